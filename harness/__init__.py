@@ -1,0 +1,8 @@
+"""A real HBase for the tests to ask, and the Java peers for the benchmarks to race."""
+
+from harness.cells import Cell
+from harness.cluster import Cluster
+from harness.jvm import HarnessError
+from harness.oracle import Oracle
+
+__all__ = ["Cell", "Cluster", "HarnessError", "Oracle"]

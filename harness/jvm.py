@@ -1,0 +1,120 @@
+"""Builds the Java side on demand, and starts its classes."""
+
+import fcntl
+import functools
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+SOURCE = Path(__file__).resolve().parent
+BUILD = SOURCE.parent / "build" / "harness"
+
+_OPENS = """java.io java.nio sun.nio.ch java.lang jdk.internal.ref java.lang.reflect java.util
+    java.util.concurrent java.net sun.security.x509 sun.security.util"""
+_EXPORTS = """java.base/jdk.internal.misc java.base/sun.net.dns java.base/sun.net.util
+    java.security.jgss/sun.security.krb5"""
+_FLAGS = [
+    *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENS.split()),
+    *(f"--add-exports={package}=ALL-UNNAMED" for package in _EXPORTS.split()),
+    "-Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true",
+    "-Djava.net.preferIPv4Stack=true",
+]
+
+
+class HarnessError(Exception):
+    """The Java side could not be built or started, or HBase refused a request."""
+
+
+@functools.cache
+def classpath() -> str:
+    """Runs Maven unless the last build was of these very sources."""
+    sources = [SOURCE / "pom.xml", *SOURCE.glob("java/**/*.java"), *SOURCE.glob("resources/*")]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()
+    target = BUILD / "target"
+    stamp, jars = target / f"{digest}.built", target / "classpath"
+    BUILD.mkdir(parents=True, exist_ok=True)
+    with (BUILD / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (stamp.exists() and all(map(os.path.exists, jars.read_text().split(os.pathsep)))):
+            if not shutil.which("mvn"):
+                raise HarnessError("The harness needs Maven and JDK 17; ./dev test installs them.")
+            shutil.rmtree(target, ignore_errors=True)
+            maven = ["mvn", "-B", "-q", "-f", str(SOURCE / "pom.xml"), "compile"]
+            done = subprocess.run(maven, capture_output=True, text=True, check=False)
+            if done.returncode:
+                raise HarnessError(f"Maven failed:\n{done.stdout}{done.stderr}")
+            stamp.touch()
+    return f"{target / 'classes'}{os.pathsep}{jars.read_text()}"
+
+
+def java_command(
+    main: str, *args: object, flags: Sequence[str] = (), conf_dir: Path | None = None
+) -> list[str]:
+    """The command that runs a class. Settings in `conf_dir` come first on its classpath."""
+    home = os.environ.get("JAVA_HOME")
+    java = f"{home}/bin/java" if home else "java"
+    path = f"{conf_dir}{os.pathsep}{classpath()}" if conf_dir else classpath()
+    return [java, *_FLAGS, *flags, "-cp", path, main, *map(str, args)]
+
+
+class Service:
+    """A JVM that answers JSON lines (Service.java), with a scratch directory of its own."""
+
+    def __init__(self, name: str) -> None:
+        BUILD.mkdir(parents=True, exist_ok=True)
+        self._name = name
+        self.scratch = Path(tempfile.mkdtemp(prefix=f"{name.lower()}-", dir=BUILD))
+        self.log = self.scratch / "log"
+
+    def _start(self, lifetime: int, *args: object, conf_dir: Path | None = None) -> None:
+        # These JVMs are never timed, and answer sooner without the optimising compiler.
+        flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseParallelGC", "-Xmx2g"]
+        flags.append(f"-Djava.io.tmpdir={self.scratch}")
+        main = f"hbulk.{self._name}"
+        with self.log.open("w") as log:
+            self._process = subprocess.Popen(
+                java_command(main, lifetime, *args, flags=flags, conf_dir=conf_dir),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                cwd=self.scratch,
+                text=True,
+                start_new_session=True,  # Ctrl-C is for the caller, which then closes this.
+            )
+
+    def call(self, op: str, **arguments: object) -> Any:
+        assert self._process.stdin and self._process.stdout
+        try:
+            print(json.dumps({"op": op, **arguments}), file=self._process.stdin, flush=True)
+            line = self._process.stdout.readline()
+        except BrokenPipeError:
+            line = ""
+        if not line:
+            tail = self.log.read_text(errors="replace")[-4000:]
+            raise HarnessError(f"The {self._name} JVM has ended. The end of its log:\n{tail}")
+        reply = json.loads(line)
+        if "error" in reply:
+            raise HarnessError(f"{op}: {reply['error']}")
+        return reply.get("result")
+
+    def wait(self) -> None:
+        self._process.wait()
+
+    def close(self) -> None:
+        """Ends the JVM and removes its files, all but the log, which goes to build/harness."""
+        self._process.kill()
+        self._process.communicate()
+        self.log.replace(BUILD / f"{self._name.lower()}.log")
+        shutil.rmtree(self.scratch)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,169 @@
+"""Puts questions to HBase's own code, through one long-lived JVM (Oracle.java)."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import peers
+from harness.cells import Cell, escape, format_cells, parse_cells, unescape
+from harness.jvm import Service
+
+TimeRange = tuple[int, int]  # The end is excluded.
+
+
+@dataclass(frozen=True)
+class Description:
+    """A file's trailer and file info, as HBase reads them."""
+
+    cells: int
+    index_levels: int
+    compression: str
+    encoding: str
+    bloom: str
+    bloom_keys: int
+    first_row: bytes
+    mid_row: bytes
+    last_row: bytes
+    info: dict[str, bytes]
+
+
+class Oracle(Service):
+    """Tables need the `conf_dir` of a cluster; files and split algorithms do not."""
+
+    def __init__(self, conf_dir: Path | None = None, lifetime: int = 1800) -> None:
+        super().__init__("Oracle")
+        self._names = (f"t{number}" for number in itertools.count())
+        self._start(lifetime, conf_dir=conf_dir)
+
+    def create_table(
+        self, families: Iterable[str] = ("d",), splits: Iterable[bytes] = (), **settings: object
+    ) -> "Table":
+        """`settings` are the shell's, such as VERSIONS=3; a mapping gives a value per family."""
+        per_family = {
+            family: {
+                key: str(value[family] if isinstance(value, Mapping) else value)
+                for key, value in settings.items()
+            }
+            for family in families
+        }
+        name = next(self._names)
+        self.call("create", table=name, families=per_family, rows=_escaped(splits))
+        return Table(self, name)
+
+    def file(self, path: Path) -> "HFile":
+        return HFile(self, str(path.resolve()))
+
+    def splits(
+        self, algorithm: str, regions: int, first: str | None = None, last: str | None = None
+    ) -> list[bytes]:
+        """The keys of one of RegionSplitter's algorithms, such as HexStringSplit."""
+        keys = self.call("splits", algorithm=algorithm, regions=regions, start=first, stop=last)
+        return list(map(unescape, keys))
+
+    def checksum_failures(self) -> int:
+        """The blocks whose checksum has failed in `HFile` reads since this was last called."""
+        return int(self.call("checksum_failures"))
+
+    def cells(self, op: str, **arguments: object) -> list[Cell]:
+        """Calls an op whose result is a file of cells."""
+        path = self.scratch / "cells"
+        self.call(op, cells=str(path), **arguments)
+        return parse_cells(path.read_text())
+
+
+@dataclass(frozen=True)
+class Table:
+    oracle: Oracle
+    name: str
+
+    def load(self, directory: Path) -> None:
+        """Runs completebulkload on a copy in HDFS. A file that spans regions is an error."""
+        self.oracle.call("load", table=self.name, path=str(directory.resolve()))
+
+    def import_tsv(self, source: Path, output: Path, *options: str) -> None:
+        """Makes HFiles for this table with ImportTsv; `options` are its -Dname=value words."""
+        args = peers.import_tsv_args(self.name, source, output, self.oracle.scratch, *options)
+        self.oracle.call("run_tool", tool=peers.IMPORT_TSV, args=args)
+
+    def put(self, cells: Iterable[Cell]) -> None:
+        """Writes Puts and delete markers through the client, then flushes."""
+        path = self.oracle.scratch / "cells"
+        path.write_text(format_cells(cells))
+        self.oracle.call("put", table=self.name, cells=str(path))
+
+    def get(
+        self,
+        rows: Iterable[bytes],
+        columns: Iterable[bytes] = (),
+        time_range: TimeRange | None = None,
+        versions: int = 1,
+    ) -> list[Cell]:
+        """One Get a row, in the order given. A column is `family` or `family:qualifier`."""
+        return self.oracle.cells(
+            "get",
+            table=self.name,
+            rows=_escaped(rows),
+            columns=_escaped(columns),
+            timeRange=time_range,
+            versions=versions,
+        )
+
+    def scan(
+        self,
+        start: bytes = b"",
+        stop: bytes = b"",
+        *,
+        reverse: bool = False,
+        raw: bool = False,
+        time_range: TimeRange | None = None,
+        versions: int = 1,
+    ) -> list[Cell]:
+        return self.oracle.cells(
+            "scan",
+            table=self.name,
+            start=escape(start),
+            stop=escape(stop),
+            reverse=reverse,
+            raw=raw,
+            timeRange=time_range,
+            versions=versions,
+        )
+
+    def seek(self, rows: Iterable[bytes], *, reverse: bool = False) -> list[Cell]:
+        """For each row given, the first row of a scan that starts there."""
+        return self.oracle.cells("seek", table=self.name, rows=_escaped(rows), reverse=reverse)
+
+    def store_file_counts(self) -> list[int]:
+        """The number of files in each region, in key order."""
+        return list(self.oracle.call("store_file_counts", table=self.name))
+
+
+@dataclass(frozen=True)
+class HFile:
+    """A local file, opened for each call as a region server would open it."""
+
+    oracle: Oracle
+    path: str
+
+    def scan(self, *, reverse: bool = False) -> list[Cell]:
+        """Every cell; in reverse, each row's first cell from the last row to the first."""
+        return self.oracle.cells("file_scan", path=self.path, reverse=reverse)
+
+    def seek(self, rows: Iterable[bytes], *, reverse: bool = False) -> list[Cell]:
+        """For each row given, the first cell of the nearest row from there on, or backwards."""
+        return self.oracle.cells("file_seek", path=self.path, rows=_escaped(rows), reverse=reverse)
+
+    def may_contain(self, rows: Iterable[bytes]) -> list[bool]:
+        """For each row given, whether key range and bloom filter let a Get into the file."""
+        return list(self.oracle.call("file_bloom", path=self.path, rows=_escaped(rows)))
+
+    def describe(self) -> Description:
+        facts = self.oracle.call("file_describe", path=self.path)
+        facts |= {key: unescape(facts[key]) for key in ("first_row", "mid_row", "last_row")}
+        facts["info"] = {key: bytes.fromhex(value) for key, value in facts["info"].items()}
+        return Description(**facts)
+
+
+def _escaped(keys: Iterable[bytes]) -> list[str]:
+    return list(map(escape, keys))

@@ -1,0 +1,69 @@
+"""Command lines of the programs that hbulk is measured against, each tuned to its best."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.jvm import java_command
+
+IMPORT_TSV = "org.apache.hadoop.hbase.mapreduce.ImportTsv"
+
+
+def java_writer(
+    source: Path,
+    output: Path,
+    qualifiers: Sequence[str],
+    *,
+    timestamp: int,
+    family: str = "d",
+    compression: str = "none",
+    encoding: str = "none",
+    bloom: str = "row",
+) -> list[str]:
+    """JavaWriter.java. A `source` named *.csv is read as quoted CSV."""
+    text_format = "csv" if source.suffix == ".csv" else "tsv"
+    return java_command(
+        "hbulk.JavaWriter",
+        *(source, output, text_format, family, ",".join(qualifiers)),
+        *(compression, encoding, bloom, timestamp),
+        flags=["-XX:+UseParallelGC", "-XX:+UseTransparentHugePages", "-Xms2g", "-Xmn256m"],
+    )
+
+
+def import_tsv_args(
+    table: str, source: Path, output: Path, scratch: Path, *options: str
+) -> list[str]:
+    """ImportTsv's arguments for a local job. The cluster gives it only the table's layout."""
+    return [
+        "-Dfs.defaultFS=file:///",
+        "-Dmapreduce.framework.name=local",
+        "-Dmapreduce.client.progressmonitor.pollinterval=50",
+        "-Dmapreduce.client.completion.pollinterval=50",
+        f"-Dhadoop.tmp.dir={scratch}/hadoop",
+        f"-Dhbase.fs.tmp.dir={scratch}/hbase",
+        f"-Dmapreduce.jobtracker.staging.root.dir={scratch}/staging",
+        f"-Dimporttsv.bulk.output={output.resolve().as_uri()}",
+        *options,
+        table,
+        source.resolve().as_uri(),
+    ]
+
+
+def tuned_import_tsv(
+    conf_dir: Path, table: str, source: Path, output: Path, scratch: Path, *options: str
+) -> list[str]:
+    """ImportTsv with the mapper that shuffles lines, a task on every core and no spills."""
+    cores = len(os.sched_getaffinity(0))
+    tuning = [
+        "-Dimporttsv.mapper.class=org.apache.hadoop.hbase.mapreduce.TsvImporterTextMapper",
+        f"-Dmapreduce.input.fileinputformat.split.minsize={source.stat().st_size // cores + 1}",
+        f"-Dmapreduce.local.map.tasks.maximum={cores}",
+        f"-Dmapreduce.local.reduce.tasks.maximum={cores}",
+        f"-Dmapreduce.task.io.sort.mb={min(1024, 2048 // cores)}",
+    ]
+    return java_command(
+        IMPORT_TSV,
+        *import_tsv_args(table, source, output, scratch, *tuning, *options),
+        flags=["-XX:+UseParallelGC", "-XX:+UseTransparentHugePages", "-Xms5g", "-Xmx5g"],
+        conf_dir=conf_dir,
+    )

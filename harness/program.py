@@ -1,0 +1,66 @@
+"""Runs hbulk as its users do. $HBULK names the program; the default is build/hbulk."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from harness.cells import Cell, parse_cells, unescape
+from harness.jvm import SOURCE
+
+PROGRAM = Path(os.environ.get("HBULK", SOURCE.parent / "build" / "hbulk")).resolve()
+
+
+@dataclass(frozen=True)
+class Printed:
+    stdout: str
+    stderr: str
+
+
+def hbulk(*args: object, stdin: bytes = b"", status: int = 0) -> Printed:
+    """Runs the program, and fails unless it exits with `status`."""
+    command = [str(PROGRAM), *map(str, args)]
+    done = subprocess.run(command, input=stdin, capture_output=True, timeout=300, check=False)
+    printed = Printed(done.stdout.decode(), done.stderr.decode(errors="backslashreplace"))
+    if done.returncode != status:
+        raise AssertionError(
+            f"{' '.join(command)}\nexited {done.returncode}, not {status}:\n{printed.stderr}"
+        )
+    return printed
+
+
+@dataclass(frozen=True)
+class Output:
+    """A directory that `hbulk build` made, and the summary that it printed."""
+
+    path: Path
+    summary: dict[str, Any]
+
+    @property
+    def manifest(self) -> list[dict[str, Any]]:
+        return list(json.loads((self.path / "_manifest.json").read_text())["files"])
+
+    @property
+    def files(self) -> list[Path]:
+        """The HFiles, by family and then in key order."""
+        entries = sorted(self.manifest, key=lambda f: (f["family"], unescape(f["first_row"])))
+        return [self.path / entry["path"] for entry in entries]
+
+    @property
+    def splits(self) -> list[bytes]:
+        path = self.path / "_splits"
+        return list(map(unescape, path.read_text().splitlines())) if path.exists() else []
+
+    def scan(self, *options: object) -> list[Cell]:
+        return parse_cells(hbulk("scan", self.path, *options).stdout)
+
+    def contents(self) -> dict[Path, bytes]:
+        paths = filter(Path.is_file, self.path.rglob("*"))
+        return {path.relative_to(self.path): path.read_bytes() for path in paths}
+
+
+def build(output: Path, *args: object, stdin: bytes = b"") -> Output:
+    printed = hbulk("build", *args, "-o", output, "--json", stdin=stdin)
+    return Output(output, json.loads(printed.stdout))

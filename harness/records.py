@@ -1,0 +1,69 @@
+"""Seeded test records, and the cells that they should become."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from harness.cells import Cell
+
+TIMESTAMP = 1_700_000_000_000
+
+
+def in_scan_order(cells: Iterable[Cell]) -> list[Cell]:
+    return sorted(cells, key=lambda c: (c.row, c.family, c.qualifier, -c.timestamp))
+
+
+@dataclass(frozen=True)
+class Records:
+    """Each row is a key and then a value for each of `columns`, which read family:qualifier."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[bytes]]
+    timestamp: int = TIMESTAMP
+
+    @classmethod
+    def random(cls, count: int, columns: Sequence[str] = ("d:a",), width: int = 12) -> "Records":
+        """Distinct unsorted keys, and values of up to `width` bytes, some of them empty."""
+        rng = random.Random(count)
+        rows = [
+            [
+                b"%x" % key,
+                *(rng.randbytes(rng.randint(0, width // 2)).hex().encode() for _ in columns),
+            ]
+            for key in rng.sample(range(1 << 48), count)
+        ]
+        return cls(columns, rows)
+
+    @classmethod
+    def with_keys(cls, keys: Iterable[bytes]) -> "Records":
+        """One column, and the distinct keys in shuffled order."""
+        rows = [[key, b"%d" % rank] for rank, key in enumerate(sorted(set(keys)))]
+        random.Random(len(rows)).shuffle(rows)
+        return cls(["d:a"], rows)
+
+    @property
+    def spec(self) -> str:
+        return ",".join(["HBASE_ROW_KEY", *self.columns])
+
+    @property
+    def options(self) -> list[str]:
+        """What `hbulk build` needs to make `cells` from `tsv`."""
+        return ["--columns", self.spec, "--timestamp", str(self.timestamp)]
+
+    @property
+    def tsv(self) -> bytes:
+        return b"".join(b"\t".join(row) + b"\n" for row in self.rows)
+
+    @property
+    def keys(self) -> list[bytes]:
+        return sorted({row[0] for row in self.rows})
+
+    @property
+    def cells(self) -> list[Cell]:
+        """In scan order. The last record of a key wins."""
+        names = [column.encode().partition(b":") for column in self.columns]
+        return in_scan_order(
+            Cell(key, family, qualifier, self.timestamp, "Put", value)
+            for key, values in {row[0]: row[1:] for row in self.rows}.items()
+            for (family, _, qualifier), value in zip(names, values, strict=True)
+        )
