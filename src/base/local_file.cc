@@ -1,0 +1,230 @@
+#include "hbulk/base/local_file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/interrupt.h"
+
+namespace hbulk {
+namespace fs = std::filesystem;
+namespace {
+
+// Repeats a system call that moves bytes, until `size` have moved or it returns zero.
+Result<size_t> Transfer(std::string_view action, const std::string& name, size_t size,
+                        const auto& call) {
+  size_t done = 0;
+  while (done < size) {
+    const ssize_t moved = call(done);
+    if (moved == 0) break;
+    if (moved > 0) {
+      done += moved;
+    } else if (errno == EINTR || errno == EAGAIN) {
+      HB_TRY(CheckInterrupt());
+    } else {
+      return SystemError(action, name);
+    }
+  }
+  return done;
+}
+
+Status TransferAll(std::string_view action, const std::string& name, size_t size,
+                   const auto& call) {
+  HB_ASSIGN(const size_t done, Transfer(action, name, size, call));
+  if (done < size) return IoError("cannot {} {}: the file ends too early", action, name);
+  return {};
+}
+
+// Waits a short while at most, so that a silent pipe does not keep an interrupt waiting.
+bool IsReady(int descriptor, int16_t events) {
+  pollfd wanted{descriptor, events, 0};
+  const bool ready = poll(&wanted, 1, 100) > 0;
+  errno = EAGAIN;
+  return ready;
+}
+
+class LocalRandomAccessFile final : public RandomAccessFile {
+ public:
+  LocalRandomAccessFile(LocalFile file, uint64_t size) : file_(std::move(file)), size_(size) {}
+
+  const std::string& name() const override { return file_.name(); }
+  uint64_t size() const override { return size_; }
+  Status ReadAt(uint64_t offset, std::span<char> to) const override {
+    return file_.ReadAt(offset, to);
+  }
+
+ private:
+  LocalFile file_;
+  uint64_t size_;
+};
+
+class LocalFileSystem final : public FileSystem {
+ public:
+  Result<FileStatus> Stat(const std::string& path) const override {
+    struct stat facts{};
+    if ((path == "-" ? fstat(STDIN_FILENO, &facts) : stat(path.c_str(), &facts)) != 0) {
+      return SystemError("open", path);
+    }
+    return FileStatus{path, S_ISDIR(facts.st_mode),
+                      S_ISREG(facts.st_mode) ? static_cast<uint64_t>(facts.st_size) : 0};
+  }
+
+  Result<std::vector<FileStatus>> List(const std::string& directory) const override {
+    std::vector<FileStatus> entries;
+    std::error_code error;
+    for (fs::directory_iterator entry(directory, error), end; !error && entry != end;
+         entry.increment(error)) {
+      // An entry that cannot be examined, such as a broken link, fails only if it is opened.
+      Result<FileStatus> facts = Stat(entry->path());
+      entries.push_back(facts.ok() ? *std::move(facts) : FileStatus{entry->path()});
+    }
+    if (error) return SystemError("list", directory, error.value());
+    return entries;
+  }
+
+  Result<std::unique_ptr<InputStream>> OpenStream(const std::string& path) const override {
+    HB_ASSIGN(LocalFile file,
+              path == "-" ? LocalFile::StandardInput() : LocalFile::Open(path, O_RDONLY));
+    posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_SEQUENTIAL);
+    // A larger pipe lets its writer run on while a chunk is parsed. Other files refuse this.
+    fcntl(file.descriptor(), F_SETPIPE_SZ, 1 << 20);
+    return std::make_unique<LocalFile>(std::move(file));
+  }
+
+  Result<std::unique_ptr<RandomAccessFile>> Open(const std::string& path) const override {
+    // Without O_NONBLOCK, opening a named pipe would hang.
+    HB_ASSIGN(LocalFile file, LocalFile::Open(path, O_RDONLY | O_NONBLOCK));
+    const off_t size = lseek(file.descriptor(), 0, SEEK_END);
+    if (size < 0) return SystemError("seek in", path);
+    return std::make_unique<LocalRandomAccessFile>(std::move(file), size);
+  }
+};
+
+}  // namespace
+
+Result<LocalFile> LocalFile::Adopt(int descriptor, std::string name) {
+  if (descriptor < 0) return SystemError("open", name);
+  return LocalFile(descriptor, std::move(name));
+}
+
+Result<LocalFile> LocalFile::Open(const std::string& path, int flags) {
+  return Adopt(open(path.c_str(), flags | O_CLOEXEC, 0666), path);
+}
+
+Result<LocalFile> LocalFile::CreateTemporary(const std::string& directory) {
+  std::string path = directory + "/.hbulk-spill-XXXXXX";
+  HB_ASSIGN(LocalFile file,
+            Adopt(mkostemp(path.data(), O_CLOEXEC), "a temporary file in " + directory));
+  if (unlink(path.c_str()) != 0) return SystemError("remove", path);
+  return file;
+}
+
+Result<LocalFile> LocalFile::StandardInput() {
+  return Adopt(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), "standard input");
+}
+
+Result<LocalFile> LocalFile::StandardOutput() {
+  return Adopt(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "standard output");
+}
+
+LocalFile::LocalFile(LocalFile&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+
+LocalFile& LocalFile::operator=(LocalFile&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(name_, other.name_);
+  return *this;
+}
+
+LocalFile::~LocalFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+Result<size_t> LocalFile::Read(std::span<char> to) {
+  return Transfer("read", name_, to.size(), [&](size_t done) {
+    return IsReady(descriptor_, POLLIN) ? read(descriptor_, &to[done], to.size() - done) : -1;
+  });
+}
+
+Status LocalFile::Write(std::string_view bytes) {
+  return TransferAll("write", name_, bytes.size(), [&](size_t done) {
+    return IsReady(descriptor_, POLLOUT) ? write(descriptor_, &bytes[done], bytes.size() - done)
+                                         : -1;
+  });
+}
+
+Status LocalFile::ReadAt(uint64_t offset, std::span<char> to) const {
+  return TransferAll("read", name_, to.size(), [&](size_t done) {
+    return pread(descriptor_, &to[done], to.size() - done, static_cast<off_t>(offset + done));
+  });
+}
+
+Status LocalFile::WriteAt(uint64_t offset, std::string_view bytes) const {
+  return TransferAll("write", name_, bytes.size(), [&](size_t done) {
+    return pwrite(descriptor_, &bytes[done], bytes.size() - done,
+                  static_cast<off_t>(offset + done));
+  });
+}
+
+Status LocalFile::Truncate(uint64_t size) const {
+  return ftruncate(descriptor_, static_cast<off_t>(size)) == 0 ? Status()
+                                                               : SystemError("resize", name_);
+}
+
+Status LocalFile::Sync() const {
+  // EINVAL is how a pipe or a device says that it has nothing to sync.
+  return fsync(descriptor_) == 0 || errno == EINVAL ? Status() : SystemError("sync", name_);
+}
+
+const FileSystem& LocalFiles() {
+  static const LocalFileSystem files;
+  return files;
+}
+
+Status WriteFileDurably(const std::string& path, std::string_view bytes) {
+  HB_ASSIGN(LocalFile file, LocalFile::Open(path, O_WRONLY | O_CREAT | O_TRUNC));
+  HB_TRY(file.Write(bytes));
+  return file.Sync();
+}
+
+Status SyncDirectory(const std::string& path) {
+  HB_ASSIGN(const LocalFile directory, LocalFile::Open(path, O_RDONLY | O_DIRECTORY));
+  return directory.Sync();
+}
+
+Status CreateDirectories(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  return error ? SystemError("create the directory", path, error.value()) : Status();
+}
+
+Status Rename(const std::string& from, const std::string& to) {
+  if (rename(from.c_str(), to.c_str()) == 0) return {};
+  const int number = errno;
+  return SystemError("rename " + from + " to", to, number);
+}
+
+Status RemoveTree(const std::string& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  return error ? SystemError("remove", path, error.value()) : Status();
+}
+
+bool IsWithin(const std::string& path, const std::string& ancestor) {
+  std::error_code ignored;
+  const auto resolve = [&](const std::string& name) {
+    return fs::weakly_canonical(fs::absolute(name, ignored), ignored);
+  };
+  const fs::path inner = resolve(path == "-" ? "/dev/stdin" : path);
+  const fs::path outer = resolve(ancestor);
+  return fs::equivalent(inner, outer, ignored) ||
+         (!outer.empty() && std::ranges::mismatch(outer, inner).in1 == outer.end());
+}
+
+}  // namespace hbulk

@@ -1,0 +1,177 @@
+#include "hbulk/base/pipeline.h"
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <new>
+#include <thread>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/interrupt.h"
+#include "hbulk/base/stopwatch.h"
+
+namespace hbulk {
+
+class Pipeline::Execution {
+ public:
+  explicit Execution(const Pipeline& pipeline)
+      : pipeline_(pipeline), items_(pipeline.slots()), turns_(pipeline.steps_.size()) {
+    for (size_t slot = items_.size(); slot-- > 0;) free_slots_.push_back(slot);
+  }
+
+  Status Run() {
+    Work();
+    helpers_.clear();
+    return error_;
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Item {
+    uint64_t number = 0;
+    size_t bytes = 0;
+    size_t step = 0;
+    bool parked = false;
+  };
+
+  void Work() {
+    Lock lock(mutex_);
+    while (!ended_ || source_busy_ || free_slots_.size() < items_.size()) {
+      const uint64_t seen = changes_;
+      if (ResumeParked(lock) || ReadAhead(lock) || Start(lock)) continue;
+      AwaitChange(lock, seen);
+    }
+  }
+
+  bool ResumeParked(Lock& lock) {
+    for (size_t slot = 0; slot < items_.size(); ++slot) {
+      Item& item = items_[slot];
+      if (item.parked && (item.number == turns_[item.step] || item.number > failed_number_)) {
+        item.parked = false;
+        Carry(slot, lock);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  bool ReadAhead(Lock& lock) {
+    if (ended_ || !pipeline_.read_ahead_) return false;
+    lock.unlock();
+    const bool worked = pipeline_.read_ahead_();
+    lock.lock();
+    return worked;
+  }
+
+  bool Start(Lock& lock) {
+    if (ended_ || source_busy_ || free_slots_.empty() || bytes_ >= pipeline_.max_bytes_) {
+      return false;
+    }
+    // The slot freed last has the warmest buffers.
+    const size_t slot = free_slots_.back();
+    free_slots_.pop_back();
+    const uint64_t number = next_number_++;
+    source_busy_ = true;
+    size_t bytes = 0;
+    Attempt(number, lock, [&]() -> Status {
+      HB_ASSIGN(bytes, pipeline_.source_(slot));
+      return {};
+    });
+    source_busy_ = false;
+    ended_ = ended_ || bytes == 0;
+    bytes_ += bytes;
+    items_[slot] = {.number = number, .bytes = bytes, .step = bytes == 0 ? turns_.size() : 0};
+    // Threads start one at a time as items appear, so that a small job pays for few.
+    if (!ended_ && helpers_.size() + 1 < pipeline_.threads_)
+      helpers_.emplace_back([this] { Work(); });
+    Announce();
+    Carry(slot, lock);
+    return true;
+  }
+
+  // Takes an item through its remaining steps, or parks it before one where it is not yet its turn.
+  void Carry(size_t slot, Lock& lock) {
+    Item& item = items_[slot];
+    for (; item.step < turns_.size() && item.number < failed_number_; ++item.step) {
+      const Step& step = pipeline_.steps_[item.step];
+      if (step.in_order && turns_[item.step] != item.number) {
+        item.parked = true;
+        return;
+      }
+      Attempt(item.number, lock, [&] { return step.stage(slot); });
+      if (step.in_order) {
+        ++turns_[item.step];
+        Announce();
+      }
+    }
+    bytes_ -= item.bytes;
+    free_slots_.push_back(slot);
+    Announce();
+  }
+
+  // Runs `work` without the lock, and records its failure.
+  void Attempt(uint64_t number, Lock& lock, const auto& work) {
+    lock.unlock();
+    Status status = CheckInterrupt();
+    try {
+      if (status.ok()) status = work();
+    } catch (const std::bad_alloc&) {
+      status = OutOfMemoryError();
+    }
+    lock.lock();
+    if (!status.ok() && number < failed_number_) {
+      failed_number_ = number;
+      error_ = status;
+      ended_ = true;
+    }
+  }
+
+  void Announce() {
+    ++changes_;
+    changed_.notify_all();
+  }
+
+  void AwaitChange(Lock& lock, uint64_t seen) {
+    // Most waits are shorter than it takes to put a thread to sleep and wake it.
+    constexpr double kSpinSeconds = 100e-6;
+    lock.unlock();
+    for (const Stopwatch spin; changes_ == seen && spin.Seconds() < kSpinSeconds;) {
+      std::this_thread::yield();
+    }
+    lock.lock();
+    changed_.wait(lock, [&] { return changes_ != seen; });
+  }
+
+  const Pipeline& pipeline_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::atomic<uint64_t> changes_{0};
+  std::vector<Item> items_;
+  std::vector<size_t> free_slots_;
+  std::vector<uint64_t> turns_;  // For each in-order step, the item that may enter next.
+  uint64_t next_number_ = 0;
+  size_t bytes_ = 0;
+  bool source_busy_ = false;
+  bool ended_ = false;
+  uint64_t failed_number_ = UINT64_MAX;
+  Status error_;
+  std::vector<std::jthread> helpers_;
+};
+
+Status Pipeline::Run() const { return Execution(*this).Run(); }
+
+Status ParallelFor(size_t threads, size_t count, const std::function<Status(size_t)>& work) {
+  if (count == 0) return {};
+  Pipeline pipeline(std::min(threads, count));
+  std::vector<size_t> numbers(pipeline.slots());
+  size_t next = 0;
+  pipeline.SetSource([&](size_t slot) -> Result<size_t> {
+    numbers[slot] = next;
+    return next++ < count ? 1 : 0;
+  });
+  pipeline.AddParallel([&](size_t slot) { return work(numbers[slot]); });
+  return pipeline.Run();
+}
+
+}  // namespace hbulk

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "hbulk/base/status.h"
+
+namespace hbulk {
+
+// What a job may use. None of it changes a job's output.
+struct Resources {
+  // Bytes for all of a job's buffers; 32 MiB at least. Zero means half of what the machine or the
+  // control group allows.
+  size_t memory = 0;
+  // Zero means one for each processor that the affinity mask and the control group allow.
+  size_t threads = 0;
+  // Where sorted runs go when the records do not fit in memory. Empty means beside the output.
+  std::string tmp_dir;
+  // Compresses those runs with LZ4: slower on a fast disk, and about half the size.
+  bool compress_spills = false;
+};
+
+// Checks `resources` and fills in the defaults of memory and threads. A small budget lowers the
+// thread count, since each thread needs buffers.
+Result<Resources> ResolveResources(Resources resources);
+
+}  // namespace hbulk

@@ -1,0 +1,26 @@
+#include "hbulk/base/status.h"
+
+#include <cerrno>
+#include <system_error>
+
+#include "hbulk/base/errors.h"
+
+namespace hbulk {
+
+Status::Status(Code code, std::string message)
+    : error_(std::make_shared<const Error>(Error{code, std::move(message)})) {}
+
+Status Status::Within(std::string_view context) const {
+  if (ok() || code() == Code::kInterrupted) return *this;
+  return {code(), std::string(context) + ": " + error_->message};
+}
+
+Status FormatError(Status::Code code, fmt::string_view format, fmt::format_args args) {
+  return {code, fmt::vformat(format, args)};
+}
+
+Status SystemError(std::string_view action, std::string_view path, int number) {
+  return IoError("cannot {} {}: {}", action, path, std::generic_category().message(number));
+}
+
+}  // namespace hbulk

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cassert>
+#include <concepts>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace hbulk {
+
+// Success, or an error whose message is ready to show to a person. Cheap to copy.
+class [[nodiscard]] Status {
+ public:
+  enum class Code {
+    kOk,
+    kUsage,        // The options make no sense.
+    kBadInput,     // The records or cells cannot be taken as they are.
+    kCorrupt,      // A file is damaged.
+    kUnsupported,  // A sound file uses a feature that hbulk lacks.
+    kIo,           // The operating system or a server failed.
+    kInterrupted,  // RequestInterrupt() was called.
+  };
+
+  Status() = default;
+  Status(Code code, std::string message);
+
+  bool ok() const { return error_ == nullptr; }
+  Code code() const { return ok() ? Code::kOk : error_->code; }
+  std::string_view message() const { return ok() ? std::string_view() : error_->message; }
+
+  // The same error as "context: message". Success stays success.
+  Status Within(std::string_view context) const;
+
+ private:
+  struct Error {
+    Code code;
+    std::string message;
+  };
+  std::shared_ptr<const Error> error_;
+};
+
+// A value, or the error that prevented it. Dereference only when ok().
+template <typename T>
+class [[nodiscard]] Result {
+ public:
+  // Implicit, so that a function returns either side plainly.
+  template <std::convertible_to<T> U = T>
+  Result(U&& value) : value_(std::forward<U>(value)) {}  // NOLINT(google-explicit-constructor)
+  Result(Status error) : status_(std::move(error)) {     // NOLINT(google-explicit-constructor)
+    assert(!status_.ok());
+  }
+
+  bool ok() const { return status_.ok(); }
+  const Status& status() const { return status_; }
+
+  T& operator*() & { return *value_; }
+  const T& operator*() const& { return *value_; }
+  T&& operator*() && { return *std::move(value_); }
+  T* operator->() { return &*value_; }
+  const T* operator->() const { return &*value_; }
+
+  Result Within(std::string_view context) && {
+    status_ = status_.Within(context);
+    return std::move(*this);
+  }
+
+ private:
+  Status status_;
+  std::optional<T> value_;
+};
+
+}  // namespace hbulk
