@@ -1,0 +1,93 @@
+#include "hbulk/sort/key_sampler.h"
+
+#include <algorithm>
+
+#include "hbulk/base/errors.h"
+
+namespace hbulk {
+namespace {
+
+// A part's weight then errs by about 1.1%, as a standard deviation.
+constexpr size_t kSamplesPerPart = 8192;
+constexpr size_t kMaxSamples = 1 << 21;
+
+// The finaliser of SplitMix64, as a fraction in [0, 1).
+double Chance(uint64_t number) {
+  uint64_t bits = (number + 1) * 0x9E3779B97F4A7C15;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return static_cast<double>(static_cast<int64_t>((bits ^ bits >> 31) >> 11)) * 0x1p-53;
+}
+
+bool IsSampled(uint64_t number, uint32_t weight, double threshold) {
+  return Chance(number) * threshold < weight;
+}
+
+}  // namespace
+
+KeySampler::KeySampler(size_t parts, Resources resources)
+    : parts_(parts), candidates_(std::move(resources)) {}
+
+// The weight that one sample stands for. A heavier record is certain to be sampled.
+double KeySampler::Threshold(uint64_t total_weight) const {
+  return static_cast<double>(total_weight) /
+         static_cast<double>(std::min(parts_ * kSamplesPerPart, kMaxSamples));
+}
+
+Status KeySampler::Add(const RecordBuffer& records, uint64_t first_number) {
+  const double threshold = Threshold(total_weight_ += records.weight());
+  RecordBuffer chosen;
+  for (size_t i = 0; i < records.size(); ++i) {
+    const Record record = records[i];
+    if (IsSampled(first_number + i, record.weight(), threshold)) {
+      chosen.Add(record.key(), {}, first_number + i, record.weight());
+    }
+  }
+  return candidates_.Add(chosen);
+}
+
+Status KeySampler::ForEachSample(const std::function<void(Record, double)>& visit) {
+  const double threshold = Threshold(total_weight_);
+  HB_ASSIGN(const std::unique_ptr<SortedReader> reader, candidates_.Read());
+  return reader->TakeWhile([&](Record record) {
+    if (IsSampled(record.position(), record.weight(), threshold)) {
+      visit(record, std::max<double>(record.weight(), threshold));
+    }
+    return true;
+  });
+}
+
+Result<std::vector<std::string>> KeySampler::SplitKeys() {
+  double remaining = 0;
+  size_t keys_left = 0;
+  std::string previous;
+  const auto is_new = [&](Record record) {
+    if (record.key() == previous) return false;
+    previous = record.key();
+    return true;
+  };
+  HB_TRY(ForEachSample([&](Record record, double weight) {
+    remaining += weight;
+    if (is_new(record)) ++keys_left;
+  }));
+
+  // Each part aims at an equal share of what is left, so one heavy key does not starve the rest.
+  std::vector<std::string> splits;
+  double in_part = 0;
+  previous.clear();
+  HB_TRY(ForEachSample([&](Record record, double weight) {
+    if (is_new(record)) {
+      const size_t parts_left = parts_ - splits.size();
+      const bool full = in_part + weight / 2 > remaining / static_cast<double>(parts_left);
+      if (in_part > 0 && parts_left > 1 && (full || keys_left < parts_left)) {
+        splits.push_back(previous);
+        remaining -= std::exchange(in_part, 0);
+      }
+      --keys_left;
+    }
+    in_part += weight;
+  }));
+  return splits;
+}
+
+}  // namespace hbulk

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "hbulk/sort/sorter.h"
+
+namespace hbulk {
+
+// Finds keys that divide records into parts of equal weight, from one pass in any order.
+//
+// A record is in the sample if a hash of its number, read as a fraction, is below its weight times
+// the sample size over the total weight. So the sample depends on the records and the number of
+// parts alone. Until the total is known, the weight so far stands in for it; that admits extra
+// candidates, which are weeded out at the end. Candidates go to a sorter, which bounds the memory.
+class KeySampler {
+ public:
+  KeySampler(size_t parts, Resources resources);
+
+  // `first_number` is the number of records before these in the input. Thread-safe.
+  Status Add(const RecordBuffer& records, uint64_t first_number);
+
+  // The first key of each part but the first, ascending. There are fewer than parts - 1 if there
+  // are too few distinct keys. Call after the last Add. Requires that no key is empty.
+  Result<std::vector<std::string>> SplitKeys();
+
+ private:
+  double Threshold(uint64_t total_weight) const;
+  Status ForEachSample(const std::function<void(Record, double)>& visit);
+
+  size_t parts_;
+  std::atomic<uint64_t> total_weight_{0};
+  Sorter candidates_;
+};
+
+}  // namespace hbulk
