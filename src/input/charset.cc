@@ -1,0 +1,83 @@
+#include "hbulk/input/charset.h"
+
+#include <iconv.h>
+#include <simdjson.h>
+
+#include "hbulk/base/buffer.h"
+#include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
+
+namespace hbulk {
+namespace {
+
+class ConvertedStream final : public InputStream {
+ public:
+  ConvertedStream(std::unique_ptr<InputStream> source, iconv_t converter)
+      : source_(std::move(source)), converter_(converter) {}
+  ConvertedStream(const ConvertedStream&) = delete;
+  ConvertedStream& operator=(const ConvertedStream&) = delete;
+  ~ConvertedStream() override { iconv_close(converter_); }
+
+  Result<size_t> Read(std::span<char> to) override {
+    size_t done = 0;
+    while (done < to.size() && !(ended_ && ready_.empty())) {
+      if (ready_.empty()) HB_TRY(ConvertMore());
+      const size_t count = ready_.copy(&to[done], to.size() - done);
+      ready_.remove_prefix(count);
+      done += count;
+    }
+    return done;
+  }
+
+ private:
+  Status ConvertMore() {
+    constexpr size_t kStep = 64 * kKiB;
+    constexpr size_t kMaxGrowth = 12;
+    HB_ASSIGN(const size_t count, source_->Read({raw_.Room(kStep), kStep}));
+    ended_ = count < kStep;
+    char* in = raw_.data();
+    size_t in_left = raw_.size() + count;
+    size_t out_left = kMaxGrowth * in_left;
+    char* out = converted_.Resize(out_left);
+    // EINVAL is a character that the next read completes.
+    while (iconv(converter_, &in, &in_left, &out, &out_left) == SIZE_MAX &&
+           (errno != EINVAL || ended_)) {
+      *out++ = '\xFF';
+      --out_left;
+      ++in;
+      --in_left;
+    }
+    ready_ = {converted_.data(), out};
+    std::memmove(raw_.data(), in, in_left);
+    raw_.Resize(in_left);
+    return {};
+  }
+
+  std::unique_ptr<InputStream> source_;
+  iconv_t converter_;
+  Buffer raw_;
+  Buffer converted_;
+  std::string_view ready_;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<InputStream>> ConvertToUtf8(std::unique_ptr<InputStream> stream,
+                                                   const std::string& charset) {
+  iconv_t converter = iconv_open("UTF-8", charset.c_str());
+  if (reinterpret_cast<intptr_t>(converter) == -1) {
+    return UsageError("there is no charset named {}; `iconv -l` lists them", Quote(charset));
+  }
+  return std::make_unique<ConvertedStream>(std::move(stream), converter);
+}
+
+bool IsUtf8(std::string_view bytes) { return simdjson::validate_utf8(bytes.data(), bytes.size()); }
+
+Status NotUtf8Error() {
+  return InputError(
+      "the text is not valid in its charset, by default UTF-8; name the file's own with --charset "
+      "(such as windows-1252 or utf-16), or give --charset binary to store the bytes as they are");
+}
+
+}  // namespace hbulk

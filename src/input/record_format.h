@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hbulk/hfile/plain_cells.h"
+#include "hbulk/sort/record.h"
+
+namespace hbulk {
+
+inline constexpr size_t kMaxFamilies = 256;
+
+struct Family {
+  std::string name;
+  CellLayout layout;
+};
+
+// A cell of a row that is known from context. It views the record that it came from.
+struct RowCell {
+  std::string_view qualifier;
+  std::string_view value;
+  std::string_view tags;
+  int64_t timestamp;
+  uint64_t position;
+  uint16_t family;  // An index into RecordFormat::families().
+  CellType type;
+  bool counts_as_record;  // True for one cell of each input record, for the summary.
+};
+
+// How cells travel through the sorter. Every record's key is a row, and its weight is the size of
+// its cells in plain form; the payload is the format's own. Cells are made only once the records
+// are in order, because a cell repeats its row, family, qualifier and timestamp.
+//
+// The const methods are thread-safe, and for use after the last record has been packed.
+class RecordFormat {
+ public:
+  virtual ~RecordFormat() = default;
+
+  virtual const std::vector<Family>& families() const = 0;
+
+  // Appends the record's cells, in any order.
+  virtual void Unpack(Record record, std::vector<RowCell>& cells) const = 0;
+
+  // A short cut for records that are each the whole of a row: appends their cells to `out`, which
+  // has an element for each family. A format that has no short cut returns false.
+  virtual bool ExpandWholeRows(std::span<const Record> /*records*/,
+                               std::span<PlainCells> /*out*/) const {
+    return false;
+  }
+};
+
+}  // namespace hbulk

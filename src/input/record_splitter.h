@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "hbulk/input/chunk_reader.h"
+
+namespace hbulk {
+
+// The fields of a record, in padded memory. A null field is the one whose data() is null.
+using Fields = std::span<const std::string_view>;
+
+// Walks the records of a chunk, skipping blank lines. Not thread-safe.
+class RecordSplitter {
+ public:
+  // `chunk` and `null` must stay as they are while the records are in use.
+  void Start(Chunk& chunk, const std::optional<std::string>& null);
+
+  // Moves to the next record, or returns false at the end.
+  bool Next() {
+    while (next_ < lists_.record_ends.size()) {
+      const SeparatorLists::RecordEnd before = end_;
+      end_ = lists_.record_ends[next_++];
+      const uint32_t start =
+          std::exchange(next_start_, lists_.field_ends[end_.fields_through - 1] + 1);
+      text_ = {chunk_->text.data() + start, next_start_ - 1 - start};
+      line_ = before.lines_through;
+      first_field_ = before.fields_through;
+      if (!text_.empty()) return true;
+    }
+    return false;
+  }
+
+  // The record as written, without its end.
+  std::string_view text() const { return text_; }
+
+  // The number of lines in the chunk before this record.
+  size_t line() const { return line_; }
+
+  // The number of lines in the chunk, once Next has returned false.
+  size_t line_count() const { return end_.lines_through; }
+
+  size_t field_count() const { return end_.fields_through - first_field_; }
+
+  // Removes quotes and escapes and recognises nulls. fields() then holds until the next move.
+  Status SplitFields() {
+    std::string_view* field = fields_.Resize(field_count());
+    const char* const base = chunk_->text.data();
+    const char* start = text_.data();
+    for (const uint32_t end : std::span(&lists_.field_ends[first_field_], field_count())) {
+      *field++ = {start, base + end};
+      start = base + end + 1;
+    }
+    return verbatim_ ? Status() : Interpret();
+  }
+  Fields fields() const { return fields_; }
+
+ private:
+  Status Interpret();
+  bool Unquote(std::string_view& field);
+
+  const Chunk* chunk_ = nullptr;
+  std::optional<std::string_view> null_;
+  bool has_escapes_ = false;
+  bool verbatim_ = true;
+  SeparatorLists lists_;
+  size_t next_ = 0;
+  SeparatorLists::RecordEnd end_{};
+  uint32_t next_start_ = 0;
+  std::string_view text_;
+  size_t line_ = 0;
+  size_t first_field_ = 0;
+  Array<std::string_view> fields_;
+  Buffer unquoted_;
+};
+
+}  // namespace hbulk

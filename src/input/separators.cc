@@ -1,0 +1,150 @@
+#include "hbulk/input/separators.h"
+
+// Highway compiles this file once for each instruction set, and picks one at run time.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "hbulk/input/separators.cc"  // NOLINT(bugprone-suspicious-include)
+#include <hwy/foreach_target.h>                         // Must come before highway.h.
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace hbulk::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// A bit for each of 64 bytes that equals `wanted`.
+HWY_INLINE uint64_t Match(const char* text, char wanted) {
+  const hn::CappedTag<uint8_t, 64> tag;
+  const auto pattern = hn::Set(tag, static_cast<uint8_t>(wanted));
+  uint64_t bits = 0;
+  for (size_t at = 0; at < 64; at += hn::Lanes(tag)) {
+    const auto bytes = hn::LoadU(tag, reinterpret_cast<const uint8_t*>(text + at));
+    uint64_t part = 0;
+    hn::StoreMaskBits(tag, hn::Eq(bytes, pattern), reinterpret_cast<uint8_t*>(&part));
+    bits |= part << at;
+  }
+  return bits;
+}
+
+// Bit i of the result is the parity of bits 0 to i.
+HWY_INLINE uint64_t PrefixParity(uint64_t bits) {
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+}
+
+// Takes quotes to alternate between opening and closing. Returns false if one that would open
+// stands in the middle of a field, where it is data.
+bool MarkWithVectors(const Dialect& dialect, std::string_view text, Marks* marks) {
+  uint64_t after_cr = 0;
+  uint64_t may_open = 1;
+  uint64_t still_quoted = 0;
+  uint64_t strays = 0;
+  for (size_t at = 0; at < text.size(); at += 64) {
+    const char* block = text.data() + at;
+    const uint64_t valid = text.size() - at >= 64 ? UINT64_MAX : (1ULL << (text.size() - at)) - 1;
+    const uint64_t cr = Match(block, '\r') & valid;
+    const uint64_t lf = Match(block, '\n') & valid;
+    const uint64_t separators = (Match(block, dialect.delimiter) & valid) | cr | lf;
+    uint64_t quoted = 0;
+    if (dialect.quote) {
+      const uint64_t quotes = Match(block, *dialect.quote) & valid;
+      quoted = PrefixParity(quotes) ^ still_quoted;
+      still_quoted = -(quoted >> 63);
+      const uint64_t openers_may_follow = separators | quotes;
+      strays |= quotes & quoted & ~(openers_may_follow << 1 | may_open);
+      may_open = openers_may_follow >> 63;
+    }
+    *marks++ = {separators & ~quoted, (cr | lf) & ~quoted, cr | (lf & ~(cr << 1 | after_cr))};
+    after_cr = cr >> 63;
+  }
+  return strays == 0;
+}
+
+// Here only for the bit-counting instructions that come with the wider instruction sets.
+void List(std::span<const Marks> marks, SeparatorLists& lists) {
+  constexpr int kUnrolled = 8;
+  size_t field_count = 0;
+  size_t record_count = 0;
+  for (const Marks& mark : marks) {
+    field_count += __builtin_popcountll(mark.field_ends);
+    record_count += __builtin_popcountll(mark.record_ends);
+  }
+  uint32_t* const field_ends = lists.field_ends.Resize(field_count);
+  SeparatorLists::RecordEnd* record_end = lists.record_ends.Resize(record_count);
+  uint32_t fields = 0;
+  uint32_t lines = 0;
+  uint32_t base = 0;
+  for (const Marks& mark : marks) {
+    // Writes some entries too many, into the padding or where the next word overwrites them.
+    uint32_t* to = field_ends + fields;
+    for (uint64_t bits = mark.field_ends; bits != 0; to += kUnrolled) {
+#pragma GCC unroll 8
+      for (int i = 0; i < kUnrolled; ++i, bits &= bits - 1) {
+        to[i] = base + __builtin_ctzll(bits | 1ULL << 63);
+      }
+    }
+    for (uint64_t bits = mark.record_ends; bits != 0; bits &= bits - 1) {
+      const uint64_t through = bits ^ (bits - 1);
+      *record_end++ = {fields + __builtin_popcountll(mark.field_ends & through),
+                       lines + __builtin_popcountll(mark.line_ends & through)};
+    }
+    fields += __builtin_popcountll(mark.field_ends);
+    lines += __builtin_popcountll(mark.line_ends);
+    base += 64;
+  }
+}
+
+}  // namespace
+}  // namespace hbulk::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hbulk {
+
+HWY_EXPORT(MarkWithVectors);
+HWY_EXPORT(List);
+
+void MarkSeparators(const Dialect& dialect, std::string_view text, Array<Marks>& marks) {
+  const bool escapes = dialect.escape && text.find(*dialect.escape) != std::string_view::npos;
+  if (escapes || !HWY_DYNAMIC_DISPATCH(MarkWithVectors)(dialect, text,
+                                                        marks.Resize(DivideUp(text.size(), 64)))) {
+    MarkSeparatorsPlainly(dialect, text, marks);
+  }
+}
+
+void MarkSeparatorsPlainly(const Dialect& dialect, std::string_view text, Array<Marks>& marks) {
+  std::fill_n(marks.Resize(DivideUp(text.size(), 64)), DivideUp(text.size(), 64), Marks());
+  bool quoted = false;
+  bool may_open = true;
+  bool escaped = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    Marks& mark = marks[at / 64];
+    const uint64_t bit = 1ULL << (at % 64);
+    const bool newline = c == '\r' || c == '\n';
+    const bool completes_crlf = c == '\n' && at > 0 && text[at - 1] == '\r';
+    if (newline && !completes_crlf) mark.line_ends |= bit;
+    const bool could_open = std::exchange(may_open, false);
+    if (escaped) {
+      // An escaped CRLF is one line break of data.
+      escaped = c == '\r' && at + 1 < text.size() && text[at + 1] == '\n';
+    } else if (c == dialect.escape) {
+      escaped = true;
+    } else if (c == dialect.quote && (quoted || could_open)) {
+      may_open = quoted;
+      quoted = !quoted;
+    } else if (!quoted && (newline || c == dialect.delimiter)) {
+      mark.field_ends |= bit;
+      if (newline) mark.record_ends |= bit;
+      may_open = true;
+    }
+  }
+}
+
+void ListSeparators(std::span<const Marks> marks, SeparatorLists& lists) {
+  HWY_DYNAMIC_DISPATCH(List)(marks, lists);
+}
+
+}  // namespace hbulk
+#endif

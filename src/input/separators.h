@@ -1,0 +1,47 @@
+// Finds where the fields and records of delimited text end, as bitmaps with a bit for each byte.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "hbulk/base/buffer.h"
+
+namespace hbulk {
+
+// CR and LF each end a record. A quote opens only at the start of a field, and elsewhere is data;
+// inside quotes, a doubled one is data. The escape makes the next byte data.
+struct Dialect {
+  char delimiter = '\t';
+  std::optional<char> quote;
+  std::optional<char> escape;
+};
+
+// For 64 bytes of text, lowest bit first.
+struct Marks {
+  uint64_t field_ends = 0;   // Delimiters and record ends.
+  uint64_t record_ends = 0;  // CRLF makes two, with an empty record between them.
+  uint64_t line_ends = 0;    // CR, or LF without a CR before it; quoted or not.
+
+  bool operator==(const Marks&) const = default;
+};
+
+// `text` must be padded, and start where a record does.
+void MarkSeparators(const Dialect& dialect, std::string_view text, Array<Marks>& marks);
+
+// The same, a byte at a time. MarkSeparators falls back on it for escapes and stray quotes.
+void MarkSeparatorsPlainly(const Dialect& dialect, std::string_view text, Array<Marks>& marks);
+
+// The marks as lists, which can be walked without a hard-to-predict branch for every 64 bytes.
+struct SeparatorLists {
+  struct RecordEnd {
+    uint32_t fields_through;  // How many field ends there are up to and including this one.
+    uint32_t lines_through;
+  };
+
+  Array<uint32_t> field_ends;
+  Array<RecordEnd> record_ends;
+};
+
+void ListSeparators(std::span<const Marks> marks, SeparatorLists& lists);
+
+}  // namespace hbulk
