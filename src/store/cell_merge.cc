@@ -1,0 +1,148 @@
+#include "hbulk/store/cell_merge.h"
+
+#include <algorithm>
+
+#include "hbulk/base/errors.h"
+
+namespace hbulk {
+
+struct CellMerge::Slot {
+  FileSlice slice;
+  ReadScratch scratch;
+  std::vector<CellSpan> spans;
+  Array<Entry> cells;
+  std::optional<Retention> retention;
+  std::array<uint64_t, kFateCount> fates{};
+};
+
+// Walks one file's part of a slice.
+class CellMerge::Cursor {
+ public:
+  // None of `spans` is empty.
+  Cursor(const StoreFile& file, uint32_t number, std::span<const CellSpan> spans)
+      : file_(&file), number_(number), spans_(spans), cell_(spans[0][0]) {}
+
+  bool done() const { return spans_.empty(); }
+  Key key() const { return cell_.key(); }
+  Entry entry() const {
+    return {cell_.bytes().data(), static_cast<uint32_t>(cell_.bytes().size()), number_};
+  }
+
+  void Next() {
+    if (++index_ == spans_[0].size()) [[unlikely]] {
+      index_ = 0;
+      spans_ = spans_.subspan(1);
+      if (done()) return;
+    }
+    cell_ = spans_[0][index_];
+  }
+
+  bool operator<(const Cursor& other) const {
+    const int order = CompareKeys(key(), other.key());
+    return order != 0 ? order < 0 : SequenceId() > other.SequenceId();
+  }
+
+ private:
+  int64_t SequenceId() const {
+    if (file_->is_bulk) return file_->sequence_id;
+    return static_cast<int64_t>(cell_.extras(file_->reader->format().layout).sequence_id);
+  }
+
+  const StoreFile* file_;
+  uint32_t number_;
+  std::span<const CellSpan> spans_;
+  size_t index_ = 0;
+  PlainCell cell_;
+};
+
+CellMerge::CellMerge(std::span<const StoreFile> files, Plan plan, size_t slots)
+    : files_(files),
+      fresh_(std::move(plan.retention)),
+      planner_(files, plan.start_row, plan.stop_row, plan.slice_bytes),
+      slots_(slots) {}
+
+CellMerge::~CellMerge() = default;
+
+Result<size_t> CellMerge::Claim(size_t slot) {
+  HB_ASSIGN(const bool more, planner_.Next(slots_[slot].slice));
+  return more ? slots_[slot].slice.bytes + 1 : 0;
+}
+
+void CellMerge::AddStages(Pipeline& pipeline) {
+  pipeline.AddParallel([this](size_t number) -> Status {
+    Slot& slot = slots_[number];
+    HB_TRY(Merge(slot));
+    if (fresh_ && !slot.slice.starts_within_row) {
+      slot.retention = fresh_;
+      Sift(slot);
+    }
+    return {};
+  });
+  if (!fresh_) return;
+  // The rest of a huge row can be judged only after its start.
+  pipeline.AddInOrder([this](size_t number) {
+    Slot& slot = slots_[number];
+    if (slot.slice.starts_within_row) {
+      slot.retention = std::move(carried_);
+      Sift(slot);
+    }
+    carried_ = std::move(slot.retention);
+    return Status();
+  });
+}
+
+Status CellMerge::Merge(Slot& slot) const {
+  FileSlice& slice = slot.slice;
+  std::ranges::stable_sort(slice.blocks, {}, &SharedBlock::file);
+  slot.spans.clear();
+  slot.spans.reserve(slice.blocks.size());
+  std::vector<Cursor> cursors;
+  size_t count = 0;
+  for (size_t i = 0; i < slice.blocks.size();) {
+    const size_t file = slice.blocks[i]->file();
+    const size_t first = slot.spans.size();
+    for (; i < slice.blocks.size() && slice.blocks[i]->file() == file; ++i) {
+      HB_ASSIGN(CellSpan cells, slice.blocks[i]->Read(*files_[file].reader, slot.scratch));
+      if (!slice.to.empty()) cells = cells.First(cells.CountBefore(slice.to.key()));
+      if (!slice.from.empty()) cells = cells.From(cells.CountBefore(slice.from.key()));
+      if (!cells.empty()) slot.spans.push_back(cells);
+      count += cells.size();
+    }
+    if (slot.spans.size() > first) {
+      cursors.emplace_back(files_[file], file, std::span(slot.spans).subspan(first));
+    }
+  }
+  Entry* entry = slot.cells.Resize(count);
+  for (Merger merger(PointersTo(cursors), std::less()); !merger.done(); merger.Restore()) {
+    *entry++ = merger.top().entry();
+    merger.top().Next();
+  }
+  return {};
+}
+
+void CellMerge::Sift(Slot& slot) const {
+  Entry* kept = slot.cells.begin();
+  for (const Entry entry : slot.cells) {
+    const CellLayout layout = files_[entry.file].reader->format().layout;
+    const PlainCell cell = entry.cell();
+    const Fate fate =
+        slot.retention->Judge(cell.key(), layout.tags ? cell.extras(layout).tags : "");
+    ++slot.fates[static_cast<size_t>(fate)];
+    if (fate == Fate::kKept) *kept++ = entry;
+  }
+  slot.cells.SetEnd(kept);
+  slot.retention->Detach();
+}
+
+std::span<const CellMerge::Entry> CellMerge::cells(size_t slot) const { return slots_[slot].cells; }
+
+void CellMerge::Release(size_t slot) { slots_[slot].slice.blocks.clear(); }
+
+std::array<uint64_t, kFateCount> CellMerge::CountFates() const {
+  std::array<uint64_t, kFateCount> total{};
+  for (const Slot& slot : slots_)
+    std::ranges::transform(total, slot.fates, total.begin(), std::plus());
+  return total;
+}
+
+}  // namespace hbulk

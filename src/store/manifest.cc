@@ -1,0 +1,74 @@
+#include "hbulk/store/manifest.h"
+
+#include <nlohmann/json.hpp>
+
+#include "hbulk/base/bytes.h"
+#include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
+#include "hbulk/hfile/cell.h"
+
+namespace hbulk {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormatVersion = 1;
+
+Result<OutputFile> ParseFile(const Json& entry) {
+  const auto bytes = [&](const char* key) { return Unescape(entry.at(key).get<std::string>()); };
+  OutputFile file{.hash = entry.at("xxh3"),
+                  .region = entry.at("region"),
+                  .cells = entry.at("cells"),
+                  .size = entry.at("size")};
+  HB_ASSIGN(file.family, bytes("family"));
+  HB_ASSIGN(file.first_row, bytes("first_row"));
+  HB_ASSIGN(file.last_row, bytes("last_row"));
+  HB_ASSIGN(const std::string path, bytes("path"));
+  HB_TRY(CheckFamily(file.family));
+  if (file.hash.size() != 16 ||
+      file.hash.find_first_not_of("0123456789abcdef") != std::string::npos || path != file.path()) {
+    return CorruptError("the path {} is not made of the family and the hash", Quote(path));
+  }
+  return file;
+}
+
+Result<Manifest> Parse(const std::string& text) try {
+  constexpr int kMaxDepth = 16;
+  const Json json = Json::parse(text, [](int depth, auto, auto&) { return depth < kMaxDepth; });
+  if (const int version = json.at("format_version"); version != kFormatVersion) {
+    return UnsupportedError("this is format version {}; use the newer hbulk that wrote it",
+                            version);
+  }
+  Manifest manifest;
+  for (const Json& entry : json.at("files").get_ref<const Json::array_t&>()) {
+    HB_ASSIGN(manifest.files.emplace_back(), ParseFile(entry));
+  }
+  return manifest;
+} catch (const Json::exception& error) {
+  return CorruptError("the manifest is malformed: {}", error.what());
+}
+
+}  // namespace
+
+Result<Manifest> Manifest::Read(const FileSystem& files, const std::string& directory) {
+  const std::string path = fmt::format("{}/{}", directory, kFileName);
+  HB_ASSIGN(const std::string text, ReadSmallFile(files, path, kGiB));
+  return Parse(text).Within(path);
+}
+
+std::string Manifest::ToJson() const {
+  Json entries = Json::array();
+  for (const OutputFile& file : files) {
+    entries.push_back({{"path", Escape(file.path())},
+                       {"family", Escape(file.family)},
+                       {"region", file.region},
+                       {"first_row", Escape(file.first_row)},
+                       {"last_row", Escape(file.last_row)},
+                       {"cells", file.cells},
+                       {"size", file.size},
+                       {"xxh3", file.hash}});
+  }
+  return Json{{"format_version", kFormatVersion}, {"files", std::move(entries)}}.dump(2) + "\n";
+}
+
+}  // namespace hbulk

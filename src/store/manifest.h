@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "hbulk/base/file.h"
+
+namespace hbulk {
+
+// One HFile of an output directory.
+struct OutputFile {
+  std::string family;
+  std::string hash;  // XXH3 of the content in hex, which is also the file's name.
+  size_t region = 0;
+  std::string first_row;
+  std::string last_row;
+  uint64_t cells = 0;
+  uint64_t size = 0;
+
+  // Relative to the directory.
+  std::string path() const { return family + "/" + hash; }
+
+  bool operator==(const OutputFile&) const = default;
+};
+
+// What an output directory holds. docs/output.md gives the format, which every later release reads.
+struct Manifest {
+  static constexpr std::string_view kFileName = "_manifest.json";
+  static constexpr std::string_view kSplitsFileName = "_splits";
+
+  // On success no file's path leads out of the directory.
+  static Result<Manifest> Read(const FileSystem& files, const std::string& directory);
+  std::string ToJson() const;
+
+  std::vector<OutputFile> files;  // By family, then by row.
+};
+
+}  // namespace hbulk

@@ -1,0 +1,27 @@
+#include "hbulk/store/options.h"
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
+
+namespace hbulk {
+namespace {
+
+void Apply(const FileChoices& choices, FileOptions& options) {
+  options.compression = choices.compression.value_or(options.compression);
+  if (choices.level) options.level = choices.level;
+  options.encoding = choices.encoding.value_or(options.encoding);
+  options.bloom = choices.bloom.value_or(options.bloom);
+  options.block_size = choices.block_size.value_or(options.block_size);
+  options.index_block_size = choices.index_block_size.value_or(options.index_block_size);
+}
+
+}  // namespace
+
+Result<FileOptions> FileSettings::For(std::string_view family, FileOptions base) const {
+  Apply(all, base);
+  if (const auto own = families.find(family); own != families.end()) Apply(own->second, base);
+  HB_TRY(CheckFileOptions(base).Within("family " + Quote(family)));
+  return base;
+}
+
+}  // namespace hbulk

@@ -1,0 +1,142 @@
+#include "hbulk/store/output_directory.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <set>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/interrupt.h"
+#include "hbulk/store/splits.h"
+
+namespace hbulk {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path Resolve(const std::string& path) {
+  std::error_code ignored;
+  fs::path resolved = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  if (resolved.empty()) return path;
+  return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
+Status CheckHoldsOnlyOutput(const std::string& path) {
+  const Result<Manifest> manifest = Manifest::Read(LocalFiles(), path);
+  if (!manifest.ok()) {
+    return UsageError("--overwrite replaces only an earlier output of hbulk, and {} is none ({})",
+                      path, manifest.status().message());
+  }
+  std::set<fs::path> ours = {Manifest::kFileName, Manifest::kSplitsFileName};
+  for (const OutputFile& file : manifest->files) ours.insert({file.family, file.path()});
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (!ours.contains(entry->path().lexically_relative(path))) {
+      return UsageError(
+          "--overwrite would remove {}, which hbulk did not write; move it away first",
+          entry->path().string());
+    }
+  }
+  return error ? SystemError("list", path, error.value()) : Status();
+}
+
+// Returns whether there is an earlier output at `path`.
+Result<bool> CheckTarget(const std::string& path, bool overwrite) {
+  struct stat target{};
+  if (stat(path.c_str(), &target) != 0) {
+    if (errno == ENOENT) return false;
+    return SystemError("use the output directory", path);
+  }
+  if (!S_ISDIR(target.st_mode)) return UsageError("{} is a file; name a new directory", path);
+  struct stat parent{};
+  if ((stat(ParentOf(path).c_str(), &parent) == 0 && parent.st_dev != target.st_dev) ||
+      IsWithin(".", path)) {
+    return UsageError(
+        "{} is a mount point or holds the working directory, so it cannot be replaced "
+        "in one step; name a new directory inside it",
+        path);
+  }
+  HB_ASSIGN(const std::vector<FileStatus> entries, LocalFiles().List(path));
+  if (entries.empty()) return false;
+  if (!overwrite) {
+    return UsageError(
+        "{} is not empty; name a new directory, or give --overwrite to replace an "
+        "earlier output",
+        path);
+  }
+  HB_TRY(CheckHoldsOnlyOutput(path));
+  return true;
+}
+
+Result<LocalFile> Lock(const std::string& work, const std::string& path) {
+  HB_TRY(CreateDirectories(work));
+  // Whatever is in there gets removed, so a link must not lead elsewhere.
+  HB_TRY(LocalFile::Open(work, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).status());
+  HB_ASSIGN(LocalFile lock, LocalFile::Open(work + "/lock", O_RDWR | O_CREAT | O_NOFOLLOW));
+  // A file system that has no locks at all does not stop the job.
+  const bool held = flock(lock.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  struct stat facts{};
+  if (held || (fstat(lock.descriptor(), &facts) == 0 && facts.st_nlink == 0)) {
+    return IoError("another hbulk job is writing {}; wait for it, or name another directory", path);
+  }
+  return lock;
+}
+
+}  // namespace
+
+std::string ParentOf(const std::string& path) { return Resolve(path).parent_path(); }
+
+Result<std::unique_ptr<OutputDirectory>> OutputDirectory::Prepare(
+    const std::string& path, bool overwrite, std::span<const FileStatus> inputs) {
+  if (path.empty()) return UsageError("name the output directory with -o");
+  const fs::path resolved = Resolve(path);
+  HB_ASSIGN(const bool replaces, CheckTarget(resolved, overwrite));
+  for (const FileStatus& input : replaces ? inputs : inputs.first(0)) {
+    if (IsWithin(input.path, resolved)) {
+      return UsageError("--overwrite would remove the input {}; name another directory",
+                        input.path);
+    }
+  }
+  const std::string work =
+      resolved.parent_path() / ("." + resolved.filename().string() + ".hbulk-tmp");
+  HB_ASSIGN(LocalFile lock, Lock(work, path));
+  std::unique_ptr<OutputDirectory> output(
+      new OutputDirectory(resolved, work, std::move(lock), overwrite));
+  HB_TRY(RemoveTree(output->staging()));
+  HB_TRY(RemoveTree(work + "/old"));
+  HB_TRY(CreateDirectories(output->staging()));
+  return output;
+}
+
+OutputDirectory::~OutputDirectory() {
+  // The lock goes last. What cannot be removed now, the next job on this path removes.
+  std::error_code ignored;
+  for (const char* name : {"/new", "/old", "/lock"}) fs::remove_all(work_ + name, ignored);
+  fs::remove(work_, ignored);
+}
+
+Status OutputDirectory::Commit(const Manifest& manifest, std::span<const std::string> splits) {
+  const auto staged = [&](std::string_view name) { return fmt::format("{}/{}", staging(), name); };
+  HB_TRY(WriteFileDurably(staged(Manifest::kFileName), manifest.ToJson()));
+  if (!splits.empty()) {
+    HB_TRY(WriteFileDurably(staged(Manifest::kSplitsFileName), FormatSplits(splits)));
+  }
+  std::set<std::string_view> directories = {"."};
+  for (const OutputFile& file : manifest.files) directories.insert(file.family);
+  for (const std::string_view directory : directories) HB_TRY(SyncDirectory(staged(directory)));
+
+  HB_TRY(CheckInterrupt());
+  // The target may have changed during a long job.
+  HB_ASSIGN(const bool replaces, CheckTarget(path_, overwrite_));
+  const std::string old = work_ + "/old";
+  if (replaces) HB_TRY(Rename(path_, old));
+  if (Status renamed = Rename(staging(), path_); !renamed.ok()) {
+    if (replaces) HB_TRY(Rename(old, path_));
+    return renamed;
+  }
+  return SyncDirectory(ParentOf(path_));
+}
+
+}  // namespace hbulk

@@ -1,0 +1,108 @@
+#include "hbulk/store/retention.h"
+
+#include <algorithm>
+
+namespace hbulk {
+namespace {
+
+bool OwnTtlHasPassed(int64_t timestamp, std::string_view tags, int64_t now) {
+  while (const std::optional<Tag> tag = TakeTag(tags)) {
+    if (tag->type != Tag::kTimeToLive) continue;
+    int64_t expiry = 0;
+    return tag->value.size() == sizeof(int64_t) &&
+           !__builtin_add_overflow(timestamp, LoadBig<int64_t>(tag->value.data()), &expiry) &&
+           expiry < now;
+  }
+  return false;
+}
+
+}  // namespace
+
+Retention::Retention(const RetentionRules& rules, int64_t now, int64_t earliest_put)
+    : rules_(rules),
+      now_(now),
+      earliest_put_(earliest_put),
+      oldest_unexpired_(rules.ttl_seconds ? now - *rules.ttl_seconds * 1000 : INT64_MIN) {}
+
+void Retention::Detach() {
+  if (previous_.empty()) return;
+  detached_.assign(std::exchange(previous_, {})).append(kPadding, '\0');
+}
+
+// Forgets what does not apply to the column, or the row and family, of `key`.
+void Retention::Enter(Key key) {
+  std::string_view before = std::exchange(previous_, key.bytes());
+  if (before.empty()) [[unlikely]] {
+    if (detached_.empty()) return;
+    before = {detached_.data(), detached_.size() - kPadding};
+  }
+  const Key previous(before);
+  if (EqualPadded(previous.column(), key.column())) return;
+  column_ = {};
+  if ((family_deleted_through_ || !family_deleted_versions_.empty()) &&
+      !(EqualPadded(previous.row(), key.row()) && EqualPadded(previous.family(), key.family()))) {
+    family_deleted_through_.reset();
+    family_deleted_versions_.clear();
+  }
+}
+
+Fate Retention::Judge(Key key, std::string_view tags) {
+  Enter(key);
+  const int64_t timestamp = key.timestamp();
+  const bool is_put = key.type() == CellType::kPut;
+  if (column_.fate_of_rest) return is_put ? *column_.fate_of_rest : Fate::kMarkerDropped;
+  if (rules_.min_versions == 0 && IsExpired(timestamp)) return EndColumn(key, Fate::kExpired);
+  if (!tags.empty() && rules_.expire_by_tags && OwnTtlHasPassed(timestamp, tags, now_)) {
+    return Fate::kExpired;
+  }
+  if (column_.last_kept == std::pair(timestamp, key.type())) return Fate::kDuplicate;
+  if (!is_put) return JudgeMarker(key);
+  if (timestamp <= family_deleted_through_) return EndColumn(key, Fate::kDeleted);
+  if (std::ranges::binary_search(family_deleted_versions_, timestamp, std::greater())) {
+    return Fate::kDeleted;
+  }
+  if (timestamp <= column_.deleted_through) return EndColumn(key, Fate::kDeleted);
+  if (timestamp == column_.deleted_version) return Fate::kDeleted;
+  return CountVersion(key);
+}
+
+Fate Retention::JudgeMarker(Key key) {
+  const int64_t timestamp = key.timestamp();
+  const bool masks = rules_.keep_deleted == KeepDeleted::kFalse ||
+                     (rules_.keep_deleted == KeepDeleted::kTtl && IsExpired(timestamp));
+  // Timestamps descend, so the first marker of each kind reaches furthest.
+  if (masks && key.type() == CellType::kDeleteFamily) {
+    family_deleted_through_ = std::max(family_deleted_through_.value_or(timestamp), timestamp);
+  } else if (masks && key.type() == CellType::kDeleteFamilyVersion) {
+    family_deleted_versions_.push_back(timestamp);
+  } else if (masks && key.type() == CellType::kDeleteColumn) {
+    column_.deleted_through = column_.deleted_through.value_or(timestamp);
+  } else if (masks) {
+    column_.deleted_version = timestamp;
+  }
+  if (!rules_.major) {
+    column_.last_kept = {timestamp, key.type()};
+    return Fate::kKept;
+  }
+  if (masks) return Fate::kMarkerDropped;
+  if (timestamp < earliest_put_) return EndColumn(key, Fate::kMarkerDropped);
+  return CountVersion(key) == Fate::kKept ? Fate::kKept : Fate::kMarkerDropped;
+}
+
+Fate Retention::CountVersion(Key key) {
+  if (key.type() == CellType::kPut) ++column_.versions;
+  if (column_.versions > rules_.max_versions) return EndColumn(key, Fate::kTooManyVersions);
+  if (column_.versions > rules_.min_versions && IsExpired(key.timestamp())) {
+    return EndColumn(key, Fate::kExpired);
+  }
+  column_.last_kept = {key.timestamp(), key.type()};
+  return Fate::kKept;
+}
+
+// Nothing older in this column can matter, unless it is the one that holds the family's markers.
+Fate Retention::EndColumn(Key key, Fate fate) {
+  if (!key.qualifier().empty()) column_.fate_of_rest = fate;
+  return fate;
+}
+
+}  // namespace hbulk

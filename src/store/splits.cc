@@ -1,0 +1,55 @@
+#include "hbulk/store/splits.h"
+
+#include <algorithm>
+
+#include "hbulk/base/bytes.h"
+#include "hbulk/base/errors.h"
+#include "hbulk/base/local_file.h"
+#include "hbulk/base/text.h"
+#include "hbulk/hfile/cell.h"
+#include "hbulk/store/options.h"
+
+namespace hbulk {
+
+Status CheckRegionCount(size_t count) {
+  if (count <= kMaxRegions) return {};
+  return UsageError("there are more regions than the limit of {}", FormatCount(kMaxRegions));
+}
+
+std::string FormatSplits(std::span<const std::string> splits) {
+  std::string text;
+  for (const std::string& split : splits) text += Escape(split) + "\n";
+  return text;
+}
+
+Result<std::vector<std::string>> ReadSplits(const std::string& path) {
+  HB_ASSIGN(std::string text, ReadSmallFile(LocalFiles(), path, 256 * kMiB));
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  const char newline = text.find('\n') == std::string::npos ? '\r' : '\n';
+  std::vector<std::string> splits;
+  size_t number = 0;
+  for (std::string_view line : Split(text, newline)) {
+    const std::string place = fmt::format("{}, line {}", path, ++number);
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.empty()) continue;
+    if (line.find('\0') != std::string_view::npos) {
+      return InputError(
+          "{}: there is a raw zero byte; save the file as UTF-8, and write such a "
+          "byte as \\x00",
+          place);
+    }
+    HB_ASSIGN(splits.emplace_back(), Unescape(line).Within(place));
+  }
+  return splits;
+}
+
+Result<std::vector<std::string>> NormaliseSplits(std::vector<std::string> splits) {
+  std::ranges::sort(splits);
+  splits.erase(std::ranges::unique(splits).begin(), splits.end());
+  HB_TRY(CheckRegionCount(splits.size() + 1));
+  for (const std::string& split : splits)
+    HB_TRY(CheckRow(split).Within("split key " + Quote(split)));
+  return splits;
+}
+
+}  // namespace hbulk

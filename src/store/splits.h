@@ -1,0 +1,22 @@
+// Split keys as text: one a line, escaped, which is also what HBase's shell takes as SPLITS_FILE.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hbulk/base/status.h"
+
+namespace hbulk {
+
+Status CheckRegionCount(size_t count);
+
+std::string FormatSplits(std::span<const std::string> splits);
+
+// Skips blank lines, and keeps the file's order.
+Result<std::vector<std::string>> ReadSplits(const std::string& path);
+
+// Sorts, drops repeats, and checks that each key is a possible row.
+Result<std::vector<std::string>> NormaliseSplits(std::vector<std::string> splits);
+
+}  // namespace hbulk
