@@ -1,0 +1,143 @@
+#include "hbulk/jobs/directory_builder.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
+#include "hbulk/jobs/row_batcher.h"
+#include "hbulk/store/region_writer.h"
+#include "hbulk/store/splits.h"
+
+namespace hbulk {
+
+Result<TimestampRule> MakeTimestampRule(const CellPolicy& policy) {
+  constexpr int64_t kDay = int64_t{24} * 60 * 60 * 1000;
+  TimestampRule rule{.job_timestamp = policy.timestamp.value_or(NowMillis())};
+  if (!policy.any_timestamp) rule.latest_allowed = NowMillis() + kDay;
+  if (const Status status = rule.Check(rule.job_timestamp); !status.ok()) {
+    return UsageError("--timestamp: {}", status.message());
+  }
+  return rule;
+}
+
+DirectoryBuilder::DirectoryBuilder(OutputOptions options, Duplicates duplicates,
+                                   TimestampRule timestamps)
+    : options_(std::move(options)),
+      duplicates_(duplicates),
+      timestamps_(timestamps),
+      memory_(options_.resources),
+      sorter_(memory_.main_sorter()) {
+  if (options_.regions.count > 1) sampler_.emplace(options_.regions.count, memory_.side_sorter());
+}
+
+Result<std::unique_ptr<DirectoryBuilder>> DirectoryBuilder::Start(
+    OutputOptions options, CellPolicy policy, std::span<const FileStatus> inputs) {
+  HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(policy));
+  HB_ASSIGN(options.resources, ResolveResources(options.resources));
+  RegionOptions& regions = options.regions;
+  HB_TRY(CheckRegionCount(regions.count));
+  if (regions.count != 0 && !regions.splits.empty()) {
+    return UsageError("give either --regions or --splits, not both");
+  }
+  if (regions.max_file_size == 0) return UsageError("--max-file-size cannot be zero");
+  HB_ASSIGN(regions.splits, NormaliseSplits(std::move(regions.splits)));
+
+  std::unique_ptr<OutputDirectory> output;
+  if (!options.dry_run) {
+    HB_ASSIGN(output, OutputDirectory::Prepare(options.directory, options.overwrite, inputs));
+  }
+  std::string& tmp_dir = options.resources.tmp_dir;
+  if (tmp_dir.empty()) {
+    tmp_dir = output != nullptr ? ParentOf(output->path()) : ".";
+  } else {
+    HB_TRY(LocalFile::CreateTemporary(tmp_dir).status().Within("--tmp-dir"));
+  }
+  std::unique_ptr<DirectoryBuilder> builder(
+      new DirectoryBuilder(std::move(options), policy.duplicates, timestamps));
+  builder->output_ = std::move(output);
+  return builder;
+}
+
+Status DirectoryBuilder::CheckFamilies(std::span<const Family> families) const {
+  for (const auto& [name, choices] : options_.files.families) {
+    if (!families.empty() && std::ranges::count(families, name, &Family::name) == 0) {
+      return UsageError("there is a file setting for the family {}, but no such family in the data",
+                        Quote(name));
+    }
+  }
+  for (const Family& family : families) HB_TRY(options_.files.For(family.name).status());
+  return {};
+}
+
+Status DirectoryBuilder::Add(const RecordBuffer& records, uint64_t first_number) {
+  if (sampler_) HB_TRY(sampler_->Add(records, first_number));
+  return sorter_.Add(records);
+}
+
+Result<BuildSummary> DirectoryBuilder::Finish(const RecordFormat& format, const Locator& locate,
+                                              BuildSummary summary) {
+  HB_TRY(CheckFamilies(format.families()));
+  summary.seconds.read = clock_.Lap();
+  summary.splits = options_.regions.splits;
+  if (sampler_) {
+    HB_ASSIGN(summary.splits, sampler_->SplitKeys());
+    sampler_.reset();
+  }
+  HB_ASSIGN(const std::unique_ptr<SortedReader> reader, sorter_.Read(options_.progress));
+  summary.spilled_bytes = sorter_.spilled_bytes();
+  summary.merge_passes = sorter_.merge_passes();
+  summary.seconds.merge = clock_.Lap();
+  HB_TRY(Write(*reader, format, locate, summary));
+  BuildSummary::Records& records = summary.records;
+  records.written = records.read - records.rejected - records.merged - records.without_cells;
+  return summary;
+}
+
+Status DirectoryBuilder::Write(SortedReader& reader, const RecordFormat& format,
+                               const Locator& locate, BuildSummary& summary) {
+  RegionWriter::Plan plan{.directory = output_ != nullptr ? output_->staging() : "",
+                          .splits = summary.splits,
+                          .max_file_size = options_.regions.max_file_size,
+                          .create_time = timestamps_.job_timestamp,
+                          .disk_buffer_bytes = memory_.disk_buffer_bytes(),
+                          .batch_bytes = memory_.batch_bytes(format.families().size())};
+  for (const Family& family : format.families()) {
+    HB_ASSIGN(const FileOptions options, options_.files.For(family.name));
+    plan.families.push_back({family.name, options, family.layout});
+  }
+
+  Pipeline pipeline(memory_.threads(), memory_.pipeline_bytes() / 3);
+  RowBatcher batcher(reader, format, duplicates_, locate, memory_);
+  RegionWriter writer(std::move(plan), pipeline.slots());
+  pipeline.SetReadAhead([&] { return reader.ReadAhead(); });
+  pipeline.SetSource([&](size_t slot) {
+    if (options_.progress) {
+      options_.progress({"writing", batcher.weight_claimed(), sorter_.total_weight()});
+    }
+    return batcher.Claim(slot);
+  });
+  std::atomic<uint64_t> cell_count{0};
+  pipeline.AddParallel([&](size_t slot) -> Status {
+    HB_TRY(batcher.Expand(slot, writer.cells(slot)));
+    for (PlainCells& cells : writer.cells(slot)) {
+      cell_count += cells.size();
+      if (options_.dry_run) cells.Clear();
+    }
+    return {};
+  });
+  writer.AddStages(pipeline);
+  HB_TRY(pipeline.Run());
+  HB_TRY(writer.Close());
+  summary.cells = cell_count;
+  summary.records.merged = batcher.merged_records();
+  summary.seconds.write = clock_.Lap();
+
+  HB_ASSIGN(Manifest manifest, writer.Sync());
+  if (output_ != nullptr) HB_TRY(output_->Commit(manifest, summary.splits));
+  summary.files = std::move(manifest.files);
+  summary.seconds.sync = clock_.Lap();
+  return {};
+}
+
+}  // namespace hbulk

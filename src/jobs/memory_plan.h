@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+
+#include "hbulk/base/bytes.h"
+#include "hbulk/base/pipeline.h"
+#include "hbulk/base/resources.h"
+
+namespace hbulk {
+
+// How a job divides its one memory budget. Fixed shares need no accounting and cannot deadlock.
+class MemoryPlan {
+ public:
+  // Requires resolved resources.
+  explicit MemoryPlan(Resources resources) : all_(std::move(resources)) {}
+
+  size_t threads() const { return all_.threads; }
+  size_t max_record_size() const { return std::min(all_.memory / 16, 256 * kMiB); }
+
+  // For all the items of a pipeline together: chunks of text, and later batches of cells.
+  size_t pipeline_bytes() const { return std::min(all_.memory / 6, threads() * 64 * kMiB); }
+
+  // The cells in one batch: few enough to stay in a core's cache from being made to being
+  // compressed. Many families need more, or every block would span batches.
+  size_t batch_bytes(size_t families) const {
+    const size_t allowed = pipeline_bytes() / Pipeline::SlotsFor(threads()) / 3;
+    return std::min(allowed, std::max(512 * kKiB, families * 256 * kKiB));
+  }
+
+  // A row with more cells than this goes through a sorter of its own.
+  size_t max_row_bytes() const { return pipeline_bytes() / threads() / 8; }
+
+  size_t disk_buffer_bytes() const { return std::min(all_.memory / 10, 64 * kMiB); }
+
+  // For the sample of rows while reading, and for one huge row while writing.
+  Resources side_sorter() const { return With(all_.memory / 10); }
+
+  Resources main_sorter() const {
+    return With(all_.memory - pipeline_bytes() - disk_buffer_bytes() - side_sorter().memory);
+  }
+
+ private:
+  Resources With(size_t memory) const {
+    Resources share = all_;
+    share.memory = memory;
+    return share;
+  }
+
+  Resources all_;
+};
+
+}  // namespace hbulk

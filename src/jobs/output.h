@@ -1,0 +1,69 @@
+// What the jobs that write an output directory have in common.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hbulk/base/progress.h"
+#include "hbulk/base/resources.h"
+#include "hbulk/store/manifest.h"
+#include "hbulk/store/options.h"
+
+namespace hbulk {
+
+struct OutputOptions {
+  std::string directory;
+  bool overwrite = false;  // Replaces an earlier output of hbulk, and nothing else.
+  bool dry_run = false;    // Does every check, but writes no output.
+  RegionOptions regions;
+  FileSettings files;
+  Resources resources;
+  ProgressCallback progress;
+};
+
+// What becomes of two different values for one row, column, timestamp and type. Equal ones merge.
+enum class Duplicates : uint8_t { kError, kFirst, kLast };
+
+struct CellPolicy {
+  Duplicates duplicates = Duplicates::kError;
+  // For cells that have none, and recorded in each file. By default the job's start. With one
+  // given, the same input yields the same bytes.
+  std::optional<int64_t> timestamp;
+  bool any_timestamp = false;  // Takes timestamps that are more than a day ahead.
+};
+
+struct BuildSummary {
+  // read = written + rejected + merged + without_cells. A record is merged when its first cell
+  // repeats another record's.
+  struct Records {
+    uint64_t read = 0;
+    uint64_t written = 0;
+    uint64_t rejected = 0;
+    uint64_t merged = 0;
+    uint64_t without_cells = 0;
+  };
+
+  struct Seconds {
+    double read = 0;   // Parsing, and spilling sorted runs.
+    double merge = 0;  // Choosing splits, and preparing the last merge.
+    double write = 0;  // That merge, and making files.
+    double sync = 0;   // Waiting for the disk afterwards.
+
+    double total() const { return read + merge + write + sync; }
+  };
+
+  Records records;
+  uint64_t cells = 0;
+  std::vector<OutputFile> files;
+  std::vector<std::string> splits;
+  uint64_t input_bytes = 0;
+  uint64_t spilled_bytes = 0;
+  size_t merge_passes = 0;
+  Seconds seconds;
+  std::string columns;                     // The mapping used, in the words of --columns.
+  std::string rejects_path;                // Empty if no record was rejected.
+  std::vector<std::string> first_rejects;  // The reasons for the first few.
+};
+
+}  // namespace hbulk

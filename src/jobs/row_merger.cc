@@ -1,0 +1,107 @@
+#include "hbulk/jobs/row_merger.h"
+
+#include <algorithm>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
+#include "hbulk/sort/record_sort.h"
+
+namespace hbulk {
+namespace {
+
+bool SameKey(const RowCell& a, const RowCell& b) {
+  return a.family == b.family && EqualPadded(a.qualifier, b.qualifier) &&
+         a.timestamp == b.timestamp && a.type == b.type;
+}
+
+// Orders most pairs of columns with one comparison.
+uint64_t ColumnWord(const RowCell& cell) {
+  static_assert(kMaxFamilies <= 256);
+  return uint64_t{cell.family} << 56 | KeyWord(cell.qualifier, 0) >> 8;
+}
+
+void Append(std::string_view row, const Family& family, const RowCell& cell, PlainCells& out) {
+  const size_t key_size = Key::kOverhead + row.size() + family.name.size() + cell.qualifier.size();
+  char* to = out.Room(PlainCell::kHeaderSize + key_size + cell.value.size() + cell.tags.size() +
+                      kMaxExtrasOverhead);
+  to = PutPadded(PutBig<uint16_t>(PutCellHeader(to, key_size, cell.value.size()), row.size()), row);
+  to = PutPadded(PutBytes(PutBig<uint8_t>(to, family.name.size()), family.name), cell.qualifier);
+  to = PutPadded(Put(PutBig<int64_t>(to, cell.timestamp), cell.type), cell.value);
+  out.Commit(PutExtras(to, family.layout, {cell.tags}));
+}
+
+}  // namespace
+
+Status RowMerger::AddRows(std::span<const Record> records, std::span<PlainCells> out) {
+  const auto repeats = [&](size_t i) {
+    constexpr size_t kAhead = 8;
+    if (i + kAhead < records.size()) {
+      __builtin_prefetch(records[i + kAhead].data());
+      __builtin_prefetch(records[i + kAhead].data() + 96);
+    }
+    return i + 1 < records.size() && EqualPadded(records[i].key(), records[i + 1].key());
+  };
+  while (!records.empty()) {
+    size_t count = 0;
+    while (count < records.size() && !repeats(count)) ++count;
+    if (count > 0 && !format_->ExpandWholeRows(records.first(count), out)) {
+      for (size_t i = 0; i < count; ++i) HB_TRY(AddRow(records.subspan(i, 1), out));
+    }
+    records = records.subspan(count);
+    if (records.empty()) break;
+    for (count = 1; repeats(count - 1);) ++count;
+    HB_TRY(AddRow(records.first(count), out));
+    records = records.subspan(count);
+  }
+  return {};
+}
+
+Status RowMerger::AddRow(std::span<const Record> records, std::span<PlainCells> out) {
+  cells_.clear();
+  for (const Record record : records) format_->Unpack(record, cells_);
+  order_.clear();
+  for (const RowCell& cell : cells_) order_.emplace_back(ColumnWord(cell), &cell);
+  const bool last_wins = duplicates_ == Duplicates::kLast;
+  std::ranges::sort(order_, [last_wins](const auto& left, const auto& right) {
+    if (left.first != right.first) return left.first < right.first;
+    const RowCell& a = *left.second;
+    const RowCell& b = *right.second;
+    if (const int order = ComparePadded(a.qualifier, b.qualifier)) return order < 0;
+    if (a.timestamp != b.timestamp) return a.timestamp > b.timestamp;
+    if (a.type != b.type) return a.type > b.type;
+    return last_wins ? a.position > b.position : a.position < b.position;
+  });
+  sorted_.clear();
+  for (const auto& [word, cell] : order_) sorted_.push_back(*cell);
+  return AddSorted(records.front().key(), nullptr, sorted_, out);
+}
+
+Status RowMerger::AddSorted(std::string_view row, const RowCell* previous,
+                            std::span<const RowCell> cells, std::span<PlainCells> out) {
+  const std::vector<Family>& families = format_->families();
+  for (const RowCell& cell : cells) {
+    if (previous == nullptr || !SameKey(*previous, cell)) [[likely]] {
+      Append(row, families[cell.family], cell, out[cell.family]);
+    } else if (duplicates_ == Duplicates::kError &&
+               (cell.value != previous->value || cell.tags != previous->tags)) {
+      return Conflict(row, *previous, cell);
+    } else if (cell.counts_as_record) {
+      ++merged_records_;
+    }
+    previous = &cell;
+  }
+  return {};
+}
+
+Status RowMerger::Conflict(std::string_view row, const RowCell& first,
+                           const RowCell& second) const {
+  const Cell column{row, format_->families()[first.family].name, first.qualifier};
+  return InputError(
+      "{} has two different {} for one timestamp: {} ({}) and {} ({}); to keep one by input order, "
+      "give --duplicates last or --duplicates first",
+      DescribeColumn(column), first.value != second.value ? "values" : "lists of tags",
+      Quote(first.value), (*locate_)(first.position), Quote(second.value),
+      (*locate_)(second.position));
+}
+
+}  // namespace hbulk

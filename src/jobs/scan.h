@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hbulk/base/file.h"
+#include "hbulk/base/resources.h"
+
+namespace hbulk {
+
+enum class ScanFormat : uint8_t {
+  kCells,  // A cell a line, in tab-separated fields; Build reads it back.
+  kShell,  // As HBase's shell prints a scan.
+};
+
+struct ScanOptions {
+  std::vector<std::string> paths;  // HFiles, or directories of them.
+  bool raw = false;                // Every stored cell, markers too, instead of what a read shows.
+  uint32_t versions = 1;           // Of each column, unless `raw`.
+
+  // A row is shown if it meets all of these that are given.
+  std::optional<std::string> row;
+  std::string start_row;
+  std::string stop_row;  // Not included.
+  std::string prefix;
+  uint64_t max_rows = UINT64_MAX;
+
+  ScanFormat format = ScanFormat::kCells;
+  Resources resources;
+};
+
+// Prints the files' cells as one ordered table.
+Status Scan(const ScanOptions& options, OutputStream& out);
+
+}  // namespace hbulk

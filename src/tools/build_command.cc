@@ -1,0 +1,52 @@
+#include "hbulk/jobs/build.h"
+#include "hbulk/tools/commands.h"
+#include "hbulk/tools/console.h"
+#include "hbulk/tools/option_groups.h"
+#include "hbulk/tools/summary.h"
+
+namespace hbulk {
+namespace {
+
+class BuildCommand final : public Command {
+ public:
+  Help help() const override {
+    return {"build", "Sort records into HFiles, cut at region boundaries",
+            R"(  hbulk build people.csv -o out
+  hbulk build orders.tsv -o out --columns HBASE_ROW_KEY,d:customer,d:city \
+      --regions 16 --compression snappy
+  zcat log.tsv.gz | hbulk build - -o out --key id --splits splits.txt --duplicates last
+
+Then copy the directory to HDFS, and run: hbase completebulkload out TABLE)"};
+  }
+
+  void Declare(OptionSet& set) override {
+    set.Flag("--json", json_, "Print the summary as JSON, on standard output");
+    DeclareOutput(set, options_.output);
+    DeclareInput(set, options_.input, options_.policy);
+    DeclareResources(set, options_.output.resources);
+    DeclareSpilling(set, options_.output.resources);
+  }
+
+  Status Run() override {
+    HB_ASSIGN(const BuildSummary summary, BuildWithProgress());
+    if (json_) return PrintData(BuildAsJson(summary));
+    PrintNote(DescribeBuild(summary, options_.output));
+    return {};
+  }
+
+ private:
+  Result<BuildSummary> BuildWithProgress() {
+    ProgressBar bar;
+    options_.output.progress = bar.callback();
+    return Build(options_);
+  }
+
+  BuildOptions options_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeBuildCommand() { return std::make_unique<BuildCommand>(); }
+
+}  // namespace hbulk

@@ -1,0 +1,72 @@
+#include "hbulk/tools/console.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/local_file.h"
+#include "hbulk/base/text.h"
+
+namespace hbulk {
+namespace {
+
+constexpr const char* kWipeLine = "\r\x1B[K";
+
+std::string FormatDuration(double seconds) {
+  const auto whole = static_cast<uint64_t>(std::ceil(seconds));
+  if (whole < 120) return fmt::format("{} s", whole);
+  if (whole < 7200) return fmt::format("{} min", whole / 60);
+  return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+}  // namespace
+
+Status PrintData(std::string_view text) {
+  HB_ASSIGN(LocalFile out, LocalFile::StandardOutput());
+  return out.Write(text);
+}
+
+void PrintNote(std::string_view text) { std::fputs(Printable(text).c_str(), stderr); }
+
+std::string Bar(double fraction, size_t width) {
+  std::string bar(std::lround(std::clamp(fraction, 0.0, 1.0) * static_cast<double>(width)), '#');
+  bar.resize(width, ' ');
+  return bar;
+}
+
+std::string DescribeProgress(const Progress& progress, double seconds_in_phase) {
+  const auto done = static_cast<double>(progress.done_bytes);
+  const auto total = static_cast<double>(progress.total_bytes);
+  const double rate = done / std::max(seconds_in_phase, 1e-3);
+  const std::string speed = FormatSize(static_cast<uint64_t>(rate)) + "/s";
+  if (done == 0 || done > total) {
+    return fmt::format("{:<8} {}  {}", progress.phase, FormatSize(progress.done_bytes), speed);
+  }
+  return fmt::format("{:<8} [{}] {:3.0f}%  {}  {} left", progress.phase, Bar(done / total, 24),
+                     100 * done / total, speed, FormatDuration((total - done) / rate));
+}
+
+ProgressBar::~ProgressBar() {
+  if (drawn_) std::fputs(kWipeLine, stderr);
+}
+
+ProgressCallback ProgressBar::callback() {
+  if (isatty(STDERR_FILENO) == 0) return {};
+  return [this](const Progress& progress) { Update(progress); };
+}
+
+void ProgressBar::Update(const Progress& progress) {
+  if (progress.phase != phase_) {
+    phase_ = progress.phase;
+    in_phase_.Lap();
+  }
+  if (since_drawn_.Seconds() < 0.1) return;
+  since_drawn_.Lap();
+  drawn_ = true;
+  std::fputs((kWipeLine + DescribeProgress(progress, in_phase_.Seconds())).c_str(), stderr);
+}
+
+}  // namespace hbulk

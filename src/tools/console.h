@@ -1,0 +1,42 @@
+// What the program shows: data on standard output, and all else on standard error.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "hbulk/base/progress.h"
+#include "hbulk/base/status.h"
+#include "hbulk/base/stopwatch.h"
+
+namespace hbulk {
+
+Status PrintData(std::string_view text);
+void PrintNote(std::string_view text);
+
+// `fraction` of `width` characters, as a bar.
+std::string Bar(double fraction, size_t width);
+
+// "writing  [=====     ]  52%  1.2 GiB/s  3 s left"
+std::string DescribeProgress(const Progress& progress, double seconds_in_phase);
+
+// Keeps a line of progress on standard error, if that is a terminal, and wipes it when destroyed.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  // Empty if there is no terminal. The bar must outlive it.
+  ProgressCallback callback();
+
+ private:
+  void Update(const Progress& progress);
+
+  std::string phase_;
+  Stopwatch in_phase_;
+  Stopwatch since_drawn_;
+  bool drawn_ = false;
+};
+
+}  // namespace hbulk

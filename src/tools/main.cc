@@ -1,0 +1,52 @@
+#include <csignal>
+#include <cstdio>
+
+#include "hbulk/base/interrupt.h"
+#include "hbulk/tools/commands.h"
+
+namespace hbulk {
+namespace {
+
+volatile std::sig_atomic_t received_signal = 0;
+
+// The first signal lets the job clean up. It also restores the default, so a second ends it at
+// once.
+void StopOnSignals() {
+  struct sigaction action{};
+  action.sa_handler = [](int number) {
+    received_signal = number;
+    RequestInterrupt();
+  };
+  action.sa_flags = SA_RESETHAND;
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited{};
+    sigaction(number, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);  // As under nohup.
+  }
+  // A file size limit is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+Status Run(int argc, char** argv) try {
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const auto make : {MakeBuildCommand, MakeSplitsCommand, MakeScanCommand}) {
+    commands.push_back(make());
+  }
+  HB_ASSIGN(Command* const command, ParseCommandLine(commands, argc, argv));
+  StopOnSignals();
+  return command == nullptr ? Status() : command->Run();
+} catch (const std::bad_alloc&) {
+  return OutOfMemoryError();
+}
+
+}  // namespace
+}  // namespace hbulk
+
+int main(int argc, char** argv) {
+  const hbulk::Status status = hbulk::Run(argc, argv);
+  if (status.ok()) return 0;
+  std::fprintf(stderr, "hbulk: %s\n", hbulk::Printable(status.message()).c_str());
+  // Ending by the signal tells a calling shell to stop too.
+  if (hbulk::received_signal != 0) std::raise(hbulk::received_signal);
+  return status.code() == hbulk::Status::Code::kUsage ? 2 : 1;
+}

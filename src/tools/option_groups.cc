@@ -1,0 +1,136 @@
+#include "hbulk/tools/option_groups.h"
+
+#include "hbulk/store/splits.h"
+
+namespace hbulk {
+namespace {
+
+Result<char> ParseCharacter(const std::string& word) {
+  if (word.size() == 1) return word[0];
+  if (word == "\\t" || ToLower(word) == "tab") return '\t';
+  if (word == "\\\\") return '\\';
+  if (const Result<std::string> bytes = Unescape(word); bytes.ok() && bytes->size() == 1) {
+    return bytes->front();
+  }
+  return UsageError("{} is not one byte; write it like ';', '\\t' or '\\x01'", Quote(word));
+}
+
+Result<int> ParseLevel(std::string_view word) {
+  if (const std::optional<int> level = ParseInteger<int>(word)) return *level;
+  return UsageError("{} is not a whole number", Quote(word));
+}
+
+Result<uint64_t> ParsePositiveSize(const std::string& word) {
+  HB_ASSIGN(const uint64_t size, ParseSize(word));
+  if (size == 0) return UsageError("the size cannot be zero");
+  return size;
+}
+
+// Takes a list of VALUE, for every family, and FAMILY=VALUE.
+template <typename T, typename Parse>
+void DeclareFileChoice(OptionSet& set, FileSettings& settings, const std::string& name,
+                       const std::string& placeholder, std::optional<T> FileChoices::* choice,
+                       Parse parse, const std::string& help) {
+  set.Repeated(name, placeholder, help,
+               [&settings, choice, parse](const std::string& list) -> Status {
+                 for (const std::string_view word : Split(list, ',')) {
+                   const size_t equals = word.rfind('=');
+                   FileChoices* choices = &settings.all;
+                   if (equals != std::string_view::npos) {
+                     HB_ASSIGN(const std::string family, Unescape(word.substr(0, equals)));
+                     choices = &settings.families[family];
+                   }
+                   HB_ASSIGN(choices->*choice, parse(word.substr(equals + 1)));
+                 }
+                 return {};
+               });
+}
+
+}  // namespace
+
+void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
+  set.Arguments("INPUT", input.paths, "Files, directories, or - for standard input");
+
+  TextOptions& text = input.text;
+  set.Group("Text");
+  set.Choice<std::optional<TextFormat>, TextFormat>(
+      "--format", text.format,
+      {{"tsv", TextFormat::kTsv}, {"csv", TextFormat::kCsv}, {"cells", TextFormat::kCells}},
+      "Default: by the file's name, else tsv");
+  set.Value("--delimiter", "C", text.delimiter, ParseCharacter, "Default: tab, or a comma in CSV");
+  set.Value("--quote", "C", text.quote, ParseCharacter, "Default: \" in CSV, and none in TSV");
+  set.Value("--escape", "C", text.escape, ParseCharacter, "Makes the next byte plain data");
+  set.Flag("--header", text.header, "Each file's first record names its fields");
+  set.Value("--skip-lines", "N", text.skip_lines, ParseCount<size_t>,
+            "Lines to pass over at the start of each file");
+  set.Text("--null", "TEXT", text.null, "An unquoted field equal to this writes no cell");
+  set.Text("--charset", "NAME", text.charset, "Default: utf-8; binary takes any bytes");
+
+  MappingOptions& mapping = input.mapping;
+  set.Group("Mapping");
+  set.Text("--columns", "SPEC", mapping.columns,
+           "For each field: HBASE_ROW_KEY, HBASE_TS_KEY, family:qualifier, or -");
+  set.Text("--key", "NAME", mapping.key, "The header's field for the row key (default: the first)");
+  set.Text("--family", "F", mapping.family, "For columns named by a header (default: d)");
+  set.Flag("--skip-empty", mapping.skip_empty, "An empty field writes no cell");
+  set.Value("--timestamp", "MS", policy.timestamp, ParseCount<int64_t>,
+            "For every cell (default: now); makes the output repeatable");
+  set.Text("--timestamp-field", "NAME", mapping.timestamp_field,
+           "The header's field for each record's timestamp, in ms");
+  set.Flag("--any-timestamp", policy.any_timestamp, "Take timestamps over a day ahead");
+
+  set.Group("Policy");
+  set.Choice<Duplicates, Duplicates>(
+      "--duplicates", policy.duplicates,
+      {{"error", Duplicates::kError}, {"last", Duplicates::kLast}, {"first", Duplicates::kFirst}},
+      "For two different values of one cell (default: error)");
+  set.Value("--max-bad", "N", input.max_bad, ParseCount<uint64_t>,
+            "Set up to N bad records aside and go on (default: 0)");
+  set.Text("--rejects", "FILE", input.rejects, "Where they go (default: DIR.rejects)");
+}
+
+void DeclareOutput(OptionSet& set, OutputOptions& output) {
+  set.Group("Output");
+  set.Text("-o,--output", "DIR", output.directory, "A new or empty directory");
+  set.Flag("--overwrite", output.overwrite, "Replace an earlier output of hbulk");
+  set.Flag("--dry-run", output.dry_run, "Do every check, but write no output");
+
+  RegionOptions& regions = output.regions;
+  set.Group("Regions");
+  set.Value("--regions", "N", regions.count, ParseCount<size_t, 1>,
+            "Cut into N regions of equal size, from a sample");
+  set.Value("--splits", "FILE", regions.splits, ReadSplits, "Cut at these keys, one a line");
+  set.Value("--max-file-size", "SIZE", regions.max_file_size, ParsePositiveSize,
+            "Start a new file after this much uncompressed data (default: 10G)");
+
+  FileSettings& files = output.files;
+  set.Group("Files (FAMILY=VALUE sets one family)");
+  DeclareFileChoice(set, files, "--compression", "NAME", &FileChoices::compression,
+                    ParseCompression, "none (default), gz, snappy, lz4, zstd or zstd-hadoop");
+  DeclareFileChoice(set, files, "--level", "N", &FileChoices::level, ParseLevel,
+                    "For gz and lz4, 1 to 12; for zstd, -7 to 22");
+  DeclareFileChoice(set, files, "--encoding", "NAME", &FileChoices::encoding, ParseEncoding,
+                    "none (default), prefix, diff, fast_diff or row_index_v1");
+  DeclareFileChoice(set, files, "--bloom", "NAME", &FileChoices::bloom, ParseBloom,
+                    "none, row (default), rowcol or rowprefix:N");
+  DeclareFileChoice(set, files, "--block-size", "SIZE", &FileChoices::block_size, ParseSize,
+                    "Default: 64K");
+  DeclareFileChoice(set, files, "--index-block-size", "SIZE", &FileChoices::index_block_size,
+                    ParseSize, "Default: 128K");
+}
+
+void DeclareResources(OptionSet& set, Resources& resources) {
+  set.Group("Resources");
+  set.Value("--memory", "SIZE", resources.memory, ParsePositiveSize,
+            "At least 32M (default: half of what is allowed)");
+  set.Value("--threads", "N", resources.threads, ParseCount<size_t, 1>,
+            "Default: one for each processor");
+}
+
+void DeclareSpilling(OptionSet& set, Resources& resources) {
+  set.Text("--tmp-dir", "DIR", resources.tmp_dir, "For sorted runs (default: beside the output)");
+  set.Choice<bool, bool>("--spill-compression", resources.compress_spills,
+                         {{"none", false}, {"lz4", true}}, "For those runs (default: none)");
+}
+
+}  // namespace hbulk
