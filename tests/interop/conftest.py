@@ -1,0 +1,53 @@
+import itertools
+
+import pytest
+
+from harness import Cluster, Oracle, program
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def oracle(cluster):
+    with Oracle(cluster.conf_dir) as oracle:
+        yield oracle
+
+
+@pytest.fixture(autouse=True)
+def no_checksum_fails(cluster, oracle):
+    """HBase rereads a block whose checksum is wrong and answers as usual; only a count tells."""
+    before = cluster.checksum_failures()
+    yield
+    assert (cluster.checksum_failures() - before, oracle.checksum_failures()) == (0, 0)
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Builds `Records` into a fresh directory."""
+    numbers = itertools.count()
+
+    def build(records, *options):
+        output = tmp_path / f"out{next(numbers)}"
+        source = output.with_suffix(".tsv")
+        source.write_bytes(records.tsv)
+        return program.build(output, source, *records.options, *options)
+
+    return build
+
+
+@pytest.fixture
+def serve(oracle):
+    """Loads an output into a new table that has its families and regions."""
+
+    def serve(output, **settings):
+        families = {entry["family"] for entry in output.manifest}
+        table = oracle.create_table(families, output.splits, **settings)
+        table.load(output.path)
+        assert sum(table.store_file_counts()) == len(output.files)
+        return table
+
+    return serve
