@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import pytest
+
+from harness import program
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def public_data():
+    """Other people's files, which are not part of the project."""
+    path = Path(__file__).resolve().parents[3] / "shared" / "data"
+    if not path.is_dir():
+        pytest.skip(f"the public test data is not at {path}")
+    return path
+
+
+@pytest.fixture
+def values():
+    """Builds a file of the given text, and returns {"row family:qualifier": value}."""
+
+    def values(name, text, *options):
+        Path(name).write_bytes(text.encode())
+        cells = program.build(Path("out"), name, "--overwrite", *options).scan()
+        return {(b"%s %s:%s" % cell[:3]).decode(): cell.value.decode() for cell in cells}
+
+    return values
