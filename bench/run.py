@@ -1,0 +1,144 @@
+"""Races hbulk against HBase's own writers, and prints each figure beside its target."""
+
+import argparse
+import functools
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from bench.measure import Bench, Workload
+from harness import HarnessError
+
+COLUMNS = ("customer", "city", "status", "amount", "date", "qty", "note", "sku")
+ORDERS = Workload("orders", 5_000_000, COLUMNS)
+SHAPES = [
+    Workload("long-keys", 2_500_000, COLUMNS),
+    Workload("sorted", 5_000_000, COLUMNS),
+    Workload("tiny-columns", 400_000, tuple(f"c{i}" for i in range(100))),
+    Workload("large-values", 200_000, ("body",)),
+    Workload("quoted-csv", 5_000_000, COLUMNS),
+]
+SNAPPY = "--compression snappy --regions 16"
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    value: float
+    unit: str = "x"
+    at_least: float | None = None
+    at_most: float | None = None
+
+    def row(self) -> list[str]:
+        target, met = "", None
+        if self.at_least is not None:
+            target, met = f">= {self.at_least:g}{self.unit}", self.value >= self.at_least
+        elif self.at_most is not None:
+            target, met = f"<= {self.at_most:g}{self.unit}", self.value <= self.at_most
+        verdict = {None: "", True: "met", False: "MISSED"}[met]
+        return [self.name, f"{self.value:.2f}{self.unit}", target, verdict]
+
+
+def against_java_writer(
+    workload: Workload, codec: str, target: float | None, bench: Bench
+) -> Iterator[Figure]:
+    ours = bench.hbulk(workload, f"--compression {codec} --regions 16")
+    peer = bench.java_writer(workload, codec)
+    yield Figure("speed against the Java writer", peer.seconds / ours.seconds, at_least=target)
+    yield Figure("size against the Java writer", ours.output_mib / peer.output_mib, at_most=1.05)
+
+
+def against_import_tsv(codec: str, bench: Bench) -> Iterator[Figure]:
+    ours = bench.hbulk(ORDERS, f"--compression {codec} --regions 16")
+    peer = bench.import_tsv(ORDERS, codec, regions=16)
+    yield Figure("speed against tuned ImportTsv", peer.seconds / ours.seconds, at_least=15)
+    yield Figure("size against tuned ImportTsv", ours.output_mib / peer.output_mib, at_most=1.05)
+
+
+def small_memory(bench: Bench) -> Iterator[Figure]:
+    spilling, in_memory = bench.hbulk(ORDERS, f"{SNAPPY} --memory 64M"), bench.hbulk(ORDERS, SNAPPY)
+    yield Figure("peak RSS with --memory 64M", spilling.peak_mib, " MiB", at_most=96)
+    yield Figure("time against in memory", spilling.seconds / in_memory.seconds, at_most=1.5)
+
+
+def threads(bench: Bench) -> Iterator[Figure]:
+    for regions in 16, 1:
+        options = f"--compression snappy --regions {regions} --threads"
+        one, two = (bench.hbulk(ORDERS, f"{options} {count}").seconds for count in (1, 2))
+        yield Figure(f"2 threads against 1, --regions {regions}", one / two, at_least=1.8)
+
+
+def tenfold(bench: Bench) -> Iterator[Figure]:
+    options = f"{SNAPPY} --memory 64M"
+    small = bench.hbulk(ORDERS, options)
+    large = bench.hbulk(ORDERS.resized(10 * ORDERS.rows), options)
+    yield Figure("time for ten times the input", large.seconds / small.seconds, at_most=12)
+    yield Figure("peak RSS for ten times the input", large.peak_mib, " MiB", at_most=96)
+
+
+def start_up(bench: Bench) -> Iterator[Figure]:
+    run = bench.hbulk(ORDERS.resized(1000), "--compression snappy", repeats=10)
+    yield Figure("time for 1,000 lines", run.seconds * 1000, " ms", at_most=30)
+
+
+CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
+    **{
+        codec: functools.partial(against_java_writer, ORDERS, codec, target)
+        for codec, target in {"snappy": 5, "lz4": 5, "none": 7, "gz": 2.5}.items()
+    },
+    "importtsv": functools.partial(against_import_tsv, "snappy"),
+    "importtsv-lz4": functools.partial(against_import_tsv, "lz4"),
+    "memory": small_memory,
+    "threads": threads,
+    "tenfold": tenfold,
+    "start-up": start_up,
+    **{w.shape: functools.partial(against_java_writer, w, "snappy", None) for w in SHAPES},
+}
+
+
+def print_table(head: Sequence[str], rows: Sequence[Sequence[str]], left: int) -> None:
+    """Markdown that is also aligned as plain text: `left` columns of words, then numbers."""
+    widths = [max(map(len, column)) for column in zip(head, *rows, strict=True)]
+    rule = ["-" * (width - 1) + ("-" if i < left else ":") for i, width in enumerate(widths)]
+    print()
+    for row in head, rule, *rows:
+        cells = (t.ljust(widths[i]) if i < left else t.rjust(widths[i]) for i, t in enumerate(row))
+        print("|", " | ".join(cells), "|")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench.run", description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)} (all)")
+    parser.add_argument("--repeats", type=int, help="runs of each command (3)")
+    parser.add_argument("--quick", action="store_true", help="a fiftieth of the rows, run once")
+    args = parser.parse_args()
+    if unknown := [name for name in args.cases if name not in CASES]:
+        parser.error(f"no case is named {unknown[0]}; choose from {', '.join(CASES)}")
+
+    repeats = args.repeats or (1 if args.quick else 3)
+    with Bench(repeats, shrink=50 if args.quick else 1) as bench:
+        figures = [[name, *f.row()] for name in args.cases or CASES for f in CASES[name](bench)]
+    cores = len(os.sched_getaffinity(0))
+    print(f"\nWall time of whole commands, best of {repeats}; {cores} cores, warm page cache.")
+    if args.quick:
+        print("At this size start-up dominates, and the targets do not apply.")
+    runs = [
+        [
+            run.label,
+            f"{run.seconds:.3f}",
+            f"{run.peak_mib:,.0f}",
+            f"{run.output_mib:,.1f}",
+            "" if run.sync_share is None else f"{run.sync_share:.0%}",
+        ]
+        for run in bench.runs.values()
+    ]
+    print_table(["Run", "Seconds", "Peak RSS, MiB", "Output, MiB", "In sync"], runs, left=1)
+    print_table(["Case", "Figure", "Measured", "Target", "Verdict"], figures, left=2)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except HarnessError as error:
+        sys.exit(str(error))
