@@ -216,15 +216,21 @@ Status RemoveTree(const std::string& path) {
   return error ? SystemError("remove", path, error.value()) : Status();
 }
 
-bool IsWithin(const std::string& path, const std::string& ancestor) {
+std::string ResolvePath(const std::string& path) {
   std::error_code ignored;
-  const auto resolve = [&](const std::string& name) {
-    return fs::weakly_canonical(fs::absolute(name, ignored), ignored);
-  };
-  const fs::path inner = resolve(path == "-" ? "/dev/stdin" : path);
-  const fs::path outer = resolve(ancestor);
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  if (resolved.empty()) return path;
+  return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
+std::string ParentOf(const std::string& path) { return fs::path(ResolvePath(path)).parent_path(); }
+
+bool IsWithin(const std::string& path, const std::string& ancestor) {
+  const fs::path inner = ResolvePath(path == "-" ? "/dev/stdin" : path);
+  const fs::path outer = ResolvePath(ancestor);
+  std::error_code ignored;
   return fs::equivalent(inner, outer, ignored) ||
-         (!outer.empty() && std::ranges::mismatch(outer, inner).in1 == outer.end());
+         std::ranges::mismatch(outer, inner).in1 == outer.end();
 }
 
 }  // namespace hbulk

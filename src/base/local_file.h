@@ -56,6 +56,10 @@ Status CreateDirectories(const std::string& path);
 Status Rename(const std::string& from, const std::string& to);
 Status RemoveTree(const std::string& path);
 
+// Absolute, with links resolved and no final slash. The path need not exist.
+std::string ResolvePath(const std::string& path);
+std::string ParentOf(const std::string& path);
+
 // Whether `path` is `ancestor` or lies below it, once links are resolved.
 bool IsWithin(const std::string& path, const std::string& ancestor);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hbulk/store/splits.h"
+
 namespace hbulk {
 
 // How many of `cells` belong in the open file.
@@ -15,10 +17,7 @@ size_t FileCutter::CountForFile(CellSpan cells) const {
 
 void FileCutter::Add(CellSpan cells, Output& out) {
   while (!cells.empty()) {
-    if (file_bytes_ == 0) {
-      region_ = std::upper_bound(splits_.begin(), splits_.end(), cells.front().key().row()) -
-                splits_.begin();
-    }
+    if (file_bytes_ == 0) region_ = RegionOf(splits_, cells.front().key().row());
     const CellSpan taken = cells.First(CountForFile(cells));
     if (!taken.empty()) {
       blocks_.Add(taken, out.cut);

@@ -50,6 +50,10 @@ Result<Manifest> Parse(const std::string& text) try {
 
 }  // namespace
 
+bool Manifest::IsIn(const FileSystem& files, const std::string& directory) {
+  return files.Stat(fmt::format("{}/{}", directory, kFileName)).ok();
+}
+
 Result<Manifest> Manifest::Read(const FileSystem& files, const std::string& directory) {
   const std::string path = fmt::format("{}/{}", directory, kFileName);
   HB_ASSIGN(const std::string text, ReadSmallFile(files, path, kGiB));

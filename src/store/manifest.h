@@ -29,6 +29,8 @@ struct Manifest {
   static constexpr std::string_view kFileName = "_manifest.json";
   static constexpr std::string_view kSplitsFileName = "_splits";
 
+  static bool IsIn(const FileSystem& files, const std::string& directory);
+
   // On success no file's path leads out of the directory.
   static Result<Manifest> Read(const FileSystem& files, const std::string& directory);
   std::string ToJson() const;

@@ -15,13 +15,6 @@ namespace hbulk {
 namespace fs = std::filesystem;
 namespace {
 
-fs::path Resolve(const std::string& path) {
-  std::error_code ignored;
-  fs::path resolved = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-  if (resolved.empty()) return path;
-  return resolved.has_filename() ? resolved : resolved.parent_path();
-}
-
 Status CheckHoldsOnlyOutput(const std::string& path) {
   const Result<Manifest> manifest = Manifest::Read(LocalFiles(), path);
   if (!manifest.ok()) {
@@ -86,12 +79,10 @@ Result<LocalFile> Lock(const std::string& work, const std::string& path) {
 
 }  // namespace
 
-std::string ParentOf(const std::string& path) { return Resolve(path).parent_path(); }
-
 Result<std::unique_ptr<OutputDirectory>> OutputDirectory::Prepare(
     const std::string& path, bool overwrite, std::span<const FileStatus> inputs) {
   if (path.empty()) return UsageError("name the output directory with -o");
-  const fs::path resolved = Resolve(path);
+  const fs::path resolved = ResolvePath(path);
   HB_ASSIGN(const bool replaces, CheckTarget(resolved, overwrite));
   for (const FileStatus& input : replaces ? inputs : inputs.first(0)) {
     if (IsWithin(input.path, resolved)) {

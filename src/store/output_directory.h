@@ -47,7 +47,4 @@ class OutputDirectory {
   bool overwrite_;
 };
 
-// The directory that holds `path`.
-std::string ParentOf(const std::string& path);
-
 }  // namespace hbulk

@@ -4,9 +4,9 @@
 
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/errors.h"
-#include "hbulk/base/local_file.h"
 #include "hbulk/base/text.h"
 #include "hbulk/hfile/cell.h"
+#include "hbulk/store/manifest.h"
 #include "hbulk/store/options.h"
 
 namespace hbulk {
@@ -22,8 +22,8 @@ std::string FormatSplits(std::span<const std::string> splits) {
   return text;
 }
 
-Result<std::vector<std::string>> ReadSplits(const std::string& path) {
-  HB_ASSIGN(std::string text, ReadSmallFile(LocalFiles(), path, 256 * kMiB));
+Result<std::vector<std::string>> ReadSplits(const FileSystem& files, const std::string& path) {
+  HB_ASSIGN(std::string text, ReadSmallFile(files, path, 256 * kMiB));
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   const char newline = text.find('\n') == std::string::npos ? '\r' : '\n';
   std::vector<std::string> splits;
@@ -50,6 +50,18 @@ Result<std::vector<std::string>> NormaliseSplits(std::vector<std::string> splits
   for (const std::string& split : splits)
     HB_TRY(CheckRow(split).Within("split key " + Quote(split)));
   return splits;
+}
+
+Result<std::vector<std::string>> ReadSplitsOf(const FileSystem& files,
+                                              const std::string& directory) {
+  const std::string path = fmt::format("{}/{}", directory, Manifest::kSplitsFileName);
+  if (!files.Stat(path).ok()) return std::vector<std::string>();
+  HB_ASSIGN(std::vector<std::string> splits, ReadSplits(files, path));
+  return NormaliseSplits(std::move(splits)).Within(path);
+}
+
+size_t RegionOf(std::span<const std::string> splits, std::string_view row) {
+  return std::upper_bound(splits.begin(), splits.end(), row) - splits.begin();
 }
 
 }  // namespace hbulk

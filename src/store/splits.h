@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hbulk/base/status.h"
+#include "hbulk/base/file.h"
 
 namespace hbulk {
 
@@ -14,7 +14,14 @@ Status CheckRegionCount(size_t count);
 std::string FormatSplits(std::span<const std::string> splits);
 
 // Skips blank lines, and keeps the file's order.
-Result<std::vector<std::string>> ReadSplits(const std::string& path);
+Result<std::vector<std::string>> ReadSplits(const FileSystem& files, const std::string& path);
+
+// The sorted splits of an output directory; none if it has no such file.
+Result<std::vector<std::string>> ReadSplitsOf(const FileSystem& files,
+                                              const std::string& directory);
+
+// Requires sorted splits.
+size_t RegionOf(std::span<const std::string> splits, std::string_view row);
 
 // Sorts, drops repeats, and checks that each key is a possible row.
 Result<std::vector<std::string>> NormaliseSplits(std::vector<std::string> splits);

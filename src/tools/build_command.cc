@@ -1,8 +1,8 @@
 #include "hbulk/jobs/build.h"
+#include "hbulk/tools/build_report.h"
 #include "hbulk/tools/commands.h"
 #include "hbulk/tools/console.h"
 #include "hbulk/tools/option_groups.h"
-#include "hbulk/tools/summary.h"
 
 namespace hbulk {
 namespace {
@@ -28,19 +28,14 @@ Then copy the directory to HDFS, and run: hbase completebulkload out TABLE)"};
   }
 
   Status Run() override {
-    HB_ASSIGN(const BuildSummary summary, BuildWithProgress());
-    if (json_) return PrintData(BuildAsJson(summary));
+    HB_ASSIGN(const BuildSummary summary,
+              WithProgressBar(options_.output.progress, [&] { return Build(options_); }));
+    if (json_) return PrintBuildAsJson(summary);
     PrintNote(DescribeBuild(summary, options_.output));
     return {};
   }
 
  private:
-  Result<BuildSummary> BuildWithProgress() {
-    ProgressBar bar;
-    options_.output.progress = bar.callback();
-    return Build(options_);
-  }
-
   BuildOptions options_;
   bool json_ = false;
 };

@@ -19,13 +19,16 @@ std::function<bool(const CLI::results_t&)> ParseEach(const std::string& name,
 
 }  // namespace
 
-void OptionSet::Arguments(const std::string& name, std::vector<std::string>& words,
+void OptionSet::Arguments(const std::string& name, std::vector<std::string>& words, bool required,
                           const std::string& help) {
   const auto add = [&words](const std::string& word) {
     words.push_back(word);
     return Status();
   };
-  app_->add_option(name, ParseEach(name, add), help)->expected(1, -1)->allow_extra_args();
+  app_->add_option(name, ParseEach(name, add), help)
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->required(required);
 }
 
 void OptionSet::Flag(const std::string& name, bool& value, const std::string& help) {

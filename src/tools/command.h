@@ -26,7 +26,8 @@ class OptionSet {
   // The heading under which the options that follow appear in the help.
   void Group(std::string name) { group_ = std::move(name); }
 
-  void Arguments(const std::string& name, std::vector<std::string>& words, const std::string& help);
+  void Arguments(const std::string& name, std::vector<std::string>& words, bool required,
+                 const std::string& help);
   void Flag(const std::string& name, bool& value, const std::string& help);
   void Flag(const std::string& name, std::optional<bool>& value, const std::string& help);
   void Option(const std::string& name, const std::string& placeholder, const std::string& help,

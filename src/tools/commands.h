@@ -9,5 +9,7 @@ namespace hbulk {
 std::unique_ptr<Command> MakeBuildCommand();
 std::unique_ptr<Command> MakeSplitsCommand();
 std::unique_ptr<Command> MakeScanCommand();
+std::unique_ptr<Command> MakeInspectCommand();
+std::unique_ptr<Command> MakeVerifyCommand();
 
 }  // namespace hbulk

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/local_file.h"
@@ -29,7 +30,18 @@ Status PrintData(std::string_view text) {
   return out.Write(text);
 }
 
+Status PrintJson(const Json& json) {
+  // Only a path can fail to be UTF-8: the bytes of keys are escaped.
+  return PrintData(json.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n");
+}
+
 void PrintNote(std::string_view text) { std::fputs(Printable(text).c_str(), stderr); }
+
+std::string Shortened(std::string text, size_t width) {
+  return text.size() <= width ? text : text.substr(0, width - 3) + "...";
+}
+
+void EndLine(std::string& text) { text.erase(text.find_last_not_of(' ') + 1).push_back('\n'); }
 
 std::string Bar(double fraction, size_t width) {
   std::string bar(std::lround(std::clamp(fraction, 0.0, 1.0) * static_cast<double>(width)), '#');

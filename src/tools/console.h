@@ -1,6 +1,7 @@
 // What the program shows: data on standard output, and all else on standard error.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
@@ -10,13 +11,22 @@
 
 namespace hbulk {
 
+using Json = nlohmann::ordered_json;
+
 Status PrintData(std::string_view text);
+Status PrintJson(const Json& json);
 void PrintNote(std::string_view text);
+
+// At most `width` characters, ending in dots if some were cut.
+std::string Shortened(std::string text, size_t width);
+
+// Drops trailing spaces and adds a newline.
+void EndLine(std::string& text);
 
 // `fraction` of `width` characters, as a bar.
 std::string Bar(double fraction, size_t width);
 
-// "writing  [=====     ]  52%  1.2 GiB/s  3 s left"
+// "writing  [#####     ]  52%  1.2 GiB/s  3 s left"
 std::string DescribeProgress(const Progress& progress, double seconds_in_phase);
 
 // Keeps a line of progress on standard error, if that is a terminal, and wipes it when destroyed.
@@ -38,5 +48,12 @@ class ProgressBar {
   Stopwatch since_drawn_;
   bool drawn_ = false;
 };
+
+// Runs `job` with `callback` set to draw a bar, which is gone by the time that this returns.
+auto WithProgressBar(ProgressCallback& callback, const auto& job) {
+  ProgressBar bar;
+  callback = bar.callback();
+  return job();
+}
 
 }  // namespace hbulk

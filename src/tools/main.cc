@@ -29,7 +29,8 @@ void StopOnSignals() {
 
 Status Run(int argc, char** argv) try {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {MakeBuildCommand, MakeSplitsCommand, MakeScanCommand}) {
+  for (const auto make : {MakeBuildCommand, MakeSplitsCommand, MakeScanCommand, MakeInspectCommand,
+                          MakeVerifyCommand}) {
     commands.push_back(make());
   }
   HB_ASSIGN(Command* const command, ParseCommandLine(commands, argc, argv));

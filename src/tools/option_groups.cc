@@ -1,5 +1,6 @@
 #include "hbulk/tools/option_groups.h"
 
+#include "hbulk/base/local_file.h"
 #include "hbulk/store/splits.h"
 
 namespace hbulk {
@@ -49,7 +50,7 @@ void DeclareFileChoice(OptionSet& set, FileSettings& settings, const std::string
 }  // namespace
 
 void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
-  set.Arguments("INPUT", input.paths, "Files, directories, or - for standard input");
+  set.Arguments("INPUT", input.paths, false, "Files, directories, or - for standard input");
 
   TextOptions& text = input.text;
   set.Group("Text");
@@ -99,7 +100,10 @@ void DeclareOutput(OptionSet& set, OutputOptions& output) {
   set.Group("Regions");
   set.Value("--regions", "N", regions.count, ParseCount<size_t, 1>,
             "Cut into N regions of equal size, from a sample");
-  set.Value("--splits", "FILE", regions.splits, ReadSplits, "Cut at these keys, one a line");
+  set.Value(
+      "--splits", "FILE", regions.splits,
+      [](const std::string& path) { return ReadSplits(LocalFiles(), path); },
+      "Cut at these keys, one a line");
   set.Value("--max-file-size", "SIZE", regions.max_file_size, ParsePositiveSize,
             "Start a new file after this much uncompressed data (default: 10G)");
 
@@ -117,6 +121,10 @@ void DeclareOutput(OptionSet& set, OutputOptions& output) {
                     "Default: 64K");
   DeclareFileChoice(set, files, "--index-block-size", "SIZE", &FileChoices::index_block_size,
                     ParseSize, "Default: 128K");
+}
+
+void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths) {
+  set.Arguments("PATH", paths, true, "HFiles, or directories of them");
 }
 
 void DeclareResources(OptionSet& set, Resources& resources) {

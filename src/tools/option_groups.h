@@ -9,6 +9,7 @@ namespace hbulk {
 
 void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy);
 void DeclareOutput(OptionSet& set, OutputOptions& output);
+void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths);
 void DeclareResources(OptionSet& set, Resources& resources);
 void DeclareSpilling(OptionSet& set, Resources& resources);  // Continues the group above.
 

@@ -16,7 +16,7 @@ class ScanCommand final : public Command {
   }
 
   void Declare(OptionSet& set) override {
-    set.Arguments("PATH", options_.paths, "HFiles, or directories of them");
+    DeclareHFiles(set, options_.paths);
     set.Flag("--raw", options_.raw, "Every stored cell, with old versions and delete markers");
     set.Value("--versions", "N", options_.versions, ParseCount<uint32_t, 1>,
               "Of each column (default: 1)");
@@ -33,7 +33,6 @@ class ScanCommand final : public Command {
   }
 
   Status Run() override {
-    if (options_.paths.empty()) return UsageError("name an HFile, or a directory of them");
     HB_ASSIGN(LocalFile out, LocalFile::StandardOutput());
     return Scan(options_, out);
   }

@@ -56,9 +56,7 @@ In HBase's shell: create 'orders', 'd', SPLITS_FILE => 'splits.txt')"};
 
  private:
   Result<std::vector<std::string>> Sample() {
-    ProgressBar bar;
-    options_.output.progress = bar.callback();
-    return SampleSplits(options_);
+    return WithProgressBar(options_.output.progress, [&] { return SampleSplits(options_); });
   }
 
   BuildOptions options_;

@@ -1,26 +1,18 @@
-#include "hbulk/tools/summary.h"
+#include "hbulk/tools/build_report.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "hbulk/base/text.h"
-#include "hbulk/tools/console.h"
+#include "hbulk/tools/regions_report.h"
 
 namespace hbulk {
 namespace {
 
 std::vector<RegionTotal> TotalsByRegion(const BuildSummary& summary) {
-  std::vector<RegionTotal> regions(1);
-  for (const std::string& split : summary.splits) regions.push_back({split});
-  for (const OutputFile& file : summary.files) {
-    RegionTotal& region = regions[file.region];
-    ++region.files;
-    region.cells += file.cells;
-    region.bytes += file.size;
-  }
+  std::vector<RegionTotal> regions = EmptyRegions(summary.splits);
+  for (const OutputFile& file : summary.files) regions[file.region].AddFile(file.cells, file.size);
   return regions;
 }
 
@@ -28,10 +20,6 @@ uint64_t OutputBytes(const BuildSummary& summary) {
   uint64_t total = 0;
   for (const OutputFile& file : summary.files) total += file.size;
   return total;
-}
-
-std::string Shortened(std::string text, size_t width) {
-  return text.size() <= width ? text : text.substr(0, width - 3) + "...";
 }
 
 std::string DescribeRecords(const BuildSummary::Records& records) {
@@ -46,31 +34,6 @@ std::string DescribeRecords(const BuildSummary::Records& records) {
 }
 
 }  // namespace
-
-std::string DescribeRegions(std::span<const RegionTotal> regions) {
-  constexpr size_t kMostShown = 32;
-  constexpr size_t kExtremes = 4;
-  std::vector<size_t> shown(regions.size());
-  std::iota(shown.begin(), shown.end(), 0);
-  std::ranges::stable_sort(shown, std::greater(), [&](size_t i) { return regions[i].bytes; });
-  const auto largest = static_cast<double>(std::max<uint64_t>(regions[shown.front()].bytes, 1));
-  std::string text;
-  if (regions.size() > kMostShown) {
-    shown.erase(shown.begin() + kExtremes, shown.end() - kExtremes);
-    text = fmt::format("  the {} largest and smallest:\n", kExtremes);
-  } else {
-    std::ranges::sort(shown);
-  }
-  for (const size_t i : shown) {
-    const RegionTotal& region = regions[i];
-    text +=
-        fmt::format("  {:>6}  {:<24} {:>10}  {}", i,
-                    i == 0 ? "(start)" : Shortened(Escape(region.start_key), 24),
-                    FormatSize(region.bytes), Bar(static_cast<double>(region.bytes) / largest, 28));
-    text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
-  }
-  return text;
-}
 
 std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& options) {
   const BuildSummary::Seconds& seconds = summary.seconds;
@@ -106,15 +69,7 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
   return text;
 }
 
-std::string BuildAsJson(const BuildSummary& summary) {
-  using Json = nlohmann::ordered_json;
-  Json regions = Json::array();
-  for (const RegionTotal& region : TotalsByRegion(summary)) {
-    regions.push_back({{"start_key", Escape(region.start_key)},
-                       {"files", region.files},
-                       {"cells", region.cells},
-                       {"bytes", region.bytes}});
-  }
+Status PrintBuildAsJson(const BuildSummary& summary) {
   const BuildSummary::Seconds& seconds = summary.seconds;
   const Json json = {{"records_read", summary.records.read},
                      {"records_written", summary.records.written},
@@ -135,8 +90,8 @@ std::string BuildAsJson(const BuildSummary& summary) {
                        {"merge", seconds.merge},
                        {"write", seconds.write},
                        {"sync", seconds.sync}}},
-                     {"regions", std::move(regions)}};
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+                     {"regions", RegionsAsJson(TotalsByRegion(summary))}};
+  return PrintJson(json);
 }
 
 }  // namespace hbulk

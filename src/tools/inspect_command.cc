@@ -1,0 +1,43 @@
+#include "hbulk/tools/commands.h"
+#include "hbulk/tools/console.h"
+#include "hbulk/tools/inspect_report.h"
+#include "hbulk/tools/option_groups.h"
+
+namespace hbulk {
+namespace {
+
+class InspectCommand final : public Command {
+ public:
+  Help help() const override {
+    return {"inspect", "Show what HFiles hold: settings, key ranges, sizes and statistics",
+            R"(  hbulk inspect out
+  hbulk inspect out/d/5f1c0a6e2b7d4c39 --stats
+  hbulk inspect out --json)"};
+  }
+
+  void Declare(OptionSet& set) override {
+    DeclareHFiles(set, options_.paths);
+    set.Flag("--stats", options_.stats,
+             "Read every cell, for the largest rows and the spread of sizes");
+    set.Flag("--json", json_, "Print everything as JSON");
+    DeclareResources(set, options_.resources);
+  }
+
+  Status Run() override {
+    HB_ASSIGN(const InspectSummary summary, Inspect(options_));
+    if (json_) return PrintInspectionAsJson(summary);
+    const bool named_one_file =
+        summary.files.size() == 1 && summary.files[0].path == options_.paths[0];
+    return PrintData(Printable(DescribeInspection(summary, named_one_file)));
+  }
+
+ private:
+  InspectOptions options_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeInspectCommand() { return std::make_unique<InspectCommand>(); }
+
+}  // namespace hbulk
