@@ -18,6 +18,8 @@ struct Resources {
   std::string tmp_dir;
   // Compresses those runs with LZ4: slower on a fast disk, and about half the size.
   bool compress_spills = false;
+
+  Resources WithMemory(size_t bytes) const { return {bytes, threads, tmp_dir, compress_spills}; }
 };
 
 // Checks `resources` and fills in the defaults of memory and threads. A small budget lowers the

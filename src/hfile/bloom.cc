@@ -31,14 +31,21 @@ void BloomKeys::Hash(CellSpan cells, Array<Entry>& entries) {
   if (bloom_.kind == Bloom::Kind::kNone) return;
   const auto collect = [&](const auto& identity_of) {
     Entry* entry = entries.Room(cells.size());
-    std::string_view previous;
-    for (uint32_t i = 0; i < cells.size(); ++i) {
-      const Key key = cells[i].key();
-      if (markers_only_ && !IsFamilyMarker(key.type())) continue;
-      const std::string_view identity = identity_of(key);
-      if (previous.data() != nullptr && EqualPadded(identity, previous)) continue;
-      previous = identity;
-      *entry++ = {BloomHash::Of(Bytes(key)), i};
+    // Rows tend to be alike, so the length of one run of equal keys is a good guess at the next.
+    size_t run = 1;
+    for (size_t first = 0; first < cells.size(); first += run) {
+      const std::string_view identity = identity_of(cells[first].key());
+      const auto has_run_of = [&](size_t count) {
+        return first + count <= cells.size() &&
+               EqualPadded(identity, identity_of(cells[first + count - 1].key()));
+      };
+      if (!has_run_of(run)) run = 1;
+      while (has_run_of(run + 1)) ++run;
+      size_t cell = first;
+      while (markers_only_ && cell < first + run && !IsFamilyMarker(cells[cell].key().type()))
+        ++cell;
+      if (cell < first + run)
+        *entry++ = {BloomHash::Of(Bytes(cells[cell].key())), static_cast<uint32_t>(cell)};
     }
     entries.SetEnd(entry);
   };

@@ -2,7 +2,6 @@
 // hash selects. A filter is a series of chunks, each a bare bit array for a range of keys.
 #pragma once
 
-#include <cstdlib>
 #include <string_view>
 
 #include "hbulk/hfile/plain_cells.h"
@@ -23,7 +22,8 @@ struct BloomHash {
   // The i-th bit, before it is reduced modulo the number of bits in the chunk.
   uint32_t Bit(uint32_t i) const {
     const uint32_t sum = first + i * step;
-    return static_cast<int32_t>(sum) < 0 ? -sum : sum;
+    const uint32_t sign = -(sum >> 31);  // The absolute value, without an unpredictable branch.
+    return (sum ^ sign) - sign;
   }
 
   uint32_t first;

@@ -15,6 +15,9 @@ constexpr size_t kRowCapacity = 109306;
 constexpr uint32_t kColumnHashes = 8;
 constexpr size_t kColumnCapacity = 95069;
 
+// Bits are set in bursts, since each burst drags the whole chunk into some core's cache.
+constexpr size_t kMaxWaiting = 16384;
+
 }  // namespace
 
 BloomWriter::BloomWriter(BlockWriter& blocks, BloomKeys keys)
@@ -36,14 +39,8 @@ Status BloomWriter::Add(CellSpan cells, std::span<const BloomKeys::Entry> entrie
       std::fill_n(bits_.Resize(kChunkBytes), kChunkBytes, '\0');
     }
     const size_t count = std::min(entries.size(), chunk_capacity_ - chunk_keys_);
-    auto* bits = reinterpret_cast<uint8_t*>(bits_.data());
-    const uint32_t hash_count = hash_count_;
-    for (const BloomKeys::Entry entry : entries.first(count)) {
-      for (uint32_t i = 0; i < hash_count; ++i) {
-        const uint32_t bit = entry.hash.Bit(i) % kChunkBits;
-        bits[bit / 8] |= 1 << (bit % 8);
-      }
-    }
+    std::ranges::transform(entries.first(count), waiting_.Extend(count), &BloomKeys::Entry::hash);
+    if (waiting_.size() >= kMaxWaiting) SetBits();
     entries = entries.subspan(count);
     key_count_ += count;
     chunk_keys_ += count;
@@ -52,8 +49,21 @@ Status BloomWriter::Add(CellSpan cells, std::span<const BloomKeys::Entry> entrie
   return {};
 }
 
+void BloomWriter::SetBits() {
+  auto* const bits = reinterpret_cast<uint8_t*>(bits_.data());
+  const uint32_t hash_count = hash_count_;
+  for (const BloomHash hash : waiting_) {
+    for (uint32_t i = 0; i < hash_count; ++i) {
+      const uint32_t bit = hash.Bit(i) % kChunkBits;
+      bits[bit / 8] |= 1 << (bit % 8);
+    }
+  }
+  waiting_.Clear();
+}
+
 Status BloomWriter::WriteChunk() {
   if (chunk_keys_ == 0) return {};
+  SetBits();
   // Bits are chosen modulo the size, so the upper half can be folded onto the lower.
   size_t size = kChunkBytes;
   size_t capacity = chunk_capacity_;

@@ -32,11 +32,14 @@ class BloomWriter {
   std::string_view last_key() const { return last_key_.view(); }
 
  private:
+  void SetBits();
+
   BlockWriter& blocks_;
   BloomKeys keys_;
   uint32_t hash_count_;
   size_t chunk_capacity_;
 
+  Array<BloomHash> waiting_;
   Buffer bits_;
   size_t chunk_keys_ = 0;
   Buffer first_key_;

@@ -15,7 +15,8 @@ namespace {
 // The largest raw chunk that every Hadoop and HBase codec class reads with its default buffer.
 constexpr size_t kMaxChunkSize = 218422;
 
-constexpr int kDefaultGzipLevel = 6;
+// Level 6, which HBase uses, makes files 3% smaller and takes 30% longer.
+constexpr int kDefaultGzipLevel = 5;
 constexpr int kDefaultZstdLevel = 3;
 
 // How far each format can expand. A block that claims more is refused before memory is set aside.

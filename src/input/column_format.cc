@@ -115,8 +115,9 @@ void ColumnFormat::Expand(Record record, std::span<PlainCells> out) const {
 
 bool ColumnFormat::ExpandWholeRows(std::span<const Record> records,
                                    std::span<PlainCells> out) const {
-  for (const Record record : records) {
-    own_timestamps_ ? Expand<true>(record, out) : Expand<false>(record, out);
+  for (size_t i = 0; i < records.size(); ++i) {
+    Record::PrefetchAhead(records, i);
+    own_timestamps_ ? Expand<true>(records[i], out) : Expand<false>(records[i], out);
   }
   return true;
 }

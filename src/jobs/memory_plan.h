@@ -33,19 +33,14 @@ class MemoryPlan {
   size_t disk_buffer_bytes() const { return std::min(all_.memory / 10, 64 * kMiB); }
 
   // For the sample of rows while reading, and for one huge row while writing.
-  Resources side_sorter() const { return With(all_.memory / 10); }
+  Resources side_sorter() const { return all_.WithMemory(all_.memory / 10); }
 
   Resources main_sorter() const {
-    return With(all_.memory - pipeline_bytes() - disk_buffer_bytes() - side_sorter().memory);
+    return all_.WithMemory(all_.memory - pipeline_bytes() - disk_buffer_bytes() -
+                           side_sorter().memory);
   }
 
  private:
-  Resources With(size_t memory) const {
-    Resources share = all_;
-    share.memory = memory;
-    return share;
-  }
-
   Resources all_;
 };
 

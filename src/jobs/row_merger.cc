@@ -34,18 +34,17 @@ void Append(std::string_view row, const Family& family, const RowCell& cell, Pla
 
 Status RowMerger::AddRows(std::span<const Record> records, std::span<PlainCells> out) {
   const auto repeats = [&](size_t i) {
-    constexpr size_t kAhead = 8;
-    if (i + kAhead < records.size()) {
-      __builtin_prefetch(records[i + kAhead].data());
-      __builtin_prefetch(records[i + kAhead].data() + 96);
-    }
+    __builtin_prefetch(records[std::min(i + 16, records.size() - 1)].data());
     return i + 1 < records.size() && EqualPadded(records[i].key(), records[i + 1].key());
   };
   while (!records.empty()) {
     size_t count = 0;
     while (count < records.size() && !repeats(count)) ++count;
     if (count > 0 && !format_->ExpandWholeRows(records.first(count), out)) {
-      for (size_t i = 0; i < count; ++i) HB_TRY(AddRow(records.subspan(i, 1), out));
+      for (size_t i = 0; i < count; ++i) {
+        Record::PrefetchAhead(records, i);
+        HB_TRY(AddRow(records.subspan(i, 1), out));
+      }
     }
     records = records.subspan(count);
     if (records.empty()) break;

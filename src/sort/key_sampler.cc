@@ -26,12 +26,14 @@ bool IsSampled(uint64_t number, uint32_t weight, double threshold) {
 }  // namespace
 
 KeySampler::KeySampler(size_t parts, Resources resources)
-    : parts_(parts), candidates_(std::move(resources)) {}
+    : parts_(parts),
+      sample_size_(std::min(parts * kSamplesPerPart, kMaxSamples)),
+      max_pending_bytes_(std::min(resources.memory / 8, kGiB)),
+      candidates_(resources.WithMemory(resources.memory / 2)) {}
 
 // The weight that one sample stands for. A heavier record is certain to be sampled.
 double KeySampler::Threshold(uint64_t total_weight) const {
-  return static_cast<double>(total_weight) /
-         static_cast<double>(std::min(parts_ * kSamplesPerPart, kMaxSamples));
+  return static_cast<double>(total_weight) / static_cast<double>(sample_size_);
 }
 
 Status KeySampler::Add(const RecordBuffer& records, uint64_t first_number) {
@@ -43,7 +45,21 @@ Status KeySampler::Add(const RecordBuffer& records, uint64_t first_number) {
       chosen.Add(record.key(), {}, first_number + i, record.weight());
     }
   }
-  return candidates_.Add(chosen);
+  const std::lock_guard lock(mutex_);
+  for (size_t i = 0; i < chosen.size(); ++i) pending_.Add(chosen[i]);
+  const bool due =
+      pending_.size() > 2 * sample_size_ || pending_.bytes().size() > max_pending_bytes_;
+  return due ? Weed(false) : Status();
+}
+
+Status KeySampler::Weed(bool flush) {
+  const double threshold = Threshold(total_weight_);
+  pending_.KeepIf(
+      [&](Record record) { return IsSampled(record.position(), record.weight(), threshold); });
+  if (!flush && pending_.bytes().size() <= max_pending_bytes_ / 4 * 3) return {};
+  HB_TRY(candidates_.Add(pending_));
+  pending_.Clear();
+  return {};
 }
 
 Status KeySampler::ForEachSample(const std::function<void(Record, double)>& visit) {
@@ -58,6 +74,7 @@ Status KeySampler::ForEachSample(const std::function<void(Record, double)>& visi
 }
 
 Result<std::vector<std::string>> KeySampler::SplitKeys() {
+  HB_TRY(Weed(true));
   double remaining = 0;
   size_t keys_left = 0;
   std::string previous;

@@ -13,7 +13,8 @@ namespace hbulk {
 // A record is in the sample if a hash of its number, read as a fraction, is below its weight times
 // the sample size over the total weight. So the sample depends on the records and the number of
 // parts alone. Until the total is known, the weight so far stands in for it; that admits extra
-// candidates, which are weeded out at the end. Candidates go to a sorter, which bounds the memory.
+// candidates, which are weeded out at the end. They are weeded now and then as well, and what does
+// not fit in memory goes to a sorter.
 class KeySampler {
  public:
   KeySampler(size_t parts, Resources resources);
@@ -27,10 +28,15 @@ class KeySampler {
 
  private:
   double Threshold(uint64_t total_weight) const;
+  Status Weed(bool flush);
   Status ForEachSample(const std::function<void(Record, double)>& visit);
 
   size_t parts_;
+  size_t sample_size_;
+  size_t max_pending_bytes_;
   std::atomic<uint64_t> total_weight_{0};
+  std::mutex mutex_;
+  RecordBuffer pending_;
   Sorter candidates_;
 };
 

@@ -36,6 +36,16 @@ class Record {
   // The bytes of output that the record stands for; never zero.
   uint32_t weight() const { return Load<uint32_t>(data_ + 12); }
 
+  // Sorted records lie scattered, and sorting has brought only their heads into cache. This fetches
+  // one a little after records[i]; the processor fetches the middle of a long one by itself.
+  // GCC drops a call that only prefetches, unless it is inlined first.
+  [[gnu::always_inline]] static void PrefetchAhead(std::span<const Record> records, size_t i) {
+    const Record ahead = records[std::min(i + 12, records.size() - 1)];
+    __builtin_prefetch(ahead.data_ + 64);
+    __builtin_prefetch(ahead.data_ + 128);
+    __builtin_prefetch(ahead.data_ + ahead.size() + kPadding / 2);
+  }
+
  private:
   size_t payload_size() const { return Load<uint32_t>(data_ + 8); }
 
@@ -82,6 +92,23 @@ class RecordBuffer {
     offsets_.Push(static_cast<uint32_t>(bytes_.size()));
     bytes_.Append(record.bytes());
     weight_ += record.weight();
+  }
+
+  void KeepIf(const auto& wanted) {
+    char* to = bytes_.data();
+    uint32_t* kept = offsets_.data();
+    for (const uint32_t offset : offsets_) {
+      const Record record(&bytes_[offset]);
+      if (!wanted(record)) {
+        weight_ -= record.weight();
+        continue;
+      }
+      const size_t size = record.size();
+      *kept++ = static_cast<uint32_t>(to - bytes_.data());
+      to = static_cast<char*>(std::memmove(to, record.data(), size)) + size;
+    }
+    bytes_.SetEnd(to);
+    offsets_.SetEnd(kept);
   }
 
   // Adds `base` to every position. Requires that none then passes kMaxPosition.

@@ -32,7 +32,7 @@ size_t CommonPrefix(Group group) {
     if (i + kPrefetchDistance < group.entries.size()) {
       const char* ahead = RecordOf(group.entries[i + kPrefetchDistance]).data();
       __builtin_prefetch(ahead);
-      __builtin_prefetch(ahead + 64);
+      __builtin_prefetch(ahead + Record::kHeaderSize + group.depth + 15);
     }
     const std::string_view key = RecordOf(group.entries[i]).key();
     common = CommonPrefixPadded(first.data() + group.depth, key.data() + group.depth,

@@ -52,7 +52,7 @@ void SpillFile::Pack(Pages& pages) const {
   for (size_t i = 0; i < records.size();) {
     const size_t start = pages.bytes.size();
     for (; i < records.size() && pages.bytes.size() - start < page_size_; ++i) {
-      if (i + 16 < records.size()) __builtin_prefetch(records[i + 16].data() + 64);
+      Record::PrefetchAhead(records, i);
       pages.bytes.Append(records[i].bytes());
     }
     const auto raw_size = static_cast<int>(pages.bytes.size() - start);
