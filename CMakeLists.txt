@@ -26,6 +26,7 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Layer.cmake)
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(HBULK_BUILD_TESTS)
   enable_testing()

@@ -15,22 +15,19 @@ namespace {
 
 using Words = std::initializer_list<std::string_view>;
 
-const Words kCities = {
-    "Amsterdam", "Auckland", "Bangkok",  "Bengaluru", "Berlin",    "Bogota",
-    "Cairo",     "Chicago",  "Dublin",   "Helsinki",  "Istanbul",  "Jakarta",
-    "Karachi",   "Lagos",    "Lisbon",   "London",    "Madrid",    "Manila",
-    "Melbourne", "Montreal", "Nairobi",  "Osaka",     "Prague",    "Santiago",
-    "Sao Paulo", "Seattle",  "Shanghai", "Singapore", "Stockholm", "Vancouver",
-    "Warsaw",    "Zurich"};
+const Words kCities = {"Amsterdam", "Auckland", "Bangkok",  "Bengaluru", "Berlin",    "Bogota",
+                       "Cairo",     "Chicago",  "Dublin",   "Helsinki",  "Istanbul",  "Jakarta",
+                       "Karachi",   "Lagos",    "Lisbon",   "London",    "Madrid",    "Manila",
+                       "Melbourne", "Montreal", "Nairobi",  "Osaka",     "Prague",    "Santiago",
+                       "Sao Paulo", "Seattle",  "Shanghai", "Singapore", "Stockholm", "Vancouver",
+                       "Warsaw",    "Zurich"};
 const Words kStatuses = {"pending", "paid", "shipped", "delivered", "returned"};
 const Words kNoteWords = {
-    "after", "attic",   "back",   "before", "bell",  "bulk",   "call",
-    "cash",  "code",    "cold",   "daily",  "desk",  "door",   "early",
-    "floor", "fragile", "front",  "garage", "gate",  "gift",   "heavy",
-    "hold",  "home",    "knock",  "late",   "leave", "lobby",  "locker",
-    "night", "noon",    "office", "only",   "paper", "parcel", "porch",
-    "promo", "quiet",   "repeat", "ring",   "rush",  "safe",   "shed",
-    "side",  "sign",    "stairs", "text",   "wrap",  "yard"};
+    "after",  "attic", "back",  "before", "bell",   "bulk",    "call",  "cash",   "code",  "cold",
+    "daily",  "desk",  "door",  "early",  "floor",  "fragile", "front", "garage", "gate",  "gift",
+    "heavy",  "hold",  "home",  "knock",  "late",   "leave",   "lobby", "locker", "night", "noon",
+    "office", "only",  "paper", "parcel", "porch",  "promo",   "quiet", "repeat", "ring",  "rush",
+    "safe",   "shed",  "side",  "sign",   "stairs", "text",    "wrap",  "yard"};
 
 class Generator {
  public:
@@ -96,9 +93,7 @@ class Generator {
     return z ^ (z >> 31);
   }
   uint64_t Below(uint64_t n) { return Next() % n; }
-  std::string_view Pick(Words words) {
-    return words.begin()[Below(words.size())];
-  }
+  std::string_view Pick(Words words) { return words.begin()[Below(words.size())]; }
 
   template <typename Format, typename... Args>
   void Print(const Format& format, const Args&... args) {
@@ -115,8 +110,7 @@ class Generator {
     const uint64_t cents = Below(100'000);
     Print(FMT_COMPILE("{}{}.{:02}"), tab, cents / 100, cents % 100);
     const uint64_t month = 2020 * 12 + Below(5 * 12);
-    Print(FMT_COMPILE("{}{}-{:02}-{:02}"), tab, month / 12, month % 12 + 1,
-          Below(28) + 1);
+    Print(FMT_COMPILE("{}{}-{:02}-{:02}"), tab, month / 12, month % 12 + 1, Below(28) + 1);
     Print(FMT_COMPILE("{}{}{}"), tab, Below(20) + 1, tab);
     Note(/*csv=*/tab == ',');
     Print(FMT_COMPILE("{}SKU-{:06}"), tab, Below(1'000'000));
@@ -183,12 +177,10 @@ int Usage() {
 int main(int argc, char** argv) {
   uint64_t rows = 0;
   uint64_t seed = 1;
-  if (argc < 3 || argc > 4 || !Parse(argv[2], rows) ||
-      (argc == 4 && !Parse(argv[3], seed))) {
+  if (argc < 3 || argc > 4 || !Parse(argv[2], rows) || (argc == 4 && !Parse(argv[3], seed))) {
     return Usage();
   }
-  const auto shape =
-      std::ranges::find(kShapes, std::string_view(argv[1]), &Shape::name);
+  const auto shape = std::ranges::find(kShapes, std::string_view(argv[1]), &Shape::name);
   if (shape == kShapes.end()) return Usage();
   if (!Generator(rows, seed).Run(shape->write_row)) {
     std::perror("hbulk_generate");

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.22)
+project(hbulk_example LANGUAGES CXX)
+
+find_package(hbulk REQUIRED)
+add_executable(readings readings.cc)
+target_link_libraries(readings PRIVATE hbulk::hbulk)

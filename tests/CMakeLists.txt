@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cc support/*.cc)
+add_executable(hbulk_tests ${sources})
+target_include_directories(hbulk_tests PRIVATE .)
+target_link_libraries(hbulk_tests PRIVATE hbulk_tools GTest::gmock GTest::gtest_main
+                      PkgConfig::hbulk_highway)
+# The tests' own code does little work, and GoogleTest's templates are slow to compile.
+target_compile_options(hbulk_tests PRIVATE -O0)
+gtest_discover_tests(hbulk_tests DISCOVERY_MODE PRE_TEST)
+
+# Built here for the linters, and by the test below as a user would build it.
+add_executable(hbulk_example ../examples/library/readings.cc)
+target_link_libraries(hbulk_example PRIVATE hbulk::hbulk)
+add_test(NAME Package.BuildsAndRunsTheExample
+         COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/package_test.cmake)

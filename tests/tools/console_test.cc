@@ -1,0 +1,19 @@
+#include "hbulk/tools/console.h"
+
+#include "hbulk/base/bytes.h"
+#include "support/testing.h"
+
+namespace hbulk {
+namespace {
+
+TEST(Console, ProgressShowsTheRateAndTheTimeLeft) {
+  EXPECT_EQ(DescribeProgress({"reading", 100 * kMiB, 400 * kMiB}, 2),
+            "reading  [######                  ]  25%  50.0 MiB/s  6 s left");
+}
+
+TEST(Console, ProgressOnAPipeShowsWhatItKnows) {
+  EXPECT_EQ(DescribeProgress({"reading", 100 * kMiB, 0}, 2), "reading  100.0 MiB  50.0 MiB/s");
+}
+
+}  // namespace
+}  // namespace hbulk
