@@ -7,6 +7,7 @@
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/errors.h"
 #include "hbulk/base/local_file.h"
+#include "hbulk/base/thread.h"
 
 namespace hbulk {
 namespace {
@@ -93,7 +94,7 @@ Result<std::unique_ptr<DiskWriter::File>> DiskWriter::Create(const std::string& 
 
 Status DiskWriter::Drain() {
   std::unique_lock lock(mutex_);
-  finished_.wait(lock, [&] { return unfinished_ == 0; });
+  finished_.wait(lock, [&] { return unfinished_ == 0 || threads_.empty(); });
   return error_;
 }
 
@@ -114,7 +115,9 @@ Status DiskWriter::Submit(Job job, bool last) {
   job.target->closed = last;
   queue_.push_back(std::move(job));
   if (threads_.size() < std::min(unfinished_, kMaxThreads))
-    threads_.emplace_back([this] { Work(); });
+    TryStartThread(threads_, [this] { Work(); });
+  if (threads_.empty())
+    return error_ = IoError("cannot start a thread; raise the limit on processes");
   queued_.notify_one();
   return {};
 }

@@ -9,6 +9,7 @@
 #include "hbulk/base/errors.h"
 #include "hbulk/base/interrupt.h"
 #include "hbulk/base/stopwatch.h"
+#include "hbulk/base/thread.h"
 
 namespace hbulk {
 
@@ -75,6 +76,7 @@ class Pipeline::Execution {
     source_busy_ = true;
     size_t bytes = 0;
     Attempt(number, lock, [&]() -> Status {
+      HB_TRY(CheckInterrupt());
       HB_ASSIGN(bytes, pipeline_.source_(slot));
       return {};
     });
@@ -84,7 +86,7 @@ class Pipeline::Execution {
     items_[slot] = {.number = number, .bytes = bytes, .step = bytes == 0 ? turns_.size() : 0};
     // Threads start one at a time as items appear, so that a small job pays for few.
     if (!ended_ && helpers_.size() + 1 < pipeline_.threads_)
-      helpers_.emplace_back([this] { Work(); });
+      TryStartThread(helpers_, [this] { Work(); });
     Announce();
     Carry(slot, lock);
     return true;
@@ -113,9 +115,9 @@ class Pipeline::Execution {
   // Runs `work` without the lock, and records its failure.
   void Attempt(uint64_t number, Lock& lock, const auto& work) {
     lock.unlock();
-    Status status = CheckInterrupt();
+    Status status;
     try {
-      if (status.ok()) status = work();
+      status = work();
     } catch (const std::bad_alloc&) {
       status = OutOfMemoryError();
     }

@@ -12,8 +12,8 @@ namespace {
 
 class ConvertedStream final : public InputStream {
  public:
-  ConvertedStream(std::unique_ptr<InputStream> source, iconv_t converter)
-      : source_(std::move(source)), converter_(converter) {}
+  ConvertedStream(std::unique_ptr<InputStream> source, std::string name, iconv_t converter)
+      : source_(std::move(source)), name_(std::move(name)), converter_(converter) {}
   ConvertedStream(const ConvertedStream&) = delete;
   ConvertedStream& operator=(const ConvertedStream&) = delete;
   ~ConvertedStream() override { iconv_close(converter_); }
@@ -37,15 +37,18 @@ class ConvertedStream final : public InputStream {
     ended_ = count < kStep;
     char* in = raw_.data();
     size_t in_left = raw_.size() + count;
-    size_t out_left = kMaxGrowth * in_left;
+    size_t out_left = kMaxGrowth * (in_left + 1);
     char* out = converted_.Resize(out_left);
     // EINVAL is a character that the next read completes.
-    while (iconv(converter_, &in, &in_left, &out, &out_left) == SIZE_MAX &&
-           (errno != EINVAL || ended_)) {
-      *out++ = '\xFF';
-      --out_left;
-      ++in;
-      --in_left;
+    const bool invalid = iconv(converter_, &in, &in_left, &out, &out_left) == SIZE_MAX &&
+                         (errno != EINVAL || ended_);
+    // Some charsets hold a letter back until they know whether an accent follows.
+    if (ended_) iconv(converter_, nullptr, nullptr, &out, &out_left);
+    line_ += std::count(converted_.data(), out, '\n');
+    if (invalid) {
+      return InputError(
+          "{}, line {}: the text is not in the charset given; name the file's own with --charset",
+          name_, line_);
     }
     ready_ = {converted_.data(), out};
     std::memmove(raw_.data(), in, in_left);
@@ -54,7 +57,9 @@ class ConvertedStream final : public InputStream {
   }
 
   std::unique_ptr<InputStream> source_;
+  std::string name_;
   iconv_t converter_;
+  uint64_t line_ = 1;
   Buffer raw_;
   Buffer converted_;
   std::string_view ready_;
@@ -64,20 +69,22 @@ class ConvertedStream final : public InputStream {
 }  // namespace
 
 Result<std::unique_ptr<InputStream>> ConvertToUtf8(std::unique_ptr<InputStream> stream,
+                                                   const std::string& name,
                                                    const std::string& charset) {
   iconv_t converter = iconv_open("UTF-8", charset.c_str());
   if (reinterpret_cast<intptr_t>(converter) == -1) {
     return UsageError("there is no charset named {}; `iconv -l` lists them", Quote(charset));
   }
-  return std::make_unique<ConvertedStream>(std::move(stream), converter);
+  return std::make_unique<ConvertedStream>(std::move(stream), name, converter);
 }
 
 bool IsUtf8(std::string_view bytes) { return simdjson::validate_utf8(bytes.data(), bytes.size()); }
 
 Status NotUtf8Error() {
   return InputError(
-      "the text is not valid in its charset, by default UTF-8; name the file's own with --charset "
-      "(such as windows-1252 or utf-16), or give --charset binary to store the bytes as they are");
+      "the text is not UTF-8; if the file is compressed or a spreadsheet, convert it first, and "
+      "otherwise name its --charset (such as windows-1252 or utf-16, or binary to store the bytes "
+      "as they are)");
 }
 
 }  // namespace hbulk

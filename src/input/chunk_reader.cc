@@ -24,7 +24,8 @@ void DropFront(Buffer& text, size_t size) {
 
 Status RecordTooLarge(size_t max_record_size) {
   return InputError(
-      "the record is over the limit of {}; the limit is a sixteenth of --memory, and 256 MiB at "
+      "the record is over the limit of {}, as text or as cells that each repeat the row key; the "
+      "limit is a sixteenth of --memory, and 256 MiB at "
       "most",
       FormatSize(max_record_size));
 }

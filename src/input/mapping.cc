@@ -82,10 +82,16 @@ Status ColumnsFromNames(std::span<const std::string> names, const std::string& f
                         Mapping& mapping) {
   HB_TRY(AsUsageError(CheckFamily(family)));
   if (names.size() == 1) {
-    return InputError("the header {} is a single field; name the file's separator with --delimiter",
-                      Quote(names[0]));
+    return InputError(
+        "the header {} is a single field; name the file's separator with --delimiter, or pass over "
+        "a title with --skip-lines",
+        Quote(names[0]));
   }
   mapping.field_count = names.size();
+  if (!roles.key && roles.timestamp == 0) {
+    return UsageError(
+        "the first field is the timestamp; name the field for the row key with --key");
+  }
   if (!roles.key) roles.key = 0;
   for (size_t field = 0; field < names.size(); ++field) {
     if (field == roles.key || field == roles.timestamp) continue;

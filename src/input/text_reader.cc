@@ -71,6 +71,10 @@ void TextReader::Parse(Slot& slot) const {
     }
     if (status.ok()) continue;
     const bool fatal = slot.too_large || status.code() != Status::Code::kBadInput;
+    // A chunk can hold so many bad records that their messages would outgrow the memory budget.
+    constexpr size_t kMaxReasons = 1000;
+    static const Status unexplained = InputError("this is one of many bad records here");
+    if (!fatal && slot.bad.size() > kMaxReasons) status = unexplained;
     slot.bad.push_back({records.line(), records.text(), status, fatal});
     if (fatal || slot.bad.size() > options_.max_bad) break;
   }
@@ -84,6 +88,9 @@ Status TextReader::PackColumns(Slot& slot) const {
     return InputError("expected {}, but found {} in {}{}", CountOf(mapping.field_count, "field"),
                       records.field_count(), Quote(records.text()),
                       records.field_count() == 1 ? "; check --format and --delimiter" : "");
+  }
+  if (slot.piece.header != nullptr && records.text() == *slot.piece.header) [[unlikely]] {
+    return InputError("this repeats the header; give files that each have one as separate inputs");
   }
   HB_TRY(records.SplitFields());
   HB_ASSIGN(const size_t weight,

@@ -15,6 +15,16 @@ bool IsNumberOrDate(std::string_view field) {
          field.find_first_not_of("0123456789+-.,/: TZeE%$()") == std::string_view::npos;
 }
 
+// Whether most fields spell the qualifier that they are mapped to.
+bool NamesItsColumns(Fields fields, const Mapping& mapping) {
+  const auto is_named = [&](const Mapping::Column& column) {
+    return column.qualifier.size() > 1 &&
+           ToLower(Trim(fields[column.field])) == ToLower(column.qualifier);
+  };
+  return fields.size() == mapping.field_count &&
+         2 * std::ranges::count_if(mapping.columns, is_named) > std::ssize(mapping.columns);
+}
+
 Result<Dialect> DialectOf(TextFormat format, const TextOptions& options) {
   const bool csv = format == TextFormat::kCsv;
   Dialect dialect{options.delimiter.value_or(csv ? ',' : '\t'), options.quote, options.escape};
@@ -96,11 +106,12 @@ Status TextSource::OpenNextFile() {
   HB_ASSIGN(const Dialect dialect, DialectOf(FormatOf(path), options_.text));
   HB_ASSIGN(std::unique_ptr<InputStream> stream, file_system_.OpenStream(path));
   if (charset_ != "utf-8" && charset_ != "binary") {
-    HB_ASSIGN(stream, ConvertToUtf8(std::move(stream), charset_));
+    HB_ASSIGN(stream, ConvertToUtf8(std::move(stream), FileName(next_file_ - 1), charset_));
   }
   finished_bytes_ = bytes_read();
   reader_.emplace(std::move(stream), dialect, options_.text.skip_lines, max_record_size_);
-  header_pending_ = header_wanted_;
+  first_record_pending_ = header_wanted_ || (mapping_ != nullptr && !options_.text.header);
+  header_ = nullptr;
   return {};
 }
 
@@ -112,8 +123,9 @@ Result<bool> TextSource::Next(TextPiece& piece) {
   HB_TRY(reader_->Next(piece.chunk));
   piece.file = next_file_ - 1;
   piece.starts_with_header = false;
-  if (header_pending_) HB_TRY(ReadFirstRecord(piece));
+  if (first_record_pending_) HB_TRY(ReadFirstRecord(piece));
   piece.mapping = mapping_;
+  piece.header = header_;
   return true;
 }
 
@@ -121,14 +133,29 @@ Status TextSource::ReadFirstRecord(TextPiece& piece) {
   RecordSplitter& records = piece.records;
   records.Start(piece.chunk, std::nullopt);
   if (!records.Next()) return {};
-  piece.starts_with_header = true;
-  header_pending_ = false;
+  first_record_pending_ = false;
   const std::string place = fmt::format("{}, line {}", FileName(piece.file),
                                         piece.chunk.lines_skipped + records.line() + 1);
+  if (!header_wanted_) {
+    if (!records.SplitFields().ok() || !NamesItsColumns(records.fields(), *mapping_)) return {};
+    return UsageError(
+        "{}: {} looks like a header; give --header to skip it, or --header=false to load it as "
+        "data",
+        place, Quote(records.text()));
+  }
+  piece.starts_with_header = true;
+  header_ = std::make_shared<const std::string>(records.text());
   if (checks_utf8() && !IsUtf8(records.text())) return NotUtf8Error().Within(place);
   HB_TRY(records.SplitFields().Within(place));
   std::vector<std::string> names;
   for (const std::string_view field : records.fields()) names.emplace_back(Trim(field));
+  const auto is_quoted = [](const std::string& name) {
+    return name.size() > 1 && name.starts_with('"') && name.ends_with('"');
+  };
+  if (!options_.text.quote && std::ranges::all_of(names, is_quoted)) {
+    return UsageError("{}: every name is in quotes, which in TSV are data; give --quote '\"'",
+                      place);
+  }
   return AdoptHeader(names).Within(place);
 }
 

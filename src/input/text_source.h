@@ -16,7 +16,8 @@ struct TextPiece {
   RecordSplitter records;
   size_t file = 0;
   bool starts_with_header = false;
-  std::shared_ptr<const Mapping> mapping;  // Null for the cells format, and before any record.
+  std::shared_ptr<const std::string> header;  // The file's, as written, if it has one.
+  std::shared_ptr<const Mapping> mapping;     // Null for the cells format, and before any record.
 };
 
 // Reads a job's files one after another, and settles from the options and each file's first record
@@ -73,7 +74,8 @@ class TextSource {
   std::optional<ChunkReader> reader_;
   uint64_t finished_bytes_ = 0;
   bool header_wanted_ = false;
-  bool header_pending_ = false;
+  bool first_record_pending_ = false;
+  std::shared_ptr<const std::string> header_;
   std::vector<std::string> first_header_;
   std::shared_ptr<const Mapping> first_mapping_;
   std::shared_ptr<const Mapping> mapping_;

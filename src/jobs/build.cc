@@ -23,16 +23,17 @@ Result<std::vector<FileStatus>> FindInputs(const InputOptions& options) {
 Status ReadAll(TextReader& reader, size_t threads, const RecordSink& sink, RejectsFile& rejects,
                const ProgressCallback& progress) {
   HB_TRY(reader.Run(threads, sink, std::bind_front(&RejectsFile::Add, &rejects), progress));
-  return rejects.Finish();
+  return rejects.Sync();
 }
 
 }  // namespace
 
 Result<BuildSummary> Build(const BuildOptions& options) {
   HB_ASSIGN(const std::vector<FileStatus> files, FindInputs(options.input));
-  HB_ASSIGN(RejectsFile rejects,
-            RejectsFile::Prepare(options.input,
-                                 options.output.dry_run ? "" : options.output.directory, files));
+  const OutputOptions& output = options.output;
+  RejectsFile rejects;
+  HB_TRY(rejects.Prepare(options.input, output.dry_run ? "" : output.directory, output.overwrite,
+                         files));
   HB_ASSIGN(const auto builder, DirectoryBuilder::Start(options.output, options.policy, files));
   const MemoryPlan& memory = builder->memory();
   HB_ASSIGN(const auto source, TextSource::Create(options.input, LocalFiles(), files,
@@ -55,15 +56,18 @@ Result<BuildSummary> Build(const BuildOptions& options) {
                        .rejects_path = rejects.path(),
                        .first_rejects = rejects.first_reasons()};
   if (source->first_mapping() != nullptr) summary.columns = source->first_mapping()->Describe();
-  return builder->Finish(source->format(), std::bind_front(&TextReader::Locate, &reader),
-                         std::move(summary));
+  HB_ASSIGN(summary, builder->Finish(source->format(),
+                                     std::bind_front(&TextReader::Locate, &reader), summary));
+  HB_TRY(rejects.Commit());
+  return summary;
 }
 
 Result<std::vector<std::string>> SampleSplits(const BuildOptions& options) {
   const size_t regions = std::max<size_t>(options.output.regions.count, 1);
   HB_TRY(CheckRegionCount(regions));
   HB_ASSIGN(const std::vector<FileStatus> files, FindInputs(options.input));
-  HB_ASSIGN(RejectsFile rejects, RejectsFile::Prepare(options.input, "", files));
+  RejectsFile rejects;
+  HB_TRY(rejects.Prepare(options.input, "", false, files));
   HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(options.policy));
   HB_ASSIGN(Resources resources, ResolveResources(options.output.resources));
   if (resources.tmp_dir.empty()) resources.tmp_dir = ".";
@@ -74,6 +78,7 @@ Result<std::vector<std::string>> SampleSplits(const BuildOptions& options) {
   KeySampler sampler(regions, memory.main_sorter());
   HB_TRY(ReadAll(reader, memory.threads(), std::bind_front(&KeySampler::Add, &sampler), rejects,
                  options.output.progress));
+  HB_TRY(rejects.Commit());
   return sampler.SplitKeys();
 }
 

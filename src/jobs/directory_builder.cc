@@ -46,10 +46,12 @@ Result<std::unique_ptr<DirectoryBuilder>> DirectoryBuilder::Start(
   std::unique_ptr<OutputDirectory> output;
   if (!options.dry_run) {
     HB_ASSIGN(output, OutputDirectory::Prepare(options.directory, options.overwrite, inputs));
+  } else if (!options.directory.empty()) {
+    HB_TRY(OutputDirectory::Check(options.directory, options.overwrite, inputs));
   }
   std::string& tmp_dir = options.resources.tmp_dir;
   if (tmp_dir.empty()) {
-    tmp_dir = output != nullptr ? ParentOf(output->path()) : ".";
+    tmp_dir = options.directory.empty() ? "." : ParentOf(options.directory);
   } else {
     HB_TRY(LocalFile::CreateTemporary(tmp_dir).status().Within("--tmp-dir"));
   }
@@ -66,8 +68,11 @@ Status DirectoryBuilder::CheckFamilies(std::span<const Family> families) const {
                         Quote(name));
     }
   }
-  for (const Family& family : families) HB_TRY(options_.files.For(family.name).status());
-  return {};
+  std::vector<FileOptions> settings;
+  for (const Family& family : families) {
+    HB_ASSIGN(settings.emplace_back(), options_.files.For(family.name));
+  }
+  return memory_.CheckRoomFor(settings);
 }
 
 Status DirectoryBuilder::Add(const RecordBuffer& records, uint64_t first_number) {

@@ -143,7 +143,7 @@ Result<CellReport> ReportCells(std::span<const StoreFile> files, const MemoryPla
 
 Result<InspectSummary> Inspect(const InspectOptions& options) {
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
-  HB_ASSIGN(const std::vector<FileStatus> found, FindFiles(LocalFiles(), options.paths));
+  HB_ASSIGN(const std::vector<FileStatus> found, FindHFiles(LocalFiles(), options.paths));
   HB_ASSIGN(const std::vector<StoreFile> files,
             OpenStoreFiles(LocalFiles(), found, resources.threads));
   InspectSummary summary;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/pipeline.h"
 #include "hbulk/base/resources.h"
+#include "hbulk/hfile/options.h"
 
 namespace hbulk {
 
@@ -33,12 +35,19 @@ class MemoryPlan {
   size_t disk_buffer_bytes() const { return std::min(all_.memory / 10, 64 * kMiB); }
 
   // For the sample of rows while reading, and for one huge row while writing.
-  Resources side_sorter() const { return all_.WithMemory(all_.memory / 10); }
+  Resources side_sorter() const {
+    Resources share = all_.WithMemory(all_.memory / 10);
+    share.threads = std::clamp<size_t>(share.memory / (8 * kMiB), 1, threads());
+    return share;
+  }
 
   Resources main_sorter() const {
     return all_.WithMemory(all_.memory - pipeline_bytes() - disk_buffer_bytes() -
                            side_sorter().memory);
   }
+
+  // Each family's open file needs buffers that cannot shrink. Fails if those would not fit.
+  Status CheckRoomFor(std::span<const FileOptions> families) const;
 
  private:
   Resources all_;

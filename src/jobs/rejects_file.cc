@@ -1,6 +1,9 @@
 #include "hbulk/jobs/rejects_file.h"
 
 #include <fcntl.h>
+#include <unistd.h>
+
+#include <filesystem>
 
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/errors.h"
@@ -12,23 +15,38 @@ constexpr size_t kReasonsKept = 5;
 
 }  // namespace
 
-Result<RejectsFile> RejectsFile::Prepare(const InputOptions& options, const std::string& output,
-                                         std::span<const FileStatus> inputs) {
-  std::string path = options.rejects;
-  if (path.empty() && !output.empty() && options.max_bad > 0) {
-    path = output.substr(0, output.find_last_not_of('/') + 1) + ".rejects";
+RejectsFile::~RejectsFile() {
+  if (file_ && written_path_ != path_) unlink(written_path_.c_str());
+}
+
+Status RejectsFile::Prepare(const InputOptions& options, const std::string& output, bool overwrite,
+                            std::span<const FileStatus> inputs) {
+  const bool named = !options.rejects.empty();
+  if (!named && (output.empty() || options.max_bad == 0)) return {};
+  path_ = named ? options.rejects : output.substr(0, output.find_last_not_of('/') + 1) + ".rejects";
+  if (!output.empty() && IsWithin(path_, output)) {
+    return UsageError("{} lies inside the output directory; give another --rejects", path_);
   }
-  if (path.empty()) return RejectsFile(path, false);
-  if (!output.empty() && IsWithin(path, output)) {
-    return UsageError("{} lies inside the output directory; give another --rejects", path);
-  }
-  for (const FileStatus& input : LocalFiles().Stat(path).ok() ? inputs : inputs.first(0)) {
-    if (IsWithin(input.path, path)) {
+  const Result<FileStatus> earlier = LocalFiles().Stat(path_);
+  for (const FileStatus& input : earlier.ok() ? inputs : inputs.first(0)) {
+    if (IsWithin(input.path, path_)) {
       return UsageError("{} is an input, so bad records cannot go there; give another --rejects",
-                        path);
+                        path_);
     }
   }
-  return RejectsFile(path, !options.rejects.empty());
+  if (!named && !overwrite && earlier.ok() && earlier->size > 0) {
+    return UsageError(
+        "{} holds the bad records of an earlier job; move it away, or give --overwrite or another "
+        "--rejects",
+        path_);
+  }
+  wanted_if_empty_ = named || earlier.ok();
+  std::error_code ignored;
+  const std::filesystem::path place = path_;
+  const bool special = earlier.ok() && !is_regular_file(symlink_status(place, ignored));
+  written_path_ =
+      special ? place : place.parent_path() / ("." + place.filename().string() + ".hbulk-tmp");
+  return {};
 }
 
 Status RejectsFile::Add(std::string_view record, std::string_view reason) {
@@ -40,16 +58,21 @@ Status RejectsFile::Add(std::string_view record, std::string_view reason) {
 
 Status RejectsFile::Flush() {
   if (!file_) {
-    HB_ASSIGN(file_, LocalFile::Open(path_, O_WRONLY | O_CREAT | O_TRUNC));
+    HB_ASSIGN(file_, LocalFile::Open(written_path_, O_WRONLY | O_CREAT | O_TRUNC));
   }
   return file_->Write(std::exchange(pending_, {}));
 }
 
-Status RejectsFile::Finish() {
-  if (path_.empty() || (first_reasons_.empty() && !named_ && !LocalFiles().Stat(path_).ok()))
-    return {};
+Status RejectsFile::Sync() {
+  if (path_.empty() || (first_reasons_.empty() && !wanted_if_empty_)) return {};
   HB_TRY(Flush());
   return file_->Sync();
+}
+
+Status RejectsFile::Commit() {
+  if (!file_ || written_path_ == path_) return {};
+  HB_TRY(Rename(written_path_, path_));
+  return SyncDirectory(ParentOf(path_));
 }
 
 }  // namespace hbulk

@@ -10,31 +10,41 @@
 
 namespace hbulk {
 
-// Where a job's bad records go: each as it was written, on a line of its own. Not thread-safe.
+// Where a job's bad records go: each as it was read, on a line of its own. A job that fails leaves
+// an earlier file as it was. Not thread-safe.
 class RejectsFile {
  public:
-  // `output` is the job's directory, or empty if it has none; then only a file that `options` names
-  // is written. Refuses a file that is one of `inputs`, or that would not outlast the commit.
-  static Result<RejectsFile> Prepare(const InputOptions& options, const std::string& output,
-                                     std::span<const FileStatus> inputs);
+  RejectsFile() = default;
+  RejectsFile(const RejectsFile&) = delete;
+  RejectsFile& operator=(const RejectsFile&) = delete;
+  ~RejectsFile();
+
+  // Without a file in `options`, it is `output` plus ".rejects", or none if `output` is empty.
+  // Refuses one of `inputs`, a file inside `output`, and to replace the default file without
+  // `overwrite`.
+  Status Prepare(const InputOptions& options, const std::string& output, bool overwrite,
+                 std::span<const FileStatus> inputs);
 
   // As RejectSink.
   Status Add(std::string_view record, std::string_view reason);
 
-  // Syncs the file. One left by an earlier job is emptied, so that it cannot be taken for this
-  // one's.
-  Status Finish();
+  // Call after the last Add.
+  Status Sync();
+
+  // Call once the job has succeeded. An earlier job's file goes even if there are no bad records,
+  // so that it cannot be taken for this one's.
+  Status Commit();
 
   // Empty unless records were written.
   std::string path() const { return first_reasons_.empty() ? "" : path_; }
   const std::vector<std::string>& first_reasons() const { return first_reasons_; }
 
  private:
-  RejectsFile(std::string path, bool named) : path_(std::move(path)), named_(named) {}
   Status Flush();
 
   std::string path_;
-  bool named_;
+  std::string written_path_;  // A hidden sibling, unless the path is a device or a pipe.
+  bool wanted_if_empty_ = false;
   std::optional<LocalFile> file_;
   std::string pending_;
   std::vector<std::string> first_reasons_;

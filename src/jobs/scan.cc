@@ -43,7 +43,7 @@ Result<CellMerge::Plan> PlanOf(const ScanOptions& options) {
 }
 
 Result<std::vector<StoreFile>> OpenFiles(const ScanOptions& options, size_t threads) {
-  HB_ASSIGN(const std::vector<FileStatus> found, FindFiles(LocalFiles(), options.paths));
+  HB_ASSIGN(const std::vector<FileStatus> found, FindHFiles(LocalFiles(), options.paths));
   HB_ASSIGN(std::vector<StoreFile> files, OpenStoreFiles(LocalFiles(), found, threads));
   if (!options.row) return files;
   std::vector<StoreFile> likely;

@@ -11,6 +11,7 @@
 #include "hbulk/hfile/verifier.h"
 #include "hbulk/store/manifest.h"
 #include "hbulk/store/splits.h"
+#include "hbulk/store/store_file.h"
 
 namespace hbulk {
 namespace {
@@ -92,15 +93,13 @@ Status MatchManifest(const std::string& directory, std::span<Task> tasks,
 Result<std::vector<Task>> Plan(const VerifyOptions& options, VerifySummary& summary) {
   std::vector<Task> tasks;
   for (const std::string& path : options.paths) {
-    HB_ASSIGN(std::vector<FileStatus> files, FindFiles(LocalFiles(), {&path, 1}));
+    HB_ASSIGN(std::vector<FileStatus> files, FindHFiles(LocalFiles(), {&path, 1}));
     for (FileStatus& file : files) tasks.push_back({std::move(file)});
     if (Manifest::IsIn(LocalFiles(), path)) {
       ++summary.manifests;
       const Status status =
           MatchManifest(path, std::span(tasks).last(files.size()), summary.faults);
       if (!status.ok()) summary.faults.emplace_back(status.message());
-    } else if (files.empty()) {
-      return InputError("there are no files in {}", path);
     }
   }
   return tasks;

@@ -39,10 +39,19 @@ size_t Sorter::MergeSliceBytes(size_t slices) const {
   return resources_.memory / slices / kSliceExpansion;
 }
 
-size_t Sorter::LargestPage() const {
-  size_t largest = 1;
-  for (const CountedRun& counted : runs_) largest = std::max(largest, counted.run.largest_page);
-  return largest;
+// How many of the first runs can be merged at once, for a consumer that holds `slices` slices.
+size_t Sorter::FanIn(size_t slices) const {
+  size_t count = 0;
+  for (size_t bytes = 0; count < runs_.size(); ++count) {
+    // One huge page in a run does not make its other pages larger.
+    bytes += runs_[count].run.largest_page + (kMinPagesPerRun - 1) * PageSize();
+    if (count >= 2 && bytes > MergeSliceBytes(slices)) break;
+  }
+  return count;
+}
+
+size_t Sorter::PageSize() const {
+  return std::clamp(resources_.memory / 8192, 8 * kKiB, 128 * kKiB);
 }
 
 size_t Sorter::merge_passes() const {
@@ -76,8 +85,8 @@ Status Sorter::Add(const RecordBuffer& records) {
 
 Status Sorter::Spill() {
   if (!spill_) {
-    const size_t page_size = std::clamp(resources_.memory / 8192, 8 * kKiB, 128 * kKiB);
-    HB_ASSIGN(spill_, SpillFile::Create(resources_.tmp_dir, page_size, resources_.compress_spills));
+    HB_ASSIGN(spill_,
+              SpillFile::Create(resources_.tmp_dir, PageSize(), resources_.compress_spills));
   }
   HB_ASSIGN(const auto source, memory_->Deal(MemorySliceBytes(), resources_.threads));
   HB_ASSIGN(const Run run, spill_->Write(*source, resources_.threads));
@@ -90,26 +99,22 @@ Status Sorter::Spill() {
 Result<std::unique_ptr<SliceSource>> Sorter::Merge(size_t runs, size_t slices) const {
   std::vector<Run> inputs;
   inputs.reserve(runs);
-  for (size_t i = 0; i < runs; ++i) inputs.push_back(runs_[i].run);
-  const size_t boundary = runs * LargestPage();
-  const size_t allowed = MergeSliceBytes(slices);
-  const size_t wanted = std::max(kBestSliceBytes, kBestPagesPerRun * boundary);
-  return MergeRuns(*spill_, inputs,
-                   std::max<size_t>(1, std::min(wanted, allowed - std::min(allowed, boundary))));
+  size_t boundary = 0;
+  for (size_t i = 0; i < runs; ++i) boundary += inputs.emplace_back(runs_[i].run).largest_page;
+  const size_t allowed = MergeSliceBytes(slices) - std::min(MergeSliceBytes(slices), boundary);
+  const size_t wanted = std::max(kBestSliceBytes, kBestPagesPerRun * runs * PageSize());
+  return MergeRuns(*spill_, inputs, std::clamp(allowed, PageSize(), wanted));
 }
 
 Status Sorter::ReduceRuns(const ProgressCallback& progress) {
-  const auto fan_in = [&](size_t slices) {
-    return std::max<size_t>(2, MergeSliceBytes(slices) / (kMinPagesPerRun * LargestPage()));
-  };
-  // Writing holds each slice twice: as records and as pages. Huge records leave room for one.
-  const size_t threads = fan_in(SliceCount()) > 2 ? resources_.threads : 1;
-  const size_t write_slices = Pipeline::SlotsFor(threads) * 4 / 3;
   const uint64_t start = spill_->bytes_written();
-  while (runs_.size() > fan_in(SliceCount())) {
+  while (FanIn(SliceCount()) < runs_.size()) {
     if (progress) progress({"merging", spill_->bytes_written() - start, 0});
+    // Writing holds each slice twice: as records and as pages. Huge records leave room for one.
+    const size_t threads = FanIn(SliceCount()) > 2 ? resources_.threads : 1;
+    const size_t write_slices = Pipeline::SlotsFor(threads) * 4 / 3;
     // The oldest runs are the shortest. Take no more of them than needed.
-    const size_t count = std::min(fan_in(write_slices), runs_.size() - fan_in(SliceCount()) + 1);
+    const size_t count = std::min(FanIn(write_slices), runs_.size() - FanIn(SliceCount()) + 1);
     HB_ASSIGN(const auto source, Merge(count, write_slices));
     CountedRun merged{};
     HB_ASSIGN(merged.run, spill_->Write(*source, threads));

@@ -44,7 +44,8 @@ class Sorter {
   size_t SliceCount() const;
   size_t MemorySliceBytes() const;
   size_t MergeSliceBytes(size_t slices) const;
-  size_t LargestPage() const;
+  size_t FanIn(size_t slices) const;
+  size_t PageSize() const;
   Status Spill();
   Status ReduceRuns(const ProgressCallback& progress);
   Result<std::unique_ptr<SliceSource>> Merge(size_t runs, size_t slices) const;

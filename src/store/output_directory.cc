@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <set>
@@ -79,17 +80,23 @@ Result<LocalFile> Lock(const std::string& work, const std::string& path) {
 
 }  // namespace
 
-Result<std::unique_ptr<OutputDirectory>> OutputDirectory::Prepare(
-    const std::string& path, bool overwrite, std::span<const FileStatus> inputs) {
+Status OutputDirectory::Check(const std::string& path, bool overwrite,
+                              std::span<const FileStatus> inputs) {
   if (path.empty()) return UsageError("name the output directory with -o");
-  const fs::path resolved = ResolvePath(path);
-  HB_ASSIGN(const bool replaces, CheckTarget(resolved, overwrite));
+  HB_ASSIGN(const bool replaces, CheckTarget(ResolvePath(path), overwrite));
   for (const FileStatus& input : replaces ? inputs : inputs.first(0)) {
-    if (IsWithin(input.path, resolved)) {
+    if (IsWithin(input.path, path)) {
       return UsageError("--overwrite would remove the input {}; name another directory",
                         input.path);
     }
   }
+  return {};
+}
+
+Result<std::unique_ptr<OutputDirectory>> OutputDirectory::Prepare(
+    const std::string& path, bool overwrite, std::span<const FileStatus> inputs) {
+  HB_TRY(Check(path, overwrite, inputs));
+  const fs::path resolved = ResolvePath(path);
   const std::string work =
       resolved.parent_path() / ("." + resolved.filename().string() + ".hbulk-tmp");
   HB_ASSIGN(LocalFile lock, Lock(work, path));
@@ -98,6 +105,15 @@ Result<std::unique_ptr<OutputDirectory>> OutputDirectory::Prepare(
   HB_TRY(RemoveTree(output->staging()));
   HB_TRY(RemoveTree(work + "/old"));
   HB_TRY(CreateDirectories(output->staging()));
+  // A directory that its owner made private stays so.
+  if (struct stat earlier{}; stat(resolved.c_str(), &earlier) == 0) {
+    const bool same_group =
+        chown(output->staging().c_str(), static_cast<uid_t>(-1), earlier.st_gid) == 0;
+    if (chmod(output->staging().c_str(),
+              (earlier.st_mode | S_IRWXU) & (same_group ? 07777 : 0707)) != 0) {
+      return SystemError("set the mode of", output->staging());
+    }
+  }
   return output;
 }
 
@@ -121,11 +137,14 @@ Status OutputDirectory::Commit(const Manifest& manifest, std::span<const std::st
   HB_TRY(CheckInterrupt());
   // The target may have changed during a long job.
   HB_ASSIGN(const bool replaces, CheckTarget(path_, overwrite_));
-  const std::string old = work_ + "/old";
-  if (replaces) HB_TRY(Rename(path_, old));
-  if (Status renamed = Rename(staging(), path_); !renamed.ok()) {
-    if (replaces) HB_TRY(Rename(old, path_));
-    return renamed;
+  if (replaces && manifest.files.empty()) {
+    return InputError("the input has no cells, so the earlier output in {} was kept", path_);
+  }
+  if (!replaces ||
+      renameat2(AT_FDCWD, staging().c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) != 0) {
+    // NFS cannot exchange names, so there the directory is absent for a moment.
+    if (replaces) HB_TRY(Rename(path_, work_ + "/old"));
+    HB_TRY(Rename(staging(), path_));
   }
   return SyncDirectory(ParentOf(path_));
 }

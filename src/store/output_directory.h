@@ -16,6 +16,9 @@ class OutputDirectory {
  public:
   // Fails unless `path` is absent or empty or, with `overwrite`, is an earlier output of hbulk that
   // holds nothing else and none of `inputs`.
+  static Status Check(const std::string& path, bool overwrite, std::span<const FileStatus> inputs);
+
+  // Checks, and makes the sibling.
   static Result<std::unique_ptr<OutputDirectory>> Prepare(const std::string& path, bool overwrite,
                                                           std::span<const FileStatus> inputs);
 
@@ -25,13 +28,11 @@ class OutputDirectory {
   // Removes whatever was not committed.
   ~OutputDirectory();
 
-  // The final place, absolute and with links resolved.
-  const std::string& path() const { return path_; }
-
   // Where the files go meanwhile.
   std::string staging() const { return work_ + "/new"; }
 
-  // Requires that the manifest's files are in staging() and synced.
+  // Requires that the manifest's files are in staging() and synced. Refuses to replace an earlier
+  // output with an empty one, which is what a failed command before a pipe would make.
   Status Commit(const Manifest& manifest, std::span<const std::string> splits);
 
  private:

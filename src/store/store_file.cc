@@ -1,15 +1,19 @@
 #include "hbulk/store/store_file.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/pipeline.h"
 #include "hbulk/base/text.h"
+#include "hbulk/store/manifest.h"
 
 namespace hbulk {
 namespace {
 
-constexpr size_t kMaxOpenFiles = 64;
+// Most descriptors are left for the output and for connections.
+size_t MaxOpenFiles() { return std::clamp<size_t>(sysconf(_SC_OPEN_MAX) / 8, 1, 64); }
 
 // Opens the file anew for each read, which costs little beside decompressing a block.
 class ReopenedFile final : public RandomAccessFile {
@@ -54,12 +58,24 @@ auto Rank(const StoreFile& file) {
 
 }  // namespace
 
+Result<std::vector<FileStatus>> FindHFiles(const FileSystem& file_system,
+                                           std::span<const std::string> paths) {
+  std::vector<FileStatus> all;
+  for (const std::string& path : paths) {
+    HB_ASSIGN(const std::vector<FileStatus> found, FindFiles(file_system, {&path, 1}));
+    if (found.empty() && !Manifest::IsIn(file_system, path))
+      return InputError("there are no files in {}", path);
+    all.insert(all.end(), found.begin(), found.end());
+  }
+  return all;
+}
+
 Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
                                               std::span<const FileStatus> files, size_t threads) {
   std::vector<StoreFile> opened(files.size());
   HB_TRY(ParallelFor(threads, files.size(), [&](size_t i) -> Status {
     std::unique_ptr<RandomAccessFile> file;
-    if (files.size() > kMaxOpenFiles) {
+    if (files.size() > MaxOpenFiles()) {
       file = std::make_unique<ReopenedFile>(file_system, files[i]);
     } else {
       HB_ASSIGN(file, file_system.Open(files[i].path));

@@ -16,6 +16,10 @@ struct StoreFile {
   bool is_bulk = false;      // Then every cell counts as having the file's sequence id.
 };
 
+// As FindFiles. A directory with no files is an error, unless it is an output that has none.
+Result<std::vector<FileStatus>> FindHFiles(const FileSystem& file_system,
+                                           std::span<const std::string> paths);
+
 // Opens `files`, sorted so that the earlier wins a tie between equal keys: as HBase decides it, and
 // where that leaves a choice, the one given later. However many there are, few descriptors stay
 // open.

@@ -37,7 +37,7 @@ std::string DescribeRecords(const BuildSummary::Records& records) {
 
 std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& options) {
   const BuildSummary::Seconds& seconds = summary.seconds;
-  std::string text = options.dry_run ? "Dry run: nothing was written.\n"
+  std::string text = options.dry_run ? "Dry run: no output was written.\n"
                                      : fmt::format("Built {}\n", options.directory);
   const auto line = [&](std::string_view label, std::string_view value) {
     text += fmt::format("  {:<8} {}\n", label, value);

@@ -77,7 +77,7 @@ TEST_F(BuildTest, AccountsForEveryRecord) {
   EXPECT_EQ(ReadAll(summary.rejects_path), "short\n\t1\t2\nc\t\xFF\t2\n");
   EXPECT_THAT(summary.first_rejects, ElementsAre(HasSubstr("in.tsv, line 5: expected 3 fields"),
                                                  HasSubstr("line 6: the row key is empty"),
-                                                 HasSubstr("line 7: the text is not valid")));
+                                                 HasSubstr("line 7: the text is not UTF-8")));
 }
 
 TEST_F(BuildTest, AConflictNamesBothRecords) {
@@ -102,6 +102,40 @@ TEST_F(BuildTest, ConvertsADeclaredCharset) {
   options_.input.text.charset = "windows-1252";
   Ok(Build(options_));
   EXPECT_EQ(Stored(), "k\ta\tx\t7\tPut\t\\xE2\\x82\\xAC\nk\tb\ty\t7\tPut\t\\xC3\\xA9\n");
+}
+
+TEST_F(BuildTest, LosesNothingAtTheEndOfACharsetOrAfterAnErrorInIt) {
+  Give("k\t1\tabc");
+  options_.input.text.charset = "windows-1258";
+  Ok(Build(options_));
+  EXPECT_THAT(Stored(), HasSubstr("abc"));
+  Give({"k\0\n\0\0\xD8k\0\n\0", 10});
+  options_.input.text.charset = "utf-16le";
+  options_.input.max_bad = 9;
+  EXPECT_THAT(ErrorOf(Build(options_)),
+              HasSubstr("in.tsv, line 2: the text is not in the charset"));
+}
+
+TEST_F(BuildTest, NeverLoadsAHeaderAsData) {
+  options_.input = {.paths = {dir_.Write("in.csv", "id,Name\n1,a\nid,Name\n")}};
+  EXPECT_THAT(ErrorOf(Build(options_)), HasSubstr("line 3: this repeats the header"));
+  options_.input.mapping.columns = ":key,d:name";
+  EXPECT_THAT(ErrorOf(Build(options_)), HasSubstr("line 1: 'id,Name' looks like a header"));
+  options_.input.text.header = false;
+  EXPECT_EQ(Ok(Build(options_)).cells, 2);
+}
+
+TEST_F(BuildTest, AFailedOrEmptyJobKeepsTheEarlierOutputAndItsRejects) {
+  options_.input.max_bad = 1;
+  Give("k\t1\t2\nfirst\n");
+  Ok(Build(options_));
+  for (const char* text : {"second\nk\t1\t2\nk\t1\t3\n", ""}) {
+    Give(text);
+    EXPECT_FALSE(Build(options_).ok());
+    EXPECT_THAT(dir_.Names(), ElementsAre("in.tsv", "out", "out.rejects"));
+    EXPECT_EQ(ReadAll(dir_ / "out.rejects"), "first\n");
+    EXPECT_THAT(Stored(), HasSubstr("Put\t2"));
+  }
 }
 
 TEST_F(BuildTest, ReadsBackWhatARawScanPrints) {

@@ -75,7 +75,7 @@ TEST_P(SorterTest, MergesSpilledRuns) {
 }
 
 TEST_P(SorterTest, MergesInSeveralPassesWhenMemoryIsShort) {
-  EXPECT_GT(SortAndCheck(15000, {.memory = 256 * kKiB, .threads = 3}), 2);
+  EXPECT_GT(SortAndCheck(24000, {.memory = 256 * kKiB, .threads = 3}), 2);
 }
 
 INSTANTIATE_TEST_SUITE_P(Keys, SorterTest, testing::ValuesIn(kShapes));

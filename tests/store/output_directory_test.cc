@@ -1,5 +1,7 @@
 #include "hbulk/store/output_directory.h"
 
+#include <filesystem>
+
 #include "support/testing.h"
 
 namespace hbulk {
@@ -19,6 +21,14 @@ TEST_F(OutputDirectoryTest, AppearsOnlyOnCommit) {
   EXPECT_THAT(dir_.Names(), IsEmpty());
   Ok(Ok(Prepare())->Commit({}, {}));
   EXPECT_THAT(dir_.Names(), ElementsAre("out"));
+}
+
+TEST_F(OutputDirectoryTest, APrivateDirectoryStaysPrivate) {
+  namespace fs = std::filesystem;
+  fs::create_directory(dir_ / "out");
+  fs::permissions(dir_ / "out", fs::perms::owner_all);
+  Ok(Ok(Prepare())->Commit({}, {}));
+  EXPECT_EQ(fs::status(dir_ / "out").permissions(), fs::perms::owner_all);
 }
 
 TEST_F(OutputDirectoryTest, KeepsASecondJobOut) {
