@@ -3,6 +3,6 @@
 from harness.cells import Cell
 from harness.cluster import Cluster
 from harness.jvm import HarnessError
-from harness.oracle import Oracle
+from harness.oracle import Layout, Oracle
 
-__all__ = ["Cell", "Cluster", "HarnessError", "Oracle"]
+__all__ = ["Cell", "Cluster", "HarnessError", "Layout", "Oracle"]

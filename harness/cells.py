@@ -15,6 +15,7 @@ class Cell(NamedTuple):
     timestamp: int
     type: str
     value: bytes
+    tags: tuple[tuple[int, bytes], ...] = ()
 
 
 def escape(data: bytes) -> str:
@@ -27,17 +28,26 @@ def unescape(text: str) -> bytes:
 
 
 def parse_cells(text: str) -> list[Cell]:
-    return [
-        Cell(unescape(row), unescape(family), unescape(qualifier), int(ts), kind, unescape(value))
-        for row, family, qualifier, ts, kind, value in (
-            line.split("\t") for line in text.splitlines()
-        )
-    ]
+    return [_parse(*line.split("\t")) for line in text.splitlines()]
 
 
 def format_cells(cells: Iterable[Cell]) -> str:
-    return "".join(
-        "\t".join(escape(field) if isinstance(field, bytes) else str(field) for field in cell)
-        + "\n"
-        for cell in cells
-    )
+    return "".join(map(_format, cells))
+
+
+def _parse(
+    row: str, family: str, name: str, ts: str, kind: str, value: str, tags: str = ""
+) -> Cell:
+    cell = Cell(unescape(row), unescape(family), unescape(name), int(ts), kind, unescape(value))
+    if not tags:
+        return cell
+    pairs = (tag.split(":", 1) for tag in tags.split(","))
+    return cell._replace(tags=tuple((int(code), unescape(data)) for code, data in pairs))
+
+
+def _format(cell: Cell) -> str:
+    fields = [*map(escape, cell[:3]), str(cell.timestamp), cell.type, escape(cell.value)]
+    if cell.tags:
+        tags = (f"{code}:{escape(data)}".replace(",", r"\x2C") for code, data in cell.tags)
+        fields.append(",".join(tags))
+    return "\t".join(fields) + "\n"

@@ -5,12 +5,14 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
+from xml.sax.saxutils import escape
 
 SOURCE = Path(__file__).resolve().parent
 BUILD = SOURCE.parent / "build" / "harness"
@@ -31,6 +33,15 @@ class HarnessError(Exception):
     """The Java side could not be built or started, or HBase refused a request."""
 
 
+def _maven(pom: str, *args: str) -> None:
+    if not shutil.which("mvn"):
+        raise HarnessError("The harness needs Maven and JDK 17; ./dev test installs them.")
+    command = ["mvn", "-B", "-q", "-f", str(SOURCE / pom), *args]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise HarnessError(f"Maven failed:\n{done.stdout}{done.stderr}")
+
+
 @functools.cache
 def classpath() -> str:
     """Runs Maven unless the last build was of these very sources."""
@@ -42,24 +53,47 @@ def classpath() -> str:
     with (BUILD / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (stamp.exists() and all(map(os.path.exists, jars.read_text().split(os.pathsep)))):
-            if not shutil.which("mvn"):
-                raise HarnessError("The harness needs Maven and JDK 17; ./dev test installs them.")
             shutil.rmtree(target, ignore_errors=True)
-            maven = ["mvn", "-B", "-q", "-f", str(SOURCE / "pom.xml"), "compile"]
-            done = subprocess.run(maven, capture_output=True, text=True, check=False)
-            if done.returncode:
-                raise HarnessError(f"Maven failed:\n{done.stdout}{done.stderr}")
+            _maven("pom.xml", "compile")
             stamp.touch()
     return f"{target / 'classes'}{os.pathsep}{jars.read_text()}"
 
 
+@functools.cache
+def _reader_classpath(release: str) -> str:
+    """Our classes, on the file reader of another release of HBase, with our release's codecs."""
+    classes, *ours = classpath().split(os.pathsep)
+    codecs = [jar for jar in ours if re.search("lz4|snappy|zstd", Path(jar).name)]
+    jars = BUILD / f"classpath-{release}"
+    properties = [f"-Dhbase.version={release}", f"-Dmdep.outputFile={jars}"]
+    _maven("readers.xml", "dependency:build-classpath", *properties)
+    return os.pathsep.join([classes, *codecs, jars.read_text()])
+
+
+def site(settings: Mapping[str, str]) -> Path:
+    """A `conf_dir` whose hbase-site.xml holds these settings."""
+    properties = "".join(
+        f"<property><name>{name}</name><value>{escape(value)}</value></property>"
+        for name, value in settings.items()
+    )
+    directory = BUILD / "sites" / hashlib.sha256(properties.encode()).hexdigest()[:16]
+    directory.mkdir(parents=True, exist_ok=True)
+    (directory / "hbase-site.xml").write_text(f"<configuration>{properties}</configuration>")
+    return directory
+
+
 def java_command(
-    main: str, *args: object, flags: Sequence[str] = (), conf_dir: Path | None = None
+    main: str,
+    *args: object,
+    flags: Sequence[str] = (),
+    conf_dir: Path | None = None,
+    release: str | None = None,
 ) -> list[str]:
     """The command that runs a class. Settings in `conf_dir` come first on its classpath."""
     home = os.environ.get("JAVA_HOME")
     java = f"{home}/bin/java" if home else "java"
-    path = f"{conf_dir}{os.pathsep}{classpath()}" if conf_dir else classpath()
+    jars = _reader_classpath(release) if release else classpath()
+    path = f"{conf_dir}{os.pathsep}{jars}" if conf_dir else jars
     return [java, *_FLAGS, *flags, "-cp", path, main, *map(str, args)]
 
 

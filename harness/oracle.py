@@ -1,12 +1,14 @@
 """Puts questions to HBase's own code, through one long-lived JVM (Oracle.java)."""
 
+import contextlib
 import itertools
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from harness import peers
 from harness.cells import Cell, escape, format_cells, parse_cells, unescape
+from harness.codecs import Codec
 from harness.jvm import Service
 
 TimeRange = tuple[int, int]  # The end is excluded.
@@ -26,6 +28,26 @@ class Description:
     mid_row: bytes
     last_row: bytes
     info: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How HBase is to write a file, in its own names. With meta blocks or as v2 it has no bloom."""
+
+    compression: str = "NONE"
+    encoding: str = "NONE"
+    bloom: str = "ROW"
+    prefix_length: int = 0
+    checksum: str = "CRC32C"
+    block_size: int = 64 << 10
+    index_block_size: int = 128 << 10
+    sequence_id: int = (
+        0  # The file's and the first cell's; halved for each of the next 63, in turn.
+    )
+    compress_tags: bool = False
+    encrypt: bool = False
+    version: int = 3
+    meta_blocks: dict[str, str] = field(default_factory=dict)
 
 
 class Oracle(Service):
@@ -54,6 +76,25 @@ class Oracle(Service):
     def file(self, path: Path) -> "HFile":
         return HFile(self, str(path.resolve()))
 
+    def write(self, path: Path, cells: Iterable[Cell], layout: Layout) -> "HFile":
+        """Has HBase sort the cells and write them to a file."""
+        file = self.file(path)
+        self.call("file_write", path=file.path, input=self.send(cells), layout=asdict(layout))
+        return file
+
+    @contextlib.contextmanager
+    def using(self, codec: Codec) -> Iterator[None]:
+        """Within it, this JVM reads and writes the codec's algorithm with the codec's class."""
+        if not codec.java_class:
+            yield
+            return
+        loaded = self.call("load_codec", algorithm=codec.algorithm, settings=codec.settings)
+        try:
+            assert loaded == codec.java_class
+            yield
+        finally:
+            self.call("load_codec", algorithm=codec.algorithm, settings={})
+
     def splits(
         self, algorithm: str, regions: int, first: str | None = None, last: str | None = None
     ) -> list[bytes]:
@@ -64,6 +105,12 @@ class Oracle(Service):
     def checksum_failures(self) -> int:
         """The blocks whose checksum has failed in `HFile` reads since this was last called."""
         return int(self.call("checksum_failures"))
+
+    def send(self, cells: Iterable[Cell]) -> str:
+        """Leaves cells in a file, to be the `input` of the next op."""
+        path = self.scratch / "input"
+        path.write_text(format_cells(cells))
+        return str(path)
 
     def cells(self, op: str, **arguments: object) -> list[Cell]:
         """Calls an op whose result is a file of cells."""
@@ -88,9 +135,7 @@ class Table:
 
     def put(self, cells: Iterable[Cell]) -> None:
         """Writes Puts and delete markers through the client, then flushes."""
-        path = self.oracle.scratch / "cells"
-        path.write_text(format_cells(cells))
-        self.oracle.call("put", table=self.name, cells=str(path))
+        self.oracle.call("put", table=self.name, input=self.oracle.send(cells))
 
     def get(
         self,
@@ -154,9 +199,14 @@ class HFile:
         """For each row given, the first cell of the nearest row from there on, or backwards."""
         return self.oracle.cells("file_seek", path=self.path, rows=_escaped(rows), reverse=reverse)
 
-    def may_contain(self, rows: Iterable[bytes]) -> list[bool]:
-        """For each row given, whether key range and bloom filter let a Get into the file."""
-        return list(self.oracle.call("file_bloom", path=self.path, rows=_escaped(rows)))
+    def find(self, keys: Iterable[Cell]) -> list[Cell]:
+        """For each cell given, where a seek to its whole key lands."""
+        return self.oracle.cells("file_find", path=self.path, input=self.oracle.send(keys))
+
+    def may_contain(self, rows: Iterable[bytes], qualifiers: Iterable[bytes] = ()) -> list[bool]:
+        """For each row, and its qualifier if any, whether key range and bloom let a Get in."""
+        gets = {"rows": _escaped(rows), "columns": _escaped(qualifiers)}
+        return list(self.oracle.call("file_bloom", path=self.path, **gets))
 
     def describe(self) -> Description:
         facts = self.oracle.call("file_describe", path=self.path)

@@ -4,9 +4,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.jvm import java_command
+from harness.codecs import CODECS, Codec
+from harness.jvm import java_command, site
 
 IMPORT_TSV = "org.apache.hadoop.hbase.mapreduce.ImportTsv"
+_TUNING = ["-XX:+UseParallelGC", "-XX:+UseTransparentHugePages", "-Xms2g", "-Xmn256m"]
 
 
 def java_writer(
@@ -16,7 +18,7 @@ def java_writer(
     *,
     timestamp: int,
     family: str = "d",
-    compression: str = "none",
+    codec: Codec = CODECS["none"],
     encoding: str = "none",
     bloom: str = "row",
 ) -> list[str]:
@@ -25,8 +27,19 @@ def java_writer(
     return java_command(
         "hbulk.JavaWriter",
         *(source, output, text_format, family, ",".join(qualifiers)),
-        *(compression, encoding, bloom, timestamp),
-        flags=["-XX:+UseParallelGC", "-XX:+UseTransparentHugePages", "-Xms2g", "-Xmn256m"],
+        *(codec.algorithm, encoding, bloom, timestamp),
+        flags=_TUNING,
+        conf_dir=site(codec.settings),
+    )
+
+
+def pretty_printer(file: Path, option: str, codec: Codec) -> list[str]:
+    """What `hbase hfile OPTION -f FILE` runs."""
+    return java_command(
+        "org.apache.hadoop.hbase.io.hfile.HFilePrettyPrinter",
+        *(option, "-f", file.resolve().as_uri()),
+        flags=_TUNING,
+        conf_dir=site(codec.settings),
     )
 
 

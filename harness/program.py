@@ -2,12 +2,14 @@
 
 import json
 import os
+import random
 import subprocess
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness.cells import Cell, parse_cells, unescape
+from harness.cells import Cell, format_cells, parse_cells, unescape
 from harness.jvm import SOURCE
 
 PROGRAM = Path(os.environ.get("HBULK", SOURCE.parent / "build" / "hbulk")).resolve()
@@ -29,6 +31,15 @@ def hbulk(*args: object, stdin: bytes = b"", status: int = 0) -> Printed:
             f"{' '.join(command)}\nexited {done.returncode}, not {status}:\n{printed.stderr}"
         )
     return printed
+
+
+def scan(*args: object) -> list[Cell]:
+    return parse_cells(hbulk("scan", *args).stdout)
+
+
+def report(command: str, *args: object, status: int = 0) -> Any:
+    """What a command prints with --json."""
+    return json.loads(hbulk(command, *args, "--json", status=status).stdout)
 
 
 @dataclass(frozen=True)
@@ -54,7 +65,7 @@ class Output:
         return list(map(unescape, path.read_text().splitlines())) if path.exists() else []
 
     def scan(self, *options: object) -> list[Cell]:
-        return parse_cells(hbulk("scan", self.path, *options).stdout)
+        return scan(self.path, *options)
 
     def contents(self) -> dict[Path, bytes]:
         paths = filter(Path.is_file, self.path.rglob("*"))
@@ -64,3 +75,10 @@ class Output:
 def build(output: Path, *args: object, stdin: bytes = b"") -> Output:
     printed = hbulk("build", *args, "-o", output, "--json", stdin=stdin)
     return Output(output, json.loads(printed.stdout))
+
+
+def build_cells(output: Path, cells: Iterable[Cell], *options: object) -> Output:
+    """Gives the cells to `build --format cells`, in shuffled order."""
+    lines = format_cells(cells).encode().splitlines(keepends=True)
+    random.Random(len(lines)).shuffle(lines)
+    return build(output, "-", "--format", "cells", *options, stdin=b"".join(lines))

@@ -1,5 +1,6 @@
 """Seeded test records, and the cells that they should become."""
 
+import itertools
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,10 +8,40 @@ from dataclasses import dataclass
 from harness.cells import Cell
 
 TIMESTAMP = 1_700_000_000_000
+TYPES = ("DeleteFamily", "DeleteColumn", "DeleteFamilyVersion", "Delete", "Put")  # As they sort.
+QUALIFIERS = (b"", b"a", b"ab", b"b\x80", b"q" * 130)
 
 
 def in_scan_order(cells: Iterable[Cell]) -> list[Cell]:
-    return sorted(cells, key=lambda c: (c.row, c.family, c.qualifier, -c.timestamp))
+    return sorted(
+        cells, key=lambda c: (c.row, c.family, c.qualifier, -c.timestamp, TYPES.index(c.type))
+    )
+
+
+def history(rows: int, families: str = "d", *, tags: bool = True) -> list[Cell]:
+    """Versions and markers of every type in scan order, varied in all that an encoding elides.
+
+    Neighbours share or differ in length, timestamp, type and value; lengths lie on both sides of
+    128, where a varint grows; timestamps have one to six bytes. Each letter is a family.
+    """
+    rng = random.Random(rows)
+    times = [0, 1, 255, 256, 70_000, 1 << 24, 1 << 32, TIMESTAMP - 1, TIMESTAMP]
+    keys: set[bytes] = set()
+    while len(keys) < rows:
+        keys.add(bytes(rng.choices(b"\x00ab\\\xff", k=rng.choice([1, 2, 3, 4, 5, 6, 9, 140]))))
+    cells = {}
+    for row, family in itertools.product(sorted(keys), families):
+        for _ in range(rng.randint(1, 10)):
+            [kind] = rng.choices(TYPES, [1, 1, 1, 1, 12])
+            qualifier = b"" if "Family" in kind else rng.choice(QUALIFIERS)
+            value = rng.choice([b"", b"same", rng.randbytes(4), b"long" * rng.randrange(50)])
+            count = rng.randrange(4) if tags else 0
+            own = tuple(
+                (rng.choice([70, 200]), b"t,:\t%d" % rng.randrange(150)) for _ in range(count)
+            )
+            key = (row, family.encode(), qualifier, rng.choice(times), kind)
+            cells[key] = Cell(*key, value if kind == "Put" else b"", own)
+    return in_scan_order(cells.values())
 
 
 @dataclass(frozen=True)

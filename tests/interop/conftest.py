@@ -40,6 +40,13 @@ def build(tmp_path):
 
 
 @pytest.fixture
+def build_cells(tmp_path):
+    """Builds any cells into a fresh directory."""
+    paths = (tmp_path / f"cells{number}" for number in itertools.count())
+    return lambda cells, *options: program.build_cells(next(paths), cells, *options)
+
+
+@pytest.fixture
 def serve(oracle):
     """Loads an output into a new table that has its families and regions."""
 

@@ -4,10 +4,14 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.hbase.ArrayBackedTag;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.PrivateCellUtil;
+import org.apache.hadoop.hbase.Tag;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** The {@code cells} text format, escaped by HBase's own routines. */
@@ -28,17 +32,30 @@ final class Cells {
             Long.toString(cell.getTimestamp()),
             cell.getType().name(),
             Bytes.toStringBinary(CellUtil.cloneValue(cell))));
+    String separator = "\t";
+    for (Tag tag : PrivateCellUtil.getTags(cell)) {
+      String value = Bytes.toStringBinary(Tag.cloneValue(tag)).replace(",", "\\x2C");
+      out.write(separator + Byte.toUnsignedInt(tag.getType()) + ":" + value);
+      separator = ",";
+    }
     out.write('\n');
   }
 
   private static KeyValue parse(String line) {
     String[] fields = line.split("\t", -1);
+    List<Tag> tags = new ArrayList<>();
+    for (String tag : fields.length > 6 ? fields[6].split(",") : new String[0]) {
+      String[] parts = tag.split(":", 2);
+      byte type = (byte) Integer.parseInt(parts[0]);
+      tags.add(new ArrayBackedTag(type, Bytes.toBytesBinary(parts[1])));
+    }
     return new KeyValue(
         Bytes.toBytesBinary(fields[0]),
         Bytes.toBytesBinary(fields[1]),
         Bytes.toBytesBinary(fields[2]),
         Long.parseLong(fields[3]),
         KeyValue.Type.valueOf(fields[4]),
-        Bytes.toBytesBinary(fields[5]));
+        Bytes.toBytesBinary(fields[5]),
+        tags);
   }
 }

@@ -5,9 +5,12 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
 import org.apache.hadoop.hbase.StartMiniClusterOption;
+import org.apache.hadoop.hbase.io.compress.Compression;
+import org.apache.hadoop.hbase.io.compress.zstd.ZstdCodec;
 import org.apache.hadoop.hbase.io.hfile.HFile;
 
 /**
@@ -17,6 +20,11 @@ import org.apache.hadoop.hbase.io.hfile.HFile;
  */
 public final class Cluster {
   private static final String LOOPBACK = "127.0.0.1";
+  // By default an HDFS client sleeps 400 ms if it closes a file before its last block is reported.
+  private static final Map<String, String> QUICK_CLOSE =
+      Map.of(
+          "dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "2",
+          "dfs.client.block.write.locateFollowingBlock.retries", "13");
 
   private Cluster() {}
 
@@ -51,6 +59,12 @@ public final class Cluster {
     // Reads must be served from the loaded files, not from HBase's rewrite of them.
     conf.setBoolean("hbase.regionserver.compaction.enabled", false);
     conf.setInt("hbase.hstore.blockingStoreFiles", 1000);
+    // These two waits gather regions into batches, and are paid for every new table.
+    conf.setInt("hbase.assignment.dispatch.wait.msec", 5);
+    conf.setInt("hbase.procedure.remote.dispatcher.delay.msec", 5);
+    QUICK_CLOSE.forEach(conf::set);
+    conf.set(Compression.ZSTD_CODEC_CLASS_KEY, ZstdCodec.class.getName()); // Needs no libhadoop.
+    Compression.Algorithm.ZSTD.reload(conf);
     util.startMiniCluster(
         StartMiniClusterOption.builder().numRegionServers(2).numDataNodes(1).build());
 
@@ -60,12 +74,13 @@ public final class Cluster {
     String master = util.getHBaseCluster().getMaster().getServerName().getAddress().toString();
     Files.createDirectories(confDir);
     write(confDir.resolve("core-site.xml"), Map.of("fs.defaultFS", hdfs));
-    write(
-        confDir.resolve("hdfs-site.xml"),
-        Map.of("dfs.namenode.http-address", webHdfs, "dfs.replication", "1"));
+    Map<String, String> hdfsSite = new TreeMap<>(QUICK_CLOSE);
+    hdfsSite.putAll(Map.of("dfs.namenode.http-address", webHdfs, "dfs.replication", "1"));
+    write(confDir.resolve("hdfs-site.xml"), hdfsSite);
     write(
         confDir.resolve("hbase-site.xml"),
         Map.of(
+            Compression.ZSTD_CODEC_CLASS_KEY, ZstdCodec.class.getName(),
             "hbase.rootdir", conf.get("hbase.rootdir"),
             "hbase.zookeeper.quorum", LOOPBACK,
             "hbase.zookeeper.property.clientPort", zookeeperPort));

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.io.hfile.HFile;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.RegionSplitter;
@@ -24,6 +26,7 @@ public final class Oracle {
     String table;
     String path;
     String cells;
+    String input;
     String tool;
     String algorithm;
     String start;
@@ -32,6 +35,8 @@ public final class Oracle {
     List<String> rows;
     List<String> columns;
     Map<String, Map<String, String>> families;
+    Map<String, String> settings;
+    FileMaker layout;
     long[] timeRange;
     int versions = 1;
     int regions;
@@ -40,6 +45,10 @@ public final class Oracle {
 
     List<byte[]> rowKeys() {
       return rows.stream().map(Bytes::toBytesBinary).toList();
+    }
+
+    List<KeyValue> inputCells() throws IOException {
+      return Cells.read(Path.of(input));
     }
 
     Writer cellWriter() throws IOException {
@@ -71,6 +80,8 @@ public final class Oracle {
       case "seek" -> tables.seek(request);
       case "file_scan" -> files.scan(request);
       case "file_seek" -> files.seek(request);
+      case "file_find" -> files.find(request);
+      case "file_write" -> files.write(request);
       default -> {
         return value(op, request);
       }
@@ -84,9 +95,17 @@ public final class Oracle {
       case "file_bloom" -> files.bloom(request);
       case "file_describe" -> files.describe(request);
       case "checksum_failures" -> HFile.getAndResetChecksumFailuresCount();
+      case "load_codec" -> loadCodec(request);
       case "splits" -> splits(request);
       default -> throw new IllegalArgumentException("Unknown op " + op);
     };
+  }
+
+  /** Chooses an algorithm's class anew, as if the settings were in hbase-site.xml, and names it. */
+  private String loadCodec(Request request) {
+    Configuration site = new Configuration(conf);
+    request.settings.forEach(site::set);
+    return Compression.Algorithm.valueOf(request.algorithm).reload(site).getClass().getName();
   }
 
   private List<String> splits(Request request) throws IOException {

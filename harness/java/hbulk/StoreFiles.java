@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.Cell;
@@ -38,6 +39,10 @@ final class StoreFiles {
   StoreFiles(Configuration base) {
     conf = new Configuration(base);
     conf.set("fs.defaultFS", "file:///");
+  }
+
+  void write(Request request) throws IOException {
+    request.layout.write(conf, new Path(request.path), request.inputCells());
   }
 
   /** Every cell in order; in reverse, the first cell of every row from the last to the first. */
@@ -71,18 +76,37 @@ final class StoreFiles {
     }
   }
 
-  /** For each row given, whether a Get would look into the file: key range and bloom filter. */
+  /** For each cell given, where a seek to its whole key lands. */
+  void find(Request request) throws IOException {
+    try (Opened file = open(request);
+        Writer out = request.cellWriter()) {
+      for (KeyValue key : request.inputCells()) {
+        if (file.scanner().seek(key)) Cells.write(out, file.scanner().peek());
+      }
+    }
+  }
+
+  /**
+   * For each row given, whether a Get would look into the file: key range and bloom filter. The
+   * request's columns, if any, hold a qualifier for each row.
+   */
   List<Boolean> bloom(Request request) throws Exception {
     try (Opened file = open(request)) {
       StoreFileReader reader = file.store().getReader();
       var passesBloom =
           StoreFileReader.class.getDeclaredMethod("passesBloomFilter", Scan.class, SortedSet.class);
       passesBloom.setAccessible(true);
+      // Without a bloom the method only bumps a metric, which a file outside a store lacks.
+      boolean noBloom = reader.getBloomFilterType() == BloomType.NONE;
       List<Boolean> passes = new ArrayList<>();
       for (byte[] row : request.rowKeys()) {
         Scan scan = new Scan(new Get(row));
+        SortedSet<byte[]> columns = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+        if (!request.columns.isEmpty()) {
+          columns.add(Bytes.toBytesBinary(request.columns.get(passes.size())));
+        }
         boolean inRange = reader.passesKeyRangeFilter(scan);
-        passes.add(inRange && (Boolean) passesBloom.invoke(reader, scan, null));
+        passes.add(inRange && (noBloom || (Boolean) passesBloom.invoke(reader, scan, columns)));
       }
       return passes;
     }

@@ -51,7 +51,11 @@ final class Tables {
     request.families.forEach(
         (name, settings) -> {
           var family = ColumnFamilyDescriptorBuilder.newBuilder(Bytes.toBytes(name));
-          settings.forEach(family::setValue);
+          settings.forEach(
+              (key, value) -> {
+                if (key.contains(".")) family.setConfiguration(key, value);
+                else family.setValue(key, value);
+              });
           table.setColumnFamily(family.build());
         });
     try (Admin admin = connection().getAdmin()) {
@@ -106,7 +110,7 @@ final class Tables {
   void put(Request request) throws IOException {
     try (Table table = table(request);
         Admin admin = connection().getAdmin()) {
-      for (KeyValue cell : Cells.read(java.nio.file.Path.of(request.cells))) {
+      for (KeyValue cell : request.inputCells()) {
         if (CellUtil.isDelete(cell)) {
           table.delete(new Delete(CellUtil.cloneRow(cell)).add(cell));
         } else {
@@ -182,7 +186,8 @@ final class Tables {
 
   private Connection connection() throws IOException {
     if (connection == null) {
-      conf.setInt("hbase.client.retries.number", 4); // An unreadable file should fail quickly.
+      conf.setInt("hbase.client.pause", 10); // Also the step at which it polls for a new table.
+      conf.setInt("hbase.client.retries.number", 9); // An unreadable file should fail quickly.
       connection = ConnectionFactory.createConnection(conf);
     }
     return connection;
