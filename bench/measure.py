@@ -8,18 +8,22 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness import Cluster, HarnessError, Oracle, peers
 from harness.cells import unescape
+from harness.codecs import CODECS, Codec
 from harness.jvm import BUILD
-from harness.program import PROGRAM, hbulk
+from harness.program import PROGRAM, build, hbulk
 from harness.records import TIMESTAMP
 
 DIRECTORY = BUILD.parent / "bench"
 GENERATOR = PROGRAM.with_name("hbulk_generate")
+ADD_CELLS = PROGRAM.with_name("hbulk_add_cells")
+FLOOR = PROGRAM.with_name("hbulk_floor")
+CORES = len(os.sched_getaffinity(0))
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,13 @@ class Workload:
     @property
     def columns(self) -> str:
         return ",".join(["HBASE_ROW_KEY", *(f"d:{name}" for name in self.qualifiers)])
+
+    @property
+    def options(self) -> list[str]:
+        return ["--columns", self.columns, "--timestamp", str(TIMESTAMP)]
+
+    def __str__(self) -> str:
+        return f"{self.shape}, {self.rows:,} rows"
 
     def resized(self, rows: int) -> "Workload":
         return dataclasses.replace(self, rows=rows)
@@ -54,9 +65,10 @@ class Workload:
 class Run:
     label: str
     seconds: float
+    cpu_seconds: float
     peak_mib: float  # Linux reports no less than the RSS of this script, some 20 MiB.
     output_mib: float
-    sync_share: float | None  # Of hbulk's runs alone: the peers do not sync.
+    sync_share: float | None  # Of hbulk's builds alone: the peers do not sync.
 
 
 class Bench(contextlib.ExitStack):
@@ -69,26 +81,64 @@ class Bench(contextlib.ExitStack):
         self._scratch.mkdir(parents=True)
         self.callback(shutil.rmtree, self._scratch)
         self._output = self._scratch / "out"
+        self._hfiles: dict[tuple[Workload, str], Path] = {}
         self.runs: dict[str, Run] = {}
 
     def hbulk(self, workload: Workload, options: str, repeats: int = 0) -> Run:
         workload = self._sized(workload)
-        command = [str(PROGRAM), "build", str(workload.file()), "-o", str(self._output), "--json"]
-        command += ["--columns", workload.columns, "--timestamp", str(TIMESTAMP), *options.split()]
-        return self._best("hbulk", workload, options, command, repeats or self._repeats)
+        command = [PROGRAM, "build", workload.file(), "-o", self._output, "--json"]
+        command += [*workload.options, *options.split()]
+        return self._best(f"hbulk: {workload}, {options}", workload.file(), command, repeats)
+
+    def program(self, program: Path, workload: Workload) -> Run:
+        """One of our own benchmark programs, which take INPUT OUTPUT QUALIFIERS."""
+        workload = self._sized(workload)
+        command = [program, workload.file(), self._output, ",".join(workload.qualifiers)]
+        return self._best(f"{program.name}: {workload}, snappy", workload.file(), command)
 
     def java_writer(self, workload: Workload, compression: str, encoding: str = "none") -> Run:
+        """With whichever class for the codec turns out faster."""
         workload = self._sized(workload)
-        command = peers.java_writer(
-            workload.file(),
-            self._output,
-            workload.qualifiers,
-            timestamp=TIMESTAMP,
-            compression=compression,
-            encoding=encoding,
+        source, runs = workload.file(), []
+        for name, codec in _classes(compression).items():
+            command = peers.java_writer(
+                source,
+                self._output,
+                workload.qualifiers,
+                timestamp=TIMESTAMP,
+                codec=codec,
+                encoding=encoding,
+            )
+            options = name if encoding == "none" else f"{name} {encoding}"
+            runs.append(self._best(f"Java writer: {workload}, {options}", source, command))
+        return _fastest(runs)
+
+    def read(self, workload: Workload, compression: str, words: str, repeats: int = 0) -> Run:
+        """A reading command of hbulk on the workload's HFile."""
+        file = self.hfile(workload, compression)
+        label = f"hbulk {words}: {self._sized(workload)}, {compression}"
+        return self._best(label, file, [PROGRAM, *words.split(), file], repeats)
+
+    def pretty_printer(self, workload: Workload, compression: str, option: str) -> Run:
+        """On the same file as `read`, with whichever class for the codec turns out faster."""
+        file = self.hfile(workload, compression)
+        return _fastest(
+            self._best(
+                f"HFilePrettyPrinter {option}: {self._sized(workload)}, {name}",
+                file,
+                peers.pretty_printer(file, option, codec),
+            )
+            for name, codec in _classes(compression).items()
         )
-        options = compression if encoding == "none" else f"{compression} {encoding}"
-        return self._best("Java writer", workload, options, command, self._repeats)
+
+    def hfile(self, workload: Workload, compression: str) -> Path:
+        """The workload as one HFile, built on first use."""
+        workload = self._sized(workload)
+        if (workload, compression) not in self._hfiles:
+            output = self._scratch / f"hfile{len(self._hfiles)}"
+            options = [*workload.options, "--compression", compression, "--regions", 1]
+            [self._hfiles[workload, compression]] = build(output, workload.file(), *options).files
+        return self._hfiles[workload, compression]
 
     def import_tsv(self, workload: Workload, compression: str, regions: int) -> Run:
         """The cluster that it asks for the regions is up, and idle, during these runs alone."""
@@ -104,41 +154,59 @@ class Bench(contextlib.ExitStack):
             command = peers.tuned_import_tsv(
                 cluster.conf_dir, table, source, self._output, self._scratch, *options
             )
-            return self._best("ImportTsv", workload, compression, command, self._repeats)
+            return self._best(f"ImportTsv: {workload}, {compression}", source, command)
 
     def _sized(self, workload: Workload) -> Workload:
         return workload.resized(max(workload.rows // self._shrink, min(workload.rows, 1000)))
 
-    def _best(
-        self, tool: str, workload: Workload, options: str, command: Sequence[str], repeats: int
-    ) -> Run:
-        label = f"{tool}: {workload.shape}, {workload.rows:,} rows, {options}"
+    def _best(self, label: str, source: Path, command: Sequence[object], repeats: int = 0) -> Run:
         if label not in self.runs:
             print(label, file=sys.stderr)
-            with workload.file().open("rb") as source:  # Warms the page cache.
-                while source.read(1 << 20):
+            with source.open("rb") as file:  # Warms the page cache.
+                while file.read(1 << 20):
                     pass
-            runs = (self._once(label, command) for _ in range(repeats))
-            self.runs[label] = min(runs, key=lambda run: run.seconds)
+            words = list(map(str, command))
+            runs = (self._once(label, words) for _ in range(repeats or self._repeats))
+            self.runs[label] = _fastest(runs)
         return self.runs[label]
 
     def _once(self, label: str, command: Sequence[str]) -> Run:
         os.sync()  # No run pays for the dirty pages of the one before.
         log = self._scratch / "log"
+        stdout = subprocess.PIPE if "--json" in command else subprocess.DEVNULL
         with log.open("w") as stderr:
             start = time.perf_counter()
-            process = subprocess.Popen(
-                command, stdout=subprocess.PIPE, stderr=stderr, cwd=self._scratch
-            )
-            with process:
-                assert process.stdout
-                printed = process.stdout.read()
+            with subprocess.Popen(
+                command, stdout=stdout, stderr=stderr, cwd=self._scratch
+            ) as process:
+                summary = process.stdout.read() if process.stdout else None
                 _, status, usage = os.wait4(process.pid, 0)
                 seconds = time.perf_counter() - start
         if status:
             raise HarnessError(f"{label} failed:\n{log.read_text(errors='replace')[-4000:]}")
-        size = sum(path.stat().st_size for path in self._output.glob("[!_]*/[!.]*"))
-        shutil.rmtree(self._output)
-        ours = command[0] == str(PROGRAM)
-        sync_share = json.loads(printed)["seconds"]["sync"] / seconds if ours else None
-        return Run(label, seconds, usage.ru_maxrss / 2**10, size / 2**20, sync_share)
+        return Run(
+            label,
+            seconds,
+            cpu_seconds=usage.ru_utime + usage.ru_stime,
+            peak_mib=usage.ru_maxrss / 2**10,
+            output_mib=self._remove_output() / 2**20,
+            sync_share=json.loads(summary)["seconds"]["sync"] / seconds if summary else None,
+        )
+
+    def _remove_output(self) -> int:
+        """Returns the bytes of the file, or of the HFiles in the directory; readers leave none."""
+        if self._output.is_dir():
+            size = sum(path.stat().st_size for path in self._output.glob("[!_]*/[!.]*"))
+            shutil.rmtree(self._output)
+        else:
+            size = self._output.stat().st_size if self._output.exists() else 0
+            self._output.unlink(missing_ok=True)
+        return size
+
+
+def _classes(compression: str) -> dict[str, Codec]:
+    return {name: codec for name, codec in CODECS.items() if codec.option == compression}
+
+
+def _fastest(runs: Iterable[Run]) -> Run:
+    return min(runs, key=lambda run: run.seconds)

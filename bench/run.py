@@ -1,14 +1,14 @@
-"""Races hbulk against HBase's own writers, and prints each figure beside its target."""
+"""Races hbulk against HBase's own writers and reader, and prints each figure beside its target."""
 
 import argparse
 import functools
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from bench.measure import Bench, Workload
+from bench.measure import ADD_CELLS, CORES, FLOOR, Bench, Workload
 from harness import HarnessError
+from harness.program import scan
 
 COLUMNS = ("customer", "city", "status", "amount", "date", "qty", "note", "sku")
 ORDERS = Workload("orders", 5_000_000, COLUMNS)
@@ -41,10 +41,11 @@ class Figure:
 
 
 def against_java_writer(
-    workload: Workload, codec: str, target: float | None, bench: Bench
+    workload: Workload, codec: str, target: float | None, bench: Bench, encoding: str = "none"
 ) -> Iterator[Figure]:
-    ours = bench.hbulk(workload, f"--compression {codec} --regions 16")
-    peer = bench.java_writer(workload, codec)
+    encoded = "" if encoding == "none" else f" --encoding {encoding}"
+    ours = bench.hbulk(workload, f"--compression {codec}{encoded} --regions 16")
+    peer = bench.java_writer(workload, codec, encoding)
     yield Figure("speed against the Java writer", peer.seconds / ours.seconds, at_least=target)
     yield Figure("size against the Java writer", ours.output_mib / peer.output_mib, at_most=1.05)
 
@@ -54,6 +55,34 @@ def against_import_tsv(codec: str, bench: Bench) -> Iterator[Figure]:
     peer = bench.import_tsv(ORDERS, codec, regions=16)
     yield Figure("speed against tuned ImportTsv", peer.seconds / ours.seconds, at_least=15)
     yield Figure("size against tuned ImportTsv", ours.output_mib / peer.output_mib, at_most=1.05)
+
+
+def add_cells(bench: Bench) -> Iterator[Figure]:
+    ours, peer = bench.program(ADD_CELLS, ORDERS), bench.java_writer(ORDERS, "snappy")
+    yield Figure("speed against the Java writer", peer.seconds / ours.seconds, at_least=3)
+
+
+def floor(bench: Bench) -> Iterator[Figure]:
+    seconds = bench.program(FLOOR, ORDERS).cpu_seconds / CORES
+    yield Figure("the bare loop's CPU time for each core", seconds, " s")
+    yield Figure("Snappy time over that floor", bench.hbulk(ORDERS, SNAPPY).seconds / seconds)
+
+
+def against_printer(command: str, option: str, target: float, bench: Bench) -> Iterator[Figure]:
+    ours = bench.read(ORDERS, "snappy", command)
+    peer = bench.pretty_printer(ORDERS, "snappy", option)
+    name = f"speed against HFilePrettyPrinter {option}"
+    yield Figure(name, peer.seconds / ours.seconds, at_least=target)
+
+
+def one_row(bench: Bench) -> Iterator[Figure]:
+    file = bench.hfile(ORDERS, "none")
+    row = scan(file, "--start", "8", "--limit", 1)[0].row.decode()  # The middle of the hex keys.
+    if len(scan(file, "--row", row)) != len(COLUMNS):
+        raise HarnessError(f"scan --row {row} does not find the row in {file}")
+    run = bench.read(ORDERS, "none", f"scan --row {row}", repeats=10)
+    yield Figure("size of the file", file.stat().st_size / 1e9, " GB", at_least=1)
+    yield Figure("time for scan --row", run.seconds * 1000, " ms", at_most=10)
 
 
 def small_memory(bench: Bench) -> Iterator[Figure]:
@@ -87,6 +116,17 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
         codec: functools.partial(against_java_writer, ORDERS, codec, target)
         for codec, target in {"snappy": 5, "lz4": 5, "none": 7, "gz": 2.5}.items()
     },
+    **{
+        f"fast-diff-{codec}": functools.partial(
+            against_java_writer, ORDERS, codec, target, encoding="fast_diff"
+        )
+        for codec, target in {"lz4": 8, "zstd": 6}.items()
+    },
+    "add-cells": add_cells,
+    "floor": floor,
+    "verify": functools.partial(against_printer, "verify", "-k", 5),
+    "scan": functools.partial(against_printer, "scan", "-p", 15),
+    "row": one_row,
     "importtsv": functools.partial(against_import_tsv, "snappy"),
     "importtsv-lz4": functools.partial(against_import_tsv, "lz4"),
     "memory": small_memory,
@@ -119,8 +159,7 @@ def main() -> None:
     repeats = args.repeats or (1 if args.quick else 3)
     with Bench(repeats, shrink=50 if args.quick else 1) as bench:
         figures = [[name, *f.row()] for name in args.cases or CASES for f in CASES[name](bench)]
-    cores = len(os.sched_getaffinity(0))
-    print(f"\nWall time of whole commands, best of {repeats}; {cores} cores, warm page cache.")
+    print(f"\nWall time of whole commands, best of {repeats}; {CORES} cores, warm page cache.")
     if args.quick:
         print("At this size start-up dominates, and the targets do not apply.")
     runs = [
