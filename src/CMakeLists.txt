@@ -1,6 +1,8 @@
 find_package(Protobuf REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)  # Only its headers: the library is loaded on first use.
+find_program(hbulk_thrift thrift REQUIRED)
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 hbulk_layer(base LINKS PkgConfig::hbulk_xxhash)
@@ -9,12 +11,22 @@ hbulk_layer(hfile USES base LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4)
 hbulk_layer(sort USES base LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_lz4)
 hbulk_layer(input USES base hfile sort LINKS PkgConfig::hbulk_highway simdjson::simdjson)
 hbulk_layer(store USES base hfile LINKS ${json})
-hbulk_layer(jobs USES input store)
+hbulk_layer(cluster USES base hfile LINKS PkgConfig::hbulk_network ${hbulk_zookeeper} ${CMAKE_DL_LIBS} ${json})
+hbulk_layer(loader USES store cluster LINKS ${json})
+hbulk_layer(jobs USES input loader)
 hbulk_layer(tools USES jobs LINKS CLI11::CLI11 ${json})
 set_source_files_properties(tools/command.cc PROPERTIES
                             COMPILE_DEFINITIONS HBULK_VERSION="${PROJECT_VERSION}")
-# No data passes through the command line's code, and its libraries are slow to optimise.
-target_compile_options(hbulk_tools PRIVATE -O1)
+target_include_directories(hbulk_cluster PRIVATE ${CURL_INCLUDE_DIRS})
+add_custom_command(OUTPUT Gateway.cpp Gateway.h gateway_types.cpp gateway_types.h
+                   COMMAND ${hbulk_thrift} --gen cpp:no_skeleton -out .
+                           ${CMAKE_CURRENT_SOURCE_DIR}/cluster/gateway.thrift
+                   DEPENDS cluster/gateway.thrift)
+target_sources(hbulk_cluster PRIVATE Gateway.cpp Gateway.h gateway_types.cpp)
+# These layers wait for people and servers, and their libraries are slow to optimise.
+foreach(layer tools cluster loader)
+  target_compile_options(hbulk_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
 
 add_executable(hbulk tools/main.cc)
 target_link_libraries(hbulk PRIVATE hbulk_tools)

@@ -7,5 +7,6 @@
 #include "hbulk/jobs/build.h"
 #include "hbulk/jobs/bulk_writer.h"
 #include "hbulk/jobs/inspect.h"
+#include "hbulk/jobs/load.h"
 #include "hbulk/jobs/scan.h"
 #include "hbulk/jobs/verify.h"

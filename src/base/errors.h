@@ -48,6 +48,8 @@ inline constexpr ErrorMaker<Status::Code::kBadInput> InputError;
 inline constexpr ErrorMaker<Status::Code::kCorrupt> CorruptError;
 inline constexpr ErrorMaker<Status::Code::kUnsupported> UnsupportedError;
 inline constexpr ErrorMaker<Status::Code::kIo> IoError;
+inline constexpr ErrorMaker<Status::Code::kUnavailable> UnavailableError;
+inline constexpr ErrorMaker<Status::Code::kNoReply> NoReplyError;
 // NOLINTEND(readability-identifier-naming)
 
 // What a thread reports in place of std::bad_alloc.

@@ -45,6 +45,7 @@ struct FileStatus {
   std::string path;
   bool is_directory = false;
   uint64_t size = 0;  // Zero for a pipe or a device.
+  uint32_t mode = 0;
 
   std::string_view name() const { return std::string_view(path).substr(path.rfind('/') + 1); }
 };
@@ -58,6 +59,11 @@ class FileSystem {
   virtual Result<std::vector<FileStatus>> List(const std::string& directory) const = 0;
   virtual Result<std::unique_ptr<InputStream>> OpenStream(const std::string& path) const = 0;
   virtual Result<std::unique_ptr<RandomAccessFile>> Open(const std::string& path) const = 0;
+
+  // Open, for a file that was just listed. Saves a round trip on a remote file system.
+  virtual Result<std::unique_ptr<RandomAccessFile>> OpenKnown(const FileStatus& file) const {
+    return Open(file.path);
+  }
 };
 
 // `paths` in order, with each directory replaced by the files at any depth below it, sorted by

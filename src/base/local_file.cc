@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -72,7 +73,8 @@ class LocalFileSystem final : public FileSystem {
       return SystemError("open", path);
     }
     return FileStatus{path, S_ISDIR(facts.st_mode),
-                      S_ISREG(facts.st_mode) ? static_cast<uint64_t>(facts.st_size) : 0};
+                      S_ISREG(facts.st_mode) ? static_cast<uint64_t>(facts.st_size) : 0,
+                      facts.st_mode & 07777};
   }
 
   Result<std::vector<FileStatus>> List(const std::string& directory) const override {
@@ -180,6 +182,10 @@ Status LocalFile::Truncate(uint64_t size) const {
 Status LocalFile::Sync() const {
   // EINVAL is how a pipe or a device says that it has nothing to sync.
   return fsync(descriptor_) == 0 || errno == EINVAL ? Status() : SystemError("sync", name_);
+}
+
+bool LocalFile::TryLock() const {
+  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
 const FileSystem& LocalFiles() {

@@ -35,6 +35,9 @@ class LocalFile final : public InputStream, public OutputStream {
   Status Truncate(uint64_t size) const;
   Status Sync() const;
 
+  // False if another open file holds the lock. A file system that has no locks always grants it.
+  bool TryLock() const;
+
  private:
   LocalFile(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
   static Result<LocalFile> Adopt(int descriptor, std::string name);

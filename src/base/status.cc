@@ -20,7 +20,8 @@ Status FormatError(Status::Code code, fmt::string_view format, fmt::format_args 
 }
 
 Status SystemError(std::string_view action, std::string_view path, int number) {
-  return IoError("cannot {} {}: {}", action, path, std::generic_category().message(number));
+  return {number == ENOENT ? Status::Code::kNotFound : Status::Code::kIo,
+          fmt::format("cannot {} {}: {}", action, path, std::generic_category().message(number))};
 }
 
 }  // namespace hbulk

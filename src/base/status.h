@@ -21,6 +21,11 @@ class [[nodiscard]] Status {
     kUnsupported,  // A sound file uses a feature that hbulk lacks.
     kIo,           // The operating system or a server failed.
     kInterrupted,  // RequestInterrupt() was called.
+    kNotFound,     // There is no such file or table.
+    kExists,       // There is one already.
+    kUnavailable,  // A server cannot do it now, and did nothing.
+    kNoReply,      // A server was asked, and may or may not have done it.
+    kPartial,      // A load has put some cells in the table, but not all.
   };
 
   Status() = default;

@@ -165,8 +165,7 @@ Status Codec::Decompress(Compression compression, std::string_view stored, size_
   if (compression == Compression::kNone || stored.empty()) {
     ok = stored.size() == raw_size;
     if (ok) PutBytes(to.data(), stored);
-  } else if (compression == Compression::kGzip ||
-             (zstd && stored.starts_with("\x28\xB5\x2F\xFD"))) {
+  } else if (compression == Compression::kGzip || (zstd && stored.starts_with(kZstdMagic))) {
     // Read as a raw size, that magic number would be over the limit for a block.
     ok = libraries_->ExpandChunk(compression, stored, to) == raw_size;
   } else {

@@ -13,6 +13,8 @@
 
 namespace hbulk {
 
+inline constexpr std::string_view kZstdMagic = "\x28\xB5\x2F\xFD";
+
 // Keeps each library's working memory from one block to the next. Not thread-safe.
 class Codec {
  public:

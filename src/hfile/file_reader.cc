@@ -85,6 +85,11 @@ Status FileReader::Load() {
     HB_TRY(take(std::nullopt,
                 [&](BlockType type, ByteReader& in) { return ParseBloomMeta(type, in); }));
   }
+  if (trailer_.compression == Compression::kZstd) {
+    std::string start(kZstdMagic.size(), '\0');
+    HB_TRY(file_->ReadAt(trailer_.root_index_offset + kBlockHeaderSize, start));
+    if (start == kZstdMagic) trailer_.compression = Compression::kZstdHadoop;
+  }
   if (!bloom_meta_) bloom_ = {Bloom::Kind::kNone};
   return {};
 }

@@ -51,6 +51,11 @@ class FileReader {
   const std::optional<BloomMeta>& bloom_meta() const { return bloom_meta_; }
   const std::optional<BloomMeta>& marker_bloom_meta() const { return marker_bloom_meta_; }
 
+  // Settings that would write a file like this one. The block sizes are the defaults.
+  FileOptions options() const {
+    return {.compression = trailer_.compression, .encoding = format_.encoding, .bloom = bloom_};
+  }
+
   bool empty() const { return root_index_.empty(); }
 
   // These two require !empty().

@@ -32,7 +32,7 @@ struct Trailer {
   int64_t last_data_offset = -1;
   // The name that every version from 1.x to 3.x knows.
   std::string comparator = "org.apache.hadoop.hbase.KeyValue$KVComparator";
-  Compression compression = Compression::kNone;  // The file does not say which zstd.
+  Compression compression = Compression::kNone;  // Only the blocks show which zstd.
 };
 
 }  // namespace hbulk

@@ -2,11 +2,10 @@
 
 #include <unistd.h>
 
-#include <random>
-
 #include "hbulk/base/disk_writer.h"
 #include "hbulk/base/errors.h"
 #include "hbulk/base/local_file.h"
+#include "hbulk/base/random_name.h"
 #include "hbulk/base/stopwatch.h"
 #include "hbulk/base/text.h"
 #include "hbulk/hfile/block_cutter.h"
@@ -29,7 +28,7 @@ class HFileWriter::State {
   State(const std::string& path, const Options& options)
       : path_(path),
         // Loaders pass over names that start with an underscore.
-        temporary_(fmt::format("{}/_hbulk-{:08x}", ParentOf(path), std::random_device()())),
+        temporary_(fmt::format("{}/_hbulk-{}", ParentOf(path), RandomName())),
         options_(options),
         disk_(kDiskBufferBytes, 1),
         cutter_(options.file.block_size) {}

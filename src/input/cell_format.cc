@@ -25,20 +25,21 @@ Result<uint16_t> CellFormat::Register(std::string_view family, bool has_tags) {
   return static_cast<uint16_t>(number);
 }
 
-Result<uint16_t> CellFormat::Packer::FamilyNumber(const Cell& cell) {
+Result<const CellFormat::Packer::KnownFamily*> CellFormat::Packer::FindFamily(const Cell& cell) {
   const bool has_tags = !cell.tags.empty();
   for (const KnownFamily& known : known_) {
-    if (known.name == cell.family && known.has_tags == has_tags) return known.number;
+    if (known.name == cell.family && known.has_tags == has_tags) return &known;
   }
   HB_ASSIGN(const uint16_t number, format_->Register(cell.family, has_tags));
-  known_.push_back({std::string(cell.family), number, has_tags});
-  return number;
+  known_.push_back(
+      {std::string(cell.family), number, has_tags, format_->timestamps_.EarliestFor(cell.family)});
+  return &known_.back();
 }
 
 Status CellFormat::Packer::Add(const Cell& cell, uint64_t position, RecordBuffer& out) {
-  HB_TRY(format_->timestamps_.Check(cell.timestamp));
   HB_TRY(CheckCell(cell));
-  HB_ASSIGN(const uint16_t family, FamilyNumber(cell));
+  HB_ASSIGN(const KnownFamily* family, FindFamily(cell));
+  HB_TRY(format_->timestamps_.Check(cell.timestamp, family->earliest));
   const size_t weight = Weight(cell);
   if (weight_ == 0 || weight_ + weight > kMaxSharedWeight || position != next_position_ ||
       cell.row != std::string_view(key_, key_end_)) {
@@ -47,7 +48,7 @@ Status CellFormat::Packer::Add(const Cell& cell, uint64_t position, RecordBuffer
     end_ = key_end_ = PutBytes(key_, cell.row);
     first_position_ = position;
   }
-  char* to = PutVarint(PutVarint(end_, family), cell.qualifier.size());
+  char* to = PutVarint(PutVarint(end_, family->number), cell.qualifier.size());
   to = PutVarint(PutVarint(to, cell.value.size()), cell.tags.size());
   to = Put(Put(to, cell.timestamp), cell.type);
   end_ = PutBytes(PutBytes(PutBytes(to, cell.qualifier), cell.value), cell.tags);

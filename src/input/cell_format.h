@@ -31,8 +31,9 @@ class CellFormat final : public RecordFormat {
       std::string name;
       uint16_t number = 0;
       bool has_tags = false;
+      int64_t earliest = 0;
     };
-    Result<uint16_t> FamilyNumber(const Cell& cell);
+    Result<const KnownFamily*> FindFamily(const Cell& cell);
 
     CellFormat* format_;
     std::vector<KnownFamily> known_;
@@ -45,11 +46,16 @@ class CellFormat final : public RecordFormat {
     uint64_t next_position_ = 0;
   };
 
-  explicit CellFormat(TimestampRule timestamps) : timestamps_(timestamps) {}
+  explicit CellFormat(TimestampRule timestamps) : timestamps_(std::move(timestamps)) {}
 
   // The weight that `cell` adds to a record.
   static size_t Weight(const Cell& cell) {
     return PlainCell::kHeaderSize + KeySize(cell) + cell.value.size() + cell.tags.size();
+  }
+
+  std::vector<Family> FamiliesSoFar() {
+    const std::lock_guard lock(mutex_);
+    return families_;
   }
 
   const std::vector<Family>& families() const override { return families_; }

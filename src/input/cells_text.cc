@@ -23,7 +23,7 @@ Status CellsTextParser::Parse(Fields fields, size_t text_size, Cell& cell) {
       *part = {std::exchange(to, end), end};
     }
   }
-  HB_ASSIGN(cell.timestamp, TimestampRule().Parse(fields[3]));
+  HB_ASSIGN(cell.timestamp, ParseTimestamp(fields[3]));
   const std::optional<CellType> type = ParseCellType(fields[4]);
   if (!type) {
     return InputError("{} is not Put, Delete, DeleteColumn, DeleteFamily or DeleteFamilyVersion",

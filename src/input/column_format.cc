@@ -10,7 +10,7 @@ constexpr size_t kSizeFields = PlainCell::kHeaderSize + 2;
 
 }  // namespace
 
-ColumnFormat::ColumnFormat(const Mapping& mapping, TimestampRule timestamps)
+ColumnFormat::ColumnFormat(const Mapping& mapping, const TimestampRule& timestamps)
     : timestamps_(timestamps), own_timestamps_(mapping.timestamp_field.has_value()) {
   const auto rowless_cell = [&](const Mapping::Column& column) {
     return Cell{.family = column.family,
@@ -23,6 +23,7 @@ ColumnFormat::ColumnFormat(const Mapping& mapping, TimestampRule timestamps)
   columns_.reserve(mapping.columns.size());
   for (const Mapping::Column& column : mapping.columns) {
     if (families_.empty() || families_.back().name != column.family) {
+      earliest_ = std::max(earliest_, timestamps_.EarliestFor(column.family));
       families_.push_back({column.family, {}});
       columns_by_family_.emplace_back(columns_.data() + columns_.size(), 0);
     }
@@ -35,6 +36,12 @@ ColumnFormat::ColumnFormat(const Mapping& mapping, TimestampRule timestamps)
   }
 }
 
+Status ColumnFormat::CheckJobTimestamp() const {
+  const Status status =
+      timestamps_.Check(timestamps_.job_timestamp, own_timestamps_ ? 0 : earliest_);
+  return status.ok() ? status : UsageError("--timestamp: {}", status.message());
+}
+
 Result<size_t> ColumnFormat::Pack(const Mapping& mapping, Fields fields, size_t text_size,
                                   uint64_t position, size_t max_weight, RecordBuffer& out) const {
   const std::string_view row = fields[mapping.key_field];
@@ -45,7 +52,8 @@ Result<size_t> ColumnFormat::Pack(const Mapping& mapping, Fields fields, size_t 
       out.Room(row.size() + sizeof(int64_t) + text_size + kMaxVarintSize * columns_.size()), row);
   char* to = key_end;
   if (mapping.timestamp_field) {
-    HB_ASSIGN(const int64_t timestamp, timestamps_.Parse(fields[*mapping.timestamp_field]));
+    HB_ASSIGN(const int64_t timestamp, ParseTimestamp(fields[*mapping.timestamp_field]));
+    HB_TRY(timestamps_.Check(timestamp, earliest_));
     to = Put(to, timestamp);
   }
   const bool skip_empty = mapping.skip_empty;

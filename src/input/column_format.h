@@ -13,7 +13,10 @@ namespace hbulk {
 //   value
 class ColumnFormat final : public RecordFormat {
  public:
-  ColumnFormat(const Mapping& mapping, TimestampRule timestamps);
+  ColumnFormat(const Mapping& mapping, const TimestampRule& timestamps);
+
+  // Fails if the cells would get a timestamp that has already expired.
+  Status CheckJobTimestamp() const;
 
   // Adds a record to `out`, unless it has no cells. `mapping` must have the columns of the one
   // given at the start, and `fields` be as many as it expects; their sizes sum to at most
@@ -37,6 +40,7 @@ class ColumnFormat final : public RecordFormat {
   void Expand(Record record, std::span<PlainCells> out) const;
 
   TimestampRule timestamps_;
+  int64_t earliest_ = 0;  // That none of the families has expired.
   bool own_timestamps_;
   std::vector<Family> families_;
   Buffer key_tails_;

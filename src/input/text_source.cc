@@ -45,7 +45,7 @@ Result<Dialect> DialectOf(TextFormat format, const TextOptions& options) {
 }  // namespace
 
 TextSource::TextSource(const InputOptions& options, const FileSystem& file_system,
-                       std::vector<FileStatus> files, TimestampRule timestamps,
+                       std::vector<FileStatus> files, const TimestampRule& timestamps,
                        size_t max_record_size)
     : options_(options),
       file_system_(file_system),
@@ -59,7 +59,7 @@ TextSource::TextSource(const InputOptions& options, const FileSystem& file_syste
 Result<std::unique_ptr<TextSource>> TextSource::Create(const InputOptions& options,
                                                        const FileSystem& file_system,
                                                        std::vector<FileStatus> files,
-                                                       TimestampRule timestamps,
+                                                       const TimestampRule& timestamps,
                                                        size_t max_record_size) {
   std::unique_ptr<TextSource> source(
       new TextSource(options, file_system, std::move(files), timestamps, max_record_size));
@@ -194,6 +194,7 @@ Status TextSource::Adopt(Result<Mapping> mapping) {
   if (first_mapping_ == nullptr) {
     first_mapping_ = mapping_;
     column_format_ = std::make_unique<ColumnFormat>(*mapping_, timestamps_);
+    return column_format_->CheckJobTimestamp();
   }
   return {};
 }

@@ -29,7 +29,7 @@ class TextSource {
   static Result<std::unique_ptr<TextSource>> Create(const InputOptions& options,
                                                     const FileSystem& file_system,
                                                     std::vector<FileStatus> files,
-                                                    TimestampRule timestamps,
+                                                    const TimestampRule& timestamps,
                                                     size_t max_record_size);
 
   // Returns false at the end.
@@ -44,6 +44,11 @@ class TextSource {
     return column_format_ ? static_cast<const RecordFormat&>(*column_format_) : cell_format_;
   }
 
+  // Thread-safe, once a piece with records has been returned.
+  std::vector<Family> FamiliesSoFar() {
+    return column_format_ ? column_format_->families() : cell_format_.FamiliesSoFar();
+  }
+
   // Null if there is no column format.
   const Mapping* first_mapping() const { return first_mapping_.get(); }
 
@@ -54,7 +59,8 @@ class TextSource {
 
  private:
   TextSource(const InputOptions& options, const FileSystem& file_system,
-             std::vector<FileStatus> files, TimestampRule timestamps, size_t max_record_size);
+             std::vector<FileStatus> files, const TimestampRule& timestamps,
+             size_t max_record_size);
 
   TextFormat FormatOf(const std::string& path) const;
   Status OpenNextFile();

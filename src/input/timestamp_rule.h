@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "hbulk/hfile/cell.h"
 
 namespace hbulk {
@@ -8,14 +10,18 @@ namespace hbulk {
 struct TimestampRule {
   int64_t job_timestamp = 0;  // For records that have none.
   int64_t latest_allowed = kLatestTimestamp - 1;
+  std::map<std::string, int64_t, std::less<>> expired_before;  // By family, or "" for all.
 
-  Status Check(int64_t timestamp) const {
-    return timestamp >= 0 && timestamp <= latest_allowed ? Status() : Explain(timestamp);
+  int64_t EarliestFor(std::string_view family) const;
+
+  Status Check(int64_t timestamp, int64_t earliest = 0) const {
+    return timestamp >= earliest && timestamp <= latest_allowed ? Status() : Explain(timestamp);
   }
-  Result<int64_t> Parse(std::string_view text) const;
 
  private:
-  static Status Explain(int64_t timestamp);
+  Status Explain(int64_t timestamp) const;
 };
+
+Result<int64_t> ParseTimestamp(std::string_view text);
 
 }  // namespace hbulk

@@ -3,16 +3,19 @@
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 #include "hbulk/input/text_reader.h"
+#include "hbulk/jobs/build_job.h"
 #include "hbulk/jobs/directory_builder.h"
 #include "hbulk/jobs/rejects_file.h"
+#include "hbulk/jobs/table_settings.h"
 #include "hbulk/store/splits.h"
 
 namespace hbulk {
 namespace {
 
-Result<std::vector<FileStatus>> FindInputs(const InputOptions& options) {
+Result<std::vector<FileStatus>> FindInputs(const FileSystem& file_system,
+                                           const InputOptions& options) {
   if (options.paths.empty()) return UsageError("name an input file, or - for standard input");
-  HB_ASSIGN(std::vector<FileStatus> files, FindFiles(LocalFiles(), options.paths));
+  HB_ASSIGN(std::vector<FileStatus> files, FindFiles(file_system, options.paths));
   if (files.empty()) {
     return InputError("there are no files in {}; names that start with '_' or '.' do not count",
                       Join(options.paths, ", "));
@@ -28,22 +31,36 @@ Status ReadAll(TextReader& reader, size_t threads, const RecordSink& sink, Rejec
 
 }  // namespace
 
+Status TableDecidesRegions() {
+  return UsageError("the table has regions of its own; leave out --regions and --splits");
+}
+
 Result<BuildSummary> Build(const BuildOptions& options) {
-  HB_ASSIGN(const std::vector<FileStatus> files, FindInputs(options.input));
+  const Cluster cluster(options.cluster);
+  if (options.table.empty()) return BuildWith(options, cluster);
+  if (options.output.regions.count != 0 || !options.output.regions.splits.empty())
+    return TableDecidesRegions();
+  BuildOptions fitted = options;
+  HB_ASSIGN(const TableDescriptor table, DescribeExisting(cluster, options.table));
+  HB_TRY(AdoptTable(cluster, table, fitted.output, fitted.policy));
+  return BuildWith(fitted, cluster);
+}
+
+Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& file_system) {
+  HB_ASSIGN(const std::vector<FileStatus> files, FindInputs(file_system, options.input));
   const OutputOptions& output = options.output;
   RejectsFile rejects;
   HB_TRY(rejects.Prepare(options.input, output.dry_run ? "" : output.directory, output.overwrite,
                          files));
   HB_ASSIGN(const auto builder, DirectoryBuilder::Start(options.output, options.policy, files));
   const MemoryPlan& memory = builder->memory();
-  HB_ASSIGN(const auto source, TextSource::Create(options.input, LocalFiles(), files,
+  HB_ASSIGN(const auto source, TextSource::Create(options.input, file_system, files,
                                                   builder->timestamps(), memory.max_record_size()));
   TextReader reader(options.input, *source, memory.max_record_size());
   const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
-    // A mistake in the file settings should not cost a pass over the input.
-    if (first_number == 0 && !records.empty() && source->column_format() != nullptr) {
-      HB_TRY(builder->CheckFamilies(source->column_format()->families()));
-    }
+    // A mistake in the families or their settings should not cost a pass over the input.
+    if (first_number == 0 && !records.empty())
+      HB_TRY(builder->CheckFamilies(source->FamiliesSoFar(), source->column_format() != nullptr));
     return builder->Add(records, first_number);
   };
   HB_TRY(ReadAll(reader, memory.threads(), sink, rejects, options.output.progress));
@@ -62,24 +79,28 @@ Result<BuildSummary> Build(const BuildOptions& options) {
   return summary;
 }
 
-Result<std::vector<std::string>> SampleSplits(const BuildOptions& options) {
+Result<SampledSplits> SampleSplits(const BuildOptions& options) {
+  const Cluster file_system(options.cluster);
   const size_t regions = std::max<size_t>(options.output.regions.count, 1);
   HB_TRY(CheckRegionCount(regions));
-  HB_ASSIGN(const std::vector<FileStatus> files, FindInputs(options.input));
+  HB_ASSIGN(const std::vector<FileStatus> files, FindInputs(file_system, options.input));
   RejectsFile rejects;
   HB_TRY(rejects.Prepare(options.input, "", false, files));
   HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(options.policy));
   HB_ASSIGN(Resources resources, ResolveResources(options.output.resources));
   if (resources.tmp_dir.empty()) resources.tmp_dir = ".";
   const MemoryPlan memory(resources);
-  HB_ASSIGN(const auto source, TextSource::Create(options.input, LocalFiles(), files, timestamps,
+  HB_ASSIGN(const auto source, TextSource::Create(options.input, file_system, files, timestamps,
                                                   memory.max_record_size()));
   TextReader reader(options.input, *source, memory.max_record_size());
   KeySampler sampler(regions, memory.main_sorter());
   HB_TRY(ReadAll(reader, memory.threads(), std::bind_front(&KeySampler::Add, &sampler), rejects,
                  options.output.progress));
   HB_TRY(rejects.Commit());
-  return sampler.SplitKeys();
+  SampledSplits sampled;
+  HB_ASSIGN(sampled.keys, sampler.SplitKeys(regions));
+  for (const Family& family : source->format().families()) sampled.families.push_back(family.name);
+  return sampled;
 }
 
 }  // namespace hbulk

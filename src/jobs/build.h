@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "hbulk/cluster/options.h"
 #include "hbulk/input/options.h"
 #include "hbulk/jobs/output.h"
 
@@ -13,13 +14,20 @@ struct BuildOptions {
   InputOptions input;
   CellPolicy policy;
   OutputOptions output;
+  std::string table;       // If given, its regions and its families' settings are the output's.
+  ClusterOptions cluster;  // For that, and for hdfs:// inputs.
 };
 
 // On success the directory is whole and on disk; on failure it is as it was.
 Result<BuildSummary> Build(const BuildOptions& options);
 
+struct SampledSplits {
+  std::vector<std::string> keys;
+  std::vector<std::string> families;  // That the input has.
+};
+
 // The split keys that Build would choose for `options.output.regions.count` regions, without
 // sorting the input or writing a directory.
-Result<std::vector<std::string>> SampleSplits(const BuildOptions& options);
+Result<SampledSplits> SampleSplits(const BuildOptions& options);
 
 }  // namespace hbulk

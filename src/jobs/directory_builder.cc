@@ -5,7 +5,9 @@
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
+#include "hbulk/cluster/cluster.h"
 #include "hbulk/jobs/row_batcher.h"
+#include "hbulk/loader/journal.h"
 #include "hbulk/store/region_writer.h"
 #include "hbulk/store/splits.h"
 
@@ -14,7 +16,10 @@ namespace hbulk {
 Result<TimestampRule> MakeTimestampRule(const CellPolicy& policy) {
   constexpr int64_t kDay = int64_t{24} * 60 * 60 * 1000;
   TimestampRule rule{.job_timestamp = policy.timestamp.value_or(NowMillis())};
-  if (!policy.any_timestamp) rule.latest_allowed = NowMillis() + kDay;
+  if (!policy.any_timestamp) {
+    rule.latest_allowed = NowMillis() + kDay;
+    rule.expired_before = policy.expired_before;
+  }
   if (const Status status = rule.Check(rule.job_timestamp); !status.ok()) {
     return UsageError("--timestamp: {}", status.message());
   }
@@ -25,10 +30,16 @@ DirectoryBuilder::DirectoryBuilder(OutputOptions options, Duplicates duplicates,
                                    TimestampRule timestamps)
     : options_(std::move(options)),
       duplicates_(duplicates),
-      timestamps_(timestamps),
+      timestamps_(std::move(timestamps)),
       memory_(options_.resources),
       sorter_(memory_.main_sorter()) {
-  if (options_.regions.count > 1) sampler_.emplace(options_.regions.count, memory_.side_sorter());
+  // When the number of regions depends on the input, this is the number that the sample is sized
+  // for.
+  constexpr size_t kLikelyRegions = 16;
+  const RegionOptions& regions = options_.regions;
+  if (regions.count > 1 || regions.bytes_each > 0) {
+    sampler_.emplace(regions.count > 0 ? regions.count : kLikelyRegions, memory_.side_sorter());
+  }
 }
 
 Result<std::unique_ptr<DirectoryBuilder>> DirectoryBuilder::Start(
@@ -37,12 +48,24 @@ Result<std::unique_ptr<DirectoryBuilder>> DirectoryBuilder::Start(
   HB_ASSIGN(options.resources, ResolveResources(options.resources));
   RegionOptions& regions = options.regions;
   HB_TRY(CheckRegionCount(regions.count));
-  if (regions.count != 0 && !regions.splits.empty()) {
+  if ((regions.count != 0 || regions.bytes_each != 0) && !regions.splits.empty()) {
     return UsageError("give either --regions or --splits, not both");
   }
   if (regions.max_file_size == 0) return UsageError("--max-file-size cannot be zero");
   HB_ASSIGN(regions.splits, NormaliseSplits(std::move(regions.splits)));
 
+  if (!IsLocalPath(options.directory)) {
+    return UsageError("the output must be a local directory; `hbulk load` uploads it");
+  }
+  if (options.overwrite) {
+    HB_ASSIGN(const auto journal,
+              Journal::Peek(fmt::format("{}/{}", options.directory, Manifest::kJournalFileName)));
+    if (journal->HasUnfinishedJob()) {
+      return UsageError(
+          "{} is partly loaded; finish that with `hbulk load`, or remove the directory yourself",
+          options.directory);
+    }
+  }
   std::unique_ptr<OutputDirectory> output;
   if (!options.dry_run) {
     HB_ASSIGN(output, OutputDirectory::Prepare(options.directory, options.overwrite, inputs));
@@ -61,9 +84,9 @@ Result<std::unique_ptr<DirectoryBuilder>> DirectoryBuilder::Start(
   return builder;
 }
 
-Status DirectoryBuilder::CheckFamilies(std::span<const Family> families) const {
+Status DirectoryBuilder::CheckFamilies(std::span<const Family> families, bool are_all) const {
   for (const auto& [name, choices] : options_.files.families) {
-    if (!families.empty() && std::ranges::count(families, name, &Family::name) == 0) {
+    if (are_all && !families.empty() && std::ranges::count(families, name, &Family::name) == 0) {
       return UsageError("there is a file setting for the family {}, but no such family in the data",
                         Quote(name));
     }
@@ -82,11 +105,16 @@ Status DirectoryBuilder::Add(const RecordBuffer& records, uint64_t first_number)
 
 Result<BuildSummary> DirectoryBuilder::Finish(const RecordFormat& format, const Locator& locate,
                                               BuildSummary summary) {
-  HB_TRY(CheckFamilies(format.families()));
+  HB_TRY(CheckFamilies(format.families(), true));
   summary.seconds.read = clock_.Lap();
   summary.splits = options_.regions.splits;
   if (sampler_) {
-    HB_ASSIGN(summary.splits, sampler_->SplitKeys());
+    const RegionOptions& regions = options_.regions;
+    const size_t count =
+        regions.count > 0 ? regions.count
+                          : std::clamp<size_t>(DivideUp(sorter_.total_weight(), regions.bytes_each),
+                                               1, kMaxRegions);
+    HB_ASSIGN(summary.splits, sampler_->SplitKeys(count));
     sampler_.reset();
   }
   HB_ASSIGN(const std::unique_ptr<SortedReader> reader, sorter_.Read(options_.progress));
@@ -106,6 +134,7 @@ Status DirectoryBuilder::Write(SortedReader& reader, const RecordFormat& format,
                           .max_file_size = options_.regions.max_file_size,
                           .create_time = timestamps_.job_timestamp,
                           .disk_buffer_bytes = memory_.disk_buffer_bytes(),
+                          .on_file = options_.on_file,
                           .batch_bytes = memory_.batch_bytes(format.families().size())};
   for (const Family& family : format.families()) {
     HB_ASSIGN(const FileOptions options, options_.files.For(family.name));

@@ -23,8 +23,8 @@ class DirectoryBuilder {
   const MemoryPlan& memory() const { return memory_; }
   const TimestampRule& timestamps() const { return timestamps_; }
 
-  // Fails if the file settings name a family that is not among these, or do not suit one.
-  Status CheckFamilies(std::span<const Family> families) const;
+  // Fails if the file settings do not suit one of these or, if these are all, name another.
+  Status CheckFamilies(std::span<const Family> families, bool are_all) const;
 
   // As RecordSink.
   Status Add(const RecordBuffer& records, uint64_t first_number);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "hbulk/base/errors.h"
-#include "hbulk/base/local_file.h"
 #include "hbulk/base/text.h"
+#include "hbulk/cluster/cluster.h"
 #include "hbulk/jobs/memory_plan.h"
 #include "hbulk/store/cell_merge.h"
 #include "hbulk/store/splits.h"
@@ -142,17 +142,17 @@ Result<CellReport> ReportCells(std::span<const StoreFile> files, const MemoryPla
 }  // namespace
 
 Result<InspectSummary> Inspect(const InspectOptions& options) {
+  const Cluster cluster(options.cluster);
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
-  HB_ASSIGN(const std::vector<FileStatus> found, FindHFiles(LocalFiles(), options.paths));
-  HB_ASSIGN(const std::vector<StoreFile> files,
-            OpenStoreFiles(LocalFiles(), found, resources.threads));
+  HB_ASSIGN(const std::vector<FileStatus> found, FindHFiles(cluster, options.paths));
+  HB_ASSIGN(const std::vector<StoreFile> files, OpenStoreFiles(cluster, found, resources.threads));
   InspectSummary summary;
   for (const StoreFile& file : files) summary.files.push_back(ReportFile(*file.reader));
   std::ranges::sort(summary.files, {}, [](const FileReport& file) {
     return std::tie(file.family, file.first_row, file.path);
   });
   if (options.paths.size() == 1) {
-    HB_ASSIGN(summary.splits, ReadSplitsOf(LocalFiles(), options.paths[0]));
+    HB_ASSIGN(summary.splits, ReadSplitsOf(cluster, options.paths[0]));
   }
   if (options.stats) {
     HB_ASSIGN(summary.stats, ReportCells(files, MemoryPlan(resources)));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hbulk/base/resources.h"
+#include "hbulk/cluster/options.h"
 
 namespace hbulk {
 
@@ -14,6 +15,7 @@ struct InspectOptions {
   std::vector<std::string> paths;  // HFiles, or directories of them.
   bool stats = false;              // Also read every cell.
   Resources resources;
+  ClusterOptions cluster;  // For hdfs:// paths.
 };
 
 // What a file says of itself, without its data blocks being read.

@@ -20,6 +20,9 @@ struct OutputOptions {
   FileSettings files;
   Resources resources;
   ProgressCallback progress;
+  // Told of each file once it is on disk, before the directory is committed. It is called from
+  // several threads at once, and the job waits for it.
+  std::function<void(const std::string& path)> on_file;
 };
 
 // What becomes of two different values for one row, column, timestamp and type. Equal ones merge.
@@ -30,7 +33,10 @@ struct CellPolicy {
   // For cells that have none, and recorded in each file. By default the job's start. With one
   // given, the same input yields the same bytes.
   std::optional<int64_t> timestamp;
-  bool any_timestamp = false;  // Takes timestamps that are more than a day ahead.
+  // A cell of such a family with an older timestamp is refused, as expired. "" stands for every
+  // family.
+  std::map<std::string, int64_t, std::less<>> expired_before;
+  bool any_timestamp = false;  // Takes those, and timestamps that are more than a day ahead.
 };
 
 struct BuildSummary {

@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include "hbulk/base/errors.h"
-#include "hbulk/base/local_file.h"
 #include "hbulk/base/stopwatch.h"
+#include "hbulk/cluster/cluster.h"
 #include "hbulk/hfile/bloom_reader.h"
 #include "hbulk/input/cells_text.h"
 #include "hbulk/jobs/memory_plan.h"
@@ -33,18 +33,14 @@ Result<CellMerge::Plan> PlanOf(const ScanOptions& options) {
   if (std::max(plan.start_row.size(), plan.stop_row.size()) > kMaxRowSize + 1) {
     return UsageError("no row is longer than {} bytes", kMaxRowSize);
   }
-  if (!options.raw) {
-    // A read shows what a major compaction would keep.
-    plan.retention.emplace(
-        RetentionRules{.max_versions = options.versions, .expire_by_tags = true, .major = true},
-        NowMillis(), 0);
-  }
+  if (!options.raw) plan.retention = Retention::ForReading(options.versions, NowMillis());
   return plan;
 }
 
-Result<std::vector<StoreFile>> OpenFiles(const ScanOptions& options, size_t threads) {
-  HB_ASSIGN(const std::vector<FileStatus> found, FindHFiles(LocalFiles(), options.paths));
-  HB_ASSIGN(std::vector<StoreFile> files, OpenStoreFiles(LocalFiles(), found, threads));
+Result<std::vector<StoreFile>> OpenFiles(const Cluster& cluster, const ScanOptions& options,
+                                         size_t threads) {
+  HB_ASSIGN(const std::vector<FileStatus> found, FindHFiles(cluster, options.paths));
+  HB_ASSIGN(std::vector<StoreFile> files, OpenStoreFiles(cluster, found, threads));
   if (!options.row) return files;
   std::vector<StoreFile> likely;
   ReadScratch scratch;
@@ -60,10 +56,11 @@ class RowCounter {
  public:
   explicit RowCounter(uint64_t max_rows) : max_rows_(max_rows) {}
 
-  // Returns the cells that are within the limit.
-  std::span<const CellMerge::Entry> Admit(std::span<const CellMerge::Entry> cells) {
+  // Returns the cells that are within the limit. `row_of` must give padded bytes.
+  template <typename T>
+  std::span<const T> Admit(std::span<const T> cells, const auto& row_of) {
     for (size_t i = 0; i < cells.size(); ++i) {
-      const std::string_view row = cells[i].cell().key().row();
+      const std::string_view row = row_of(cells[i]);
       if (rows_ > 0 && EqualPadded(row, last_row_.view())) continue;
       if (rows_ == max_rows_) {
         full_ = true;
@@ -85,49 +82,96 @@ class RowCounter {
   std::atomic<bool> full_{false};
 };
 
-struct Printed {
-  std::optional<std::span<const CellMerge::Entry>> admitted;
-  ShellPrinter shell_printer;
-  Buffer text;
+// Not thread-safe.
+class Printer {
+ public:
+  void Clear() { text_.Clear(); }
+  std::string_view text() const { return text_.view(); }
+
+  // The cell's bytes must be padded.
+  void Add(ScanFormat format, const Cell& cell) {
+    format == ScanFormat::kShell ? shell_.Append(cell, text_) : AppendCellsText(cell, text_);
+  }
+
+ private:
+  ShellPrinter shell_;
+  Buffer text_;
 };
 
-}  // namespace
-
-Status Scan(const ScanOptions& options, OutputStream& out) {
+Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::Plan plan,
+                 RowCounter& counter, OutputStream& out) {
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
   const MemoryPlan memory(resources);
-  HB_ASSIGN(CellMerge::Plan plan, PlanOf(options));
   plan.slice_bytes = memory.batch_bytes(1);
-  HB_ASSIGN(const std::vector<StoreFile> files, OpenFiles(options, memory.threads()));
-  const bool shell = options.format == ScanFormat::kShell;
+  HB_ASSIGN(const std::vector<StoreFile> files, OpenFiles(cluster, options, memory.threads()));
 
   Pipeline pipeline(memory.threads(), memory.pipeline_bytes());
   CellMerge merge(files, std::move(plan), pipeline.slots());
-  std::vector<Printed> slots(pipeline.slots());
-  RowCounter counter(options.max_rows);
+  std::vector<std::optional<std::span<const CellMerge::Entry>>> admitted(pipeline.slots());
+  std::vector<Printer> printers(pipeline.slots());
   pipeline.SetSource([&](size_t slot) { return counter.full() ? 0 : merge.Claim(slot); });
   merge.AddStages(pipeline);
-  if (shell || options.max_rows != UINT64_MAX) {
+  if (options.format == ScanFormat::kShell || options.max_rows != UINT64_MAX) {
     pipeline.AddInOrder([&](size_t slot) {
-      slots[slot].admitted = counter.Admit(merge.cells(slot));
+      admitted[slot] = counter.Admit(
+          merge.cells(slot), [](CellMerge::Entry entry) { return entry.cell().key().row(); });
       return Status();
     });
   }
   pipeline.AddParallel([&](size_t slot) {
-    Printed& printed = slots[slot];
-    printed.text.Clear();
-    for (const CellMerge::Entry entry : printed.admitted.value_or(merge.cells(slot))) {
-      const Cell cell = entry.cell().ToCell(files[entry.file].reader->format().layout);
-      shell ? printed.shell_printer.Append(cell, printed.text)
-            : AppendCellsText(cell, printed.text);
+    printers[slot].Clear();
+    for (const CellMerge::Entry entry : admitted[slot].value_or(merge.cells(slot))) {
+      printers[slot].Add(options.format,
+                         entry.cell().ToCell(files[entry.file].reader->format().layout));
     }
     merge.Release(slot);
     return Status();
   });
-  pipeline.AddInOrder([&](size_t slot) { return out.Write(slots[slot].text.view()); });
+  pipeline.AddInOrder([&](size_t slot) { return out.Write(printers[slot].text()); });
+  return pipeline.Run();
+}
 
+Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellMerge::Plan& plan,
+                 RowCounter& counter, OutputStream& out) {
+  HB_ASSIGN(const TableName table, TableName::Parse(options.table));
+  HB_ASSIGN(Catalog* const catalog, cluster.catalog());
+  TableScan scan{.start_row = plan.start_row,
+                 .stop_row = plan.stop_row,
+                 .versions = options.raw ? UINT32_MAX : options.versions,
+                 .raw = options.raw};
+  if (options.max_rows < scan.rows_per_call) scan.rows_per_call = options.max_rows + 1;
+  PlainCells padded;
+  std::vector<Cell> views;
+  Printer printer;
+  return catalog->Scan(table, scan, [&](std::span<const Cell> cells) -> Result<bool> {
+    padded.Clear();
+    for (const Cell& cell : cells) {
+      if (cell.row.size() > kMaxRowSize || cell.family.size() > kMaxFamilySize)
+        return IoError("the server sent a cell that cannot be");
+      padded.Add(cell, {});
+    }
+    views.clear();
+    for (size_t i = 0; i < padded.size(); ++i) views.push_back(padded.span()[i].ToCell({}));
+    printer.Clear();
+    for (const Cell& cell : counter.Admit<Cell>(views, std::mem_fn(&Cell::row)))
+      printer.Add(options.format, cell);
+    HB_TRY(out.Write(printer.text()));
+    return !counter.full();
+  });
+}
+
+}  // namespace
+
+Status Scan(const ScanOptions& options, OutputStream& out) {
+  if (options.paths.empty() == options.table.empty())
+    return UsageError("name either HFiles and their directories, or a table with --table");
+  HB_ASSIGN(const CellMerge::Plan plan, PlanOf(options));
+  const Cluster cluster(options.cluster);
+  RowCounter counter(options.max_rows);
+  const bool shell = options.format == ScanFormat::kShell;
   if (shell) HB_TRY(out.Write(kShellHeading));
-  HB_TRY(pipeline.Run());
+  HB_TRY(options.table.empty() ? ScanFiles(cluster, options, plan, counter, out)
+                               : ScanTable(cluster, options, plan, counter, out));
   return shell ? out.Write(fmt::format("{} row(s)\n", counter.rows())) : Status();
 }
 

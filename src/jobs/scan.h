@@ -6,6 +6,7 @@
 
 #include "hbulk/base/file.h"
 #include "hbulk/base/resources.h"
+#include "hbulk/cluster/options.h"
 
 namespace hbulk {
 
@@ -16,6 +17,7 @@ enum class ScanFormat : uint8_t {
 
 struct ScanOptions {
   std::vector<std::string> paths;  // HFiles, or directories of them.
+  std::string table;               // Or a live table.
   bool raw = false;                // Every stored cell, markers too, instead of what a read shows.
   uint32_t versions = 1;           // Of each column, unless `raw`.
 
@@ -28,9 +30,10 @@ struct ScanOptions {
 
   ScanFormat format = ScanFormat::kCells;
   Resources resources;
+  ClusterOptions cluster;  // For hdfs:// paths, and for `table`.
 };
 
-// Prints the files' cells as one ordered table.
+// Prints the cells of the table, or of the files as one ordered table.
 Status Scan(const ScanOptions& options, OutputStream& out);
 
 }  // namespace hbulk

@@ -5,9 +5,9 @@
 #include "hbulk/base/errors.h"
 #include "hbulk/base/hash.h"
 #include "hbulk/base/interrupt.h"
-#include "hbulk/base/local_file.h"
 #include "hbulk/base/pipeline.h"
 #include "hbulk/base/text.h"
+#include "hbulk/cluster/cluster.h"
 #include "hbulk/hfile/verifier.h"
 #include "hbulk/store/manifest.h"
 #include "hbulk/store/splits.h"
@@ -51,8 +51,8 @@ Status CheckAgainstManifest(const FileReader& reader, const OutputFile& listed) 
   return {};
 }
 
-Status Check(Task& task, size_t threads) {
-  HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, LocalFiles().Open(task.file.path));
+Status Check(const Cluster& cluster, Task& task, size_t threads) {
+  HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, cluster.OpenKnown(task.file));
   HB_ASSIGN(const std::shared_ptr<const FileReader> reader, FileReader::Open(std::move(file)));
   HB_TRY(VerifyFile(*reader, threads));
   task.cells = reader->trailer().cells;
@@ -60,10 +60,10 @@ Status Check(Task& task, size_t threads) {
 }
 
 // Attaches the manifest's entries to the directory's `tasks`.
-Status MatchManifest(const std::string& directory, std::span<Task> tasks,
+Status MatchManifest(const Cluster& cluster, const std::string& directory, std::span<Task> tasks,
                      std::vector<std::string>& faults) {
-  HB_ASSIGN(const Manifest manifest, Manifest::Read(LocalFiles(), directory));
-  HB_ASSIGN(const std::vector<std::string> splits, ReadSplitsOf(LocalFiles(), directory));
+  HB_ASSIGN(const Manifest manifest, Manifest::Read(cluster, directory));
+  HB_ASSIGN(const std::vector<std::string> splits, ReadSplitsOf(cluster, directory));
   std::map<std::string, const OutputFile*> unmatched;
   for (const OutputFile& file : manifest.files) {
     unmatched[file.path()] = &file;
@@ -90,15 +90,16 @@ Status MatchManifest(const std::string& directory, std::span<Task> tasks,
   return {};
 }
 
-Result<std::vector<Task>> Plan(const VerifyOptions& options, VerifySummary& summary) {
+Result<std::vector<Task>> Plan(const Cluster& cluster, const VerifyOptions& options,
+                               VerifySummary& summary) {
   std::vector<Task> tasks;
   for (const std::string& path : options.paths) {
-    HB_ASSIGN(std::vector<FileStatus> files, FindHFiles(LocalFiles(), {&path, 1}));
+    HB_ASSIGN(std::vector<FileStatus> files, FindHFiles(cluster, {&path, 1}));
     for (FileStatus& file : files) tasks.push_back({std::move(file)});
-    if (Manifest::IsIn(LocalFiles(), path)) {
+    if (Manifest::IsIn(cluster, path)) {
       ++summary.manifests;
       const Status status =
-          MatchManifest(path, std::span(tasks).last(files.size()), summary.faults);
+          MatchManifest(cluster, path, std::span(tasks).last(files.size()), summary.faults);
       if (!status.ok()) summary.faults.emplace_back(status.message());
     }
   }
@@ -108,9 +109,10 @@ Result<std::vector<Task>> Plan(const VerifyOptions& options, VerifySummary& summ
 }  // namespace
 
 Result<VerifySummary> Verify(const VerifyOptions& options) {
+  const Cluster cluster(options.cluster);
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
   VerifySummary summary;
-  HB_ASSIGN(std::vector<Task> tasks, Plan(options, summary));
+  HB_ASSIGN(std::vector<Task> tasks, Plan(cluster, options, summary));
   Progress progress{"checking"};
   for (const Task& task : tasks) progress.total_bytes += task.file.size;
 
@@ -121,7 +123,7 @@ Result<VerifySummary> Verify(const VerifyOptions& options) {
       ++count;
     }
     HB_TRY(ParallelFor(resources.threads, count, [&](size_t i) {
-      rest[i].fault = Check(rest[i], count == 1 ? resources.threads : 1);
+      rest[i].fault = Check(cluster, rest[i], count == 1 ? resources.threads : 1);
       return CheckInterrupt();
     }));
     for (const Task& task : rest.first(count)) {

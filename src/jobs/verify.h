@@ -5,12 +5,14 @@
 
 #include "hbulk/base/progress.h"
 #include "hbulk/base/resources.h"
+#include "hbulk/cluster/options.h"
 
 namespace hbulk {
 
 struct VerifyOptions {
   std::vector<std::string> paths;  // HFiles, or directories of them.
   Resources resources;
+  ClusterOptions cluster;  // For hdfs:// paths.
   ProgressCallback progress;
 };
 

@@ -26,8 +26,7 @@ bool IsSampled(uint64_t number, uint32_t weight, double threshold) {
 }  // namespace
 
 KeySampler::KeySampler(size_t parts, Resources resources)
-    : parts_(parts),
-      sample_size_(std::min(parts * kSamplesPerPart, kMaxSamples)),
+    : sample_size_(std::min(parts * kSamplesPerPart, kMaxSamples)),
       max_pending_bytes_(std::min(resources.memory / 8, kGiB)),
       candidates_(resources.WithMemory(resources.memory / 2)) {}
 
@@ -73,7 +72,7 @@ Status KeySampler::ForEachSample(const std::function<void(Record, double)>& visi
   });
 }
 
-Result<std::vector<std::string>> KeySampler::SplitKeys() {
+Result<std::vector<std::string>> KeySampler::SplitKeys(size_t parts) {
   HB_TRY(Weed(true));
   double remaining = 0;
   size_t keys_left = 0;
@@ -94,7 +93,7 @@ Result<std::vector<std::string>> KeySampler::SplitKeys() {
   previous.clear();
   HB_TRY(ForEachSample([&](Record record, double weight) {
     if (is_new(record)) {
-      const size_t parts_left = parts_ - splits.size();
+      const size_t parts_left = parts - splits.size();
       const bool full = in_part + weight / 2 > remaining / static_cast<double>(parts_left);
       if (in_part > 0 && parts_left > 1 && (full || keys_left < parts_left)) {
         splits.push_back(previous);

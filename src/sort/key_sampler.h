@@ -17,6 +17,7 @@ namespace hbulk {
 // not fit in memory goes to a sorter.
 class KeySampler {
  public:
+  // `parts` sizes the sample.
   KeySampler(size_t parts, Resources resources);
 
   // `first_number` is the number of records before these in the input. Thread-safe.
@@ -24,14 +25,13 @@ class KeySampler {
 
   // The first key of each part but the first, ascending. There are fewer than parts - 1 if there
   // are too few distinct keys. Call after the last Add. Requires that no key is empty.
-  Result<std::vector<std::string>> SplitKeys();
+  Result<std::vector<std::string>> SplitKeys(size_t parts);
 
  private:
   double Threshold(uint64_t total_weight) const;
   Status Weed(bool flush);
   Status ForEachSample(const std::function<void(Record, double)>& visit);
 
-  size_t parts_;
   size_t sample_size_;
   size_t max_pending_bytes_;
   std::atomic<uint64_t> total_weight_{0};

@@ -39,7 +39,7 @@ Result<Manifest> Parse(const std::string& text) try {
     return UnsupportedError("this is format version {}; use the newer hbulk that wrote it",
                             version);
   }
-  Manifest manifest;
+  Manifest manifest{.markers_dropped = json.value("markers_dropped", false)};
   for (const Json& entry : json.at("files").get_ref<const Json::array_t&>()) {
     HB_ASSIGN(manifest.files.emplace_back(), ParseFile(entry));
   }
@@ -72,7 +72,11 @@ std::string Manifest::ToJson() const {
                        {"size", file.size},
                        {"xxh3", file.hash}});
   }
-  return Json{{"format_version", kFormatVersion}, {"files", std::move(entries)}}.dump(2) + "\n";
+  return Json{{"format_version", kFormatVersion},
+              {"markers_dropped", markers_dropped},
+              {"files", std::move(entries)}}
+             .dump(2) +
+         "\n";
 }
 
 }  // namespace hbulk

@@ -28,6 +28,7 @@ struct OutputFile {
 struct Manifest {
   static constexpr std::string_view kFileName = "_manifest.json";
   static constexpr std::string_view kSplitsFileName = "_splits";
+  static constexpr std::string_view kJournalFileName = "_journal";
 
   static bool IsIn(const FileSystem& files, const std::string& directory);
 
@@ -36,6 +37,7 @@ struct Manifest {
   std::string ToJson() const;
 
   std::vector<OutputFile> files;  // By family, then by row.
+  bool markers_dropped = false;   // By a major compaction.
 };
 
 }  // namespace hbulk

@@ -18,6 +18,18 @@ void Apply(const FileChoices& choices, FileOptions& options) {
 }  // namespace
 
 Result<FileOptions> FileSettings::For(std::string_view family, FileOptions base) const {
+  if (!table.empty()) {
+    const auto known = table.find(family);
+    if (known == table.end()) {
+      std::vector<std::string> names;
+      for (const auto& [name, options] : table) names.push_back(Quote(name));
+      return Status(Status::Code::kNotFound,
+                    fmt::format("the table has no family {}, only {}; use one of those, or add it "
+                                "in HBase's shell with alter",
+                                Quote(family), Join(names, ", ")));
+    }
+    HB_ASSIGN(base, Result(known->second).Within("family " + Quote(family)));
+  }
   Apply(all, base);
   if (const auto own = families.find(family); own != families.end()) Apply(own->second, base);
   HB_TRY(CheckFileOptions(base).Within("family " + Quote(family)));

@@ -1,7 +1,6 @@
 #include "hbulk/store/output_directory.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,7 +21,8 @@ Status CheckHoldsOnlyOutput(const std::string& path) {
     return UsageError("--overwrite replaces only an earlier output of hbulk, and {} is none ({})",
                       path, manifest.status().message());
   }
-  std::set<fs::path> ours = {Manifest::kFileName, Manifest::kSplitsFileName};
+  std::set<fs::path> ours = {Manifest::kFileName, Manifest::kSplitsFileName,
+                             Manifest::kJournalFileName};
   for (const OutputFile& file : manifest->files) ours.insert({file.family, file.path()});
   std::error_code error;
   for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
@@ -69,10 +69,8 @@ Result<LocalFile> Lock(const std::string& work, const std::string& path) {
   // Whatever is in there gets removed, so a link must not lead elsewhere.
   HB_TRY(LocalFile::Open(work, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).status());
   HB_ASSIGN(LocalFile lock, LocalFile::Open(work + "/lock", O_RDWR | O_CREAT | O_NOFOLLOW));
-  // A file system that has no locks at all does not stop the job.
-  const bool held = flock(lock.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   struct stat facts{};
-  if (held || (fstat(lock.descriptor(), &facts) == 0 && facts.st_nlink == 0)) {
+  if (!lock.TryLock() || (fstat(lock.descriptor(), &facts) == 0 && facts.st_nlink == 0)) {
     return IoError("another hbulk job is writing {}; wait for it, or name another directory", path);
   }
   return lock;

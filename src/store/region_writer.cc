@@ -118,7 +118,11 @@ Status RegionWriter::EndFile(size_t family, size_t region) {
                  .cells = open->assembler.stats().cells,
                  .size = open->size});
   return open->file->Close(
-      [from = open->path, to = plan_.directory + "/" + file.path()] { return Rename(from, to); });
+      [this, from = open->path, to = plan_.directory + "/" + file.path()]() -> Status {
+        HB_TRY(Rename(from, to));
+        if (plan_.on_file) plan_.on_file(to);
+        return {};
+      });
 }
 
 Status RegionWriter::Close() {

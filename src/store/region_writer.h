@@ -31,6 +31,7 @@ class RegionWriter {
     uint64_t max_file_size = 0;
     int64_t create_time = 0;
     size_t disk_buffer_bytes = 0;
+    std::function<void(const std::string& path)> on_file;  // See OutputOptions.
     size_t batch_bytes = 0;  // What an item usually holds. Buffers far beyond it are not kept.
   };
 

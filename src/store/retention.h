@@ -17,6 +17,14 @@ class Retention {
   // `earliest_put` is a timestamp that no Put among the cells precedes.
   Retention(const RetentionRules& rules, int64_t now, int64_t earliest_put);
 
+  // A read shows what a major compaction would keep.
+  static Retention ForReading(uint32_t versions, int64_t now) {
+    return {{.max_versions = versions, .expire_by_tags = true, .major = true}, now, 0};
+  }
+
+  // Drops nothing but the losers among equal keys.
+  static Retention ForDuplicates() { return {{.keep_deleted = KeepDeleted::kTrue}, 0, 0}; }
+
   // Cells must come in HBase's order, and among equal keys the winner first. Each key must stay
   // valid until the next call, or until Detach.
   Fate Judge(Key key, std::string_view tags);

@@ -25,7 +25,7 @@ class ReopenedFile final : public RandomAccessFile {
   uint64_t size() const override { return file_.size; }
 
   Status ReadAt(uint64_t offset, std::span<char> to) const override {
-    HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, file_system_.Open(file_.path));
+    HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, file_system_.OpenKnown(file_));
     if (file->size() != file_.size)
       return IoError("{} changed while it was being read", file_.path);
     return file->ReadAt(offset, to);
@@ -78,7 +78,7 @@ Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
     if (files.size() > MaxOpenFiles()) {
       file = std::make_unique<ReopenedFile>(file_system, files[i]);
     } else {
-      HB_ASSIGN(file, file_system.Open(files[i].path));
+      HB_ASSIGN(file, file_system.OpenKnown(files[i]));
     }
     StoreFile& store_file = opened[files.size() - 1 - i];
     HB_ASSIGN(store_file.reader, FileReader::Open(std::move(file)));

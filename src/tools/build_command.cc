@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "hbulk/jobs/build.h"
 #include "hbulk/tools/build_report.h"
 #include "hbulk/tools/commands.h"
@@ -16,13 +18,16 @@ class BuildCommand final : public Command {
       --regions 16 --compression snappy
   zcat log.tsv.gz | hbulk build - -o out --key id --splits splits.txt --duplicates last
 
-Then copy the directory to HDFS, and run: hbase completebulkload out TABLE)"};
+Then: hbulk load out --table TABLE. `hbulk import` does both in one step.)"};
   }
 
   void Declare(OptionSet& set) override {
     set.Flag("--json", json_, "Print the summary as JSON, on standard output");
     DeclareOutput(set, options_.output);
     DeclareInput(set, options_.input, options_.policy);
+    DeclareCluster(set, options_.cluster);
+    set.Text("--table", "NAME", options_.table,
+             "Take the regions and file settings from this table");
     DeclareResources(set, options_.output.resources);
     DeclareSpilling(set, options_.output.resources);
   }
@@ -30,7 +35,7 @@ Then copy the directory to HDFS, and run: hbase completebulkload out TABLE)"};
   Status Run() override {
     HB_ASSIGN(const BuildSummary summary,
               WithProgressBar(options_.output.progress, [&] { return Build(options_); }));
-    if (json_) return PrintBuildAsJson(summary);
+    if (json_) return PrintJson(BuildAsJson(summary));
     PrintNote(DescribeBuild(summary, options_.output));
     return {};
   }

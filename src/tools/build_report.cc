@@ -37,10 +37,12 @@ std::string DescribeRecords(const BuildSummary::Records& records) {
 
 std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& options) {
   const BuildSummary::Seconds& seconds = summary.seconds;
-  std::string text = options.dry_run ? "Dry run: no output was written.\n"
-                                     : fmt::format("Built {}\n", options.directory);
+  std::string text =
+      options.dry_run
+          ? "Dry run: no output was written.\n"
+          : fmt::format("Built {}\n", options.directory.empty() ? "the files" : options.directory);
   const auto line = [&](std::string_view label, std::string_view value) {
-    text += fmt::format("  {:<8} {}\n", label, value);
+    text += SummaryLine(label, value);
   };
   if (!summary.columns.empty()) line("columns", Shortened(summary.columns, 400));
   line("records", DescribeRecords(summary.records));
@@ -69,29 +71,28 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
   return text;
 }
 
-Status PrintBuildAsJson(const BuildSummary& summary) {
+Json BuildAsJson(const BuildSummary& summary) {
   const BuildSummary::Seconds& seconds = summary.seconds;
-  const Json json = {{"records_read", summary.records.read},
-                     {"records_written", summary.records.written},
-                     {"records_rejected", summary.records.rejected},
-                     {"records_merged", summary.records.merged},
-                     {"records_without_cells", summary.records.without_cells},
-                     {"cells", summary.cells},
-                     {"files", summary.files.size()},
-                     {"columns", summary.columns},
-                     {"rejects", summary.rejects_path},
-                     {"input_bytes", summary.input_bytes},
-                     {"output_bytes", OutputBytes(summary)},
-                     {"spilled_bytes", summary.spilled_bytes},
-                     {"merge_passes", summary.merge_passes},
-                     {"seconds",
-                      {{"total", seconds.total()},
-                       {"read", seconds.read},
-                       {"merge", seconds.merge},
-                       {"write", seconds.write},
-                       {"sync", seconds.sync}}},
-                     {"regions", RegionsAsJson(TotalsByRegion(summary))}};
-  return PrintJson(json);
+  return {{"records_read", summary.records.read},
+          {"records_written", summary.records.written},
+          {"records_rejected", summary.records.rejected},
+          {"records_merged", summary.records.merged},
+          {"records_without_cells", summary.records.without_cells},
+          {"cells", summary.cells},
+          {"files", summary.files.size()},
+          {"columns", summary.columns},
+          {"rejects", summary.rejects_path},
+          {"input_bytes", summary.input_bytes},
+          {"output_bytes", OutputBytes(summary)},
+          {"spilled_bytes", summary.spilled_bytes},
+          {"merge_passes", summary.merge_passes},
+          {"seconds",
+           {{"total", seconds.total()},
+            {"read", seconds.read},
+            {"merge", seconds.merge},
+            {"write", seconds.write},
+            {"sync", seconds.sync}}},
+          {"regions", RegionsAsJson(TotalsByRegion(summary))}};
 }
 
 }  // namespace hbulk

@@ -4,10 +4,11 @@
 #include <string>
 
 #include "hbulk/jobs/output.h"
+#include "hbulk/tools/console.h"
 
 namespace hbulk {
 
 std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& options);
-Status PrintBuildAsJson(const BuildSummary& summary);
+Json BuildAsJson(const BuildSummary& summary);
 
 }  // namespace hbulk

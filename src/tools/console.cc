@@ -37,6 +37,10 @@ Status PrintJson(const Json& json) {
 
 void PrintNote(std::string_view text) { std::fputs(Printable(text).c_str(), stderr); }
 
+std::string SummaryLine(std::string_view label, std::string_view value) {
+  return fmt::format("  {:<8} {}\n", label, value);
+}
+
 std::string Shortened(std::string text, size_t width) {
   return text.size() <= width ? text : text.substr(0, width - 3) + "...";
 }

@@ -17,6 +17,9 @@ Status PrintData(std::string_view text);
 Status PrintJson(const Json& json);
 void PrintNote(std::string_view text);
 
+// "  label    value", with a newline.
+std::string SummaryLine(std::string_view label, std::string_view value);
+
 // At most `width` characters, ending in dots if some were cut.
 std::string Shortened(std::string text, size_t width);
 

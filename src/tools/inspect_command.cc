@@ -20,6 +20,7 @@ class InspectCommand final : public Command {
     set.Flag("--stats", options_.stats,
              "Read every cell, for the largest rows and the spread of sizes");
     set.Flag("--json", json_, "Print everything as JSON");
+    DeclareCluster(set, options_.cluster);
     DeclareResources(set, options_.resources);
   }
 

@@ -29,8 +29,8 @@ void StopOnSignals() {
 
 Status Run(int argc, char** argv) try {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {MakeBuildCommand, MakeSplitsCommand, MakeScanCommand, MakeInspectCommand,
-                          MakeVerifyCommand}) {
+  for (const auto make : {MakeImportCommand, MakeBuildCommand, MakeLoadCommand, MakeSplitsCommand,
+                          MakeScanCommand, MakeInspectCommand, MakeVerifyCommand}) {
     commands.push_back(make());
   }
   HB_ASSIGN(Command* const command, ParseCommandLine(commands, argc, argv));
@@ -47,6 +47,7 @@ int main(int argc, char** argv) {
   const hbulk::Status status = hbulk::Run(argc, argv);
   if (status.ok()) return 0;
   std::fprintf(stderr, "hbulk: %s\n", hbulk::Printable(status.message()).c_str());
+  if (status.code() == hbulk::Status::Code::kPartial) return 3;
   // Ending by the signal tells a calling shell to stop too.
   if (hbulk::received_signal != 0) std::raise(hbulk::received_signal);
   return status.code() == hbulk::Status::Code::kUsage ? 2 : 1;

@@ -50,7 +50,8 @@ void DeclareFileChoice(OptionSet& set, FileSettings& settings, const std::string
 }  // namespace
 
 void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
-  set.Arguments("INPUT", input.paths, false, "Files, directories, or - for standard input");
+  set.Arguments("INPUT", input.paths, false,
+                "Files or directories, local or hdfs://, or - for standard input");
 
   TextOptions& text = input.text;
   set.Group("Text");
@@ -107,7 +108,10 @@ void DeclareOutput(OptionSet& set, OutputOptions& output) {
   set.Value("--max-file-size", "SIZE", regions.max_file_size, ParsePositiveSize,
             "Start a new file after this much uncompressed data (default: 10G)");
 
-  FileSettings& files = output.files;
+  DeclareFileSettings(set, output.files);
+}
+
+void DeclareFileSettings(OptionSet& set, FileSettings& files) {
   set.Group("Files (FAMILY=VALUE sets one family)");
   DeclareFileChoice(set, files, "--compression", "NAME", &FileChoices::compression,
                     ParseCompression, "none (default), gz, snappy, lz4, zstd or zstd-hadoop");
@@ -123,8 +127,8 @@ void DeclareOutput(OptionSet& set, OutputOptions& output) {
                     ParseSize, "Default: 128K");
 }
 
-void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths) {
-  set.Arguments("PATH", paths, true, "HFiles, or directories of them");
+void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths, bool required) {
+  set.Arguments("PATH", paths, required, "HFiles, or directories of them, local or hdfs://");
 }
 
 void DeclareResources(OptionSet& set, Resources& resources) {
@@ -139,6 +143,56 @@ void DeclareSpilling(OptionSet& set, Resources& resources) {
   set.Text("--tmp-dir", "DIR", resources.tmp_dir, "For sorted runs (default: beside the output)");
   set.Choice<bool, bool>("--spill-compression", resources.compress_spills,
                          {{"none", false}, {"lz4", true}}, "For those runs (default: none)");
+}
+
+void DeclareCluster(OptionSet& set, ClusterOptions& cluster) {
+  set.Group("Cluster (addresses are HOST:PORT,...)");
+  set.Repeated("--conf", "DIR",
+               "With the site files (default: $HBASE_CONF_DIR and $HADOOP_CONF_DIR)",
+               [&cluster](const std::string& directory) {
+                 cluster.conf_dirs.push_back(directory);
+                 return Status();
+               });
+  set.Text("--zookeeper", "ADDRESSES", cluster.zookeeper,
+           "The quorum, and /PARENT if that is not /hbase");
+  set.Text("--master", "ADDRESSES", cluster.master, "The masters, in place of ZooKeeper");
+  set.Text("--webhdfs", "ADDRESSES", cluster.webhdfs, "The NameNodes' web ports, or HttpFS");
+  set.Text("--thrift", "ADDRESSES", cluster.thrift, "Reach tables through Thrift2 gateways alone");
+  set.Flag("--thrift-compact", cluster.thrift_compact, "They use the compact protocol");
+  set.Flag("--thrift-framed", cluster.thrift_framed, "They use frames");
+  set.Text("--user", "NAME", cluster.user, "Default: $HADOOP_USER_NAME, or your login name");
+  const auto parse_seconds = [](const std::string& word) -> Result<std::chrono::seconds> {
+    HB_ASSIGN(const uint32_t seconds, (ParseCount<uint32_t, 1>(word)));
+    return std::chrono::seconds(seconds);
+  };
+  set.Value("--timeout", "SECONDS", cluster.timeout, parse_seconds,
+            "For a call, and for waiting out a failure (default: 120)");
+}
+
+void DeclareNewTable(OptionSet& set, NewTableOptions& table) {
+  set.Value("--versions", "N", table.versions, ParseCount<uint32_t, 1>,
+            "That a new table keeps (default: 1)");
+  set.Value("--ttl", "SECONDS", table.ttl_seconds, ParseCount<uint32_t, 1>,
+            "Of a new table's cells (default: for ever)");
+}
+
+void DeclareDestination(OptionSet& set, Destination& destination) {
+  set.Group("Table");
+  set.Text("--table", "NAME", destination.table, "TABLE or NAMESPACE:TABLE");
+  set.Flag("--create", destination.create,
+           "If it is missing, make it, pre-split, and its namespace");
+  set.Flag("--atomic", destination.atomic, "The new table appears complete or not at all");
+  DeclareNewTable(set, destination.new_table);
+  set.Choice<LoadMethod, LoadMethod>("--method", destination.method,
+                                     {{"bulk", LoadMethod::kBulk}, {"puts", LoadMethod::kPuts}},
+                                     "Default: bulk; puts goes through --thrift");
+  set.Flag("--verify", destination.verify, "Read a sample back, and fail if anything hides it");
+  set.Text("--staging", "DIR", destination.staging,
+           "For copies, on HBase's file system (default: your home there)");
+  set.Flag("--allow-unreplicated", destination.allow_unreplicated,
+           "Load though the peers will not get the cells");
+  set.Flag("--allow-stale-indexes", destination.allow_stale_indexes,
+           "Load though Phoenix's indexes will not");
 }
 
 }  // namespace hbulk

@@ -1,15 +1,18 @@
 // The options that several commands share.
 #pragma once
 
-#include "hbulk/input/options.h"
-#include "hbulk/jobs/output.h"
+#include "hbulk/jobs/load.h"
 #include "hbulk/tools/command.h"
 
 namespace hbulk {
 
 void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy);
 void DeclareOutput(OptionSet& set, OutputOptions& output);
-void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths);
+void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths, bool required = true);
+void DeclareFileSettings(OptionSet& set, FileSettings& files);
+void DeclareCluster(OptionSet& set, ClusterOptions& cluster);
+void DeclareDestination(OptionSet& set, Destination& destination);
+void DeclareNewTable(OptionSet& set, NewTableOptions& table);
 void DeclareResources(OptionSet& set, Resources& resources);
 void DeclareSpilling(OptionSet& set, Resources& resources);  // Continues the group above.
 

@@ -14,6 +14,7 @@ class SplitsCommand final : public Command {
     return {"splits", "Print the keys at which to pre-split a table",
             R"(  hbulk splits orders.csv --regions 64 > splits.txt
   hbulk splits --regions 16 --algorithm hex
+  hbulk splits orders.csv --regions 64 --table orders --create --conf /etc/hbase/conf
 
 In HBase's shell: create 'orders', 'd', SPLITS_FILE => 'splits.txt')"};
   }
@@ -30,6 +31,12 @@ In HBase's shell: create 'orders', 'd', SPLITS_FILE => 'splits.txt')"};
         "In place of INPUT: divide a range evenly, as HBase does");
     set.Value("--first-row", "KEY", first_row_, Unescape, "The start of that range");
     set.Value("--last-row", "KEY", last_row_, Unescape, "Its end, included");
+    set.Group("Table");
+    set.Text("--table", "NAME", table_.table, "Alone: print this table's split keys");
+    set.Flag("--create", create_, "Create it with the keys, and the input's families or --family");
+    DeclareNewTable(set, table_.new_table);
+    DeclareFileSettings(set, table_.files);
+    DeclareCluster(set, options_.cluster);
     DeclareInput(set, options_.input, options_.policy);
     DeclareResources(set, options_.output.resources);
     DeclareSpilling(set, options_.output.resources);
@@ -37,6 +44,14 @@ In HBase's shell: create 'orders', 'd', SPLITS_FILE => 'splits.txt')"};
 
   Status Run() override {
     const size_t regions = options_.output.regions.count;
+    if (create_ == table_.table.empty() &&
+        (create_ || regions != 0 || !options_.input.paths.empty())) {
+      return UsageError("to make a table, give both --table and --create");
+    }
+    if (!table_.table.empty() && !create_) {
+      HB_ASSIGN(const std::vector<std::string> splits, TableSplits(table_.table, options_.cluster));
+      return PrintData(FormatSplits(splits));
+    }
     if (regions == 0) return UsageError("say how many regions with --regions N");
     HB_TRY(CheckRegionCount(regions));
     if (algorithm_.has_value() != options_.input.paths.empty()) {
@@ -45,20 +60,40 @@ In HBase's shell: create 'orders', 'd', SPLITS_FILE => 'splits.txt')"};
     if (!algorithm_ && (first_row_ || last_row_)) {
       return UsageError("--first-row and --last-row go with --algorithm");
     }
-    HB_ASSIGN(const std::vector<std::string> splits,
-              algorithm_ ? EvenSplits(*algorithm_, regions, first_row_, last_row_) : Sample());
+    HB_TRY(algorithm_ ? Divide() : Sample());
+    const std::vector<std::string>& splits = table_.splits;
     if (splits.size() + 1 < regions) {
       PrintNote(fmt::format("There are distinct rows for only {}.\n",
                             CountOf(splits.size() + 1, "region")));
+    }
+    if (create_) {
+      table_.cluster = options_.cluster;
+      HB_TRY(CreateTable(table_));
+      PrintNote(
+          fmt::format("Created {} with {}.\n", table_.table, CountOf(splits.size() + 1, "region")));
     }
     return PrintData(FormatSplits(splits));
   }
 
  private:
-  Result<std::vector<std::string>> Sample() {
-    return WithProgressBar(options_.output.progress, [&] { return SampleSplits(options_); });
+  Status Sample() {
+    HB_ASSIGN(const SampledSplits sampled,
+              WithProgressBar(options_.output.progress, [&] { return SampleSplits(options_); }));
+    table_.splits = sampled.keys;
+    table_.families = sampled.families;
+    return {};
   }
 
+  Status Divide() {
+    HB_ASSIGN(table_.splits,
+              EvenSplits(*algorithm_, options_.output.regions.count, first_row_, last_row_));
+    for (const std::string_view family : Split(options_.input.mapping.family, ','))
+      table_.families.emplace_back(family);
+    return {};
+  }
+
+  CreateTableOptions table_;
+  bool create_ = false;
   BuildOptions options_;
   std::optional<SplitAlgorithm> algorithm_;
   std::optional<std::string> first_row_;

@@ -19,6 +19,7 @@ class VerifyCommand final : public Command {
   void Declare(OptionSet& set) override {
     DeclareHFiles(set, options_.paths);
     set.Flag("--json", json_, "Print the summary as JSON, on standard output");
+    DeclareCluster(set, options_.cluster);
     DeclareResources(set, options_.resources);
   }
 

@@ -35,7 +35,7 @@ TEST_F(BuildTest, WritesTheSameFilesWhateverTheThreadsAndMemory) {
   options_.output.resources = {.memory = kGiB, .threads = 1};
   const BuildSummary plain = Ok(Build(options_));
   EXPECT_EQ(plain.merge_passes, 0);
-  EXPECT_EQ(Ok(SampleSplits(options_)), plain.splits);
+  EXPECT_EQ(Ok(SampleSplits(options_)).keys, plain.splits);
 
   options_.output.resources = {.memory = 32 * kMiB, .threads = 64};
   const BuildSummary spilled = Ok(Build(options_));

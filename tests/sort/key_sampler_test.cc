@@ -22,7 +22,7 @@ std::vector<std::string> Sample(const Weighted& keys, size_t parts, size_t memor
       records.Add(keys[i].first, "", i, keys[i].second);
     Ok(sampler.Add(records, first));
   }
-  return Ok(sampler.SplitKeys());
+  return Ok(sampler.SplitKeys(parts));
 }
 
 // Sorted, and ever heavier.

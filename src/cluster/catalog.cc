@@ -1,0 +1,19 @@
+#include "hbulk/cluster/catalog.h"
+
+#include "hbulk/base/errors.h"
+
+namespace hbulk {
+
+Status NoSuchTable(const TableName& table) {
+  return {Status::Code::kNotFound,
+          fmt::format("there is no table {}; check its name and namespace, or let `hbulk import "
+                      "--create` make it",
+                      table.ToString())};
+}
+
+Status TableIsDisabled(const TableName& table) {
+  return IoError("the table {0} is disabled; in HBase's shell, run: enable '{0}'",
+                 table.ToString());
+}
+
+}  // namespace hbulk

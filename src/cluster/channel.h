@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "hbulk/cluster/address.h"
+#include "hbulk/cluster/retry.h"
+
+namespace hbulk {
+
+// A two-way stream of bytes to a server. TLS and SASL belong behind this interface, as channels
+// that wrap another. Not thread-safe. Every failure is kNoReply, after which the channel is
+// useless.
+class Channel {
+ public:
+  virtual ~Channel() = default;
+
+  virtual Status Send(std::string_view bytes, Deadline deadline) = 0;
+
+  // Returns the number of bytes received, which is at least one.
+  virtual Result<size_t> ReceiveSome(std::span<char> to, Deadline deadline) = 0;
+
+  // Whether the server has hung up, or spoken out of turn, since the last exchange.
+  virtual bool IsStale() const = 0;
+
+  Status Receive(std::span<char> to, Deadline deadline);
+};
+
+// Fails with kUnavailable.
+Result<std::unique_ptr<Channel>> ConnectTcp(const Address& address,
+                                            std::chrono::milliseconds timeout);
+
+}  // namespace hbulk

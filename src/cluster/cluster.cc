@@ -1,0 +1,109 @@
+#include "hbulk/cluster/cluster.h"
+
+#include "hbulk/base/errors.h"
+#include "hbulk/cluster/web_hdfs.h"
+
+namespace hbulk {
+
+Cluster::Cluster(ClusterOptions options) : options_(std::move(options)) {}
+Cluster::~Cluster() = default;
+
+Result<const ClusterConfig*> Cluster::config() const {
+  const std::lock_guard lock(mutex_);
+  if (!config_) {
+    HB_ASSIGN(config_, ClusterConfig::Resolve(options_));
+  }
+  return &*config_;
+}
+
+Result<Catalog*> Cluster::catalog() const {
+  if (options_.thrift.empty()) {
+    HB_ASSIGN(Catalog* const native, hbase());
+    return native;
+  }
+  HB_ASSIGN(Catalog* const gateway, thrift());
+  return gateway;
+}
+
+Result<HBaseClient*> Cluster::hbase() const {
+  const std::lock_guard lock(mutex_);
+  if (hbase_ != nullptr) return hbase_.get();
+  HB_ASSIGN(const ClusterConfig* settings, config());
+  if (!settings->thrift.empty()) {
+    return UsageError(
+        "a Thrift gateway cannot bulk load; give --method puts, or leave out --thrift");
+  }
+  if (settings->registry.empty() && settings->zookeeper.empty()) {
+    return UsageError(
+        "say where HBase is, with --conf DIR (or $HBASE_CONF_DIR) for an hbase-site.xml "
+        "that names its ZooKeeper quorum, or with --zookeeper, --master or --thrift");
+  }
+  HB_ASSIGN(hbase_, HBaseClient::Connect(*settings));
+  return hbase_.get();
+}
+
+Result<ThriftCatalog*> Cluster::thrift() const {
+  const std::lock_guard lock(mutex_);
+  HB_ASSIGN(const ClusterConfig* settings, config());
+  if (settings->thrift.empty())
+    return UsageError("Puts go through a Thrift2 gateway; give --thrift HOST:PORT");
+  if (thrift_ == nullptr) thrift_ = std::make_unique<ThriftCatalog>(*settings);
+  return thrift_.get();
+}
+
+Result<const WebHdfs*> Cluster::hdfs(const std::string& authority) const {
+  const std::lock_guard lock(mutex_);
+  std::unique_ptr<WebHdfs>& files = hdfs_[authority];
+  if (files == nullptr) {
+    HB_ASSIGN(const ClusterConfig* settings, config());
+    HB_ASSIGN(std::vector<Address> servers, settings->WebHdfsServers(authority));
+    files = std::make_unique<WebHdfs>(*settings, authority, std::move(servers));
+  }
+  return files.get();
+}
+
+Result<const SharedFileSystem*> Cluster::FileSystemOf(const std::string& path) const {
+  const Uri uri = Uri::Parse(path);
+  if (uri.scheme.empty()) return &SharedLocalFiles();
+  if (uri.scheme != "hdfs") {
+    return UnsupportedError("{} is on {}://, and hbulk takes only plain local paths and hdfs://",
+                            path, uri.scheme);
+  }
+  HB_ASSIGN(const SharedFileSystem* const files, hdfs(uri.authority));
+  return files;
+}
+
+Result<bool> Cluster::IsOnSameHdfs(const std::string& a, const std::string& b) const {
+  if (Uri::Parse(a).scheme != "hdfs" || Uri::Parse(b).scheme != "hdfs") return false;
+  HB_ASSIGN(const ClusterConfig* settings, config());
+  HB_ASSIGN(const std::vector<Address> first, settings->WebHdfsServers(Uri::Parse(a).authority));
+  HB_ASSIGN(const std::vector<Address> second, settings->WebHdfsServers(Uri::Parse(b).authority));
+  return first == second;
+}
+
+Result<FileStatus> Cluster::Stat(const std::string& path) const {
+  HB_ASSIGN(const FileSystem* files, FileSystemOf(path));
+  return files->Stat(path);
+}
+
+Result<std::vector<FileStatus>> Cluster::List(const std::string& directory) const {
+  HB_ASSIGN(const FileSystem* files, FileSystemOf(directory));
+  return files->List(directory);
+}
+
+Result<std::unique_ptr<InputStream>> Cluster::OpenStream(const std::string& path) const {
+  HB_ASSIGN(const FileSystem* files, FileSystemOf(path));
+  return files->OpenStream(path);
+}
+
+Result<std::unique_ptr<RandomAccessFile>> Cluster::Open(const std::string& path) const {
+  HB_ASSIGN(const FileSystem* files, FileSystemOf(path));
+  return files->Open(path);
+}
+
+Result<std::unique_ptr<RandomAccessFile>> Cluster::OpenKnown(const FileStatus& file) const {
+  HB_ASSIGN(const FileSystem* files, FileSystemOf(file.path));
+  return files->OpenKnown(file);
+}
+
+}  // namespace hbulk

@@ -1,0 +1,69 @@
+#include "hbulk/cluster/messages.h"
+
+#include "hbulk/base/errors.h"
+
+namespace hbulk {
+namespace {
+
+using Pairs = google::protobuf::RepeatedPtrField<rpc::Pair>;
+
+void FillPairs(const Attributes& attributes, Pairs& pairs) {
+  for (const auto& [name, value] : attributes.values) {
+    rpc::Pair& pair = *pairs.Add();
+    pair.set_name(name);
+    pair.set_value(value);
+  }
+}
+
+Attributes AttributesOf(const Pairs& attributes, const Pairs& configuration) {
+  Attributes all;
+  for (const Pairs* pairs : {&configuration, &attributes}) {
+    for (const rpc::Pair& pair : *pairs) all.values[pair.name()] = pair.value();
+  }
+  return all;
+}
+
+}  // namespace
+
+Result<Address> AddressOf(const rpc::ServerName& server, std::string_view role) {
+  if (server.host().empty() || server.port() > UINT16_MAX) {
+    return UnavailableError("the cluster has no {} at the moment", role);
+  }
+  return Address{server.host(), static_cast<uint16_t>(server.port())};
+}
+
+void Fill(const TableName& name, rpc::TableName& message) {
+  message.set_name_space(name.name_space);
+  message.set_qualifier(name.qualifier);
+}
+
+void Fill(const Region& region, rpc::RegionSpecifier& message) {
+  message.set_kind(1);
+  message.set_name(region.name);
+}
+
+void Fill(const TableDescriptor& table, rpc::TableSchema& message) {
+  Fill(table.name, *message.mutable_table());
+  FillPairs(table.attributes, *message.mutable_attributes());
+  for (const auto& [name, attributes] : table.families) {
+    rpc::TableSchema::Family& family = *message.add_families();
+    family.set_name(name);
+    FillPairs(attributes, *family.mutable_attributes());
+  }
+}
+
+TableDescriptor DescriptorOf(const rpc::TableSchema& schema) {
+  TableDescriptor table{.name = {schema.table().name_space(), schema.table().qualifier()},
+                        .attributes = AttributesOf(schema.attributes(), schema.configuration())};
+  for (const rpc::TableSchema::Family& family : schema.families()) {
+    table.families[family.name()] = AttributesOf(family.attributes(), family.configuration());
+  }
+  return table;
+}
+
+bool ParseStored(std::string_view bytes, RpcClient::Message& message) {
+  return bytes.starts_with("PBUF") &&
+         message.ParseFromArray(bytes.data() + 4, static_cast<int>(bytes.size() - 4));
+}
+
+}  // namespace hbulk

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace hbulk {
+
+// How to find a cluster. Each list of addresses is HOST[:PORT][,...], and outranks the
+// configuration. No address is ever guessed.
+struct ClusterOptions {
+  // Directories with hbase-site.xml, core-site.xml and hdfs-site.xml. By default, those that
+  // $HBASE_CONF_DIR and $HADOOP_CONF_DIR name.
+  std::vector<std::string> conf_dirs;
+  std::string zookeeper;  // May end in /PARENT, for another parent znode than /hbase.
+  std::string master;
+  std::string webhdfs;  // NameNodes, or HttpFS gateways.
+  std::string thrift;   // Thrift2 gateways. With one, tables are reached through it alone.
+  std::optional<bool> thrift_compact;
+  std::optional<bool> thrift_framed;
+
+  std::string user;  // By default $HADOOP_USER_NAME, or else the login name.
+
+  // For one call, and also for how long to keep trying while a server is unavailable.
+  std::chrono::milliseconds timeout = std::chrono::minutes(2);
+};
+
+}  // namespace hbulk

@@ -1,0 +1,53 @@
+// HBase's RPC. Fixed integers are big-endian, and each protobuf in a call has its size before it as
+// a varint.
+//
+//   connection:  HBas | 0 | 0x50 for simple authentication | u32 size | ConnectionHeader
+//   request:     u32 size | RequestHeader | body
+//   reply:       u32 size | ResponseHeader | body, unless the header holds an exception
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "hbulk/cluster/channel.h"
+#include "hbulk/cluster/cluster_config.h"
+
+namespace google::protobuf {
+class MessageLite;
+}
+
+namespace hbulk {
+
+// Makes calls, each on a connection of its own, and keeps connections for reuse. Thread-safe.
+class RpcClient {
+ public:
+  using Message = google::protobuf::MessageLite;
+
+  struct Method {
+    std::string_view service;
+    std::string_view name;
+  };
+
+  // `config` must outlive the client.
+  explicit RpcClient(const ClusterConfig& config) : config_(config) {}
+
+  // One attempt. It fails with kUnavailable if the call did not run but may later, with kNoReply if
+  // it may have run or still be running, and otherwise as RemoteError does.
+  Status Call(const Address& server, Method method, const Message& request, Message& response);
+
+ private:
+  using Endpoint = std::pair<Address, std::string_view>;
+
+  Result<std::unique_ptr<Channel>> TakeConnection(const Endpoint& endpoint);
+
+  const ClusterConfig& config_;
+  std::mutex mutex_;
+  std::multimap<Endpoint, std::unique_ptr<Channel>> idle_;
+};
+
+// The error for a Java exception, from its class and its message or stack trace: kUnavailable if it
+// passes by itself, kNotFound or kExists if the name says so, and else kIo.
+Status RemoteError(std::string_view class_name, std::string_view text);
+
+}  // namespace hbulk

@@ -1,0 +1,61 @@
+#include "hbulk/cluster/table.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
+#include "hbulk/cluster/messages.h"
+
+namespace hbulk {
+
+Result<TableName> TableName::Parse(std::string_view text) {
+  const size_t colon = text.find(':');
+  TableName name{colon == std::string_view::npos ? "default" : std::string(text.substr(0, colon)),
+                 std::string(text.substr(colon + 1))};
+  // Letters outside ASCII are left for HBase to judge.
+  const auto in_word = [](uint8_t c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; };
+  const auto in_qualifier = [&](uint8_t c) { return in_word(c) || c == '-' || c == '.'; };
+  if (name.name_space.empty() || name.qualifier.empty() || !in_word(name.qualifier[0]) ||
+      !std::ranges::all_of(name.name_space, in_word) ||
+      !std::ranges::all_of(name.qualifier, in_qualifier)) {
+    return UsageError(
+        "{} is not a table's name; write TABLE or NAMESPACE:TABLE, in letters, digits "
+        "and '_', with '-' and '.' also inside TABLE",
+        Quote(text));
+  }
+  return name;
+}
+
+Result<TableDescriptor> TableDescriptor::Parse(std::string_view bytes) {
+  rpc::TableSchema schema;
+  if (!ParseStored(bytes, schema) || schema.families().empty()) {
+    return CorruptError("this is not a table's descriptor");
+  }
+  return DescriptorOf(schema);
+}
+
+std::vector<std::string> SplitsOf(std::span<const Region> regions) {
+  std::vector<std::string> splits;
+  for (const Region& region : regions) {
+    if (!region.start_key.empty()) splits.push_back(region.start_key);
+  }
+  return splits;
+}
+
+Status CheckChain(const TableName& table, std::vector<Region>& regions) {
+  std::ranges::sort(regions, {}, &Region::start_key);
+  std::string_view next;
+  for (const Region& region : regions) {
+    const bool is_last = &region == &regions.back();
+    if (region.start_key != next || region.end_key.empty() != is_last) break;
+    if (is_last) return {};
+    next = region.end_key;
+  }
+  return UnavailableError(
+      "the regions of {} have a gap or an overlap at row {}; if that lasts, have "
+      "the table checked with HBCK2",
+      table.ToString(), Quote(next));
+}
+
+}  // namespace hbulk

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hbulk/cluster/address.h"
+
+namespace hbulk {
+
+struct TableName {
+  // "table" or "namespace:table".
+  static Result<TableName> Parse(std::string_view text);
+
+  // Without the default namespace, as HBase writes it.
+  std::string ToString() const {
+    return name_space == "default" ? qualifier : name_space + ":" + qualifier;
+  }
+
+  std::string name_space;
+  std::string qualifier;
+};
+
+// A table's or a family's attributes and configuration, such as COMPRESSION and VERSIONS.
+struct Attributes {
+  std::string Get(const std::string& name, std::string_view fallback = "") const {
+    const auto entry = values.find(name);
+    return entry == values.end() ? std::string(fallback) : entry->second;
+  }
+
+  std::map<std::string, std::string> values;
+};
+
+struct TableDescriptor {
+  // From the content of a .tableinfo file.
+  static Result<TableDescriptor> Parse(std::string_view bytes);
+
+  TableName name;
+  Attributes attributes;
+  std::map<std::string, Attributes, std::less<>> families;
+};
+
+struct Region {
+  std::string start_key;
+  std::string end_key;  // Not included; empty for the last region.
+  // A Thrift gateway does not tell these:
+  std::string name;
+  uint64_t id = 0;
+  std::optional<Address> server;
+};
+
+// The start keys of all but the first of a table's regions.
+std::vector<std::string> SplitsOf(std::span<const Region> regions);
+
+// Sorts a table's regions. Fails with kUnavailable unless they cover every row exactly once, which
+// they do not in the midst of a split or a merge.
+Status CheckChain(const TableName& table, std::vector<Region>& regions);
+
+}  // namespace hbulk

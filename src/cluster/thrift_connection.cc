@@ -1,0 +1,110 @@
+#include "hbulk/cluster/thrift_connection.h"
+
+#include <thrift/protocol/TBinaryProtocol.h>
+#include <thrift/protocol/TCompactProtocol.h>
+#include <thrift/transport/TBufferTransports.h>
+
+#include "Gateway.h"
+#include "hbulk/base/bytes.h"
+#include "hbulk/base/errors.h"
+#include "hbulk/cluster/channel.h"
+#include "hbulk/cluster/rpc_client.h"
+
+namespace hbulk {
+namespace {
+
+namespace protocol = apache::thrift::protocol;
+namespace transport = apache::thrift::transport;
+
+constexpr int32_t kMaxStringSize = 256 * kMiB;
+constexpr int32_t kMaxListSize = 1 << 20;
+
+template <typename Protocol, typename Stream>
+std::shared_ptr<protocol::TProtocol> Speak(std::shared_ptr<Stream> stream) {
+  if constexpr (std::is_same_v<Protocol, protocol::TCompactProtocol>) {
+    return std::make_shared<protocol::TCompactProtocolT<Stream>>(std::move(stream), kMaxStringSize,
+                                                                 kMaxListSize);
+  } else {
+    return std::make_shared<protocol::TBinaryProtocolT<Stream>>(std::move(stream), kMaxStringSize,
+                                                                kMaxListSize, true, true);
+  }
+}
+
+}  // namespace
+
+// Thrift over a Channel, which brings the deadline for a whole call.
+class ThriftConnection::Transport final : public transport::TVirtualTransport<Transport> {
+ public:
+  Transport(std::unique_ptr<Channel> channel, std::chrono::milliseconds timeout)
+      : channel_(std::move(channel)), timeout_(timeout) {}
+
+  bool isOpen() const override { return true; }
+  bool IsStale() const { return channel_->IsStale(); }
+  void StartCall() { deadline_ = After(timeout_); }
+
+  uint32_t read(uint8_t* to, uint32_t size) {
+    const Result<size_t> count =
+        channel_->ReceiveSome({reinterpret_cast<char*>(to), size}, deadline_);
+    Check(count.status());
+    return static_cast<uint32_t>(*count);
+  }
+
+  void write(const uint8_t* bytes, uint32_t size) {
+    Check(channel_->Send({reinterpret_cast<const char*>(bytes), size}, deadline_));
+  }
+
+ private:
+  static void Check(const Status& status) {
+    if (!status.ok()) throw transport::TTransportException(std::string(status.message()));
+  }
+
+  std::unique_ptr<Channel> channel_;
+  std::chrono::milliseconds timeout_;
+  Deadline deadline_;
+};
+
+Result<ThriftConnection> ThriftConnection::Open(const ClusterConfig& config,
+                                                const Address& server) {
+  if (!config.site.Get("hbase.thrift.security.qop").empty()) {
+    return UnsupportedError("this Thrift gateway needs Kerberos, which hbulk lacks");
+  }
+  HB_ASSIGN(std::unique_ptr<Channel> channel, ConnectTcp(server, config.timeout));
+  ThriftConnection connection;
+  connection.server_ = server.ToString();
+  connection.transport_ = std::make_shared<Transport>(std::move(channel), config.timeout);
+  std::shared_ptr<transport::TBufferBase> stream;
+  if (config.thrift_framed) {
+    stream = std::make_shared<transport::TFramedTransport>(connection.transport_);
+  } else {
+    stream = std::make_shared<transport::TBufferedTransport>(connection.transport_, 64 * kKiB);
+  }
+  connection.client_ = std::make_shared<thrift::GatewayClient>(
+      config.thrift_compact ? Speak<protocol::TCompactProtocol>(stream)
+                            : Speak<protocol::TBinaryProtocol>(stream));
+  return connection;
+}
+
+bool ThriftConnection::IsStale() const { return transport_->IsStale(); }
+
+Status ThriftConnection::Run(const std::function<void(thrift::GatewayClient&)>& call) try {
+  transport_->StartCall();
+  call(*client_);
+  return {};
+} catch (const thrift::ServerError& error) {
+  // The gateway has done the retrying already. Its message may start with the exception's class.
+  const std::string_view text = error.message;
+  const size_t end = text.find("Exception:");
+  const bool named = end != std::string_view::npos && text.find(' ') > end;
+  return RemoteError(named ? text.substr(0, end + 9) : "TIOError", text).Within(server_);
+} catch (const thrift::BadArgument& error) {
+  return IoError("{}: {}", server_, error.message);
+} catch (const apache::thrift::TApplicationException& error) {
+  return IoError("{}: {}; is it a Thrift2 gateway, of HBase 2.2 or later?", server_, error.what());
+} catch (const apache::thrift::TException& error) {
+  return NoReplyError(
+      "{}; check that {} is a Thrift2 gateway, and that --thrift-compact and "
+      "--thrift-framed match it",
+      error.what(), server_);
+}
+
+}  // namespace hbulk

@@ -1,0 +1,201 @@
+#include "hbulk/cluster/web_hdfs.h"
+
+#include <nlohmann/json.hpp>
+
+#include "hbulk/base/bytes.h"
+#include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
+#include "hbulk/cluster/read_ahead_file.h"
+#include "hbulk/cluster/retry.h"
+#include "hbulk/cluster/rpc_client.h"
+
+namespace hbulk {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr size_t kMaxDescriptionSize = kMiB;
+constexpr size_t kMaxListingSize = 512 * kMiB;
+constexpr int kRedirect = 307;
+
+Status ErrorOf(const HttpReply& reply) {
+  if (reply.status == 401) {
+    return UnsupportedError("WebHDFS demands authentication, and hbulk has no Kerberos");
+  }
+  try {
+    const Json exception = Json::parse(reply.body).at("RemoteException");
+    const std::string name = exception.at("exception");
+    // A DataNode wraps what the NameNode told it.
+    const std::string message = exception.value("message", "");
+    const bool standby = message.find("not supported in state standby") != std::string::npos;
+    return RemoteError(standby ? "StandbyException" : name, message);
+  } catch (const Json::exception&) {
+    return {reply.status >= 502 ? Status::Code::kUnavailable : Status::Code::kIo,
+            fmt::format("the server answers HTTP {}, and not as WebHDFS does; check its address",
+                        reply.status)};
+  }
+}
+
+FileStatus StatusOf(const Json& json) {
+  return {.path = json.at("pathSuffix"),
+          .is_directory = json.at("type") == "DIRECTORY",
+          .size = json.at("length"),
+          .mode = static_cast<uint32_t>(
+              std::strtoul(json.value("permission", "644").c_str(), nullptr, 8))};
+}
+
+bool OutcomeOf(const Json& json) { return json.at("boolean"); }
+
+}  // namespace
+
+Result<std::string> WebHdfs::Attempt(const Address& server, const std::string& path,
+                                     const Operation& operation) const {
+  HttpRequest request{.method = operation.method,
+                      .url = fmt::format("http://{}/webhdfs/v1{}?op={}&user.name={}",
+                                         server.ToString(), PercentEncode(Uri::Parse(path).path),
+                                         operation.query, PercentEncode(config_.user)),
+                      .max_reply_size = kMaxDescriptionSize + operation.max_reply_size};
+  HB_ASSIGN(HttpReply reply, http_.Send(request));
+  const bool redirected = reply.status == kRedirect;
+  if (redirected) {
+    // The bytes of a file pass through a DataNode, or through HttpFS again.
+    request.url = reply.location;
+    request.body = operation.body;
+    HB_ASSIGN(reply, http_.Send(request));
+  }
+  if (reply.status / 100 != 2) return ErrorOf(reply);
+  if (operation.body != nullptr && !redirected)
+    return IoError("the server did not say where to send the file");
+  return std::move(reply.body);
+}
+
+Result<std::string> WebHdfs::Run(const std::string& path, const Operation& operation) const {
+  const auto patience =
+      has_answered_ ? config_.timeout : std::min(config_.timeout, kFirstContactPatience);
+  Result<std::string> result = Retry(patience, [&] {
+    const size_t first = active_;
+    for (size_t server = first;; ++server) {
+      Result<std::string> reply = Attempt(servers_[server % servers_.size()], path, operation);
+      if (!IsTransient(reply.status())) {
+        active_ = server % servers_.size();
+        has_answered_ = true;
+        return reply;
+      }
+      if (server + 1 == first + servers_.size()) return reply;
+    }
+  });
+  if (result.ok()) return result;
+  return result.status().Within(fmt::format("cannot {} {}", operation.verb, path));
+}
+
+template <typename T>
+Result<T> WebHdfs::RunForJson(const std::string& path, const Operation& operation,
+                              T (*extract)(const Json&)) const {
+  HB_ASSIGN(const std::string text, Run(path, operation));
+  try {
+    return extract(Json::parse(text));
+  } catch (const Json::exception&) {
+    return IoError("cannot {} {}: the server does not answer as WebHDFS does; check its address",
+                   operation.verb, path);
+  }
+}
+
+std::string WebHdfs::UriOf(const std::string& path) const {
+  return "hdfs://" + authority_ + Uri::Parse(path).path;
+}
+
+Result<FileStatus> WebHdfs::Stat(const std::string& path) const {
+  HB_ASSIGN(FileStatus file, RunForJson(
+                                 path, {"open", "GET", "GETFILESTATUS"}, +[](const Json& json) {
+                                   return StatusOf(json.at("FileStatus"));
+                                 }));
+  file.path = path;
+  return file;
+}
+
+Result<std::vector<FileStatus>> WebHdfs::List(const std::string& directory) const {
+  const auto extract = +[](const Json& json) {
+    std::vector<FileStatus> files;
+    for (const Json& entry : json.at("FileStatuses").at("FileStatus"))
+      files.push_back(StatusOf(entry));
+    return files;
+  };
+  HB_ASSIGN(
+      std::vector<FileStatus> files,
+      RunForJson(directory, {"list", "GET", "LISTSTATUS", nullptr, kMaxListingSize}, extract));
+  for (FileStatus& file : files) {
+    if (file.path.empty() || file.path == ".." || file.path.find('/') != std::string::npos) {
+      return IoError("cannot list {}: it has an entry named {}", directory, Quote(file.path));
+    }
+    file.path.insert(0, directory.ends_with('/') ? directory : directory + "/");
+  }
+  return files;
+}
+
+Result<std::string> WebHdfs::Read(const std::string& path, uint64_t offset, size_t size) const {
+  HB_ASSIGN(std::string bytes,
+            Run(path, {"read", "GET", fmt::format("OPEN&offset={}&length={}", offset, size),
+                       nullptr, size}));
+  if (bytes.size() != size)
+    return IoError("cannot read {}: it changed while it was being read", path);
+  return bytes;
+}
+
+Result<std::unique_ptr<RandomAccessFile>> WebHdfs::Open(const std::string& path) const {
+  HB_ASSIGN(const FileStatus file, Stat(path));
+  return OpenKnown(file);
+}
+
+Result<std::unique_ptr<RandomAccessFile>> WebHdfs::OpenKnown(const FileStatus& file) const {
+  return std::make_unique<ReadAheadFile>(file.path, file.size,
+                                         std::bind_front(&WebHdfs::Read, this, file.path));
+}
+
+Result<std::unique_ptr<InputStream>> WebHdfs::OpenStream(const std::string& path) const {
+  HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, Open(path));
+  return StreamOf(std::move(file));
+}
+
+Status WebHdfs::MakeDirectory(const std::string& path) const {
+  // The servers open staged files in the caller's name.
+  HB_ASSIGN(const bool made,
+            RunForJson(path, {"create the directory", "PUT", "MKDIRS&permission=700"}, OutcomeOf));
+  return made ? Status() : IoError("cannot create the directory {}", path);
+}
+
+Status WebHdfs::Upload(const RandomAccessFile& from, const std::string& to) const {
+  // Overwriting lets a second attempt replace what a first one left.
+  return Run(to, {"upload to", "PUT", "CREATE&overwrite=true&permission=600", &from}).status();
+}
+
+Result<bool> WebHdfs::Move(const std::string& from, const std::string& to) const {
+  const Operation rename{"rename", "PUT",
+                         "RENAME&destination=" + PercentEncode(Uri::Parse(to).path)};
+  // False gives no reason. If the file is there after all, it may have only just arrived.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const Result<bool> moved = RunForJson(from, rename, OutcomeOf);
+    if (moved.ok() ? *moved : moved.status().code() != Status::Code::kNotFound) return moved;
+    HB_ASSIGN(const bool remains, Exists(from));
+    if (!remains) return Exists(to);
+  }
+  return IoError("cannot rename {} to {}", from, to);
+}
+
+Status WebHdfs::SetMode(const std::string& path, uint32_t mode) const {
+  return Run(path, {"set the mode of", "PUT", fmt::format("SETPERMISSION&permission={:o}", mode)})
+      .status();
+}
+
+Status WebHdfs::Remove(const std::string& path) const {
+  return Run(path, {"remove", "DELETE", "DELETE&recursive=true"}).status();
+}
+
+Result<std::string> WebHdfs::HomeDirectory() const {
+  HB_ASSIGN(const std::string home,
+            RunForJson(
+                UriOf("/"), {"find the home directory in", "GET", "GETHOMEDIRECTORY"},
+                +[](const Json& json) { return json.at("Path").get<std::string>(); }));
+  return UriOf(home);
+}
+
+}  // namespace hbulk

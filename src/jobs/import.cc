@@ -1,0 +1,90 @@
+#include <atomic>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/random_name.h"
+#include "hbulk/base/stopwatch.h"
+#include "hbulk/jobs/build_job.h"
+#include "hbulk/jobs/load_checks.h"
+#include "hbulk/jobs/load_job.h"
+#include "hbulk/jobs/resume_command.h"
+#include "hbulk/jobs/table_settings.h"
+#include "hbulk/loader/atomic_table.h"
+
+namespace hbulk {
+namespace {
+
+// Of cells before compression. It leaves a region room to grow before HBase splits it.
+constexpr uint64_t kNewRegionBytes = 2 * kGiB;
+
+Status FitToTable(const Cluster& cluster, const Destination& destination,
+                  const std::optional<TableDescriptor>& table, BuildOptions& build) {
+  RegionOptions& regions = build.output.regions;
+  const bool chosen = regions.count != 0 || !regions.splits.empty();
+  if (table) {
+    if (destination.atomic) return TableExistsAlready(table->name);
+    if (chosen && !destination.create) return TableDecidesRegions();
+    return AdoptTable(cluster, *table, build.output, build.policy);
+  }
+  if (!chosen) regions.bytes_each = kNewRegionBytes;
+  if (const std::optional<uint32_t> ttl = destination.new_table.ttl_seconds) {
+    build.policy.expired_before[""] = NowMillis() - int64_t{*ttl} * 1000;
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<ImportSummary> Import(const ImportOptions& options) {
+  const Destination& destination = options.destination;
+  BuildOptions build = options.build;
+  OutputOptions& output = build.output;
+  const Cluster cluster(build.cluster);
+  HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
+  HB_TRY(FitToTable(cluster, destination, table, build));
+  const bool temporary = output.directory.empty();
+  if (temporary) {
+    const std::string& parent = output.resources.tmp_dir;
+    output.directory = ResolvePath((parent.empty() ? "." : parent) + "/hbulk-import-" +
+                                   RandomName().substr(0, 12));
+  }
+  std::unique_ptr<Stager> stager;
+  if (destination.method == LoadMethod::kBulk) {
+    HB_ASSIGN(stager,
+              OpenStaging(cluster, destination, table.has_value(), ParentOf(output.directory)));
+  }
+  // A failed upload must not cost the build: the load tries again, and reports it.
+  std::atomic<bool> uploading = stager != nullptr;
+  output.on_file = [&](const std::string& path) {
+    if (uploading && !stager->Stage(path).ok()) uploading = false;
+  };
+
+  ImportSummary summary;
+  HB_ASSIGN(summary.build, BuildWith(build, cluster));
+  summary.load = {.table = destination.table,
+                  .created = !table,
+                  .cells = summary.build.cells,
+                  .table_regions = summary.build.splits.size() + 1};
+  if (output.dry_run) return summary;
+
+  const LoadOptions load{.directory = output.directory,
+                         .destination = destination,
+                         .cluster = build.cluster,
+                         .files = options.build.output.files,
+                         .resources = output.resources,
+                         .progress = output.progress};
+  Result<LoadSummary> loaded = LoadJob(load, cluster, std::move(stager)).Run();
+  // Bad input here is no cells at all, or cells that --verify finds hidden. Loading again cures
+  // neither.
+  if (!loaded.ok() && loaded.status().code() != Status::Code::kBadInput) {
+    const bool partial = loaded.status().code() == Status::Code::kPartial;
+    return Status(partial ? Status::Code::kPartial : Status::Code::kIo,
+                  fmt::format("{}\nThe files are built, and {} loaded. To finish, run:\n  {}",
+                              loaded.status().message(), partial ? "partly" : "not yet",
+                              ResumeCommand(load)));
+  }
+  if (temporary) HB_TRY(RemoveTree(output.directory));
+  HB_ASSIGN(summary.load, std::move(loaded));
+  return summary;
+}
+
+}  // namespace hbulk

@@ -1,0 +1,100 @@
+#include "hbulk/jobs/load_checks.h"
+
+#include <algorithm>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
+
+namespace hbulk {
+namespace {
+
+bool HasPhoenixIndexing(const TableDescriptor& table) {
+  return std::ranges::any_of(table.attributes.values, [](const auto& attribute) {
+    return ToLower(attribute.first).starts_with("coprocessor$") &&
+           attribute.second.find("org.apache.phoenix.hbase.index.") != std::string::npos;
+  });
+}
+
+Status CheckSideEffects(const TableDescriptor& table, const Destination& destination,
+                        const SiteConfig& site) {
+  const bool bypasses_replication = destination.method == LoadMethod::kBulk &&
+                                    !site.GetFlag("hbase.replication.bulkload.enabled");
+  for (const auto& [name, family] : table.families) {
+    if (bypasses_replication && !destination.allow_unreplicated &&
+        family.Get("REPLICATION_SCOPE", "0") != "0") {
+      return UsageError(
+          "the family {} of {} is replicated, but bulk loads reach the peers only where "
+          "hbase.replication.bulkload.enabled is set; to load this cluster alone, give "
+          "--allow-unreplicated",
+          Quote(name), table.name.ToString());
+    }
+  }
+  if (HasPhoenixIndexing(table) && !destination.allow_stale_indexes) {
+    return UsageError(
+        "{} is a Phoenix table, and a load does not update its indexes; to go on, and "
+        "rebuild any that it has, give --allow-stale-indexes",
+        table.name.ToString());
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
+                                                        const Destination& destination) {
+  if (destination.table.empty()) return UsageError("name the table with --table");
+  HB_ASSIGN(const TableName name, TableName::Parse(destination.table));
+  const NewTableOptions& fresh = destination.new_table;
+  if (!destination.create && (destination.atomic || fresh.versions || fresh.ttl_seconds)) {
+    return UsageError("--atomic, --versions and --ttl are for a new table; give --create too");
+  }
+  HB_ASSIGN(const ClusterConfig* config, cluster.config());
+  if (destination.method == LoadMethod::kPuts) {
+    if (destination.atomic)
+      return UsageError("Puts cannot be all-or-nothing; leave out --atomic or --method puts");
+    HB_TRY(cluster.thrift().status());
+  } else {
+    const std::string root = config->site.Get("hbase.rootdir");
+    if (!IsLocalPath(root) && Uri::Parse(root).scheme != "hdfs")
+      HB_TRY(FileSystemOfHBase(cluster, root).status());
+    HB_TRY(cluster.hbase().status());
+  }
+  HB_ASSIGN(Catalog* const catalog, cluster.catalog());
+  HB_ASSIGN(std::optional<TableDescriptor> table, catalog->Describe(name));
+  if (!table && !destination.create) return NoSuchTable(name);
+  if (table) HB_TRY(CheckSideEffects(*table, destination, config->site));
+  return table;
+}
+
+Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destination& destination,
+                                            bool table_exists, const std::string& local_parent) {
+  HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
+  // A token is a directory on HBase's file system, and any table's will show which that is.
+  HB_ASSIGN(const TableName table,
+            TableName::Parse(table_exists ? destination.table : "hbase:meta"));
+  const Result<std::string> token = hbase->PrepareBulkLoad(table);
+  if (!token.ok() && !table_exists) return nullptr;
+  HB_TRY(token.status().Within("cannot bulk load into " + destination.table));
+  const Uri uri = Uri::Parse(*token);
+  const bool elsewhere =
+      uri.scheme == "file" &&
+      SharedLocalFiles().Stat(uri.path).status().code() == Status::Code::kNotFound;
+  HB_TRY(hbase->CleanupBulkLoad(table, *token));
+  if (elsewhere) {
+    return UnsupportedError(
+        "this HBase keeps its files on the disk of another machine or container; run "
+        "hbulk there, or give --method puts with --thrift");
+  }
+  return Stager::Create(cluster, *token, destination.staging, local_parent);
+}
+
+bool RenamesProveALoad(const TableDescriptor& table, const SiteConfig& site) {
+  // With any other tracker, a file counts only once it is also on a list.
+  const std::string key = "hbase.store.file-tracker.impl";
+  const std::string of_table = table.attributes.Get(key, site.Get(key, "DEFAULT"));
+  return std::ranges::all_of(table.families, [&](const auto& family) {
+    return ToLower(family.second.Get(key, of_table)).find("default") != std::string::npos;
+  });
+}
+
+}  // namespace hbulk

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "hbulk/jobs/load.h"
+#include "hbulk/jobs/load_sources.h"
+#include "hbulk/jobs/read_back.h"
+#include "hbulk/loader/loader.h"
+
+namespace hbulk {
+
+// One run of Load, or the second half of an Import.
+class LoadJob {
+ public:
+  // `stager` may be null; an import brings one that already holds copies. `cluster` must outlive
+  // the job.
+  LoadJob(LoadOptions options, const Cluster& cluster, std::unique_ptr<Stager> stager);
+  LoadJob(const LoadJob&) = delete;
+  LoadJob& operator=(const LoadJob&) = delete;
+  ~LoadJob();
+
+  // Call once. The message of an error does not say how to resume.
+  Result<LoadSummary> Run();
+
+ private:
+  Status Execute();
+  Status OpenJournal();
+  Status ReadSources(bool complete);
+  Status CheckTable();
+  Status CreateTable();
+  Status DescribePlan();
+  Status PutCells();
+  Status LoadInBulk();
+  Status LoadAtomically();
+  Result<bool> ResumeOrBegin(Loader& loader, const TableIdentity& identity);
+  Status SendFiles(Loader& loader);
+  Result<std::vector<LoadFile>> Cut(std::span<const LoadFile> files,
+                                    std::span<const std::string> boundaries);
+  Status RemoveSources();
+  std::string LocalParent() const;
+
+  LoadOptions options_;
+  const Cluster& cluster_;
+  std::unique_ptr<Stager> stager_;
+  TableName table_;  // The one being filled, which under --atomic has another name.
+  std::optional<TableDescriptor> descriptor_;  // Its descriptor, once it exists.
+  std::unique_ptr<Journal> journal_;
+  std::optional<LoadSources> sources_;
+  std::optional<ReadBack> read_back_;
+  std::string pieces_directory_;  // Made when a file first has to be cut.
+  size_t cuts_ = 0;
+  LoadSummary summary_;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,141 @@
+#include "hbulk/jobs/load_sources.h"
+
+#include <algorithm>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/hash.h"
+#include "hbulk/base/pipeline.h"
+#include "hbulk/base/text.h"
+#include "hbulk/store/manifest.h"
+#include "hbulk/store/splits.h"
+
+namespace hbulk {
+namespace {
+
+// On HDFS, opening a file is mostly waiting.
+constexpr size_t kOpensAtOnce = 16;
+
+struct Examined {
+  LoadFile file;
+  FileOptions options;
+  uint64_t cells = 0;
+};
+
+// Reading all of a file on HDFS would cost more than loading it. The file info holds the time of
+// writing and the index the size of every block, and a file of hbulk's is named by its hash anyway.
+std::string Fingerprint(const FileReader& reader) {
+  Buffer index;
+  reader.root_index().AppendAsRoot(index);
+  Hasher hasher;
+  hasher.Add(reader.info().Encode());
+  hasher.Add(index.view());
+  return hasher.HexDigest();
+}
+
+Result<Examined> Examine(const FileSystem& file_system, const FileStatus& found,
+                         std::string_view relative) {
+  const std::vector<std::string_view> parts = Split(relative, '/');
+  if (parts.size() != 2) {
+    return InputError(
+        "{} is not at DIR/FAMILY/FILE, so it would not be loaded; name the directory that "
+        "holds the families' directories, and nothing else",
+        found.path);
+  }
+  HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, file_system.OpenKnown(found));
+  HB_ASSIGN(const std::shared_ptr<const FileReader> reader, FileReader::Open(std::move(file)));
+  if (reader->empty()) return Examined{{found.path}};
+  for (const Key key : {reader->first_key(), reader->last_key()}) {
+    if (key.family() != parts[0]) {
+      return InputError("{} holds cells of the family {}; move it to a directory of that name",
+                        found.path, Quote(key.family()));
+    }
+  }
+  if (reader->first_key().row() > reader->last_key().row()) {
+    return reader->Fault(reader->trailer().file_info_offset, "the last key is below the first");
+  }
+  return Examined{
+      {found.path, std::string(parts[0]), std::string(reader->first_key().row()),
+       std::string(reader->last_key().row()), found.size, found.mode, Fingerprint(*reader)},
+      reader->options(),
+      reader->trailer().cells};
+}
+
+Status CheckManifest(const Manifest& manifest, const LoadSources& sources) {
+  std::map<std::string, uint64_t> sizes;
+  for (const LoadFile& file : sources.WithRelativePaths()) sizes[file.path] = file.size;
+  for (const OutputFile& listed : manifest.files) {
+    if (sizes[listed.path()] != listed.size) {
+      return InputError(
+          "{}/{} is missing, or is not the file that the manifest lists; copy the directory again",
+          sources.directory, listed.path());
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<LoadSources> LoadSources::Read(const FileSystem& file_system, const std::string& directory,
+                                      bool complete) {
+  HB_ASSIGN(const FileStatus top, file_system.Stat(directory));
+  if (!top.is_directory)
+    return UsageError("{} is a file; name a directory laid out as DIR/FAMILY/FILE", directory);
+  HB_ASSIGN(const std::vector<FileStatus> found, complete
+                                                     ? FindHFiles(file_system, {&directory, 1})
+                                                     : FindFiles(file_system, {&directory, 1}));
+  std::vector<Examined> examined(found.size());
+  HB_TRY(ParallelFor(kOpensAtOnce, found.size(), [&](size_t i) -> Status {
+    HB_ASSIGN(examined[i], Examine(file_system, found[i],
+                                   std::string_view(found[i].path).substr(directory.size() + 1)));
+    return {};
+  }));
+
+  LoadSources sources{.directory = directory};
+  std::map<std::string, uint64_t> largest;
+  for (Examined& one : examined) {
+    if (one.cells == 0) {
+      sources.empty_files.push_back(one.file.path);
+      continue;
+    }
+    if (uint64_t& size = largest[one.file.family]; one.file.size > size) {
+      size = one.file.size;
+      sources.families[one.file.family] = one.options;
+    }
+    sources.cells += one.cells;
+    sources.files.push_back(std::move(one.file));
+  }
+  if (Manifest::IsIn(file_system, directory)) {
+    HB_ASSIGN(const Manifest manifest, Manifest::Read(file_system, directory));
+    sources.markers_dropped = manifest.markers_dropped;
+    if (complete) HB_TRY(CheckManifest(manifest, sources));
+  }
+  return sources;
+}
+
+Result<std::vector<std::string>> LoadSources::SuggestSplits(const FileSystem& file_system) const {
+  if (Manifest::IsIn(file_system, directory)) return ReadSplitsOf(file_system, directory);
+  std::vector<LoadFile> sorted = files;
+  std::ranges::sort(sorted, {}, &LoadFile::first_row);
+  std::vector<std::string> splits;
+  std::string reach;
+  for (const LoadFile& file : sorted) {
+    if (!reach.empty() && file.first_row > reach) splits.push_back(file.first_row);
+    reach = std::max(reach, file.last_row);
+  }
+  return splits;
+}
+
+std::vector<LoadFile> LoadSources::WithRelativePaths() const {
+  std::vector<LoadFile> relative = files;
+  for (LoadFile& file : relative) file.path.erase(0, directory.size() + 1);
+  return relative;
+}
+
+Result<std::vector<StoreFile>> OpenLoadFiles(const FileSystem& file_system,
+                                             std::span<const LoadFile> files) {
+  std::vector<FileStatus> found;
+  for (const LoadFile& file : files) found.push_back({.path = file.path, .size = file.size});
+  return OpenStoreFiles(file_system, found, kOpensAtOnce);
+}
+
+}  // namespace hbulk

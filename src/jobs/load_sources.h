@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "hbulk/base/file.h"
+#include "hbulk/hfile/options.h"
+#include "hbulk/loader/load_plan.h"
+#include "hbulk/store/store_file.h"
+
+namespace hbulk {
+
+// The files of a directory that is to be loaded.
+struct LoadSources {
+  // Opens every file, and refuses a directory in which any could not be loaded. With `complete`, it
+  // must also hold all that its manifest lists, if it has one.
+  static Result<LoadSources> Read(const FileSystem& file_system, const std::string& directory,
+                                  bool complete);
+
+  // For a new table: the directory's own, or else the rows at which no file would have to be cut.
+  Result<std::vector<std::string>> SuggestSplits(const FileSystem& file_system) const;
+
+  // As a journal keeps them, so that the directory can be renamed.
+  std::vector<LoadFile> WithRelativePaths() const;
+
+  std::string directory;
+  std::vector<LoadFile> files;  // Those that have cells.
+  std::vector<std::string> empty_files;
+  std::map<std::string, FileOptions> families;  // With the settings of each one's largest file.
+  uint64_t cells = 0;
+  bool markers_dropped = false;
+};
+
+Result<std::vector<StoreFile>> OpenLoadFiles(const FileSystem& file_system,
+                                             std::span<const LoadFile> files);
+
+}  // namespace hbulk

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <span>
+
+#include "hbulk/base/progress.h"
+#include "hbulk/jobs/memory_plan.h"
+#include "hbulk/store/manifest.h"
+#include "hbulk/store/options.h"
+#include "hbulk/store/retention_rules.h"
+#include "hbulk/store/store_file.h"
+
+namespace hbulk {
+
+struct RewritePlan {
+  std::string directory;
+  std::vector<std::string> splits;  // Sorted.
+  uint64_t max_file_size = 0;
+  FileSettings settings;  // Where these say nothing, a family keeps those of its largest file.
+  std::map<std::string, RetentionRules, std::less<>>
+      rules;  // A family without any loses only duplicates.
+  int64_t now = 0;
+  ProgressCallback progress;
+};
+
+struct Rewritten {
+  Manifest manifest;
+  std::array<uint64_t, kFateCount> fates{};
+};
+
+// Merges files, in the order of OpenStoreFiles, and writes their cells again. This is the one data
+// path behind compaction and behind cutting files for a load.
+Result<Rewritten> Rewrite(std::span<const StoreFile> files, const RewritePlan& plan,
+                          const MemoryPlan& memory);
+
+}  // namespace hbulk

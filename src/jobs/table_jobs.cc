@@ -1,0 +1,32 @@
+#include "hbulk/base/errors.h"
+#include "hbulk/jobs/load.h"
+#include "hbulk/jobs/table_settings.h"
+#include "hbulk/store/splits.h"
+
+namespace hbulk {
+
+Status CreateTable(const CreateTableOptions& options) {
+  HB_ASSIGN(const TableName name, TableName::Parse(options.table));
+  HB_ASSIGN(const std::vector<std::string> splits, NormaliseSplits(options.splits));
+  std::map<std::string, FileOptions> families;
+  for (const std::string& family : options.families) {
+    HB_TRY(CheckFamily(family));
+    HB_ASSIGN(families[family], options.files.For(family));
+  }
+  if (families.empty()) return InputError("there are no families to make a table of");
+  const Cluster cluster(options.cluster);
+  HB_ASSIGN(Catalog* const catalog, cluster.catalog());
+  return catalog->Create(NewDescriptor(name, families, options.new_table), splits)
+      .Within("cannot create " + options.table);
+}
+
+Result<std::vector<std::string>> TableSplits(const std::string& table,
+                                             const ClusterOptions& cluster_options) {
+  HB_ASSIGN(const TableName name, TableName::Parse(table));
+  const Cluster cluster(cluster_options);
+  HB_ASSIGN(Catalog* const catalog, cluster.catalog());
+  HB_ASSIGN(const std::vector<Region> regions, catalog->Regions(name));
+  return SplitsOf(regions);
+}
+
+}  // namespace hbulk

@@ -1,0 +1,30 @@
+// Between a table's descriptor and hbulk's own settings.
+#pragma once
+
+#include <map>
+
+#include "hbulk/cluster/cluster.h"
+#include "hbulk/jobs/output.h"
+#include "hbulk/jobs/table_options.h"
+#include "hbulk/store/retention_rules.h"
+
+namespace hbulk {
+
+// Makes the table's families the base of `settings`, and the only ones allowed. `site` tells which
+// zstd the cluster has.
+void AdoptFamilies(const TableDescriptor& table, const SiteConfig& site, FileSettings& settings);
+
+// The same, and also the table's regions, and its TTLs as limits on timestamps.
+Status AdoptTable(const Cluster& cluster, const TableDescriptor& table, OutputOptions& output,
+                  CellPolicy& policy);
+
+Result<TableDescriptor> DescribeExisting(const Cluster& cluster, const std::string& table);
+
+// What the family keeps in a major compaction.
+RetentionRules RulesOf(const Attributes& family);
+
+TableDescriptor NewDescriptor(const TableName& name,
+                              const std::map<std::string, FileOptions>& families,
+                              const NewTableOptions& options);
+
+}  // namespace hbulk

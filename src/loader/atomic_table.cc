@@ -1,0 +1,64 @@
+#include "hbulk/loader/atomic_table.h"
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/random_name.h"
+
+namespace hbulk {
+
+using Step = Journal::Understudy::Step;
+
+Status TableExistsAlready(const TableName& table) {
+  return {Status::Code::kExists,
+          fmt::format("the table {} exists, and --atomic can only make a new one; name another, or "
+                      "leave out --atomic",
+                      table.ToString())};
+}
+
+Status AtomicTable::Record(Step step) {
+  return journal_.RecordUnderstudy(hbase_.cluster_id(), table_.ToString(),
+                                   {understudy_.qualifier, step});
+}
+
+Result<std::optional<TableName>> AtomicTable::Begin() {
+  const Journal::Understudy* earlier =
+      journal_.FindUnderstudy(hbase_.cluster_id(), table_.ToString());
+  HB_ASSIGN(const HBaseClient::TableState state, hbase_.State(table_));
+  cloned_ = state.exists;
+  if (cloned_ && (earlier == nullptr || earlier->step == Step::kFilling))
+    return TableExistsAlready(table_);
+  const bool resumes = earlier != nullptr && (cloned_ || earlier->step != Step::kDone);
+  understudy_ = {
+      table_.name_space,
+      resumes ? earlier->table : table_.qualifier + "_hbulk_" + RandomName().substr(0, 12)};
+  if (!understudy_.qualifier.starts_with(table_.qualifier + "_hbulk_")) {
+    return CorruptError("the journal names {} as a temporary table, which it cannot be",
+                        understudy_.ToString());
+  }
+  if (cloned_) return std::nullopt;
+  if (!resumes) HB_TRY(Record(Step::kFilling));
+  return understudy_;
+}
+
+Status AtomicTable::Publish() {
+  MasterClient& master = hbase_.master();
+  const std::string& snapshot = understudy_.qualifier;
+  if (!cloned_) {
+    HB_TRY(master.DeleteSnapshotIfPresent(snapshot));
+    HB_TRY(master.TakeSnapshot(snapshot, understudy_));
+    // For a table that exists, the same call would restore the snapshot over it.
+    HB_ASSIGN(const HBaseClient::TableState rival, hbase_.State(table_));
+    if (rival.exists) return TableExistsAlready(table_);
+    HB_TRY(Record(Step::kCloning));
+    if (Status cloned = master.CloneSnapshot(snapshot, table_); !cloned.ok()) {
+      if (cloned.code() == Status::Code::kExists) HB_TRY(Record(Step::kFilling));
+      return cloned;
+    }
+  }
+  HB_ASSIGN(const HBaseClient::TableState state, hbase_.State(understudy_));
+  if (state.enabled) HB_TRY(master.DisableTable(understudy_));
+  if (state.exists) HB_TRY(master.DeleteTable(understudy_));
+  HB_TRY(master.DeleteSnapshotIfPresent(snapshot));
+  return Record(Step::kDone);
+}
+
+}  // namespace hbulk

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "hbulk/cluster/hbase_client.h"
+#include "hbulk/loader/journal.h"
+
+namespace hbulk {
+
+// Makes a new table appear complete or not at all. HBase cannot rename a table, so an understudy is
+// filled under another name, and a snapshot of it is cloned. Every step can be taken again after a
+// crash. The arguments must outlive it.
+class AtomicTable {
+ public:
+  AtomicTable(HBaseClient& hbase, Journal& journal, TableName table)
+      : hbase_(hbase), journal_(journal), table_(std::move(table)) {}
+
+  // Returns the table to create, if need be, and fill; or nothing if an earlier run got as far as
+  // the clone. Fails if the table exists for any other reason.
+  Result<std::optional<TableName>> Begin();
+
+  // Clones the understudy unless that has been done, and removes it.
+  Status Publish();
+
+ private:
+  Status Record(Journal::Understudy::Step step);
+
+  HBaseClient& hbase_;
+  Journal& journal_;
+  TableName table_;
+  TableName understudy_;
+  bool cloned_ = false;
+};
+
+Status TableExistsAlready(const TableName& table);
+
+}  // namespace hbulk

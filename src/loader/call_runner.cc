@@ -1,0 +1,90 @@
+#include "hbulk/loader/call_runner.h"
+
+#include <algorithm>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/loader/reclaim.h"
+
+namespace hbulk {
+
+Result<bool> CallRunner::Ask(const LoadCall& call, const Region& region,
+                             const SharedFileSystem& files) const {
+  std::vector<HBaseClient::FamilyFile> request;
+  for (const LoadCall::File& file : call.files) {
+    if (file.is_moved()) {
+      HB_ASSIGN(const bool moved, files.Move(file.file.path, file.staged));
+      if (!moved) return IoError("{} has vanished", file.file.path);
+    }
+    request.push_back({file.file.family, files.UriOf(file.staged)});
+  }
+  HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
+  return hbase->BulkLoad(region, request, call.token);
+}
+
+Result<bool> CallRunner::Send(const LoadCall& call, const Region& region, Stager& stager) {
+  const Result<bool> reply = Ask(call, region, stager.files());
+  if (reply.ok() && *reply) {
+    HB_TRY(RecordLoaded(call));
+    return true;
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    ++report_.retries;
+  }
+  HB_ASSIGN(const bool loaded,
+            Settle(call, reply.status().code() == Status::Code::kNoReply, &stager));
+  return loaded ? true : reply;
+}
+
+Status CallRunner::RecordLoaded(const LoadCall& call) {
+  HB_TRY(journal_.RecordOutcome(call.id, {&call.rows, 1}));
+  const std::lock_guard lock(mutex_);
+  ++report_.regions;
+  report_.files += call.files.size();
+  return {};
+}
+
+Result<bool> CallRunner::Settle(const LoadCall& call, bool may_be_running, Stager* stager) {
+  HB_ASSIGN(const ClusterConfig* config, cluster_.config());
+  HB_ASSIGN(const SharedFileSystem* files, FileSystemOfHBase(cluster_, call.token));
+  const auto patience =
+      may_be_running ? std::min(config->timeout, kConnectTimeout) : std::chrono::milliseconds(0);
+  HB_ASSIGN(const std::vector<bool> returned, Reclaim(*files, call, patience));
+  const size_t taken = std::ranges::count(returned, false);
+
+  // A file's absence proves nothing if somebody removed the directory that it was in.
+  bool proven = renames_prove_ && Uri::Parse(call.token).scheme != "file";
+  const std::string& staged = call.files[0].staged;
+  for (const std::string& directory :
+       {files->PathOf(call.token), staged.substr(0, staged.rfind('/'))}) {
+    if (!proven || taken == 0) break;
+    HB_ASSIGN(proven, files->Exists(directory));
+  }
+  if (proven && taken == returned.size()) {
+    HB_TRY(RecordLoaded(call));
+    return true;
+  }
+
+  std::vector<RowRange> loaded;
+  for (size_t i = 0; i < returned.size(); ++i) {
+    const LoadCall::File& sent = call.files[i];
+    if (!returned[i] && proven)
+      loaded.push_back({sent.file.family, sent.file.first_row, sent.file.last_row + '\0'});
+    if (stager != nullptr && !sent.is_moved())
+      stager->Relocate(sent.file.path, returned[i] ? sent.refuge : "");
+  }
+  if (!loaded.empty())
+    Note("A server failed partway through a region, whose families were then loaded in two steps.");
+  if (!proven && (may_be_running || taken > 0)) {
+    Note("What became of a call could not be proved, so identical cells were sent again.");
+  }
+  HB_TRY(journal_.RecordOutcome(call.id, loaded));
+  return false;
+}
+
+void CallRunner::Note(std::string text) {
+  const std::lock_guard lock(mutex_);
+  report_.notes.insert(std::move(text));
+}
+
+}  // namespace hbulk
