@@ -52,8 +52,9 @@ class [[nodiscard]] Result {
  public:
   // Implicit, so that a function returns either side plainly.
   template <std::convertible_to<T> U = T>
-  Result(U&& value) : value_(std::forward<U>(value)) {}  // NOLINT(google-explicit-constructor)
-  Result(Status error) : status_(std::move(error)) {     // NOLINT(google-explicit-constructor)
+  Result(U&& value)
+      : value_(std::in_place, std::forward<U>(value)) {}  // NOLINT(google-explicit-constructor)
+  Result(Status error) : status_(std::move(error)) {      // NOLINT(google-explicit-constructor)
     assert(!status_.ok());
   }
 
