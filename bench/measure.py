@@ -61,6 +61,28 @@ class Workload:
         return path
 
 
+COLUMNS = ("customer", "city", "status", "amount", "date", "qty", "note", "sku")
+ORDERS = Workload("orders", 5_000_000, COLUMNS)
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    value: float
+    unit: str = "x"
+    at_least: float | None = None
+    at_most: float | None = None
+
+    def row(self) -> list[str]:
+        target, met = "", None
+        if self.at_least is not None:
+            target, met = f">= {self.at_least:g}{self.unit}", self.value >= self.at_least
+        elif self.at_most is not None:
+            target, met = f"<= {self.at_most:g}{self.unit}", self.value <= self.at_most
+        verdict = {None: "", True: "met", False: "MISSED"}[met]
+        return [self.name, f"{self.value:.2f}{self.unit}", target, verdict]
+
+
 @dataclass(frozen=True)
 class Run:
     label: str
@@ -77,54 +99,54 @@ class Bench(contextlib.ExitStack):
     def __init__(self, repeats: int, shrink: int) -> None:
         super().__init__()
         self._repeats, self._shrink = repeats, shrink
-        self._scratch = DIRECTORY / f"run-{os.getpid()}"
-        self._scratch.mkdir(parents=True)
-        self.callback(shutil.rmtree, self._scratch)
-        self._output = self._scratch / "out"
+        self.scratch = DIRECTORY / f"run-{os.getpid()}"
+        self.scratch.mkdir(parents=True)
+        self.callback(shutil.rmtree, self.scratch)
+        self.output = self.scratch / "out"
         self._hfiles: dict[tuple[Workload, str], Path] = {}
         self.runs: dict[str, Run] = {}
 
     def hbulk(self, workload: Workload, options: str, repeats: int = 0) -> Run:
-        workload = self._sized(workload)
-        command = [PROGRAM, "build", workload.file(), "-o", self._output, "--json"]
+        workload = self.sized(workload)
+        command = [PROGRAM, "build", workload.file(), "-o", self.output, "--json"]
         command += [*workload.options, *options.split()]
-        return self._best(f"hbulk: {workload}, {options}", workload.file(), command, repeats)
+        return self.best(f"hbulk: {workload}, {options}", workload.file(), command, repeats)
 
     def program(self, program: Path, workload: Workload) -> Run:
         """One of our own benchmark programs, which take INPUT OUTPUT QUALIFIERS."""
-        workload = self._sized(workload)
-        command = [program, workload.file(), self._output, ",".join(workload.qualifiers)]
-        return self._best(f"{program.name}: {workload}, snappy", workload.file(), command)
+        workload = self.sized(workload)
+        command = [program, workload.file(), self.output, ",".join(workload.qualifiers)]
+        return self.best(f"{program.name}: {workload}, snappy", workload.file(), command)
 
     def java_writer(self, workload: Workload, compression: str, encoding: str = "none") -> Run:
         """With whichever class for the codec turns out faster."""
-        workload = self._sized(workload)
+        workload = self.sized(workload)
         source, runs = workload.file(), []
         for name, codec in _classes(compression).items():
             command = peers.java_writer(
                 source,
-                self._output,
+                self.output,
                 workload.qualifiers,
                 timestamp=TIMESTAMP,
                 codec=codec,
                 encoding=encoding,
             )
             options = name if encoding == "none" else f"{name} {encoding}"
-            runs.append(self._best(f"Java writer: {workload}, {options}", source, command))
+            runs.append(self.best(f"Java writer: {workload}, {options}", source, command))
         return _fastest(runs)
 
     def read(self, workload: Workload, compression: str, words: str, repeats: int = 0) -> Run:
         """A reading command of hbulk on the workload's HFile."""
         file = self.hfile(workload, compression)
-        label = f"hbulk {words}: {self._sized(workload)}, {compression}"
-        return self._best(label, file, [PROGRAM, *words.split(), file], repeats)
+        label = f"hbulk {words}: {self.sized(workload)}, {compression}"
+        return self.best(label, file, [PROGRAM, *words.split(), file], repeats)
 
     def pretty_printer(self, workload: Workload, compression: str, option: str) -> Run:
         """On the same file as `read`, with whichever class for the codec turns out faster."""
         file = self.hfile(workload, compression)
         return _fastest(
-            self._best(
-                f"HFilePrettyPrinter {option}: {self._sized(workload)}, {name}",
+            self.best(
+                f"HFilePrettyPrinter {option}: {self.sized(workload)}, {name}",
                 file,
                 peers.pretty_printer(file, option, codec),
             )
@@ -133,16 +155,16 @@ class Bench(contextlib.ExitStack):
 
     def hfile(self, workload: Workload, compression: str) -> Path:
         """The workload as one HFile, built on first use."""
-        workload = self._sized(workload)
+        workload = self.sized(workload)
         if (workload, compression) not in self._hfiles:
-            output = self._scratch / f"hfile{len(self._hfiles)}"
+            output = self.scratch / f"hfile{len(self._hfiles)}"
             options = [*workload.options, "--compression", compression, "--regions", 1]
             [self._hfiles[workload, compression]] = build(output, workload.file(), *options).files
         return self._hfiles[workload, compression]
 
     def import_tsv(self, workload: Workload, compression: str, regions: int) -> Run:
         """The cluster that it asks for the regions is up, and idle, during these runs alone."""
-        workload = self._sized(workload)
+        workload = self.sized(workload)
         source = workload.file()
         splits = hbulk("splits", source, "--columns", workload.columns, "--regions", regions)
         with Cluster() as cluster:
@@ -152,14 +174,14 @@ class Bench(contextlib.ExitStack):
             options = [f"-Dimporttsv.columns={workload.columns}"]
             options += [f"-Dimporttsv.timestamp={TIMESTAMP}"]
             command = peers.tuned_import_tsv(
-                cluster.conf_dir, table, source, self._output, self._scratch, *options
+                cluster.conf_dir, table, source, self.output, self.scratch, *options
             )
-            return self._best(f"ImportTsv: {workload}, {compression}", source, command)
+            return self.best(f"ImportTsv: {workload}, {compression}", source, command)
 
-    def _sized(self, workload: Workload) -> Workload:
+    def sized(self, workload: Workload) -> Workload:
         return workload.resized(max(workload.rows // self._shrink, min(workload.rows, 1000)))
 
-    def _best(self, label: str, source: Path, command: Sequence[object], repeats: int = 0) -> Run:
+    def best(self, label: str, source: Path, command: Sequence[object], repeats: int = 0) -> Run:
         if label not in self.runs:
             print(label, file=sys.stderr)
             with source.open("rb") as file:  # Warms the page cache.
@@ -172,12 +194,12 @@ class Bench(contextlib.ExitStack):
 
     def _once(self, label: str, command: Sequence[str]) -> Run:
         os.sync()  # No run pays for the dirty pages of the one before.
-        log = self._scratch / "log"
+        log = self.scratch / "log"
         stdout = subprocess.PIPE if "--json" in command else subprocess.DEVNULL
         with log.open("w") as stderr:
             start = time.perf_counter()
             with subprocess.Popen(
-                command, stdout=stdout, stderr=stderr, cwd=self._scratch
+                command, stdout=stdout, stderr=stderr, cwd=self.scratch
             ) as process:
                 summary = process.stdout.read() if process.stdout else None
                 _, status, usage = os.wait4(process.pid, 0)
@@ -195,12 +217,12 @@ class Bench(contextlib.ExitStack):
 
     def _remove_output(self) -> int:
         """Returns the bytes of the file, or of the HFiles in the directory; readers leave none."""
-        if self._output.is_dir():
-            size = sum(path.stat().st_size for path in self._output.glob("[!_]*/[!.]*"))
-            shutil.rmtree(self._output)
+        if self.output.is_dir():
+            size = sum(path.stat().st_size for path in self.output.glob("[!_]*/[!.]*"))
+            shutil.rmtree(self.output)
         else:
-            size = self._output.stat().st_size if self._output.exists() else 0
-            self._output.unlink(missing_ok=True)
+            size = self.output.stat().st_size if self.output.exists() else 0
+            self.output.unlink(missing_ok=True)
         return size
 
 

@@ -4,14 +4,11 @@ import argparse
 import functools
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
-from bench.measure import ADD_CELLS, CORES, FLOOR, Bench, Workload
+from bench.measure import ADD_CELLS, COLUMNS, CORES, FLOOR, ORDERS, Bench, Figure, Workload
 from harness import HarnessError
 from harness.program import scan
 
-COLUMNS = ("customer", "city", "status", "amount", "date", "qty", "note", "sku")
-ORDERS = Workload("orders", 5_000_000, COLUMNS)
 SHAPES = [
     Workload("long-keys", 2_500_000, COLUMNS),
     Workload("sorted", 5_000_000, COLUMNS),
@@ -20,24 +17,6 @@ SHAPES = [
     Workload("quoted-csv", 5_000_000, COLUMNS),
 ]
 SNAPPY = "--compression snappy --regions 16"
-
-
-@dataclass(frozen=True)
-class Figure:
-    name: str
-    value: float
-    unit: str = "x"
-    at_least: float | None = None
-    at_most: float | None = None
-
-    def row(self) -> list[str]:
-        target, met = "", None
-        if self.at_least is not None:
-            target, met = f">= {self.at_least:g}{self.unit}", self.value >= self.at_least
-        elif self.at_most is not None:
-            target, met = f"<= {self.at_most:g}{self.unit}", self.value <= self.at_most
-        verdict = {None: "", True: "met", False: "MISSED"}[met]
-        return [self.name, f"{self.value:.2f}{self.unit}", target, verdict]
 
 
 def against_java_writer(
