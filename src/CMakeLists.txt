@@ -10,7 +10,7 @@ target_link_libraries(hbulk_base PUBLIC fmt::fmt Threads::Threads)
 hbulk_layer(hfile USES base LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4)
 hbulk_layer(sort USES base LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_lz4)
 hbulk_layer(input USES base hfile sort LINKS PkgConfig::hbulk_highway simdjson::simdjson)
-hbulk_layer(store USES base hfile LINKS ${json})
+hbulk_layer(store USES base hfile LINKS PkgConfig::hbulk_formats ${json})
 hbulk_layer(cluster USES base hfile LINKS PkgConfig::hbulk_network ${hbulk_zookeeper} ${CMAKE_DL_LIBS} ${json})
 hbulk_layer(loader USES store cluster LINKS ${json})
 hbulk_layer(jobs USES input loader)
@@ -23,6 +23,10 @@ add_custom_command(OUTPUT Gateway.cpp Gateway.h gateway_types.cpp gateway_types.
                            ${CMAKE_CURRENT_SOURCE_DIR}/cluster/gateway.thrift
                    DEPENDS cluster/gateway.thrift)
 target_sources(hbulk_cluster PRIVATE Gateway.cpp Gateway.h gateway_types.cpp)
+hbulk_generated(thrift Gateway.cpp Gateway.h gateway_types.cpp)
+add_dependencies(hbulk_cluster hbulk_thrift)
+# These include themselves once for each instruction set.
+set_source_files_properties(base/text.cc input/separators.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These layers wait for people and servers, and their libraries are slow to optimise.
 foreach(layer tools cluster loader)
   target_compile_options(hbulk_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)

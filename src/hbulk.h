@@ -6,6 +6,7 @@
 #include "hbulk/hfile/writer.h"
 #include "hbulk/jobs/build.h"
 #include "hbulk/jobs/bulk_writer.h"
+#include "hbulk/jobs/compact.h"
 #include "hbulk/jobs/inspect.h"
 #include "hbulk/jobs/load.h"
 #include "hbulk/jobs/scan.h"

@@ -23,6 +23,17 @@ class Merger {
   // The cursor with the least element. Requires !done().
   Cursor& top() const { return *cursors_[winner_]; }
 
+  // The cursor that would be on top without that one, or null if all others are done.
+  Cursor* RunnerUp() const {
+    size_t node = (winner_ + cursors_.size()) / 2;
+    if (node == 0) return nullptr;
+    size_t best = losers_[node];
+    for (node /= 2; node > 0; node /= 2) {
+      if (Beats(losers_[node], best)) best = losers_[node];
+    }
+    return cursors_[best]->done() ? nullptr : cursors_[best];
+  }
+
   // Call after advancing top().
   void Restore() {
     size_t winner = winner_;

@@ -1,6 +1,7 @@
 #include "hbulk/cluster/read_ahead_file.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/errors.h"
@@ -10,7 +11,11 @@ namespace {
 
 // The least also covers, in one fetch, the trailer of an HFile and what is read when it is opened.
 constexpr size_t kMinWindow = 192 * kKiB;
-constexpr size_t kMaxWindow = 4 * kMiB;
+
+std::atomic<size_t> open_files{0};
+
+// Files that are read side by side share the memory that two would get.
+size_t MaxWindow() { return std::clamp(8 * kMiB / open_files, kMinWindow, 4 * kMiB); }
 
 class FileStream final : public InputStream {
  public:
@@ -29,6 +34,13 @@ class FileStream final : public InputStream {
 };
 
 }  // namespace
+
+ReadAheadFile::ReadAheadFile(std::string name, uint64_t size, Fetch fetch)
+    : name_(std::move(name)), size_(size), fetch_(std::move(fetch)) {
+  ++open_files;
+}
+
+ReadAheadFile::~ReadAheadFile() { --open_files; }
 
 Status ReadAheadFile::ReadAt(uint64_t offset, std::span<char> to) const {
   if (offset > size_ || to.size() > size_ - offset)
@@ -51,10 +63,10 @@ Status ReadAheadFile::ReadAt(uint64_t offset, std::span<char> to) const {
 Status ReadAheadFile::Load(uint64_t offset, size_t wanted) const {
   size_t size = std::max(wanted, kMinWindow);
   if (!windows_.empty() && offset >= windows_.back().end() &&
-      offset - windows_.back().end() < kMaxWindow / 2) {
+      offset - windows_.back().end() < MaxWindow() / 2) {
     // Another thread may be about to read what lies between.
     size = std::max(offset + wanted - windows_.back().end(),
-                    std::min(4 * windows_.back().bytes.size(), kMaxWindow));
+                    std::min(4 * windows_.back().bytes.size(), MaxWindow()));
     offset = windows_.back().end();
   } else if (size > size_ - offset) {
     offset = size_ - std::min<uint64_t>(size, size_);

@@ -17,8 +17,8 @@ class ReadAheadFile final : public RandomAccessFile {
  public:
   using Fetch = std::function<Result<std::string>(uint64_t offset, size_t size)>;
 
-  ReadAheadFile(std::string name, uint64_t size, Fetch fetch)
-      : name_(std::move(name)), size_(size), fetch_(std::move(fetch)) {}
+  ReadAheadFile(std::string name, uint64_t size, Fetch fetch);
+  ~ReadAheadFile() override;
 
   const std::string& name() const override { return name_; }
   uint64_t size() const override { return size_; }

@@ -35,6 +35,14 @@ Result<TableDescriptor> TableDescriptor::Parse(std::string_view bytes) {
   return DescriptorOf(schema);
 }
 
+bool TableDescriptor::IsTrackedByListing(std::string_view family, std::string_view fallback) const {
+  std::string tracker = attributes.Get(kStoreFileTrackerKey, fallback);
+  if (const auto own = families.find(family); own != families.end()) {
+    tracker = own->second.Get(kStoreFileTrackerKey, tracker);
+  }
+  return ToLower(tracker).find("default") != std::string::npos;
+}
+
 std::vector<std::string> SplitsOf(std::span<const Region> regions) {
   std::vector<std::string> splits;
   for (const Region& region : regions) {

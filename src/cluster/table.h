@@ -30,12 +30,20 @@ struct Attributes {
     return entry == values.end() ? std::string(fallback) : entry->second;
   }
 
+  bool operator==(const Attributes&) const = default;
+
   std::map<std::string, std::string> values;
 };
+
+inline constexpr const char* kStoreFileTrackerKey = "hbase.store.file-tracker.impl";
 
 struct TableDescriptor {
   // From the content of a .tableinfo file.
   static Result<TableDescriptor> Parse(std::string_view bytes);
+
+  // Whether the family's live files are those in its directory, and not those on a list. `fallback`
+  // is the store file tracker that holds if the descriptor names none.
+  bool IsTrackedByListing(std::string_view family, std::string_view fallback) const;
 
   TableName name;
   Attributes attributes;

@@ -64,6 +64,8 @@ std::string DescribeColumn(const Cell& cell);
 
 // A tag is a big-endian 16-bit size, then that many bytes: a type and a value.
 struct Tag {
+  static constexpr uint8_t kVisibility = 2;
+  static constexpr uint8_t kMobReference = 5;
   static constexpr uint8_t kTimeToLive = 8;  // The value is big-endian 64-bit milliseconds.
 
   uint8_t type = 0;

@@ -5,6 +5,7 @@
 #include "hbulk/input/text_reader.h"
 #include "hbulk/jobs/build_job.h"
 #include "hbulk/jobs/directory_builder.h"
+#include "hbulk/jobs/prepare_output.h"
 #include "hbulk/jobs/rejects_file.h"
 #include "hbulk/jobs/table_settings.h"
 #include "hbulk/store/splits.h"
@@ -30,10 +31,6 @@ Status ReadAll(TextReader& reader, size_t threads, const RecordSink& sink, Rejec
 }
 
 }  // namespace
-
-Status TableDecidesRegions() {
-  return UsageError("the table has regions of its own; leave out --regions and --splits");
-}
 
 Result<BuildSummary> Build(const BuildOptions& options) {
   const Cluster cluster(options.cluster);

@@ -8,6 +8,4 @@ namespace hbulk {
 // Build, once `options.table` has been turned into regions and settings.
 Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& file_system);
 
-Status TableDecidesRegions();
-
 }  // namespace hbulk

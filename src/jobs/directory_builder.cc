@@ -5,11 +5,9 @@
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
-#include "hbulk/cluster/cluster.h"
+#include "hbulk/jobs/prepare_output.h"
 #include "hbulk/jobs/row_batcher.h"
-#include "hbulk/loader/journal.h"
 #include "hbulk/store/region_writer.h"
-#include "hbulk/store/splits.h"
 
 namespace hbulk {
 
@@ -45,39 +43,7 @@ DirectoryBuilder::DirectoryBuilder(OutputOptions options, Duplicates duplicates,
 Result<std::unique_ptr<DirectoryBuilder>> DirectoryBuilder::Start(
     OutputOptions options, CellPolicy policy, std::span<const FileStatus> inputs) {
   HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(policy));
-  HB_ASSIGN(options.resources, ResolveResources(options.resources));
-  RegionOptions& regions = options.regions;
-  HB_TRY(CheckRegionCount(regions.count));
-  if ((regions.count != 0 || regions.bytes_each != 0) && !regions.splits.empty()) {
-    return UsageError("give either --regions or --splits, not both");
-  }
-  if (regions.max_file_size == 0) return UsageError("--max-file-size cannot be zero");
-  HB_ASSIGN(regions.splits, NormaliseSplits(std::move(regions.splits)));
-
-  if (!IsLocalPath(options.directory)) {
-    return UsageError("the output must be a local directory; `hbulk load` uploads it");
-  }
-  if (options.overwrite) {
-    HB_ASSIGN(const auto journal,
-              Journal::Peek(fmt::format("{}/{}", options.directory, Manifest::kJournalFileName)));
-    if (journal->HasUnfinishedJob()) {
-      return UsageError(
-          "{} is partly loaded; finish that with `hbulk load`, or remove the directory yourself",
-          options.directory);
-    }
-  }
-  std::unique_ptr<OutputDirectory> output;
-  if (!options.dry_run) {
-    HB_ASSIGN(output, OutputDirectory::Prepare(options.directory, options.overwrite, inputs));
-  } else if (!options.directory.empty()) {
-    HB_TRY(OutputDirectory::Check(options.directory, options.overwrite, inputs));
-  }
-  std::string& tmp_dir = options.resources.tmp_dir;
-  if (tmp_dir.empty()) {
-    tmp_dir = options.directory.empty() ? "." : ParentOf(options.directory);
-  } else {
-    HB_TRY(LocalFile::CreateTemporary(tmp_dir).status().Within("--tmp-dir"));
-  }
+  HB_ASSIGN(std::unique_ptr<OutputDirectory> output, PrepareOutput(options, inputs));
   std::unique_ptr<DirectoryBuilder> builder(
       new DirectoryBuilder(std::move(options), policy.duplicates, timestamps));
   builder->output_ = std::move(output);
@@ -87,8 +53,7 @@ Result<std::unique_ptr<DirectoryBuilder>> DirectoryBuilder::Start(
 Status DirectoryBuilder::CheckFamilies(std::span<const Family> families, bool are_all) const {
   for (const auto& [name, choices] : options_.files.families) {
     if (are_all && !families.empty() && std::ranges::count(families, name, &Family::name) == 0) {
-      return UsageError("there is a file setting for the family {}, but no such family in the data",
-                        Quote(name));
+      return NoSuchFamilyInData(name);
     }
   }
   std::vector<FileOptions> settings;

@@ -6,6 +6,7 @@
 #include "hbulk/jobs/build_job.h"
 #include "hbulk/jobs/load_checks.h"
 #include "hbulk/jobs/load_job.h"
+#include "hbulk/jobs/prepare_output.h"
 #include "hbulk/jobs/resume_command.h"
 #include "hbulk/jobs/table_settings.h"
 #include "hbulk/loader/atomic_table.h"

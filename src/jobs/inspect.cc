@@ -144,7 +144,7 @@ Result<CellReport> ReportCells(std::span<const StoreFile> files, const MemoryPla
 Result<InspectSummary> Inspect(const InspectOptions& options) {
   const Cluster cluster(options.cluster);
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
-  HB_ASSIGN(const std::vector<FileStatus> found, FindHFiles(cluster, options.paths));
+  HB_ASSIGN(const std::vector<StoreEntry> found, FindHFiles(cluster, options.paths));
   HB_ASSIGN(const std::vector<StoreFile> files, OpenStoreFiles(cluster, found, resources.threads));
   InspectSummary summary;
   for (const StoreFile& file : files) summary.files.push_back(ReportFile(*file.reader));

@@ -90,10 +90,8 @@ Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destin
 
 bool RenamesProveALoad(const TableDescriptor& table, const SiteConfig& site) {
   // With any other tracker, a file counts only once it is also on a list.
-  const std::string key = "hbase.store.file-tracker.impl";
-  const std::string of_table = table.attributes.Get(key, site.Get(key, "DEFAULT"));
   return std::ranges::all_of(table.families, [&](const auto& family) {
-    return ToLower(family.second.Get(key, of_table)).find("default") != std::string::npos;
+    return table.IsTrackedByListing(family.first, site.Get(kStoreFileTrackerKey, "DEFAULT"));
   });
 }
 

@@ -57,10 +57,6 @@ LoadJob::LoadJob(LoadOptions options, const Cluster& cluster, std::unique_ptr<St
   while (directory.size() > 1 && directory.ends_with('/')) directory.pop_back();
 }
 
-LoadJob::~LoadJob() {
-  if (!pieces_directory_.empty()) (void)RemoveTree(pieces_directory_);
-}
-
 Result<LoadSummary> LoadJob::Run() {
   const Stopwatch clock;
   HB_TRY(Execute());
@@ -284,16 +280,16 @@ Status LoadJob::SendFiles(Loader& loader) {
 
 Result<std::vector<LoadFile>> LoadJob::Cut(std::span<const LoadFile> files,
                                            std::span<const std::string> boundaries) {
-  if (pieces_directory_.empty())
-    pieces_directory_ = fmt::format("{}/.hbulk-pieces-{}", LocalParent(), RandomName());
-  const RewritePlan plan{.directory = fmt::format("{}/{}", pieces_directory_, cuts_++),
+  if (!pieces_) {
+    HB_ASSIGN(pieces_, ScratchDirectory::Create(LocalParent()));
+  }
+  const RewritePlan plan{.directory = fmt::format("{}/{}", pieces_->path(), cuts_++),
+                         .tmp_dir = LocalParent(),
                          .splits = {boundaries.begin(), boundaries.end()},
                          .max_file_size = RegionOptions().max_file_size,
                          .settings = options_.files,
                          .now = NowMillis(),
                          .progress = options_.progress};
-  HB_TRY(CreateDirectories(plan.directory)
-             .Within("files have to be cut, for which --tmp-dir gives a place"));
   HB_ASSIGN(const std::vector<StoreFile> opened, OpenLoadFiles(cluster_, files));
   HB_ASSIGN(const Rewritten rewritten, Rewrite(opened, plan, MemoryPlan(options_.resources)));
   std::vector<LoadFile> pieces;

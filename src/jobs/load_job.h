@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "hbulk/base/scratch_directory.h"
 #include "hbulk/jobs/load.h"
 #include "hbulk/jobs/load_sources.h"
 #include "hbulk/jobs/read_back.h"
@@ -16,9 +17,6 @@ class LoadJob {
   // `stager` may be null; an import brings one that already holds copies. `cluster` must outlive
   // the job.
   LoadJob(LoadOptions options, const Cluster& cluster, std::unique_ptr<Stager> stager);
-  LoadJob(const LoadJob&) = delete;
-  LoadJob& operator=(const LoadJob&) = delete;
-  ~LoadJob();
 
   // Call once. The message of an error does not say how to resume.
   Result<LoadSummary> Run();
@@ -48,7 +46,7 @@ class LoadJob {
   std::unique_ptr<Journal> journal_;
   std::optional<LoadSources> sources_;
   std::optional<ReadBack> read_back_;
-  std::string pieces_directory_;  // Made when a file first has to be cut.
+  std::optional<ScratchDirectory> pieces_;  // Made when a file first has to be cut.
   size_t cuts_ = 0;
   LoadSummary summary_;
 };

@@ -35,6 +35,11 @@ std::string Fingerprint(const FileReader& reader) {
 Result<Examined> Examine(const FileSystem& file_system, const FileStatus& found,
                          std::string_view relative) {
   const std::vector<std::string_view> parts = Split(relative, '/');
+  if (IsBookkeeping(found.path)) {
+    return InputError(
+        "{} belongs to one of HBase's own directories; make that loadable with `hbulk compact`",
+        found.path);
+  }
   if (parts.size() != 2) {
     return InputError(
         "{} is not at DIR/FAMILY/FILE, so it would not be loaded; name the directory that "
@@ -80,9 +85,10 @@ Result<LoadSources> LoadSources::Read(const FileSystem& file_system, const std::
   HB_ASSIGN(const FileStatus top, file_system.Stat(directory));
   if (!top.is_directory)
     return UsageError("{} is a file; name a directory laid out as DIR/FAMILY/FILE", directory);
-  HB_ASSIGN(const std::vector<FileStatus> found, complete
-                                                     ? FindHFiles(file_system, {&directory, 1})
-                                                     : FindFiles(file_system, {&directory, 1}));
+  HB_ASSIGN(const std::vector<FileStatus> found, FindFiles(file_system, {&directory, 1}));
+  if (complete && found.empty() && !Manifest::IsIn(file_system, directory)) {
+    return InputError("there are no files in {}", directory);
+  }
   std::vector<Examined> examined(found.size());
   HB_TRY(ParallelFor(kOpensAtOnce, found.size(), [&](size_t i) -> Status {
     HB_ASSIGN(examined[i], Examine(file_system, found[i],
@@ -133,8 +139,9 @@ std::vector<LoadFile> LoadSources::WithRelativePaths() const {
 
 Result<std::vector<StoreFile>> OpenLoadFiles(const FileSystem& file_system,
                                              std::span<const LoadFile> files) {
-  std::vector<FileStatus> found;
-  for (const LoadFile& file : files) found.push_back({.path = file.path, .size = file.size});
+  std::vector<StoreEntry> found;
+  found.reserve(files.size());
+  for (const LoadFile& file : files) found.push_back({{.path = file.path, .size = file.size}});
   return OpenStoreFiles(file_system, found, kOpensAtOnce);
 }
 

@@ -32,6 +32,9 @@ class MemoryPlan {
   // A row with more cells than this goes through a sorter of its own.
   size_t max_row_bytes() const { return pipeline_bytes() / threads() / 8; }
 
+  // For one block of each file that a merge reads at once. Their cells are held several times over.
+  size_t overlap_bytes() const { return all_.memory / 16; }
+
   size_t disk_buffer_bytes() const { return std::min(all_.memory / 10, 64 * kMiB); }
 
   // For the sample of rows while reading, and for one huge row while writing.

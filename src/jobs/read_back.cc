@@ -45,8 +45,8 @@ Result<ReadBack> ReadBack::Sample(std::span<const StoreFile> files) {
 
 Status ReadBack::SampleRow(std::span<const StoreFile> files, const std::string& row) {
   Pipeline pipeline(1);
-  CellMerge merge(files, {row, row + '\0', Retention::ForReading(1, NowMillis()), kMiB},
-                  pipeline.slots());
+  const auto visible = [](auto) { return Retention::ForReading({}, 1, NowMillis()); };
+  CellMerge merge(files, {row, row + '\0', visible, kMiB}, pipeline.slots());
   const size_t before = cells_.size();
   pipeline.SetSource([&](size_t slot) { return cells_.size() > before ? 0 : merge.Claim(slot); });
   merge.AddStages(pipeline);

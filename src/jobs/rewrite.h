@@ -14,7 +14,8 @@
 namespace hbulk {
 
 struct RewritePlan {
-  std::string directory;
+  std::string directory;            // Empty to judge the cells but write none.
+  std::string tmp_dir;              // For earlier passes, if too many files overlap for the memory.
   std::vector<std::string> splits;  // Sorted.
   uint64_t max_file_size = 0;
   FileSettings settings;  // Where these say nothing, a family keeps those of its largest file.
@@ -22,11 +23,13 @@ struct RewritePlan {
       rules;  // A family without any loses only duplicates.
   int64_t now = 0;
   ProgressCallback progress;
+  std::function<void(const std::string& path)> on_file;  // See OutputOptions.
 };
 
 struct Rewritten {
   Manifest manifest;
   std::array<uint64_t, kFateCount> fates{};
+  size_t merge_passes = 1;
 };
 
 // Merges files, in the order of OpenStoreFiles, and writes their cells again. This is the one data

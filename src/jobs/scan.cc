@@ -9,6 +9,8 @@
 #include "hbulk/input/cells_text.h"
 #include "hbulk/jobs/memory_plan.h"
 #include "hbulk/jobs/shell_text.h"
+#include "hbulk/jobs/store_finder.h"
+#include "hbulk/jobs/table_settings.h"
 #include "hbulk/store/cell_merge.h"
 
 namespace hbulk {
@@ -33,14 +35,13 @@ Result<CellMerge::Plan> PlanOf(const ScanOptions& options) {
   if (std::max(plan.start_row.size(), plan.stop_row.size()) > kMaxRowSize + 1) {
     return UsageError("no row is longer than {} bytes", kMaxRowSize);
   }
-  if (!options.raw) plan.retention = Retention::ForReading(options.versions, NowMillis());
+
   return plan;
 }
 
 Result<std::vector<StoreFile>> OpenFiles(const Cluster& cluster, const ScanOptions& options,
-                                         size_t threads) {
-  HB_ASSIGN(const std::vector<FileStatus> found, FindHFiles(cluster, options.paths));
-  HB_ASSIGN(std::vector<StoreFile> files, OpenStoreFiles(cluster, found, threads));
+                                         const FoundStores& found, size_t threads) {
+  HB_ASSIGN(std::vector<StoreFile> files, OpenStoreFiles(cluster, found.entries, threads));
   if (!options.row) return files;
   std::vector<StoreFile> likely;
   ReadScratch scratch;
@@ -103,7 +104,22 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
   const MemoryPlan memory(resources);
   plan.slice_bytes = memory.batch_bytes(1);
-  HB_ASSIGN(const std::vector<StoreFile> files, OpenFiles(cluster, options, memory.threads()));
+  HB_ASSIGN(const FoundStores found, FoundStores::Find(cluster, options.paths));
+  HB_ASSIGN(const std::vector<StoreFile> files,
+            OpenFiles(cluster, options, found, memory.threads()));
+  if (!options.raw) {
+    std::map<std::string_view, RetentionRules> rules;
+    for (const StoreFile& file : files) {
+      if (!found.table || file.reader->empty()) continue;
+      HB_TRY(CheckRulesAreKnown(*found.table, file.family()));
+      const auto known = found.table->families.find(file.family());
+      if (known != found.table->families.end()) rules[file.family()] = RulesOf(known->second);
+    }
+    plan.retention = [rules, &options,
+                      now = options.now.value_or(NowMillis())](auto family) mutable {
+      return Retention::ForReading(rules[family], options.versions, now);
+    };
+  }
 
   Pipeline pipeline(memory.threads(), memory.pipeline_bytes());
   CellMerge merge(files, std::move(plan), pipeline.slots());

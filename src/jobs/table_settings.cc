@@ -79,6 +79,18 @@ RetentionRules RulesOf(const Attributes& family) {
   return rules;
 }
 
+Status CheckRulesAreKnown(const TableDescriptor& table, std::string_view family) {
+  const auto known = table.families.find(family);
+  for (const char* feature : {"IS_MOB", "NEW_VERSION_BEHAVIOR"}) {
+    if (known == table.families.end() || ToLower(known->second.Get(feature)) != "true") continue;
+    return UnsupportedError(
+        "the family {} of {} has {} set, whose rules hbulk lacks; leave it to HBase, or look with "
+        "`scan --raw`",
+        Quote(family), table.name.ToString(), feature);
+  }
+  return {};
+}
+
 TableDescriptor NewDescriptor(const TableName& name,
                               const std::map<std::string, FileOptions>& families,
                               const NewTableOptions& options) {

@@ -23,6 +23,9 @@ Result<TableDescriptor> DescribeExisting(const Cluster& cluster, const std::stri
 // What the family keeps in a major compaction.
 RetentionRules RulesOf(const Attributes& family);
 
+// Fails if the table keeps or deletes this family's cells by rules that hbulk lacks.
+Status CheckRulesAreKnown(const TableDescriptor& table, std::string_view family);
+
 TableDescriptor NewDescriptor(const TableName& name,
                               const std::map<std::string, FileOptions>& families,
                               const NewTableOptions& options);

@@ -94,8 +94,8 @@ Result<std::vector<Task>> Plan(const Cluster& cluster, const VerifyOptions& opti
                                VerifySummary& summary) {
   std::vector<Task> tasks;
   for (const std::string& path : options.paths) {
-    HB_ASSIGN(std::vector<FileStatus> files, FindHFiles(cluster, {&path, 1}));
-    for (FileStatus& file : files) tasks.push_back({std::move(file)});
+    HB_ASSIGN(std::vector<StoreEntry> files, FindHFiles(cluster, {&path, 1}));
+    for (StoreEntry& entry : files) tasks.push_back({std::move(entry.file)});
     if (Manifest::IsIn(cluster, path)) {
       ++summary.manifests;
       const Status status =

@@ -1,6 +1,7 @@
 #include "hbulk/store/cell_merge.h"
 
 #include <algorithm>
+#include <map>
 
 #include "hbulk/base/errors.h"
 
@@ -11,7 +12,7 @@ struct CellMerge::Slot {
   ReadScratch scratch;
   std::vector<CellSpan> spans;
   Array<Entry> cells;
-  std::optional<Retention> retention;
+  std::vector<Retention> retentions;
   std::array<uint64_t, kFateCount> fates{};
 };
 
@@ -37,6 +38,15 @@ class CellMerge::Cursor {
     cell_ = spans_[0][index_];
   }
 
+  // Moves past the cells of rows below that of `rival`, or past all, and writes their entries.
+  Entry* TakeRowsBefore(const Cursor* rival, Entry* to) {
+    const std::string_view bound = rival == nullptr ? "" : rival->key().row();
+    for (; !done() && (rival == nullptr || ComparePadded(key().row(), bound) < 0); Next()) {
+      *to++ = entry();
+    }
+    return to;
+  }
+
   bool operator<(const Cursor& other) const {
     const int order = CompareKeys(key(), other.key());
     return order != 0 ? order < 0 : SequenceId() > other.SequenceId();
@@ -57,9 +67,17 @@ class CellMerge::Cursor {
 
 CellMerge::CellMerge(std::span<const StoreFile> files, Plan plan, size_t slots)
     : files_(files),
-      fresh_(std::move(plan.retention)),
+      family_of_(files.size()),
       planner_(files, plan.start_row, plan.stop_row, plan.slice_bytes),
-      slots_(slots) {}
+      slots_(slots) {
+  std::map<std::string_view, uint32_t> numbers;
+  for (size_t i = 0; plan.retention && i < files.size(); ++i) {
+    if (files[i].reader->empty()) continue;
+    const auto [entry, is_new] = numbers.try_emplace(files[i].family(), fresh_.size());
+    if (is_new) fresh_.push_back(plan.retention(entry->first));
+    family_of_[i] = entry->second;
+  }
+}
 
 CellMerge::~CellMerge() = default;
 
@@ -72,21 +90,19 @@ void CellMerge::AddStages(Pipeline& pipeline) {
   pipeline.AddParallel([this](size_t number) -> Status {
     Slot& slot = slots_[number];
     HB_TRY(Merge(slot));
-    if (fresh_ && !slot.slice.starts_within_row) {
-      slot.retention = fresh_;
-      Sift(slot);
-    }
-    return {};
+    if (fresh_.empty() || slot.slice.starts_within_row) return {};
+    slot.retentions = fresh_;
+    return Sift(slot);
   });
-  if (!fresh_) return;
+  if (fresh_.empty()) return;
   // The rest of a huge row can be judged only after its start.
-  pipeline.AddInOrder([this](size_t number) {
+  pipeline.AddInOrder([this](size_t number) -> Status {
     Slot& slot = slots_[number];
     if (slot.slice.starts_within_row) {
-      slot.retention = std::move(carried_);
-      Sift(slot);
+      slot.retentions = std::move(carried_);
+      HB_TRY(Sift(slot));
     }
-    carried_ = std::move(slot.retention);
+    carried_ = std::move(slot.retentions);
     return Status();
   });
 }
@@ -105,6 +121,11 @@ Status CellMerge::Merge(Slot& slot) const {
       HB_ASSIGN(CellSpan cells, slice.blocks[i]->Read(*files_[file].reader, slot.scratch));
       if (!slice.to.empty()) cells = cells.First(cells.CountBefore(slice.to.key()));
       if (!slice.from.empty()) cells = cells.From(cells.CountBefore(slice.from.key()));
+      if (const std::optional<RowBounds>& part = files_[file].part) {
+        cells = cells.From(cells.CountWhile([&](Key key) { return key.row() < part->from; }));
+        cells = cells.First(
+            cells.CountWhile([&](Key key) { return part->to.empty() || key.row() < part->to; }));
+      }
       if (!cells.empty()) slot.spans.push_back(cells);
       count += cells.size();
     }
@@ -113,25 +134,45 @@ Status CellMerge::Merge(Slot& slot) const {
     }
   }
   Entry* entry = slot.cells.Resize(count);
+  // A row mostly lies in one file. While that holds, its cells skip the tournament.
+  const Cursor* previous = nullptr;
+  bool in_runs = true;
   for (Merger merger(PointersTo(cursors), std::less()); !merger.done(); merger.Restore()) {
-    *entry++ = merger.top().entry();
-    merger.top().Next();
+    Cursor& top = merger.top();
+    *entry++ = top.entry();
+    top.Next();
+    if (std::exchange(previous, &top) == &top || in_runs) {
+      const Entry* start = std::exchange(entry, top.TakeRowsBefore(merger.RunnerUp(), entry));
+      in_runs = entry != start;
+    }
   }
   return {};
 }
 
-void CellMerge::Sift(Slot& slot) const {
+Status CellMerge::Sift(Slot& slot) const {
   Entry* kept = slot.cells.begin();
-  for (const Entry entry : slot.cells) {
-    const CellLayout layout = files_[entry.file].reader->format().layout;
-    const PlainCell cell = entry.cell();
-    const Fate fate =
-        slot.retention->Judge(cell.key(), layout.tags ? cell.extras(layout).tags : "");
-    ++slot.fates[static_cast<size_t>(fate)];
-    if (fate == Fate::kKept) *kept++ = entry;
+  const Entry* const end = slot.cells.end();
+  for (const Entry* next = kept; next != end;) {
+    const uint32_t file = next->file;
+    const FileReader& reader = *files_[file].reader;
+    const CellLayout layout = reader.format().layout;
+    Retention& retention = slot.retentions[family_of_[file]];
+    for (; next != end && next->file == file; ++next) {
+      const PlainCell cell = next->cell();
+      const std::string_view tags = layout.tags ? cell.extras(layout).tags : "";
+      if (!tags.empty()) HB_TRY(retention.CheckTags(tags).Within(reader.file().name()));
+      const Fate fate = retention.Judge(cell.key(), tags);
+      if (fate == Fate::kKept) [[likely]] {
+        *kept++ = *next;
+      } else {
+        ++slot.fates[static_cast<size_t>(fate)];
+      }
+    }
   }
   slot.cells.SetEnd(kept);
-  slot.retention->Detach();
+  slot.fates[static_cast<size_t>(Fate::kKept)] += slot.cells.size();
+  for (Retention& retention : slot.retentions) retention.Detach();
+  return {};
 }
 
 std::span<const CellMerge::Entry> CellMerge::cells(size_t slot) const { return slots_[slot].cells; }

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <functional>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -27,7 +26,8 @@ class CellMerge {
   struct Plan {
     std::string start_row;  // Empty is no bound.
     std::string stop_row;
-    std::optional<Retention> retention;  // Without it, every stored cell passes.
+    // For each family. Without it, every stored cell passes.
+    std::function<Retention(std::string_view family)> retention;
     size_t slice_bytes = 0;
   };
 
@@ -54,11 +54,12 @@ class CellMerge {
   class Cursor;
 
   Status Merge(Slot& slot) const;
-  void Sift(Slot& slot) const;
+  Status Sift(Slot& slot) const;
 
   std::span<const StoreFile> files_;
-  std::optional<Retention> fresh_;
-  std::optional<Retention> carried_;  // As the last slice left it.
+  std::vector<uint32_t> family_of_;  // For each file, an index into the next two.
+  std::vector<Retention> fresh_;
+  std::vector<Retention> carried_;  // As the last slice left it.
   SlicePlanner planner_;
   std::vector<Slot> slots_;
 };

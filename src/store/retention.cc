@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hbulk/base/errors.h"
+
 namespace hbulk {
 namespace {
 
@@ -24,6 +26,29 @@ Retention::Retention(const RetentionRules& rules, int64_t now, int64_t earliest_
       earliest_put_(earliest_put),
       oldest_unexpired_(rules.ttl_seconds ? now - *rules.ttl_seconds * 1000 : INT64_MIN) {}
 
+Retention Retention::ForReading(RetentionRules family, uint32_t versions, int64_t now) {
+  family.max_versions = std::min(family.max_versions, versions);
+  family.keep_deleted = KeepDeleted::kFalse;
+  family.expire_by_tags = family.major = true;
+  return {family, now, 0};
+}
+
+Retention Retention::ForDuplicates() {
+  Retention retention({.keep_deleted = KeepDeleted::kTrue}, 0, 0);
+  retention.takes_any_tags_ = true;
+  return retention;
+}
+
+Status Retention::CheckTags(std::string_view tags) const {
+  while (const std::optional<Tag> tag = takes_any_tags_ ? std::nullopt : TakeTag(tags)) {
+    if (tag->type != Tag::kVisibility && tag->type != Tag::kMobReference) continue;
+    return UnsupportedError(
+        "the file has {}, whose rules hbulk lacks; leave it to HBase, or look with `scan --raw`",
+        tag->type == Tag::kVisibility ? "visibility labels" : "MOB references");
+  }
+  return {};
+}
+
 void Retention::Detach() {
   if (previous_.empty()) return;
   detached_.assign(std::exchange(previous_, {})).append(kPadding, '\0');
@@ -39,14 +64,15 @@ void Retention::Enter(Key key) {
   const Key previous(before);
   if (EqualPadded(previous.column(), key.column())) return;
   column_ = {};
-  if ((family_deleted_through_ || !family_deleted_versions_.empty()) &&
+  if (has_family_markers_ &&
       !(EqualPadded(previous.row(), key.row()) && EqualPadded(previous.family(), key.family()))) {
+    has_family_markers_ = false;
     family_deleted_through_.reset();
     family_deleted_versions_.clear();
   }
 }
 
-Fate Retention::Judge(Key key, std::string_view tags) {
+Fate Retention::JudgeInFull(Key key, std::string_view tags) {
   Enter(key);
   const int64_t timestamp = key.timestamp();
   const bool is_put = key.type() == CellType::kPut;
@@ -70,6 +96,7 @@ Fate Retention::JudgeMarker(Key key) {
   const int64_t timestamp = key.timestamp();
   const bool masks = rules_.keep_deleted == KeepDeleted::kFalse ||
                      (rules_.keep_deleted == KeepDeleted::kTtl && IsExpired(timestamp));
+  has_family_markers_ |= masks && IsFamilyMarker(key.type());
   // Timestamps descend, so the first marker of each kind reaches furthest.
   if (masks && key.type() == CellType::kDeleteFamily) {
     family_deleted_through_ = std::max(family_deleted_through_.value_or(timestamp), timestamp);

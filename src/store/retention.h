@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "hbulk/base/status.h"
 #include "hbulk/hfile/key.h"
 #include "hbulk/store/retention_rules.h"
 
@@ -17,17 +18,28 @@ class Retention {
   // `earliest_put` is a timestamp that no Put among the cells precedes.
   Retention(const RetentionRules& rules, int64_t now, int64_t earliest_put);
 
-  // A read shows what a major compaction would keep.
-  static Retention ForReading(uint32_t versions, int64_t now) {
-    return {{.max_versions = versions, .expire_by_tags = true, .major = true}, now, 0};
-  }
+  // A read shows what a major compaction would keep, but for deleted cells and further versions.
+  static Retention ForReading(RetentionRules family, uint32_t versions, int64_t now);
 
   // Drops nothing but the losers among equal keys.
-  static Retention ForDuplicates() { return {{.keep_deleted = KeepDeleted::kTrue}, 0, 0}; }
+  static Retention ForDuplicates();
+
+  // Fails if a cell with these tags is under other rules, which hbulk lacks.
+  Status CheckTags(std::string_view tags) const;
 
   // Cells must come in HBase's order, and among equal keys the winner first. Each key must stay
   // valid until the next call, or until Detach.
-  Fate Judge(Key key, std::string_view tags);
+  Fate Judge(Key key, std::string_view tags) {
+    // Most cells are the first of their column, and a Put with nothing against it.
+    if (!previous_.empty() && key.type() == CellType::kPut && tags.empty() &&
+        !has_family_markers_ && !IsExpired(key.timestamp()) &&
+        !EqualPadded(Key(previous_).column(), key.column())) [[likely]] {
+      previous_ = key.bytes();
+      column_ = {.versions = 1, .last_kept = std::pair(key.timestamp(), CellType::kPut)};
+      return Fate::kKept;
+    }
+    return JudgeInFull(key, tags);
+  }
 
   // Lets go of the last key passed to Judge.
   void Detach();
@@ -42,6 +54,7 @@ class Retention {
   };
 
   void Enter(Key key);
+  Fate JudgeInFull(Key key, std::string_view tags);
   Fate JudgeMarker(Key key);
   Fate CountVersion(Key key);
   Fate EndColumn(Key key, Fate fate);
@@ -54,6 +67,8 @@ class Retention {
 
   std::string_view previous_;  // Empty before the first key and after Detach.
   std::string detached_;       // Then this holds the previous key, and padding.
+  bool takes_any_tags_ = false;
+  bool has_family_markers_ = false;
   std::optional<int64_t> family_deleted_through_;
   std::vector<int64_t> family_deleted_versions_;  // Descending.
   Column column_;

@@ -5,24 +5,6 @@
 #include "hbulk/base/errors.h"
 
 namespace hbulk {
-namespace {
-
-// The index knows only stored sizes, so this goes by how much the file expands as a whole.
-size_t EstimateDecodedSize(const FileReader& reader, BlockHandle handle) {
-  constexpr double kUsualBlockSize = 64 * kKiB;
-  const auto average = [&](std::string_view key) -> double {
-    return reader.info().GetInteger<uint32_t>(key).value_or(0);
-  };
-  const double cell_size =
-      average(info_key::kAverageKeySize) + average(info_key::kAverageValueSize);
-  const double ratio = cell_size * static_cast<double>(reader.trailer().cells) /
-                       static_cast<double>(reader.file().size());
-  return static_cast<size_t>(
-      std::clamp<double>(std::max(ratio, 1.0) * handle.size, kUsualBlockSize, kMaxBlockSize));
-}
-
-}  // namespace
-
 Result<CellSpan> SharedBlock::Read(const FileReader& reader, ReadScratch& scratch) {
   const std::lock_guard lock(mutex_);
   if (!cells_.empty()) return cells_.span();
@@ -44,44 +26,53 @@ SlicePlanner::SlicePlanner(std::span<const StoreFile> files, std::string_view st
   if (!stop_row.empty()) stop_ = OwnedKey::FirstOf(stop_row);
 }
 
-Status SlicePlanner::Start() {
-  const std::optional<Key> from = from_.empty() ? std::nullopt : std::optional(from_.key());
+void SlicePlanner::Start() {
   for (size_t file = 0; file < files_.size(); ++file) {
     const FileReader& reader = *files_[file].reader;
-    if (reader.empty() || (from && CompareKeys(reader.last_key(), *from) < 0) ||
-        (!stop_.empty() && CompareKeys(reader.first_key(), stop_.key()) >= 0)) {
-      continue;
+    if (reader.empty()) continue;
+    OwnedKey start(reader.first_key());
+    const auto raise = [&](Key bound) {
+      if (CompareKeys(start.key(), bound) < 0) start.Set(bound);
+    };
+    if (!from_.empty()) raise(from_.key());
+    if (files_[file].part) raise(OwnedKey::FirstOf(files_[file].part->from).key());
+    if (CompareKeys(start.key(), reader.last_key()) <= 0) {
+      cursors_.push_back({file, std::move(start)});
     }
-    cursors_.push_back({file, IndexCursor(reader)});
-    HB_TRY(cursors_.back().index.Seek(from, scratch_));
   }
   merger_.emplace(PointersTo(cursors_), StartsEarlier());
-  return {};
 }
 
 bool SlicePlanner::HasMoreBlocks() const {
-  return !merger_->done() &&
-         (stop_.empty() || CompareKeys(merger_->top().index.key(), stop_.key()) < 0);
+  return !merger_->done() && (stop_.empty() || CompareKeys(merger_->top().key(), stop_.key()) < 0);
 }
 
 Status SlicePlanner::TakeBlock(FileSlice& slice) {
   Cursor& cursor = merger_->top();
-  const FileReader& reader = *files_[cursor.file].reader;
-  const BlockHandle handle = cursor.index.handle();
-  OwnedKey low(cursor.index.key());
-  HB_TRY(cursor.index.Next(scratch_));
-  OwnedKey high(cursor.done() ? reader.last_key() : cursor.index.key());
+  const StoreFile& file = files_[cursor.file];
+  if (!cursor.index) {
+    HB_TRY(cursor.index.emplace(*file.reader).Seek(cursor.start.key(), scratch_));
+    cursor.start = OwnedKey();
+  }
+  IndexCursor& index = *cursor.index;
+  const BlockHandle handle = index.handle();
+  OwnedKey low(index.key());
+  HB_TRY(index.Next(scratch_));
+  OwnedKey high(index.done() ? file.reader->last_key() : index.key());
+  if (index.done() || (file.part && !file.part->to.empty() && high.key().row() > file.part->to)) {
+    cursor.index.reset();
+  }
   merger_->Restore();
   slice.blocks.push_back(
       std::make_shared<SharedBlock>(cursor.file, handle, std::move(low), std::move(high)));
-  slice.bytes += EstimateDecodedSize(reader, handle);
+  slice.bytes += std::clamp(file.EstimateDecodedSize(handle.size), 16 * kKiB, kMaxBlockSize);
   stored_bytes_ += handle.size;
   return {};
 }
 
 // Ends the slice before the next block, unless that would leave it no keys.
 bool SlicePlanner::ChooseEnd(FileSlice& slice) {
-  const Key next = merger_->top().index.key();
+  const Key next = merger_->top().key();
   if (!from_.empty() && CompareKeys(next, from_.key()) <= 0) return false;
   within_row_ = !from_.empty() && next.row() == from_.key().row();
   slice.to = within_row_ ? OwnedKey(next) : OwnedKey::FirstOf(next.row());
@@ -89,14 +80,15 @@ bool SlicePlanner::ChooseEnd(FileSlice& slice) {
 }
 
 Result<bool> SlicePlanner::Next(FileSlice& slice) {
-  if (!merger_) HB_TRY(Start());
+  if (!merger_) Start();
   if (done_) return false;
   slice.starts_within_row = within_row_;
   slice.bytes = 0;
   slice.blocks = std::move(unfinished_);
   unfinished_.clear();
-  while (HasMoreBlocks() && (slice.bytes < slice_bytes_ || !ChooseEnd(slice)))
-    HB_TRY(TakeBlock(slice));
+  // Every block that a slice inherits costs it two searches, which its own work should outweigh.
+  const size_t wanted = std::max(slice_bytes_, slice.blocks.size() * 8 * kKiB);
+  while (HasMoreBlocks() && (slice.bytes < wanted || !ChooseEnd(slice))) HB_TRY(TakeBlock(slice));
   slice.from = std::move(from_);
   done_ = !HasMoreBlocks();
   if (done_) {

@@ -58,19 +58,23 @@ class SlicePlanner {
   uint64_t stored_bytes() const { return stored_bytes_; }
 
  private:
+  // It reads no index block before its file's turn comes, and holds none afterwards.
   struct Cursor {
-    bool done() const { return index.done(); }
+    bool done() const { return !index && start.empty(); }
+    Key key() const { return index ? index->key() : start.key(); }
 
     size_t file;
-    IndexCursor index;
+    OwnedKey start;
+    std::optional<IndexCursor> index;
   };
+
   struct StartsEarlier {
     bool operator()(const Cursor& a, const Cursor& b) const {
-      return CompareKeys(a.index.key(), b.index.key()) < 0;
+      return CompareKeys(a.key(), b.key()) < 0;
     }
   };
 
-  Status Start();
+  void Start();
   bool HasMoreBlocks() const;
   Status TakeBlock(FileSlice& slice);
   bool ChooseEnd(FileSlice& slice);

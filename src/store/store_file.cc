@@ -58,40 +58,81 @@ auto Rank(const StoreFile& file) {
 
 }  // namespace
 
-Result<std::vector<FileStatus>> FindHFiles(const FileSystem& file_system,
+// The index knows only stored sizes, so this goes by how much the file expands as a whole.
+size_t StoreFile::EstimateDecodedSize(uint64_t stored_size) const {
+  const auto average = [&](std::string_view key) -> double {
+    return reader->info().GetInteger<uint32_t>(key).value_or(0);
+  };
+  const double cell_size = PlainCell::kHeaderSize + average(info_key::kAverageKeySize) +
+                           average(info_key::kAverageValueSize);
+  const double ratio = cell_size * static_cast<double>(reader->trailer().cells) /
+                       static_cast<double>(reader->trailer().root_index_offset);
+  return static_cast<size_t>(std::clamp(ratio, 1.0, 1e4) * static_cast<double>(stored_size));
+}
+
+Result<std::vector<StoreEntry>> FindHFiles(const FileSystem& file_system,
                                            std::span<const std::string> paths) {
-  std::vector<FileStatus> all;
+  std::vector<StoreEntry> all;
   for (const std::string& path : paths) {
     HB_ASSIGN(const std::vector<FileStatus> found, FindFiles(file_system, {&path, 1}));
     if (found.empty() && !Manifest::IsIn(file_system, path))
       return InputError("there are no files in {}", path);
-    all.insert(all.end(), found.begin(), found.end());
+    for (const FileStatus& file : found) {
+      if (file.path == path || !IsBookkeeping(file.path)) all.push_back({file});
+    }
   }
   return all;
 }
 
 Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
-                                              std::span<const FileStatus> files, size_t threads) {
+                                              std::span<const StoreEntry> files, size_t threads) {
   std::vector<StoreFile> opened(files.size());
   HB_TRY(ParallelFor(threads, files.size(), [&](size_t i) -> Status {
     std::unique_ptr<RandomAccessFile> file;
     if (files.size() > MaxOpenFiles()) {
-      file = std::make_unique<ReopenedFile>(file_system, files[i]);
+      file = std::make_unique<ReopenedFile>(file_system, files[i].file);
     } else {
-      HB_ASSIGN(file, file_system.OpenKnown(files[i]));
+      HB_ASSIGN(file, file_system.OpenKnown(files[i].file));
     }
     StoreFile& store_file = opened[files.size() - 1 - i];
     HB_ASSIGN(store_file.reader, FileReader::Open(std::move(file)));
     const FileInfo& info = store_file.reader->info();
-    const std::optional<int64_t> loaded_as = SequenceIdInName(files[i].name());
+    const std::optional<int64_t> loaded_as = SequenceIdInName(files[i].file.name());
     store_file.sequence_id =
         loaded_as.value_or(info.GetInteger<int64_t>(info_key::kFileSequenceId).value_or(-1));
     store_file.is_bulk = (loaded_as || info.Get(info_key::kBulkLoadTime)) &&
                          !info.GetFlag(info_key::kKeepCellSequenceIds);
+    store_file.part = files[i].part;
+    // HBase does this so that the two halves of a file differ.
+    if (store_file.part && store_file.part->to.empty() && store_file.sequence_id >= 0) {
+      ++store_file.sequence_id;
+    }
     return {};
   }));
   std::ranges::stable_sort(opened, std::greater(), Rank);
   return opened;
+}
+
+size_t OverlapBytes(std::span<const StoreFile> files) {
+  std::vector<std::tuple<std::string_view, bool, size_t>> edges;  // Row, is an end, bytes.
+  for (const StoreFile& file : files) {
+    const FileReader& reader = *file.reader;
+    if (reader.empty()) continue;
+    // Below a root, an entry is an index block, which says little of the data blocks' size.
+    const size_t bytes = reader.trailer().index_levels == 1
+                             ? file.EstimateDecodedSize(reader.root_index().handle(0).size)
+                             : FileOptions().block_size + reader.root_index().handle(0).size;
+    edges.emplace_back(reader.first_key().row(), false, bytes);
+    edges.emplace_back(reader.last_key().row(), true, bytes);
+  }
+  std::ranges::sort(edges);
+  size_t held = 0;
+  size_t most = 0;
+  for (const auto& [row, is_end, bytes] : edges) {
+    held = is_end ? held - bytes : held + bytes;
+    most = std::max(most, held);
+  }
+  return most;
 }
 
 }  // namespace hbulk

@@ -6,24 +6,41 @@
 #include <vector>
 
 #include "hbulk/hfile/file_reader.h"
+#include "hbulk/store/hbase_layout.h"
 
 namespace hbulk {
 
 // An HFile as one of several that are read together.
 struct StoreFile {
   std::shared_ptr<const FileReader> reader;
-  int64_t sequence_id = -1;  // -1 if it has none, as before a bulk load.
-  bool is_bulk = false;      // Then every cell counts as having the file's sequence id.
+  int64_t sequence_id = -1;       // -1 if it has none, as before a bulk load.
+  bool is_bulk = false;           // Then every cell counts as having the file's sequence id.
+  std::optional<RowBounds> part;  // If only these rows count, as through a reference.
+
+  // These require that the file has cells.
+  std::string_view family() const { return reader->first_key().family(); }
+  size_t EstimateDecodedSize(uint64_t stored_size) const;
 };
 
-// As FindFiles. A directory with no files is an error, unless it is an output that has none.
-Result<std::vector<FileStatus>> FindHFiles(const FileSystem& file_system,
+// A file that is yet to be opened as a StoreFile.
+struct StoreEntry {
+  FileStatus file;
+  std::optional<RowBounds> part;
+};
+
+// As FindFiles, but for HBase's bookkeeping. A directory with no files is an error, unless it is an
+// output that has none.
+Result<std::vector<StoreEntry>> FindHFiles(const FileSystem& file_system,
                                            std::span<const std::string> paths);
 
 // Opens `files`, sorted so that the earlier wins a tie between equal keys: as HBase decides it, and
 // where that leaves a choice, the one given later. However many there are, few descriptors stay
 // open.
 Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
-                                              std::span<const FileStatus> files, size_t threads);
+                                              std::span<const StoreEntry> files, size_t threads);
+
+// The most memory that a merge of `files` needs in order to hold one block of each that has cells
+// around some row.
+size_t OverlapBytes(std::span<const StoreFile> files);
 
 }  // namespace hbulk

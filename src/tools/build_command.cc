@@ -22,7 +22,7 @@ Then: hbulk load out --table TABLE. `hbulk import` does both in one step.)"};
   }
 
   void Declare(OptionSet& set) override {
-    set.Flag("--json", json_, "Print the summary as JSON, on standard output");
+    DeclareJson(set, json_);
     DeclareOutput(set, options_.output);
     DeclareInput(set, options_.input, options_.policy);
     DeclareCluster(set, options_.cluster);

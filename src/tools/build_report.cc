@@ -10,18 +10,6 @@
 namespace hbulk {
 namespace {
 
-std::vector<RegionTotal> TotalsByRegion(const BuildSummary& summary) {
-  std::vector<RegionTotal> regions = EmptyRegions(summary.splits);
-  for (const OutputFile& file : summary.files) regions[file.region].AddFile(file.cells, file.size);
-  return regions;
-}
-
-uint64_t OutputBytes(const BuildSummary& summary) {
-  uint64_t total = 0;
-  for (const OutputFile& file : summary.files) total += file.size;
-  return total;
-}
-
 std::string DescribeRecords(const BuildSummary::Records& records) {
   std::string text =
       fmt::format("{} read = {} written", FormatCount(records.read), FormatCount(records.written));
@@ -51,7 +39,7 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
   line("cells", FormatCount(summary.cells));
   if (!options.dry_run) {
     line("files", fmt::format("{}, {} from {} of input", FormatCount(summary.files.size()),
-                              FormatSize(OutputBytes(summary)), FormatSize(summary.input_bytes)));
+                              FormatSize(BytesOf(summary.files)), FormatSize(summary.input_bytes)));
   }
   if (summary.merge_passes > 0) {
     line("spilled", fmt::format("{}, merged in {} pass{}", FormatSize(summary.spilled_bytes),
@@ -67,7 +55,8 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
   } else if (regions > 1) {
     line("regions", FormatCount(regions));
   }
-  if (regions > 1 && !options.dry_run) text += DescribeRegions(TotalsByRegion(summary));
+  if (regions > 1 && !options.dry_run)
+    text += DescribeRegions(TotalsByRegion(summary.splits, summary.files));
   return text;
 }
 
@@ -83,7 +72,7 @@ Json BuildAsJson(const BuildSummary& summary) {
           {"columns", summary.columns},
           {"rejects", summary.rejects_path},
           {"input_bytes", summary.input_bytes},
-          {"output_bytes", OutputBytes(summary)},
+          {"output_bytes", BytesOf(summary.files)},
           {"spilled_bytes", summary.spilled_bytes},
           {"merge_passes", summary.merge_passes},
           {"seconds",
@@ -92,7 +81,7 @@ Json BuildAsJson(const BuildSummary& summary) {
             {"merge", seconds.merge},
             {"write", seconds.write},
             {"sync", seconds.sync}}},
-          {"regions", RegionsAsJson(TotalsByRegion(summary))}};
+          {"regions", RegionsAsJson(TotalsByRegion(summary.splits, summary.files))}};
 }
 
 }  // namespace hbulk

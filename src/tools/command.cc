@@ -55,6 +55,10 @@ void OptionSet::Repeated(const std::string& name, const std::string& placeholder
   app_->get_option(name)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
+void OptionSet::Implicit(const std::string& name, const std::string& word) {
+  app_->get_option(name)->expected(0, 1)->default_str(word);
+}
+
 Result<Command*> ParseCommandLine(const std::vector<std::unique_ptr<Command>>& commands, int argc,
                                   char** argv) {
   CLI::App app(

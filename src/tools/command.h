@@ -37,6 +37,9 @@ class OptionSet {
   void Repeated(const std::string& name, const std::string& placeholder, const std::string& help,
                 Parser parse);
 
+  // What an option that was declared already means when no value follows it.
+  void Implicit(const std::string& name, const std::string& word);
+
   // `parse` turns the word into a Result.
   template <typename T, typename Parse>
   void Value(const std::string& name, const std::string& placeholder, T& value, Parse parse,

@@ -22,7 +22,7 @@ Without -o, the files go to a temporary directory that is kept only after a fail
 
   void Declare(OptionSet& set) override {
     BuildOptions& build = options_.build;
-    set.Flag("--json", json_, "Print the summary as JSON, on standard output");
+    DeclareJson(set, json_);
     DeclareDestination(set, options_.destination);
     DeclareCluster(set, build.cluster);
     DeclareInput(set, build.input, build.policy);

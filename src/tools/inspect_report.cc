@@ -17,7 +17,7 @@ double Ratio(uint64_t part, uint64_t whole) {
   return static_cast<double>(part) / static_cast<double>(std::max<uint64_t>(whole, 1));
 }
 
-std::vector<RegionTotal> TotalsByRegion(const InspectSummary& summary) {
+std::vector<RegionTotal> InspectedRegions(const InspectSummary& summary) {
   std::vector<RegionTotal> regions = EmptyRegions(summary.splits);
   for (const FileReport& file : summary.files) {
     regions[RegionOf(summary.splits, file.first_row)].AddFile(file.cells, file.size);
@@ -99,7 +99,7 @@ std::string DescribeTable(const InspectSummary& summary) {
                       Ratio(uncompressed, all.bytes));
   if (summary.splits.empty()) return text;
   return fmt::format("{}\n{}\n{}", text, CountOf(summary.splits.size() + 1, "region"),
-                     DescribeRegions(TotalsByRegion(summary)));
+                     DescribeRegions(InspectedRegions(summary)));
 }
 
 std::string DescribeHistogram(std::string_view title, const CellReport::Histogram& counts) {
@@ -193,7 +193,7 @@ std::string DescribeInspection(const InspectSummary& summary, bool in_full) {
 }
 
 Status PrintInspectionAsJson(const InspectSummary& summary) {
-  Json json = {{"files", Json::array()}, {"regions", RegionsAsJson(TotalsByRegion(summary))}};
+  Json json = {{"files", Json::array()}, {"regions", RegionsAsJson(InspectedRegions(summary))}};
   for (const FileReport& file : summary.files) json["files"].push_back(FileAsJson(file));
   if (summary.stats) json["stats"] = StatsAsJson(*summary.stats);
   return PrintJson(json);

@@ -24,7 +24,7 @@ After a failure, run the same command again: it finishes the job and loads nothi
     set.Text("--journal", "FILE", options_.journal,
              "Default: DIR/_journal, or under ~/.local/state/hbulk");
     set.Flag("--dry-run", options_.dry_run, "Do every check and print the plan, but load nothing");
-    set.Flag("--json", json_, "Print the summary as JSON, on standard output");
+    DeclareJson(set, json_);
     DeclareDestination(set, options_.destination);
     set.Flag("--allow-dropped-markers", options_.destination.allow_dropped_markers,
              "Load the output of `compact --major` into a table with data");

@@ -29,8 +29,9 @@ void StopOnSignals() {
 
 Status Run(int argc, char** argv) try {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {MakeImportCommand, MakeBuildCommand, MakeLoadCommand, MakeSplitsCommand,
-                          MakeScanCommand, MakeInspectCommand, MakeVerifyCommand}) {
+  for (const auto make :
+       {MakeImportCommand, MakeBuildCommand, MakeLoadCommand, MakeSplitsCommand, MakeCompactCommand,
+        MakeScanCommand, MakeInspectCommand, MakeVerifyCommand}) {
     commands.push_back(make());
   }
   HB_ASSIGN(Command* const command, ParseCommandLine(commands, argc, argv));

@@ -49,6 +49,10 @@ void DeclareFileChoice(OptionSet& set, FileSettings& settings, const std::string
 
 }  // namespace
 
+void DeclareJson(OptionSet& set, bool& json) {
+  set.Flag("--json", json, "Print the summary as JSON, on standard output");
+}
+
 void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
   set.Arguments("INPUT", input.paths, false,
                 "Files or directories, local or hdfs://, or - for standard input");

@@ -16,6 +16,19 @@ std::vector<RegionTotal> EmptyRegions(std::span<const std::string> splits) {
   return regions;
 }
 
+std::vector<RegionTotal> TotalsByRegion(std::span<const std::string> splits,
+                                        std::span<const OutputFile> files) {
+  std::vector<RegionTotal> regions = EmptyRegions(splits);
+  for (const OutputFile& file : files) regions[file.region].AddFile(file.cells, file.size);
+  return regions;
+}
+
+uint64_t BytesOf(std::span<const OutputFile> files) {
+  uint64_t total = 0;
+  for (const OutputFile& file : files) total += file.size;
+  return total;
+}
+
 std::string DescribeRegions(std::span<const RegionTotal> regions) {
   constexpr size_t kMostShown = 32;
   constexpr size_t kExtremes = 4;

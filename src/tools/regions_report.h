@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "hbulk/store/manifest.h"
 #include "hbulk/tools/console.h"
 
 namespace hbulk {
@@ -23,6 +24,10 @@ struct RegionTotal {
 };
 
 std::vector<RegionTotal> EmptyRegions(std::span<const std::string> splits);
+
+std::vector<RegionTotal> TotalsByRegion(std::span<const std::string> splits,
+                                        std::span<const OutputFile> files);
+uint64_t BytesOf(std::span<const OutputFile> files);
 
 // A table with a bar for each region's size. Of many regions, it shows the extremes.
 std::string DescribeRegions(std::span<const RegionTotal> regions);

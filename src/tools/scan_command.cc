@@ -22,6 +22,8 @@ class ScanCommand final : public Command {
     set.Flag("--raw", options_.raw, "Every stored cell, with old versions and delete markers");
     set.Value("--versions", "N", options_.versions, ParseCount<uint32_t, 1>,
               "Of each column (default: 1)");
+    set.Value("--now", "MS", options_.now, ParseCount<int64_t>,
+              "The time at which TTLs in files are judged");
     set.Choice<ScanFormat, ScanFormat>(
         "--format", options_.format, {{"cells", ScanFormat::kCells}, {"shell", ScanFormat::kShell}},
         "Default: cells");

@@ -18,7 +18,7 @@ class VerifyCommand final : public Command {
 
   void Declare(OptionSet& set) override {
     DeclareHFiles(set, options_.paths);
-    set.Flag("--json", json_, "Print the summary as JSON, on standard output");
+    DeclareJson(set, json_);
     DeclareCluster(set, options_.cluster);
     DeclareResources(set, options_.resources);
   }
