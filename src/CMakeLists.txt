@@ -25,8 +25,8 @@ add_custom_command(OUTPUT Gateway.cpp Gateway.h gateway_types.cpp gateway_types.
 target_sources(hbulk_cluster PRIVATE Gateway.cpp Gateway.h gateway_types.cpp)
 hbulk_generated(thrift Gateway.cpp Gateway.h gateway_types.cpp)
 add_dependencies(hbulk_cluster hbulk_thrift)
-# These include themselves once for each instruction set.
-set_source_files_properties(base/text.cc input/separators.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# It includes itself once for each instruction set.
+set_source_files_properties(input/separators.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These layers wait for people and servers, and their libraries are slow to optimise.
 foreach(layer tools cluster loader)
   target_compile_options(hbulk_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
