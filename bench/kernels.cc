@@ -24,7 +24,7 @@ struct Sample {
                                     random() % 30, random() % 999, random() % 100,
                                     random() % 1000000));
     }
-    chunk.dialect = {',', '"'};
+    chunk.dialect = {",", '"'};
     MarkSeparators(chunk.dialect, chunk.text.view(), chunk.marks);
     Pack();
     for (size_t i = 0; i < packed.size(); ++i) records.push_back(packed[i]);

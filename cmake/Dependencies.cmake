@@ -8,5 +8,6 @@ pkg_check_modules(hbulk_lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(hbulk_highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 pkg_check_modules(hbulk_formats REQUIRED IMPORTED_TARGET
                   snappy libzstd libdeflate libisal protobuf-lite)
+pkg_check_modules(hbulk_text REQUIRED IMPORTED_TARGET libisal libmd)
 pkg_check_modules(hbulk_network REQUIRED IMPORTED_TARGET pugixml thrift protobuf-lite)
 find_library(hbulk_zookeeper zookeeper_mt REQUIRED)

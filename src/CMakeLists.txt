@@ -1,7 +1,8 @@
 find_package(Protobuf REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(CURL REQUIRED)  # Only its headers: the library is loaded on first use.
+# Of these, only the headers: each library is loaded on first use.
+pkg_check_modules(hbulk_optional REQUIRED libcurl libarchive odbc)
 find_program(hbulk_thrift thrift REQUIRED)
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
@@ -9,7 +10,8 @@ hbulk_layer(base LINKS PkgConfig::hbulk_xxhash)
 target_link_libraries(hbulk_base PUBLIC fmt::fmt Threads::Threads)
 hbulk_layer(hfile USES base LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4)
 hbulk_layer(sort USES base LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_lz4)
-hbulk_layer(input USES base hfile sort LINKS PkgConfig::hbulk_highway simdjson::simdjson)
+hbulk_layer(input USES base hfile sort
+            LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_text simdjson::simdjson ${CMAKE_DL_LIBS})
 hbulk_layer(store USES base hfile LINKS PkgConfig::hbulk_formats ${json})
 hbulk_layer(cluster USES base hfile LINKS PkgConfig::hbulk_network ${hbulk_zookeeper} ${CMAKE_DL_LIBS} ${json})
 hbulk_layer(loader USES store cluster LINKS ${json})
@@ -17,7 +19,9 @@ hbulk_layer(jobs USES input loader)
 hbulk_layer(tools USES jobs LINKS CLI11::CLI11 ${json})
 set_source_files_properties(tools/command.cc PROPERTIES
                             COMPILE_DEFINITIONS HBULK_VERSION="${PROJECT_VERSION}")
-target_include_directories(hbulk_cluster PRIVATE ${CURL_INCLUDE_DIRS})
+foreach(layer input cluster)
+  target_include_directories(hbulk_${layer} SYSTEM PRIVATE ${hbulk_optional_INCLUDE_DIRS})
+endforeach()
 add_custom_command(OUTPUT Gateway.cpp Gateway.h gateway_types.cpp gateway_types.h
                    COMMAND ${hbulk_thrift} --gen cpp:no_skeleton -out .
                            ${CMAKE_CURRENT_SOURCE_DIR}/cluster/gateway.thrift

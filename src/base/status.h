@@ -51,12 +51,11 @@ template <typename T>
 class [[nodiscard]] Result {
  public:
   // Implicit, so that a function returns either side plainly.
+  // NOLINTBEGIN(google-explicit-constructor)
   template <std::convertible_to<T> U = T>
-  Result(U&& value)
-      : value_(std::in_place, std::forward<U>(value)) {}  // NOLINT(google-explicit-constructor)
-  Result(Status error) : status_(std::move(error)) {      // NOLINT(google-explicit-constructor)
-    assert(!status_.ok());
-  }
+  Result(U&& value) : value_(std::in_place, std::forward<U>(value)) {}
+  Result(Status error) : status_(std::move(error)) { assert(!status_.ok()); }
+  // NOLINTEND(google-explicit-constructor)
 
   bool ok() const { return status_.ok(); }
   const Status& status() const { return status_; }

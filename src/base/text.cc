@@ -153,6 +153,11 @@ std::string_view Trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
 }
 
+bool SameName(std::string_view a, std::string_view b) {
+  const auto lower = [](uint8_t c) { return std::tolower(c); };
+  return std::ranges::equal(Trim(a), Trim(b), {}, lower, lower);
+}
+
 std::string ToLower(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<uint8_t>(c)));

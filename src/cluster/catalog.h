@@ -40,6 +40,7 @@ class Catalog {
   // In order, covering every row. Fails, saying so, if the table is missing or disabled.
   virtual Result<std::vector<Region>> Regions(const TableName& table) = 0;
 
+  virtual Status CheckCanCreate() const { return {}; }
   // Also creates the namespace, if need be. Returns once the table is in service.
   virtual Status Create(const TableDescriptor& table, std::span<const std::string> splits) = 0;
 

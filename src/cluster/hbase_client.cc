@@ -103,7 +103,9 @@ Result<HBaseClient::TableState> HBaseClient::ReadState(const TableName& table, s
         state.changed_at = cell.timestamp;
         // A protobuf of one field: 0 enabled, 1 disabled, 2 disabling, 3 enabling.
         state.enabled = cell.value.ends_with('\0');
-        condition = cell.value.ends_with('\3') ? "still being created or enabled" : "";
+        condition = state.enabled || cell.value.ends_with('\1')
+                        ? ""
+                        : "still being created, enabled or disabled";
       } else if (cell.family == "info" &&
                  (cell.qualifier == "regioninfo" || cell.qualifier == "server")) {
         HB_TRY(AddMetaCell(cell, state.regions));

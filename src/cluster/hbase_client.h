@@ -34,7 +34,7 @@ class HBaseClient final : public Catalog {
   Status Create(const TableDescriptor& table, std::span<const std::string> splits) override;
   Status Scan(const TableName& table, const TableScan& scan, const CellBatchSink& sink) override;
 
-  // Waits while the table is being created or enabled.
+  // Waits while the table is being created, enabled or disabled.
   Result<TableState> State(const TableName& table);
 
   // Makes a directory through which the servers pass files, and returns its URI as the token.

@@ -1,51 +1,31 @@
 #include "hbulk/cluster/http_client.h"
 
 #include <curl/curl.h>
-#include <dlfcn.h>
 
 #include <array>
 #include <cctype>
 
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/errors.h"
+#include "hbulk/base/shared_library.h"
 #include "hbulk/cluster/retry.h"
 
 namespace hbulk {
 namespace {
 
-// libcurl is loaded on first use. With the thirty libraries that it brings, it would otherwise add
-// half again to the start-up of every command.
-class Curl {
- public:
-  static Result<const Curl*> Get() {
-    static const Curl curl;
-    if (curl.library_ != nullptr) return &curl;
-    return UnsupportedError("HDFS needs libcurl.so.4; install the package libcurl4");
+struct Curl : SharedLibrary {
+  Curl() : SharedLibrary("libcurl.so.4", "libcurl4") {
+    if (curl_global_init != nullptr) curl_global_init(CURL_GLOBAL_DEFAULT);
   }
 
- private:
-  Curl() {
-    if (library_ != nullptr)
-      Find<decltype(curl_global_init)>("curl_global_init")(CURL_GLOBAL_DEFAULT);
-  }
-
-  template <typename Function>
-  Function* Find(const char* name) const {
-    return library_ == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(library_, name));
-  }
-
-  void* const library_ = dlopen("libcurl.so.4", RTLD_NOW);
-
- public:
-#define HB_CURL(name) decltype(&curl_##name) const name = Find<decltype(curl_##name)>("curl_" #name)
-  HB_CURL(easy_init);
-  HB_CURL(easy_cleanup);
-  HB_CURL(easy_reset);
-  HB_CURL(easy_setopt);
-  HB_CURL(easy_perform);
-  HB_CURL(easy_getinfo);
-  HB_CURL(easy_strerror);
-#undef HB_CURL
+  HB_IMPORT(curl_global_init);
+  HB_IMPORT(curl_easy_init);
+  HB_IMPORT(curl_easy_cleanup);
+  HB_IMPORT(curl_easy_reset);
+  HB_IMPORT(curl_easy_setopt);
+  HB_IMPORT(curl_easy_perform);
+  HB_IMPORT(curl_easy_getinfo);
+  HB_IMPORT(curl_easy_strerror);
 };
 
 // One request and its reply, as libcurl's callbacks see them.
@@ -78,7 +58,9 @@ struct Transfer {
 CURLcode Perform(const Curl& curl, CURL* handle, std::chrono::milliseconds timeout,
                  Transfer& transfer) {
   const HttpRequest& request = transfer.request;
-  const auto set = [&](CURLoption option, auto value) { curl.easy_setopt(handle, option, value); };
+  const auto set = [&](CURLoption option, auto value) {
+    curl.curl_easy_setopt(handle, option, value);
+  };
   set(CURLOPT_URL, request.url.c_str());
   set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
   set(CURLOPT_PROTOCOLS_STR, "http");
@@ -105,27 +87,27 @@ CURLcode Perform(const Curl& curl, CURL* handle, std::chrono::milliseconds timeo
     set(CURLOPT_READFUNCTION, &Transfer::Supply);
     set(CURLOPT_READDATA, &transfer);
   }
-  const CURLcode code = curl.easy_perform(handle);
+  const CURLcode code = curl.curl_easy_perform(handle);
   long status = 0;
   const char* location = nullptr;
-  curl.easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
-  curl.easy_getinfo(handle, CURLINFO_REDIRECT_URL, &location);
+  curl.curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+  curl.curl_easy_getinfo(handle, CURLINFO_REDIRECT_URL, &location);
   transfer.reply.status = static_cast<int>(status);
   if (location != nullptr) transfer.reply.location = location;
-  curl.easy_reset(handle);
+  curl.curl_easy_reset(handle);
   return code;
 }
 
 }  // namespace
 
 HttpClient::~HttpClient() {
-  for (void* handle : idle_handles_) (*Curl::Get())->easy_cleanup(handle);
+  for (void* handle : idle_handles_) (*SharedLibrary::Get<Curl>())->curl_easy_cleanup(handle);
 }
 
 Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
-  HB_ASSIGN(const Curl* curl, Curl::Get());
+  HB_ASSIGN(const Curl* curl, SharedLibrary::Get<Curl>());
   std::unique_lock lock(mutex_);
-  CURL* handle = idle_handles_.empty() ? curl->easy_init() : idle_handles_.back();
+  CURL* handle = idle_handles_.empty() ? curl->curl_easy_init() : idle_handles_.back();
   if (handle == nullptr) return OutOfMemoryError();
   if (!idle_handles_.empty()) idle_handles_.pop_back();
   lock.unlock();
@@ -141,7 +123,7 @@ Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
   const std::string_view server = std::string_view(request.url).substr(0, request.url.find('/', 8));
   const bool unsent = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST;
   return Status(unsent ? Status::Code::kUnavailable : Status::Code::kNoReply,
-                fmt::format("{}: {}", server, curl->easy_strerror(code)));
+                fmt::format("{}: {}", server, curl->curl_easy_strerror(code)));
 }
 
 std::string PercentEncode(std::string_view text) {

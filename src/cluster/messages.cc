@@ -7,9 +7,10 @@ namespace {
 
 using Pairs = google::protobuf::RepeatedPtrField<rpc::Pair>;
 
-void FillPairs(const Attributes& attributes, Pairs& pairs) {
+void FillPairs(const Attributes& attributes, auto& message) {
   for (const auto& [name, value] : attributes.values) {
-    rpc::Pair& pair = *pairs.Add();
+    rpc::Pair& pair = Attributes::IsConfiguration(name) ? *message.add_configuration()
+                                                        : *message.add_attributes();
     pair.set_name(name);
     pair.set_value(value);
   }
@@ -44,11 +45,11 @@ void Fill(const Region& region, rpc::RegionSpecifier& message) {
 
 void Fill(const TableDescriptor& table, rpc::TableSchema& message) {
   Fill(table.name, *message.mutable_table());
-  FillPairs(table.attributes, *message.mutable_attributes());
+  FillPairs(table.attributes, message);
   for (const auto& [name, attributes] : table.families) {
     rpc::TableSchema::Family& family = *message.add_families();
     family.set_name(name);
-    FillPairs(attributes, *family.mutable_attributes());
+    FillPairs(attributes, family);
   }
 }
 

@@ -30,6 +30,11 @@ struct Attributes {
     return entry == values.end() ? std::string(fallback) : entry->second;
   }
 
+  // HBase keeps the two apart, and looks for a name with dots only in the configuration.
+  static bool IsConfiguration(std::string_view name) {
+    return name.find('.') != std::string_view::npos;
+  }
+
   bool operator==(const Attributes&) const = default;
 
   std::map<std::string, std::string> values;

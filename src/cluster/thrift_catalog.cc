@@ -133,7 +133,15 @@ Result<std::vector<Region>> ThriftCatalog::Regions(const TableName& table) {
   });
 }
 
+Status ThriftCatalog::CheckCanCreate() const {
+  if (!config_.thrift_framed) return {};
+  return UnsupportedError(
+      "a framed Thrift gateway garbles a new table's split keys and settings; create the table in "
+      "HBase's shell, or through a gateway without frames");
+}
+
 Status ThriftCatalog::Create(const TableDescriptor& table, std::span<const std::string> splits) {
+  HB_TRY(CheckCanCreate());
   HB_TRY(Run([&](Client& client) {
     thrift::NameSpace wanted;
     wanted.name = table.name.name_space;
@@ -150,7 +158,9 @@ Status ThriftCatalog::Create(const TableDescriptor& table, std::span<const std::
   for (const auto& [name, attributes] : table.families) {
     thrift::Family& family = request.families.emplace_back();
     family.name = name;
-    family.attributes = attributes.values;
+    for (const auto& [key, value] : attributes.values) {
+      (Attributes::IsConfiguration(key) ? family.configuration : family.attributes)[key] = value;
+    }
   }
   return RunOnce(
       [&](Client& client) { client.createTable(request, {splits.begin(), splits.end()}); });

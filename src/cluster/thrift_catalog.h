@@ -17,6 +17,7 @@ class ThriftCatalog final : public Catalog {
 
   Result<std::optional<TableDescriptor>> Describe(const TableName& table) override;
   Result<std::vector<Region>> Regions(const TableName& table) override;
+  Status CheckCanCreate() const override;
   Status Create(const TableDescriptor& table, std::span<const std::string> splits) override;
   Status Scan(const TableName& table, const TableScan& scan, const CellBatchSink& sink) override;
 

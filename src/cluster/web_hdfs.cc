@@ -174,9 +174,11 @@ Result<bool> WebHdfs::Move(const std::string& from, const std::string& to) const
   // False gives no reason. If the file is there after all, it may have only just arrived.
   for (int attempt = 0; attempt < 2; ++attempt) {
     const Result<bool> moved = RunForJson(from, rename, OutcomeOf);
-    if (moved.ok() ? *moved : moved.status().code() != Status::Code::kNotFound) return moved;
+    if (moved.ok() ? *moved : IsTransient(moved.status())) return moved;
+    // Rights are checked before the file is looked for.
     HB_ASSIGN(const bool remains, Exists(from));
     if (!remains) return Exists(to);
+    if (moved.status().code() != Status::Code::kNotFound) HB_TRY(moved.status());
   }
   return IoError("cannot rename {} to {}", from, to);
 }

@@ -13,7 +13,7 @@
 namespace hbulk {
 namespace {
 
-constexpr std::string_view kMagic = "TRABLK\"$";
+constexpr std::string_view kTrailerMagic = "TRABLK\"$";
 
 // By their number in the file.
 constexpr auto kCodecs = std::to_array<std::string_view>(
@@ -36,14 +36,15 @@ Result<Trailer> Decode(std::string_view tail) {
   const uint32_t version = tail.size() < 4 ? 0 : LoadBig<uint32_t>(&tail[tail.size() - 4]);
   const uint32_t major = version & 0xFFFFFF;
   if (major != Trailer::kMajorVersion && major >= 1 && major < 16 &&
-      tail.find(kMagic) != std::string_view::npos) {
+      tail.find(kTrailerMagic) != std::string_view::npos) {
     return UnsupportedError(
         "this is an HFile v{}, and hbulk reads only v3; a major compaction in HBase 1.0 or later "
         "rewrites it",
         major);
   }
   ByteReader in(tail);
-  if (major != Trailer::kMajorVersion || tail.size() != Trailer::kSize || in.Bytes(8) != kMagic) {
+  if (major != Trailer::kMajorVersion || tail.size() != Trailer::kSize ||
+      in.Bytes(8) != kTrailerMagic) {
     return CorruptError(
         "there is no HFile trailer; this is another kind of file, or was cut short");
   }
@@ -97,7 +98,7 @@ std::string Trailer::Encode() const {
 
   const std::string body = message.SerializeAsString();
   std::string bytes(kSize, '\0');
-  PutBytes(PutVarint(PutBytes(bytes.data(), kMagic), body.size()), body);
+  PutBytes(PutVarint(PutBytes(bytes.data(), kTrailerMagic), body.size()), body);
   PutBig<uint32_t>(&bytes[kSize - 4], minor_version << 24 | kMajorVersion);
   return bytes;
 }

@@ -82,9 +82,8 @@ bool IsUtf8(std::string_view bytes) { return simdjson::validate_utf8(bytes.data(
 
 Status NotUtf8Error() {
   return InputError(
-      "the text is not UTF-8; if the file is compressed or a spreadsheet, convert it first, and "
-      "otherwise name its --charset (such as windows-1252 or utf-16, or binary to store the bytes "
-      "as they are)");
+      "the text is not UTF-8; name its --charset (such as windows-1252), or give --charset binary "
+      "to store the bytes as they are");
 }
 
 }  // namespace hbulk

@@ -96,7 +96,8 @@ size_t ChunkReader::FindCut(Chunk& chunk) const {
 void ChunkReader::Fail(Chunk& chunk, size_t cut) {
   done_ = true;
   const std::string_view text = chunk.text.view();
-  const size_t field = std::max(cut, EndOfLast(chunk.marks, &Marks::field_ends));
+  const size_t after_mark = EndOfLast(chunk.marks, &Marks::field_ends);
+  const size_t field = after_mark > cut ? after_mark + dialect_.delimiter.size() - 1 : cut;
   chunk.fault_line = 0;
   if (field < text.size() && text[field] == dialect_.quote && lines_to_skip_ == 0) {
     for (size_t at = cut; at < field; ++at) {

@@ -28,7 +28,7 @@ class ChunkReader {
   ChunkReader(std::unique_ptr<InputStream> stream, Dialect dialect, size_t skip_lines,
               size_t max_record_size)
       : stream_(std::move(stream)),
-        dialect_(dialect),
+        dialect_(std::move(dialect)),
         lines_to_skip_(skip_lines),
         max_record_size_(max_record_size) {}
 

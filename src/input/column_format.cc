@@ -11,7 +11,16 @@ constexpr size_t kSizeFields = PlainCell::kHeaderSize + 2;
 }  // namespace
 
 ColumnFormat::ColumnFormat(const Mapping& mapping, const TimestampRule& timestamps)
-    : timestamps_(timestamps), own_timestamps_(mapping.timestamp_field.has_value()) {
+    : timestamps_(timestamps),
+      own_timestamps_(mapping.timestamp_field),
+      has_others_(mapping.HasOtherCells()),
+      has_tags_(mapping.ttl_field),
+      has_markers_(mapping.delete_field || mapping.options.null_deletes),
+      columns_by_family_(mapping.families.size()) {
+  for (const std::string& family : mapping.families) {
+    earliest_ = std::max(earliest_, timestamps_.EarliestFor(family));
+    families_.push_back({family, {.tags = has_tags_}});
+  }
   const auto rowless_cell = [&](const Mapping::Column& column) {
     return Cell{.family = column.family,
                 .qualifier = column.qualifier,
@@ -22,17 +31,12 @@ ColumnFormat::ColumnFormat(const Mapping& mapping, const TimestampRule& timestam
   char* to = key_tails_.Resize(size);
   columns_.reserve(mapping.columns.size());
   for (const Mapping::Column& column : mapping.columns) {
-    if (families_.empty() || families_.back().name != column.family) {
-      earliest_ = std::max(earliest_, timestamps_.EarliestFor(column.family));
-      families_.push_back({column.family, {}});
-      columns_by_family_.emplace_back(columns_.data() + columns_.size(), 0);
-    }
+    const uint16_t number = mapping.FamilyNumber(column.family);
     const char* start = std::exchange(to, PutKey(to, rowless_cell(column)));
     const Key key({start, to});
-    columns_.push_back(
-        {static_cast<uint16_t>(families_.size() - 1), key.qualifier(), key.bytes().substr(2)});
-    std::span<const Column>& family = columns_by_family_.back();
-    family = {family.data(), family.size() + 1};
+    columns_.push_back({number, key.qualifier(), key.bytes().substr(2)});
+    std::span<const Column>& family = columns_by_family_[number];
+    family = std::span(columns_).last(family.size() + 1);
   }
 }
 
@@ -42,53 +46,88 @@ Status ColumnFormat::CheckJobTimestamp() const {
   return status.ok() ? status : UsageError("--timestamp: {}", status.message());
 }
 
-Result<size_t> ColumnFormat::Pack(const Mapping& mapping, Fields fields, size_t text_size,
+Result<size_t> ColumnFormat::Pack(const Mapping& mapping, const MappedRecord& record,
                                   uint64_t position, size_t max_weight, RecordBuffer& out) const {
-  const std::string_view row = fields[mapping.key_field];
+  const std::string_view row = record.row;
   if (row.empty() || row.size() > kMaxRowSize) [[unlikely]] {
     return row.data() == nullptr ? InputError("the row key is null") : CheckRow(row);
   }
-  char* const key_end = PutPadded(
-      out.Room(row.size() + sizeof(int64_t) + text_size + kMaxVarintSize * columns_.size()), row);
+  const size_t overhead = kMaxVarintSize * (3 + columns_.size() + 2 * record.others.size());
+  char* const key_end = PutPadded(out.Room(row.size() + overhead + record.size_bound), row);
   char* to = key_end;
-  if (mapping.timestamp_field) {
-    HB_ASSIGN(const int64_t timestamp, ParseTimestamp(fields[*mapping.timestamp_field]));
-    HB_TRY(timestamps_.Check(timestamp, earliest_));
-    to = Put(to, timestamp);
+  const bool plain = !has_tags_ && record.others.empty();
+  if (has_others_) to = Put(to, plain);
+  if (own_timestamps_) {
+    HB_TRY(timestamps_.Check(record.timestamp, earliest_));
+    to = Put(to, record.timestamp);
   }
-  const bool skip_empty = mapping.skip_empty;
+
+  const bool skip_empty = mapping.options.skip_empty;
+  const size_t cell_overhead = kSizeFields + row.size() + record.tags.size();
+  const std::string_view* const values = record.values.data();
   const Column* ours = columns_.data();
   size_t weight = 0;
   for (const Mapping::Column& column : mapping.columns) {
-    const std::string_view value = fields[column.field];
+    const std::string_view value = values == nullptr ? std::string_view() : values[column.field];
     const size_t tail_size = ours++->key_tail.size();
     if (value.data() == nullptr || (skip_empty && value.empty())) {
       *to++ = 0;
       continue;
     }
     to = PutPadded(PutVarint(to, value.size() + 1), value);
-    weight += kSizeFields + row.size() + tail_size + value.size();
+    weight += cell_overhead + tail_size + value.size();
   }
+  if (!plain) to = PackOthers(record, to, weight);
   if (weight > 0 && weight <= max_weight) out.Commit(key_end, to, position, weight);
   return weight;
 }
 
+char* ColumnFormat::PackOthers(const MappedRecord& record, char* to, size_t& weight) const {
+  to = PutBytes(PutVarint(to, record.tags.size()), record.tags);
+  for (const MappedRecord::Other& other : record.others) {
+    to = Put(PutBig<uint8_t>(to, other.family), other.type);
+    to = PutVarint(PutVarint(to, other.qualifier.size()), other.value.size());
+    to = PutBytes(PutBytes(to, other.qualifier), other.value);
+    weight += PlainCell::kOverhead + record.row.size() + families_[other.family].name.size() +
+              other.qualifier.size() + other.value.size() + record.tags.size();
+  }
+  return to;
+}
+
 void ColumnFormat::Unpack(Record record, std::vector<RowCell>& cells) const {
-  const char* from = record.payload().data();
-  const int64_t timestamp = own_timestamps_ ? Load<int64_t>(from) : timestamps_.job_timestamp;
-  if (own_timestamps_) from += sizeof(int64_t);
-  bool first = true;
-  for (const Column& column : columns_) {
-    const size_t code = TakeVarint(from);
-    if (code == 0) continue;
-    cells.push_back({.qualifier = column.qualifier,
-                     .value = {from, code - 1},
+  const char* from = record.payload().data() + (has_others_ ? 1 : 0);
+  const char* const end = record.payload().end();
+  const auto take = [&](size_t size) {
+    return std::string_view(std::exchange(from, from + size), size);
+  };
+  const int64_t timestamp =
+      own_timestamps_ ? Load<int64_t>(take(sizeof(int64_t)).data()) : timestamps_.job_timestamp;
+  const size_t first = cells.size();
+  const auto add = [&](uint16_t family, CellType type, std::string_view qualifier,
+                       std::string_view value) {
+    cells.push_back({.qualifier = qualifier,
+                     .value = value,
                      .timestamp = timestamp,
                      .position = record.position(),
-                     .family = column.family,
-                     .type = CellType::kPut,
-                     .counts_as_record = std::exchange(first, false)});
-    from += code - 1;
+                     .family = family,
+                     .type = type,
+                     .counts_as_record = cells.size() == first});
+  };
+  for (const Column& column : columns_) {
+    if (const size_t code = TakeVarint(from))
+      add(column.family, CellType::kPut, column.qualifier, take(code - 1));
+  }
+  if (from == end) return;
+  const std::string_view tags = take(TakeVarint(from));
+  while (from < end) {
+    const std::string_view head = take(2);
+    const size_t qualifier_size = TakeVarint(from);
+    const size_t value_size = TakeVarint(from);
+    const std::string_view qualifier = take(qualifier_size);
+    add(static_cast<uint8_t>(head[0]), static_cast<CellType>(head[1]), qualifier, take(value_size));
+  }
+  for (RowCell& cell : std::span(cells).subspan(first)) {
+    if (cell.type == CellType::kPut) cell.tags = tags;
   }
 }
 
@@ -96,7 +135,7 @@ template <bool kOwnTimestamps>
 void ColumnFormat::Expand(Record record, std::span<PlainCells> out) const {
   const std::string_view row = record.key();
   const size_t weight = record.weight();
-  const char* from = record.payload().data();
+  const char* from = record.payload().data() + (has_others_ ? 1 : 0);
   const int64_t timestamp = kOwnTimestamps ? Load<int64_t>(from) : 0;
   if (kOwnTimestamps) from += sizeof(int64_t);
   PlainCells* cells = out.data();
@@ -121,13 +160,14 @@ void ColumnFormat::Expand(Record record, std::span<PlainCells> out) const {
   }
 }
 
-bool ColumnFormat::ExpandWholeRows(std::span<const Record> records,
-                                   std::span<PlainCells> out) const {
+size_t ColumnFormat::ExpandWholeRows(std::span<const Record> records,
+                                     std::span<PlainCells> out) const {
   for (size_t i = 0; i < records.size(); ++i) {
     Record::PrefetchAhead(records, i);
+    if (has_others_ && records[i].payload()[0] == 0) return i;
     own_timestamps_ ? Expand<true>(records[i], out) : Expand<false>(records[i], out);
   }
-  return true;
+  return records.size();
 }
 
 }  // namespace hbulk

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 #include "hbulk/input/mapping.h"
 #include "hbulk/input/record_format.h"
 #include "hbulk/input/record_splitter.h"
@@ -7,10 +10,30 @@
 
 namespace hbulk {
 
-// Records whose columns a mapping fixes in advance. The payload is little more than the values:
+// A record's cells, ready to be packed. All of its bytes are padded.
+struct MappedRecord {
+  // A cell that is not a Put to one of the mapping's columns.
+  struct Other {
+    uint16_t family;
+    CellType type;
+    std::string_view qualifier;
+    std::string_view value;
+  };
+
+  std::string_view row;
+  int64_t timestamp = 0;  // If the mapping has a field for it.
+  std::string_view tags;  // For every Put.
+  Fields values;          // By field, null for no cell. Empty if no column has a cell.
+  std::span<const Other> others;
+  size_t size_bound = 0;  // Of the tags, the values and the others' qualifiers together.
+};
+
+// Records whose usual columns a mapping fixes in advance. The payload is little more than the
+// values:
 //
-//   [i64 timestamp] | for each column in HBase's order: varint 0 if absent, or size + 1 and the
-//   value
+//   [u8 is plain] | [i64 timestamp] | for each column in HBase's order: varint 0 if absent, or size
+//   + 1 and the value | if not plain: varint size and tags, then (u8 family | u8 type | varint
+//   sizes | qualifier | value)...
 class ColumnFormat final : public RecordFormat {
  public:
   ColumnFormat(const Mapping& mapping, const TimestampRule& timestamps);
@@ -19,15 +42,15 @@ class ColumnFormat final : public RecordFormat {
   Status CheckJobTimestamp() const;
 
   // Adds a record to `out`, unless it has no cells. `mapping` must have the columns of the one
-  // given at the start, and `fields` be as many as it expects; their sizes sum to at most
-  // `text_size`. Returns the record's weight, and adds nothing if that is over `max_weight`.
+  // given at the start. Returns the record's weight, and adds nothing if that is over `max_weight`.
   // Thread-safe.
-  Result<size_t> Pack(const Mapping& mapping, Fields fields, size_t text_size, uint64_t position,
+  Result<size_t> Pack(const Mapping& mapping, const MappedRecord& record, uint64_t position,
                       size_t max_weight, RecordBuffer& out) const;
 
   const std::vector<Family>& families() const override { return families_; }
+  bool markers_yield() const override { return has_markers_; }
   void Unpack(Record record, std::vector<RowCell>& cells) const override;
-  bool ExpandWholeRows(std::span<const Record> records, std::span<PlainCells> out) const override;
+  size_t ExpandWholeRows(std::span<const Record> records, std::span<PlainCells> out) const override;
 
  private:
   struct Column {
@@ -36,12 +59,17 @@ class ColumnFormat final : public RecordFormat {
     std::string_view key_tail;  // What follows the row in a key, with the job's timestamp.
   };
 
+  char* PackOthers(const MappedRecord& record, char* to, size_t& weight) const;
+
   template <bool kOwnTimestamps>
   void Expand(Record record, std::span<PlainCells> out) const;
 
   TimestampRule timestamps_;
   int64_t earliest_ = 0;  // That none of the families has expired.
   bool own_timestamps_;
+  bool has_others_;
+  bool has_tags_;
+  bool has_markers_;
   std::vector<Family> families_;
   Buffer key_tails_;
   std::vector<Column> columns_;

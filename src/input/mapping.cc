@@ -1,11 +1,13 @@
 #include "hbulk/input/mapping.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 #include "hbulk/hfile/cell.h"
+#include "hbulk/input/column_entry.h"
 #include "hbulk/input/record_format.h"
 
 namespace hbulk {
@@ -17,150 +19,330 @@ Status AsUsageError(const Status& status) {
   return status.ok() ? status : UsageError("{}", status.message());
 }
 
-Result<size_t> FindField(std::span<const std::string> names, std::string_view option,
-                         std::string_view name) {
-  if (names.empty()) return UsageError("{} takes a name from the header; give --header", option);
-  const auto loosely = [](std::string_view text) { return ToLower(Trim(text)); };
-  const auto exact = std::ranges::count(names, name);
-  const auto count = exact > 0 ? exact : std::ranges::count(names, loosely(name), loosely);
-  if (count == 1) {
-    return (exact > 0 ? std::ranges::find(names, name)
-                      : std::ranges::find(names, loosely(name), loosely)) -
-           names.begin();
-  }
-  return UsageError("{} {} matches {} of the header's names: {}", option, Quote(name),
-                    count == 0 ? "none" : "several", Quote(Join(names, ", ")));
+std::string ListNames(std::span<const Type> fields) {
+  std::vector<std::string> names;
+  for (const Type& field : fields) names.push_back(field.name);
+  return Quote(Join(names, ", "));
 }
 
-// The fields that have a part other than that of a column.
-struct Roles {
-  std::optional<size_t> key;
-  std::optional<size_t> timestamp;
-};
+class Resolver {
+ public:
+  Resolver(const MappingOptions& options, const SourceFields& source)
+      : options_(options), source_(source), mapping_{.options = options, .syntax = source.syntax} {}
 
-Status Assign(std::optional<size_t>& role, size_t field, std::string_view what) {
-  if (role && *role != field) return UsageError("two fields are named as the {}; keep one", what);
-  role = field;
-  return {};
-}
-
-Status ParseEntry(std::string_view entry, size_t field, Roles& roles, Mapping& mapping) {
-  if (entry == "-") return {};
-  if (entry == "HBASE_ROW_KEY" || entry == ":key") return Assign(roles.key, field, "row key");
-  if (entry == "HBASE_TS_KEY" || entry == ":timestamp") {
-    return Assign(roles.timestamp, field, "timestamp");
-  }
-  if (entry.starts_with("HBASE_") && entry.find(':') == std::string_view::npos) {
-    return UsageError("hbulk has no such special column; write - to skip the field");
-  }
-  if (entry.find_first_of("#{") != std::string_view::npos) {
-    return UsageError("'#' and '{{' are reserved; in a name, write them as \\x23 and \\x7B");
-  }
-  const size_t colon = std::min(entry.find(':'), entry.size());
-  Mapping::Column column{.field = field};
-  HB_ASSIGN(column.family, Unescape(entry.substr(0, colon)));
-  HB_ASSIGN(column.qualifier, Unescape(entry.substr(std::min(colon + 1, entry.size()))));
-  HB_TRY(CheckFamily(column.family));
-  mapping.columns.push_back(std::move(column));
-  return {};
-}
-
-Status ColumnsFromSpec(std::string_view spec, size_t header_size, Roles& roles, Mapping& mapping) {
-  for (const std::string_view entry : Split(spec, ',')) {
-    HB_TRY(AsUsageError(ParseEntry(Trim(entry), mapping.field_count++, roles, mapping))
-               .Within("--columns entry " + Quote(entry)));
-  }
-  if (header_size != 0 && header_size != mapping.field_count) {
-    return InputError("the header has {} and --columns has {}; write - for a field to skip",
-                      CountOf(header_size, "field"), mapping.field_count);
-  }
-  if (roles.key) return {};
-  return UsageError("--columns has no row key; write HBASE_ROW_KEY for the field that holds it");
-}
-
-Status ColumnsFromNames(std::span<const std::string> names, const std::string& family, Roles& roles,
-                        Mapping& mapping) {
-  HB_TRY(AsUsageError(CheckFamily(family)));
-  if (names.size() == 1) {
-    return InputError(
-        "the header {} is a single field; name the file's separator with --delimiter, or pass over "
-        "a title with --skip-lines",
-        Quote(names[0]));
-  }
-  mapping.field_count = names.size();
-  if (!roles.key && roles.timestamp == 0) {
-    return UsageError(
-        "the first field is the timestamp; name the field for the row key with --key");
-  }
-  if (!roles.key) roles.key = 0;
-  for (size_t field = 0; field < names.size(); ++field) {
-    if (field == roles.key || field == roles.timestamp) continue;
-    if (names[field].empty()) {
-      return InputError(
-          "field {} of the header has no name; name it, or give --columns with --header",
-          field + 1);
+  Result<Mapping> Run() {
+    HB_TRY(SettleFields());
+    if (fields().size() > Mapping::kMaxFields) {
+      return InputError("there are more fields than the limit of {}",
+                        FormatCount(Mapping::kMaxFields));
     }
-    mapping.columns.push_back({family, names[field], field});
+    HB_TRY(FindRoles());
+    HB_TRY(options_.columns.empty() ? ColumnsFromNames() : ColumnsFromEntries());
+    for (const RowKey::Part& part : key_) HB_TRY(SettleStorage(part.field, part.binary));
+    mapping_.key = RowKey(key_, options_);
+    if (options_.keep_key) HB_TRY(KeepKey());
+    std::ranges::stable_sort(mapping_.columns, {}, NameOf);
+    HB_TRY(CheckColumns());
+    HB_TRY(ListFamilies());
+    return std::move(mapping_);
   }
-  return {};
-}
 
-Status CheckColumns(const Mapping& mapping) {
-  if (mapping.columns.empty())
-    return UsageError("no field is mapped to a column, so there are no cells");
-  if (mapping.field_count > Mapping::kMaxFields) {
-    return InputError("there are more fields than the limit of {}",
-                      FormatCount(Mapping::kMaxFields));
+ private:
+  std::vector<Type>& fields() { return mapping_.fields; }
+
+  // Makes fields() from the source's names and the schema, and `order_` for --columns.
+  Status SettleFields() {
+    for (const Type& field : source_.fields) {
+      fields().push_back(options_.manner == Manner::kSqoop ? field : Type{.name = field.name});
+    }
+    std::vector<Type> schema;
+    if (!options_.schema.empty()) {
+      HB_ASSIGN(schema, ParseSchema(options_.schema));
+    }
+    if (fields().empty()) fields().swap(schema);
+    order_.resize(fields().size());
+    std::iota(order_.begin(), order_.end(), 0);
+
+    std::vector<std::optional<size_t>> places;
+    for (const Type& field : schema) {
+      const Result<size_t> place = FindField(fields(), "", field.name);
+      places.push_back(place.ok() ? std::optional(*place) : std::nullopt);
+    }
+    const bool by_name = std::ranges::count(places, std::optional<size_t>()) == 0;
+    for (size_t i = 0; i < schema.size(); ++i) {
+      if (!by_name && (schema.size() != fields().size() || places[i].value_or(i) != i)) {
+        return InputError(
+            "the fields are {}, which --schema matches neither by name nor by position",
+            ListNames(source_.fields));
+      }
+      if (schema.size() == fields().size()) order_[i] = places[i].value_or(i);
+      fields()[places[i].value_or(i)] = schema[i];
+    }
+    return {};
   }
-  const auto twin = std::ranges::adjacent_find(mapping.columns, {}, NameOf);
-  if (twin != mapping.columns.end()) {
-    return UsageError("fields {} and {} both go to the column {}; give each its own with --columns",
-                      twin->field + 1, std::next(twin)->field + 1,
-                      Quote(twin->family + ":" + twin->qualifier));
+
+  Status FindRole(const std::string& name, std::string_view option, std::optional<size_t>& role) {
+    if (name.empty()) return {};
+    // A JSON object need not have every field.
+    if (source_.by_name && options_.schema.empty() && !FindField(fields(), option, name).ok()) {
+      order_.push_back(fields().size());
+      fields().push_back({.name = name});
+    }
+    HB_ASSIGN(role, FindField(fields(), option, name));
+    return {};
   }
-  std::set<std::string_view> families;
-  for (const Mapping::Column& column : mapping.columns) {
-    families.insert(column.family);
-    HB_TRY(CheckCell({.row = "any", .qualifier = column.qualifier}));
+
+  Status FindRoles() {
+    if (options_.salt > RowKey::kMaxSalt) return UsageError("--salt takes 1 to 256 buckets");
+    if (options_.ttl_unit == TimeUnit::kIso) return UsageError("--ttl-unit takes s, ms or us");
+    if (!options_.key.empty()) {
+      HB_ASSIGN(key_, RowKey::ParseParts(options_.key, fields()));
+    }
+    for (RowKey::Part& part : key_) {
+      HB_ASSIGN(part.field, FindField(fields(), "--key", part.name));
+    }
+    HB_TRY(FindRole(options_.timestamp_field, "--timestamp-field", mapping_.timestamp_field));
+    HB_TRY(FindRole(options_.ttl_field, "--ttl-field", mapping_.ttl_field));
+    return FindRole(options_.delete_field, "--delete-field", mapping_.delete_field);
   }
-  if (families.size() <= kMaxFamilies) return {};
-  return UsageError("there are more families than the limit of {}", kMaxFamilies);
-}
+
+  bool IsKey(size_t field) const {
+    return std::ranges::count(key_, field, &RowKey::Part::field) > 0;
+  }
+
+  bool HasRole(size_t field) const {
+    return IsKey(field) || field == mapping_.timestamp_field || field == mapping_.ttl_field ||
+           field == mapping_.delete_field;
+  }
+
+  Status ColumnsFromNames() {
+    if (fields().empty()) {
+      return UsageError(
+          "without a header, name each field with --columns HBASE_ROW_KEY,d:name,...");
+    }
+    mapping_.takes_other_names = source_.by_name && options_.schema.empty();
+    if (fields().size() == 1 && !source_.by_name && !options_.keep_key) {
+      return InputError(
+          "the header {} is a single field; name the file's separator with --delimiter, or pass "
+          "over a title with --skip-lines",
+          Quote(fields()[0].name));
+    }
+    if (key_.empty()) {
+      if (HasRole(order_[0])) {
+        return UsageError(
+            "the first field has another use; name the field for the row key with --key");
+      }
+      key_.push_back({fields()[order_[0]].name, order_[0]});
+    }
+    for (const size_t field : order_) {
+      if (!HasRole(field)) HB_TRY(AddNamed(field));
+    }
+    return {};
+  }
+
+  Status AddNamed(size_t field) {
+    if (fields()[field].name.empty()) {
+      return InputError("field {} has no name; name it in the header, or give --columns",
+                        field + 1);
+    }
+    mapping_.columns.push_back({options_.family, fields()[field].name, field});
+    return {};
+  }
+
+  Status KeepKey() {
+    for (const RowKey::Part& part : key_) {
+      if (std::ranges::count(mapping_.columns, part.field, &Mapping::Column::field) == 0) {
+        HB_TRY(AddNamed(part.field));
+      }
+    }
+    return {};
+  }
+
+  Status ColumnsFromEntries() {
+    const std::vector<std::string_view> entries = Split(options_.columns, ',');
+    if (fields().empty()) {
+      fields().resize(entries.size());
+      order_.resize(entries.size());
+      std::iota(order_.begin(), order_.end(), 0);
+    }
+    // Fields that options have given a use need no entry.
+    if (entries.size() < order_.size()) {
+      const auto others =
+          std::ranges::count_if(order_, [&](size_t field) { return !IsKey(field); });
+      const bool keys_only = std::ssize(entries) == others;
+      std::erase_if(order_,
+                    [&](size_t field) { return keys_only ? IsKey(field) : HasRole(field); });
+    }
+    if (entries.size() != order_.size()) {
+      return Status(source_.fields.empty() ? Status::Code::kUsage : Status::Code::kBadInput,
+                    fmt::format("the {} has {} and --columns has {}; write - for a field to skip",
+                                source_.fields.empty() ? "schema" : "header",
+                                CountOf(fields().size(), "field"), entries.size()));
+    }
+    for (size_t i = 0; i < entries.size(); ++i) {
+      HB_TRY(AsUsageError(AddEntry(Trim(entries[i]), order_[i]))
+                 .Within("--columns entry " + Quote(entries[i])));
+    }
+    if (!key_.empty()) return {};
+    return UsageError(
+        "--columns has no row key; write HBASE_ROW_KEY for the field that holds it, or give --key");
+  }
+
+  static Status Assign(std::optional<size_t>& role, size_t field, std::string_view what) {
+    if (role && *role != field) return UsageError("two fields are named as the {}; keep one", what);
+    role = field;
+    return {};
+  }
+
+  Status AddEntry(std::string_view text, size_t field) {
+    HB_ASSIGN(const ColumnEntry entry, ColumnEntry::Parse(text));
+    Type& type = fields()[field];
+    switch (entry.use) {
+      case ColumnEntry::Use::kSkip:
+        return {};
+      case ColumnEntry::Use::kKey:
+        if (key_.empty()) key_.push_back({type.name, field});
+        if (!IsKey(field))
+          return UsageError("two fields are named as the row key; name its parts with --key");
+        std::ranges::find(key_, field, &RowKey::Part::field)->binary |= entry.binary;
+        return {};
+      case ColumnEntry::Use::kTimestamp:
+        return Assign(mapping_.timestamp_field, field, "timestamp");
+      case ColumnEntry::Use::kTtl:
+        mapping_.ttl_is_binary = entry.binary;
+        if (options_.ttl_field.empty()) mapping_.options.ttl_unit = TimeUnit::kMillis;
+        return Assign(mapping_.ttl_field, field, "TTL");
+      case ColumnEntry::Use::kColumn:
+        break;
+    }
+    const Mapping::Column column{entry.family, entry.qualifier, field, entry.binary};
+    if (entry.name) {
+      HB_ASSIGN(const size_t name_field, FindField(fields(), "{NAME}", *entry.name));
+      mapping_.spreads.push_back({column, name_field, entry.suffix, entry.binary_names});
+      HB_TRY(SettleStorage(name_field, entry.binary_names));
+      return SettleStorage(field, entry.binary);
+    }
+    if (entry.qualifier.empty() && source_.by_name && options_.schema.empty()) {
+      type = {.kind = Type::Kind::kMap, .members = {{}, {}}, .name = type.name};
+    }
+    if (entry.qualifier.empty() && type.kind == Type::Kind::kMap) {
+      mapping_.spreads.push_back({.column = column, .binary_names = entry.binary_names});
+      HB_TRY(CheckStorage(type.members[0], entry.binary_names));
+      return CheckStorage(type.members[1], entry.binary);
+    }
+    mapping_.columns.push_back(column);
+    return SettleStorage(field, entry.binary);
+  }
+
+  Status SettleStorage(size_t field, bool binary) {
+    if (binary && options_.schema.empty()) {
+      if (!source_.syntax.raw_binary) {
+        return UsageError("a binary form depends on the field's type; give that with --schema");
+      }
+      fields()[field] = source_.fields[field];
+    }
+    return CheckStorage(fields()[field], binary);
+  }
+
+  static Status CheckStorage(const Type& type, bool binary) {
+    if (!binary || HasBinaryForm(type)) return {};
+    return UsageError("the type {} has no binary form; store it as text", type.ToString());
+  }
+
+  Status CheckColumns() const {
+    const std::vector<Mapping::Column>& columns = mapping_.columns;
+    if (columns.empty() && mapping_.spreads.empty() && !mapping_.takes_other_names &&
+        !mapping_.delete_field) {
+      return UsageError("no field is mapped to a column, so there are no cells");
+    }
+    const auto twin = std::ranges::adjacent_find(columns, {}, NameOf);
+    if (twin != columns.end()) {
+      return UsageError(
+          "fields {} and {} both go to the column {}; give each its own with --columns",
+          twin->field + 1, std::next(twin)->field + 1, Quote(twin->family + ":" + twin->qualifier));
+    }
+    for (const Mapping::Column& column : columns) {
+      HB_TRY(CheckCell({.row = "any", .qualifier = column.qualifier}));
+    }
+    return {};
+  }
+
+  Status ListFamilies() {
+    std::set<std::string> families;
+    for (const Mapping::Column& column : mapping_.columns) families.insert(column.family);
+    for (const Mapping::Spread& spread : mapping_.spreads) families.insert(spread.column.family);
+    if (mapping_.delete_field)
+      families.insert(source_.table_families.begin(), source_.table_families.end());
+    if (mapping_.takes_other_names || families.empty()) families.insert(options_.family);
+    if (families.size() > kMaxFamilies) {
+      return UsageError("there are more families than the limit of {}", kMaxFamilies);
+    }
+    for (const std::string& family : families) HB_TRY(AsUsageError(CheckFamily(family)));
+    mapping_.families.assign(families.begin(), families.end());
+    return {};
+  }
+
+  const MappingOptions& options_;
+  const SourceFields& source_;
+  Mapping mapping_;
+  std::vector<size_t> order_;  // The fields, as the user lists them.
+  std::vector<RowKey::Part> key_;
+};
 
 }  // namespace
 
-Result<Mapping> Mapping::Resolve(const MappingOptions& options,
-                                 std::span<const std::string> names) {
-  Roles roles;
-  if (!options.key.empty()) {
-    HB_ASSIGN(roles.key, FindField(names, "--key", options.key));
+SourceFields SourceFields::Named(std::span<const std::string> names) {
+  SourceFields source;
+  for (const std::string& name : names) source.fields.push_back({.name = name});
+  return source;
+}
+
+Result<size_t> FindField(std::span<const Type> fields, std::string_view option,
+                         std::string_view name) {
+  if (fields.empty() || std::ranges::count(fields, "", &Type::name) == std::ssize(fields)) {
+    return UsageError("{} takes a field's name; give --header or --schema", option);
   }
-  if (!options.timestamp_field.empty()) {
-    HB_ASSIGN(roles.timestamp, FindField(names, "--timestamp-field", options.timestamp_field));
-  }
-  Mapping mapping;
-  HB_TRY(options.columns.empty() ? ColumnsFromNames(names, options.family, roles, mapping)
-                                 : ColumnsFromSpec(options.columns, names.size(), roles, mapping));
-  mapping.key_field = roles.key.value_or(0);
-  mapping.timestamp_field = roles.timestamp;
-  mapping.skip_empty = options.skip_empty;
-  std::ranges::stable_sort(mapping.columns, {}, NameOf);
-  HB_TRY(CheckColumns(mapping));
-  return mapping;
+  const bool exact = std::ranges::count(fields, name, &Type::name) > 0;
+  const auto matches = [&](const Type& field) {
+    return exact ? field.name == name : SameName(field.name, name);
+  };
+  const auto count = std::ranges::count_if(fields, matches);
+  if (count == 1) return std::ranges::find_if(fields, matches) - fields.begin();
+  return UsageError("{} {} matches {} of the fields' names: {}", option, Quote(name),
+                    count == 0 ? "none" : "several", ListNames(fields));
+}
+
+Result<Mapping> Mapping::Resolve(const MappingOptions& options, const SourceFields& source) {
+  return Resolver(options, source).Run();
 }
 
 std::string Mapping::Describe() const {
-  std::vector<std::string> entries(field_count, "-");
-  entries[key_field] = "HBASE_ROW_KEY";
+  std::vector<std::string> entries(fields.size(), "-");
+  const auto describe = [](const Column& column, std::string_view rest) {
+    return fmt::format("{}{}{}", ColumnEntry::Spell(column.family + ":" + column.qualifier), rest,
+                       column.binary ? "#b" : "");
+  };
   if (timestamp_field) entries[*timestamp_field] = "HBASE_TS_KEY";
-  for (const Column& column : columns) {
-    entries[column.field] = Escape(column.family + ":" + column.qualifier);
+  if (ttl_field) entries[*ttl_field] = "HBASE_CELL_TTL";
+  for (const Column& column : columns) entries[column.field] = describe(column, "");
+  for (const Spread& spread : spreads) {
+    entries[spread.column.field] = describe(
+        spread.column, spread.name_field ? fmt::format("{{{}}}{}", fields[*spread.name_field].name,
+                                                       ColumnEntry::Spell(spread.suffix))
+                                         : "");
+  }
+  for (const RowKey::Part& part : key.parts()) {
+    if (entries[part.field] == "-") entries[part.field] = "HBASE_ROW_KEY";
   }
   return Join(entries, ",");
 }
 
 bool Mapping::HasColumnsOf(const Mapping& other) const {
   return std::ranges::equal(columns, other.columns, {}, NameOf, NameOf);
+}
+
+uint16_t Mapping::FamilyNumber(std::string_view family) const {
+  return static_cast<uint16_t>(std::ranges::lower_bound(families, family) - families.begin());
 }
 
 }  // namespace hbulk

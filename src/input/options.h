@@ -8,29 +8,61 @@
 
 namespace hbulk {
 
-enum class TextFormat : uint8_t { kTsv, kCsv, kCells };
+enum class TextFormat : uint8_t { kTsv, kCsv, kHive, kJsonLines, kCells };
 
 struct TextOptions {
-  std::optional<TextFormat> format;  // By default, CSV for a name that ends in .csv, else TSV.
-  std::optional<char> delimiter;
-  std::optional<char> quote;  // By default '"' in CSV, and none in TSV.
+  std::optional<TextFormat> format;  // By default from the file's name, else TSV.
+  std::string delimiter;             // By default the format's, or in CSV the one in use.
+  std::optional<char> quote;         // By default '"' in CSV, and else none.
   std::optional<char> escape;
   std::optional<bool> header;  // By default, decided from the mapping and the first line.
   size_t skip_lines = 0;
-  std::optional<std::string> null;
-  std::string charset = "utf-8";  // A name that iconv knows, or "binary" for unchecked bytes.
+  std::optional<std::string> null;  // By default \N in Hive's format, and else none.
+  std::string charset = "utf-8";    // A name that iconv knows, or "binary" for unchecked bytes.
+
+  // Within a map, an array or a struct.
+  char collection_delimiter = '\x02';
+  char map_key_delimiter = '\x03';
 };
 
+struct SqlOptions {
+  std::string connection;  // An ODBC connection string, or the name of a data source.
+  std::string query;
+  std::optional<std::string> password;  // By default $HBULK_ODBC_PASSWORD, if that is set.
+};
+
+// Whose ways to follow where loaders differ: in short records, nulls, and the text of values.
+enum class Manner : uint8_t { kOwn, kImportTsv, kHive, kPig, kSqoop };
+
+enum class TimeUnit : uint8_t { kSeconds, kMillis, kMicros, kIso };
+
+// A field is named by the schema, or else by the header, the query or the first JSON object.
 struct MappingOptions {
-  std::string columns;  // One entry for each field. If empty, a header names the columns.
+  std::string columns;  // One entry for each field. If empty, the fields' names are the columns'.
+  std::string schema;   // "id int, tags map<string,int>"
   std::string family = "d";
-  std::string key;              // The name of a field in the header.
-  std::string timestamp_field;  // Likewise.
   bool skip_empty = false;
+  std::string stored_delimiters = "\x02\x03";  // For collections that are stored in one cell.
+
+  std::string key;  // NAME[:pad=N][:reverse][:md5=N][:binary],...
+  std::string key_separator = "_";
+  bool keep_key = false;
+  uint32_t salt = 0;  // Phoenix's number of buckets.
+
+  std::string timestamp_field;
+  TimeUnit timestamp_unit = TimeUnit::kMillis;
+  std::string ttl_field;
+  TimeUnit ttl_unit = TimeUnit::kSeconds;
+  std::string delete_field;
+  bool null_deletes = false;
+
+  Manner manner = Manner::kOwn;
+  bool lenient = false;  // Cuts, rounds or nulls values that do not fit, and drops extra fields.
 };
 
 struct InputOptions {
   std::vector<std::string> paths;  // Files, directories, or "-" for standard input.
+  SqlOptions sql;                  // In place of those.
   TextOptions text;
   MappingOptions mapping;
   uint64_t max_bad = 0;  // How many bad records to set aside before giving up.

@@ -39,14 +39,18 @@ class RecordFormat {
 
   virtual const std::vector<Family>& families() const = 0;
 
+  // Whether its markers stand for records that delete, which contend with those that put at the
+  // same timestamp. Otherwise markers are taken as given.
+  virtual bool markers_yield() const { return false; }
+
   // Appends the record's cells, in any order.
   virtual void Unpack(Record record, std::vector<RowCell>& cells) const = 0;
 
   // A short cut for records that are each the whole of a row: appends their cells to `out`, which
-  // has an element for each family. A format that has no short cut returns false.
-  virtual bool ExpandWholeRows(std::span<const Record> /*records*/,
-                               std::span<PlainCells> /*out*/) const {
-    return false;
+  // has an element for each family. Returns how many of the first records it could take.
+  virtual size_t ExpandWholeRows(std::span<const Record> /*records*/,
+                                 std::span<PlainCells> /*out*/) const {
+    return 0;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "hbulk/input/chunk_reader.h"
 
@@ -15,7 +16,8 @@ using Fields = std::span<const std::string_view>;
 class RecordSplitter {
  public:
   // `chunk` and `null` must stay as they are while the records are in use.
-  void Start(Chunk& chunk, const std::optional<std::string>& null);
+  // Fields marked in `nested` keep their escapes, for the levels of separators within them.
+  void Start(Chunk& chunk, const std::optional<std::string>& null, std::vector<bool> nested = {});
 
   // Moves to the next record, or returns false at the end.
   bool Next() {
@@ -48,20 +50,25 @@ class RecordSplitter {
     std::string_view* field = fields_.Resize(field_count());
     const char* const base = chunk_->text.data();
     const char* start = text_.data();
+    const size_t delimiter_size = chunk_->dialect.delimiter.size();
     for (const uint32_t end : std::span(&lists_.field_ends[first_field_], field_count())) {
       *field++ = {start, base + end};
-      start = base + end + 1;
+      start = base + end + delimiter_size;
     }
     return verbatim_ ? Status() : Interpret();
   }
   Fields fields() const { return fields_; }
 
+  // Whether fields() are all empty, as in a spreadsheet's empty row.
+  bool IsBlank() const;
+
  private:
   Status Interpret();
-  bool Unquote(std::string_view& field);
+  bool Unquote(std::string_view& field, bool keep_escapes);
 
   const Chunk* chunk_ = nullptr;
   std::optional<std::string_view> null_;
+  std::vector<bool> nested_;
   bool has_escapes_ = false;
   bool verbatim_ = true;
   SeparatorLists lists_;

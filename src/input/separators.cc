@@ -45,7 +45,7 @@ bool MarkWithVectors(const Dialect& dialect, std::string_view text, Marks* marks
     const uint64_t valid = text.size() - at >= 64 ? UINT64_MAX : (1ULL << (text.size() - at)) - 1;
     const uint64_t cr = Match(block, '\r') & valid;
     const uint64_t lf = Match(block, '\n') & valid;
-    const uint64_t separators = (Match(block, dialect.delimiter) & valid) | cr | lf;
+    const uint64_t separators = (Match(block, dialect.delimiter[0]) & valid) | cr | lf;
     uint64_t quoted = 0;
     if (dialect.quote) {
       const uint64_t quotes = Match(block, *dialect.quote) & valid;
@@ -107,8 +107,9 @@ HWY_EXPORT(List);
 
 void MarkSeparators(const Dialect& dialect, std::string_view text, Array<Marks>& marks) {
   const bool escapes = dialect.escape && text.find(*dialect.escape) != std::string_view::npos;
-  if (escapes || !HWY_DYNAMIC_DISPATCH(MarkWithVectors)(dialect, text,
-                                                        marks.Resize(DivideUp(text.size(), 64)))) {
+  if (escapes || dialect.delimiter.size() > 1 ||
+      !HWY_DYNAMIC_DISPATCH(MarkWithVectors)(dialect, text,
+                                             marks.Resize(DivideUp(text.size(), 64)))) {
     MarkSeparatorsPlainly(dialect, text, marks);
   }
 }
@@ -126,6 +127,7 @@ void MarkSeparatorsPlainly(const Dialect& dialect, std::string_view text, Array<
     const bool completes_crlf = c == '\n' && at > 0 && text[at - 1] == '\r';
     if (newline && !completes_crlf) mark.line_ends |= bit;
     const bool could_open = std::exchange(may_open, false);
+    if (newline && dialect.hive_escapes) escaped = false;
     if (escaped) {
       // An escaped CRLF is one line break of data.
       escaped = c == '\r' && at + 1 < text.size() && text[at + 1] == '\n';
@@ -134,9 +136,11 @@ void MarkSeparatorsPlainly(const Dialect& dialect, std::string_view text, Array<
     } else if (c == dialect.quote && (quoted || could_open)) {
       may_open = quoted;
       quoted = !quoted;
-    } else if (!quoted && (newline || c == dialect.delimiter)) {
+    } else if (!quoted && (newline || (c == dialect.delimiter[0] &&
+                                       text.substr(at).starts_with(dialect.delimiter)))) {
       mark.field_ends |= bit;
       if (newline) mark.record_ends |= bit;
+      if (!newline) at += dialect.delimiter.size() - 1;
       may_open = true;
     }
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "hbulk/base/buffer.h"
@@ -11,14 +12,15 @@ namespace hbulk {
 // CR and LF each end a record. A quote opens only at the start of a field, and elsewhere is data;
 // inside quotes, a doubled one is data. The escape makes the next byte data.
 struct Dialect {
-  char delimiter = '\t';
+  std::string delimiter = "\t";
   std::optional<char> quote;
   std::optional<char> escape;
+  bool hive_escapes = false;  // Then n and r after the escape are LF and CR, and no line goes on.
 };
 
 // For 64 bytes of text, lowest bit first.
 struct Marks {
-  uint64_t field_ends = 0;   // Delimiters and record ends.
+  uint64_t field_ends = 0;   // Delimiters' first bytes, and record ends.
   uint64_t record_ends = 0;  // CRLF makes two, with an empty record between them.
   uint64_t line_ends = 0;    // CR, or LF without a CR before it; quoted or not.
 
@@ -28,7 +30,8 @@ struct Marks {
 // `text` must be padded, and start where a record does.
 void MarkSeparators(const Dialect& dialect, std::string_view text, Array<Marks>& marks);
 
-// The same, a byte at a time. MarkSeparators falls back on it for escapes and stray quotes.
+// The same, a byte at a time. MarkSeparators falls back on it for escapes, stray quotes and long
+// delimiters.
 void MarkSeparatorsPlainly(const Dialect& dialect, std::string_view text, Array<Marks>& marks);
 
 // The marks as lists, which can be walked without a hard-to-predict branch for every 64 bytes.

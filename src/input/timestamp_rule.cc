@@ -1,13 +1,34 @@
 #include "hbulk/input/timestamp_rule.h"
 
+#include <array>
+
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
+#include "hbulk/input/civil_time.h"
 
 namespace hbulk {
 
-Result<int64_t> ParseTimestamp(std::string_view text) {
-  if (const std::optional<int64_t> timestamp = ParseInteger<int64_t>(text)) return *timestamp;
-  return InputError("the timestamp {} is not a whole number of milliseconds", Quote(text));
+Result<int64_t> ParseTimestamp(std::string_view text, TimeUnit unit) {
+  if (unit == TimeUnit::kIso) {
+    if (const std::optional<CivilTime> time = CivilTime::Parse(text)) return time->ToMillis();
+    return InputError("the timestamp {} is not in ISO 8601, like 2024-05-17T09:30:00Z",
+                      Quote(text));
+  }
+  std::string millis;
+  if (unit == TimeUnit::kSeconds && !text.empty()) {
+    const size_t point = std::min(text.find('.'), text.size());
+    const std::string fraction = std::string(text.substr(std::min(point + 1, text.size()))) + "000";
+    if (fraction.find_first_not_of("0123456789") == std::string::npos && point > 0) {
+      millis = std::string(text.substr(0, point)) + fraction.substr(0, 3);
+    }
+  }
+  if (const auto count = ParseInteger<int64_t>(unit == TimeUnit::kSeconds ? millis : text)) {
+    return unit == TimeUnit::kMicros ? *count / 1000 : *count;
+  }
+  return InputError(
+      "the timestamp {} is not a whole number of {}; --timestamp-unit takes s, ms, us or iso",
+      Quote(text),
+      std::array{"seconds", "milliseconds", "microseconds"}[static_cast<size_t>(unit)]);
 }
 
 int64_t TimestampRule::EarliestFor(std::string_view family) const {

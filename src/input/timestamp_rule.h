@@ -3,6 +3,7 @@
 #include <map>
 
 #include "hbulk/hfile/cell.h"
+#include "hbulk/input/options.h"
 
 namespace hbulk {
 
@@ -22,6 +23,7 @@ struct TimestampRule {
   Status Explain(int64_t timestamp) const;
 };
 
-Result<int64_t> ParseTimestamp(std::string_view text);
+// In milliseconds; anything finer is dropped. Only seconds may have a fraction.
+Result<int64_t> ParseTimestamp(std::string_view text, TimeUnit unit = TimeUnit::kMillis);
 
 }  // namespace hbulk

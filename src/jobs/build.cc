@@ -2,7 +2,9 @@
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
-#include "hbulk/input/text_reader.h"
+#include "hbulk/input/record_reader.h"
+#include "hbulk/input/sql_source.h"
+#include "hbulk/input/text_source.h"
 #include "hbulk/jobs/build_job.h"
 #include "hbulk/jobs/directory_builder.h"
 #include "hbulk/jobs/prepare_output.h"
@@ -15,7 +17,13 @@ namespace {
 
 Result<std::vector<FileStatus>> FindInputs(const FileSystem& file_system,
                                            const InputOptions& options) {
-  if (options.paths.empty()) return UsageError("name an input file, or - for standard input");
+  if (options.sql.connection.empty() != options.sql.query.empty()) {
+    return UsageError("--odbc and --query go together");
+  }
+  if (options.paths.empty() == options.sql.query.empty()) {
+    return UsageError("name input files, or - for standard input, or else give --odbc and --query");
+  }
+  if (options.paths.empty()) return std::vector<FileStatus>();
   HB_ASSIGN(std::vector<FileStatus> files, FindFiles(file_system, options.paths));
   if (files.empty()) {
     return InputError("there are no files in {}; names that start with '_' or '.' do not count",
@@ -24,7 +32,26 @@ Result<std::vector<FileStatus>> FindInputs(const FileSystem& file_system,
   return files;
 }
 
-Status ReadAll(TextReader& reader, size_t threads, const RecordSink& sink, RejectsFile& rejects,
+Result<std::unique_ptr<RecordSource>> OpenSource(const BuildOptions& options,
+                                                 const TimestampRule& timestamps,
+                                                 const MemoryPlan& memory,
+                                                 const FileSystem& file_system,
+                                                 const std::vector<FileStatus>& files) {
+  SourceSettings settings{options.input, timestamps, memory.max_record_size()};
+  for (const auto& [family, ignored] : options.output.files.table) {
+    settings.table_families.push_back(family);
+  }
+  return files.empty() ? OpenSqlSource(settings) : OpenTextSource(settings, file_system, files);
+}
+
+// Unless a table or an option decides the regions, a salt does.
+bool IsSplitBySalt(const BuildOptions& options) {
+  const OutputOptions& output = options.output;
+  return options.input.mapping.salt > 0 && output.regions.count == 0 &&
+         output.regions.splits.empty() && output.files.table.empty();
+}
+
+Status ReadAll(RecordReader& reader, size_t threads, const RecordSink& sink, RejectsFile& rejects,
                const ProgressCallback& progress) {
   HB_TRY(reader.Run(threads, sink, std::bind_front(&RejectsFile::Add, &rejects), progress));
   return rejects.Sync();
@@ -45,15 +72,19 @@ Result<BuildSummary> Build(const BuildOptions& options) {
 
 Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& file_system) {
   HB_ASSIGN(const std::vector<FileStatus> files, FindInputs(file_system, options.input));
-  const OutputOptions& output = options.output;
+  OutputOptions output = options.output;
+  if (IsSplitBySalt(options)) {
+    output.regions.splits = RowKey::SaltSplits(options.input.mapping.salt);
+    output.regions.bytes_each = 0;
+  }
   RejectsFile rejects;
   HB_TRY(rejects.Prepare(options.input, output.dry_run ? "" : output.directory, output.overwrite,
                          files));
-  HB_ASSIGN(const auto builder, DirectoryBuilder::Start(options.output, options.policy, files));
+  HB_ASSIGN(const auto builder, DirectoryBuilder::Start(output, options.policy, files));
   const MemoryPlan& memory = builder->memory();
-  HB_ASSIGN(const auto source, TextSource::Create(options.input, file_system, files,
-                                                  builder->timestamps(), memory.max_record_size()));
-  TextReader reader(options.input, *source, memory.max_record_size());
+  HB_ASSIGN(const auto source,
+            OpenSource(options, builder->timestamps(), memory, file_system, files));
+  RecordReader reader(*source);
   const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
     // A mistake in the families or their settings should not cost a pass over the input.
     if (first_number == 0 && !records.empty())
@@ -65,13 +96,15 @@ Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& fi
   const ReadCounts& counts = reader.counts();
   BuildSummary summary{.records = {.read = counts.records,
                                    .rejected = counts.rejected,
-                                   .without_cells = counts.without_cells},
+                                   .without_cells = counts.without_cells,
+                                   .altered = counts.altered},
                        .input_bytes = source->bytes_read(),
+                       .titles = source->titles(),
                        .rejects_path = rejects.path(),
                        .first_rejects = rejects.first_reasons()};
   if (source->first_mapping() != nullptr) summary.columns = source->first_mapping()->Describe();
   HB_ASSIGN(summary, builder->Finish(source->format(),
-                                     std::bind_front(&TextReader::Locate, &reader), summary));
+                                     std::bind_front(&RecordReader::Locate, &reader), summary));
   HB_TRY(rejects.Commit());
   return summary;
 }
@@ -87,15 +120,15 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
   HB_ASSIGN(Resources resources, ResolveResources(options.output.resources));
   if (resources.tmp_dir.empty()) resources.tmp_dir = ".";
   const MemoryPlan memory(resources);
-  HB_ASSIGN(const auto source, TextSource::Create(options.input, file_system, files, timestamps,
-                                                  memory.max_record_size()));
-  TextReader reader(options.input, *source, memory.max_record_size());
+  HB_ASSIGN(const auto source, OpenSource(options, timestamps, memory, file_system, files));
+  RecordReader reader(*source);
   KeySampler sampler(regions, memory.main_sorter());
   HB_TRY(ReadAll(reader, memory.threads(), std::bind_front(&KeySampler::Add, &sampler), rejects,
                  options.output.progress));
   HB_TRY(rejects.Commit());
   SampledSplits sampled;
-  HB_ASSIGN(sampled.keys, sampler.SplitKeys(regions));
+  HB_ASSIGN(sampled.keys, IsSplitBySalt(options) ? RowKey::SaltSplits(options.input.mapping.salt)
+                                                 : sampler.SplitKeys(regions));
   for (const Family& family : source->format().families()) sampled.families.push_back(family.name);
   return sampled;
 }

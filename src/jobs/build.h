@@ -1,4 +1,4 @@
-// From text to an output directory, or to the keys at which that would be split.
+// From records to an output directory, or to the keys at which that would be split.
 #pragma once
 
 #include <string>

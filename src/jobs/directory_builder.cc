@@ -41,7 +41,7 @@ DirectoryBuilder::DirectoryBuilder(OutputOptions options, Duplicates duplicates,
 }
 
 Result<std::unique_ptr<DirectoryBuilder>> DirectoryBuilder::Start(
-    OutputOptions options, CellPolicy policy, std::span<const FileStatus> inputs) {
+    OutputOptions options, const CellPolicy& policy, std::span<const FileStatus> inputs) {
   HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(policy));
   HB_ASSIGN(std::unique_ptr<OutputDirectory> output, PrepareOutput(options, inputs));
   std::unique_ptr<DirectoryBuilder> builder(
@@ -107,7 +107,7 @@ Status DirectoryBuilder::Write(SortedReader& reader, const RecordFormat& format,
   }
 
   Pipeline pipeline(memory_.threads(), memory_.pipeline_bytes() / 3);
-  RowBatcher batcher(reader, format, duplicates_, locate, memory_);
+  RowBatcher batcher(reader, {&format, duplicates_, &locate}, memory_);
   RegionWriter writer(std::move(plan), pipeline.slots());
   pipeline.SetReadAhead([&] { return reader.ReadAhead(); });
   pipeline.SetSource([&](size_t slot) {

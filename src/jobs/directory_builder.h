@@ -17,7 +17,8 @@ namespace hbulk {
 class DirectoryBuilder {
  public:
   // Checks all that can be checked before any record is read.
-  static Result<std::unique_ptr<DirectoryBuilder>> Start(OutputOptions options, CellPolicy policy,
+  static Result<std::unique_ptr<DirectoryBuilder>> Start(OutputOptions options,
+                                                         const CellPolicy& policy,
                                                          std::span<const FileStatus> inputs);
 
   const MemoryPlan& memory() const { return memory_; }

@@ -15,10 +15,26 @@ constexpr size_t kPendingBytes = 64 * kKiB;
 
 struct Header {
   uint64_t position;
+  int64_t timestamp;
   uint32_t qualifier_size;
   uint16_t tags_size;
+  CellType type;
   bool counts_as_record;
 };
+
+RowCell CellOf(Record record) {
+  const auto header = Load<Header>(record.payload().data());
+  const std::string_view bytes = record.payload().substr(sizeof(Header));
+  const size_t value_end = bytes.size() - header.tags_size;
+  return {.qualifier = bytes.substr(0, header.qualifier_size),
+          .value = bytes.substr(header.qualifier_size, value_end - header.qualifier_size),
+          .tags = bytes.substr(value_end),
+          .timestamp = header.timestamp,
+          .position = header.position,
+          .family = static_cast<uint8_t>(record.key()[0]),
+          .type = header.type,
+          .counts_as_record = header.counts_as_record};
+}
 
 char* PutSortKey(char* to, const RowCell& cell) {
   to = PutBig<uint8_t>(to, cell.family);
@@ -31,30 +47,61 @@ char* PutSortKey(char* to, const RowCell& cell) {
 
 }  // namespace
 
+HugeRow::HugeRow(std::string_view row, const MergePolicy& policy, Resources resources)
+    : row_(row),
+      policy_(policy),
+      sorter_(resources.WithMemory(resources.memory / (policy.format->markers_yield() ? 2 : 1))) {
+  if (policy.format->markers_yield()) {
+    resources.memory /= 2;
+    contest_ = std::make_unique<Sorter>(std::move(resources));
+  }
+}
+
 Status HugeRow::Add(Record record) {
   cells_.clear();
-  format_.Unpack(record, cells_);
-  for (const RowCell& cell : cells_) {
-    const size_t size = cell.qualifier.size() + cell.value.size() + cell.tags.size();
-    char* key_end = PutSortKey(
-        pending_.Room(Key::kOverhead + sizeof(Header) + 2 * cell.qualifier.size() + size), cell);
-    char* to = Put(key_end, Header{cell.position, static_cast<uint32_t>(cell.qualifier.size()),
-                                   static_cast<uint16_t>(cell.tags.size()), cell.counts_as_record});
-    to = PutBytes(PutPadded(PutPadded(to, cell.qualifier), cell.value), cell.tags);
-    const bool last_wins = duplicates_ == Duplicates::kLast;
-    pending_.Commit(key_end, to, last_wins ? Record::kMaxPosition - cell.position : cell.position,
-                    sizeof(RowCell) + row_.size() + size);
-  }
-  if (pending_.bytes().size() < kPendingBytes) return {};
-  HB_TRY(sorter_.Add(pending_));
+  policy_.format->Unpack(record, cells_);
+  for (const RowCell& cell : cells_) HB_TRY(AddCell(cell));
+  return {};
+}
+
+Status HugeRow::AddCell(const RowCell& cell) {
+  const size_t size = cell.qualifier.size() + cell.value.size() + cell.tags.size();
+  char* to = pending_.Room(Key::kOverhead + sizeof(Header) + 2 * cell.qualifier.size() + size);
+  char* const key_end =
+      contest_ != nullptr ? DeleteArbiter::PutKey(to, cell) : PutSortKey(to, cell);
+  to = Put(key_end,
+           Header{cell.position, cell.timestamp, static_cast<uint32_t>(cell.qualifier.size()),
+                  static_cast<uint16_t>(cell.tags.size()), cell.type, cell.counts_as_record});
+  to = PutBytes(PutPadded(PutPadded(to, cell.qualifier), cell.value), cell.tags);
+  pending_.Commit(key_end, to, policy_.Rank(cell), sizeof(RowCell) + row_.size() + size);
+  return pending_.bytes().size() < kPendingBytes ? Status() : Flush();
+}
+
+Status HugeRow::Flush() {
+  HB_TRY((contest_ != nullptr ? *contest_ : sorter_).Add(pending_));
   pending_.Clear();
+  return {};
+}
+
+Status HugeRow::SettleDeletes() {
+  HB_TRY(Flush());
+  const std::unique_ptr<Sorter> contest = std::move(contest_);
+  HB_ASSIGN(const std::unique_ptr<SortedReader> reader, contest->Read());
+  DeleteArbiter arbiter(row_, policy_, std::bind_front(&HugeRow::AddCell, this));
+  Status status;
+  HB_TRY(reader->TakeWhile([&](Record record) {
+    status = arbiter.Add(CellOf(record));
+    return status.ok();
+  }));
+  HB_TRY(status);
+  HB_ASSIGN(merged_records_, arbiter.Finish());
   return {};
 }
 
 Status HugeRow::Next(size_t weight, Part& part) {
   if (reader_ == nullptr) {
-    HB_TRY(sorter_.Add(pending_));
-    pending_.Clear();
+    if (contest_ != nullptr) HB_TRY(SettleDeletes());
+    HB_TRY(Flush());
     HB_ASSIGN(reader_, sorter_.Read());
   }
   part.row_.Assign(row_);
@@ -70,21 +117,7 @@ Status HugeRow::Next(size_t weight, Part& part) {
 
 bool HugeRow::Part::Unpack(std::vector<RowCell>& cells) const {
   cells.clear();
-  for (size_t i = 0; i < records_.size(); ++i) {
-    const std::string_view key = records_[i].key();
-    const auto header = Load<Header>(records_[i].payload().data());
-    const std::string_view bytes = records_[i].payload().substr(sizeof(Header));
-    const size_t value_end = bytes.size() - header.tags_size;
-    cells.push_back(
-        {.qualifier = bytes.substr(0, header.qualifier_size),
-         .value = bytes.substr(header.qualifier_size, value_end - header.qualifier_size),
-         .tags = bytes.substr(value_end),
-         .timestamp = ~LoadBig<int64_t>(&key[key.size() - Key::kTailSize]),
-         .position = header.position,
-         .family = static_cast<uint8_t>(key[0]),
-         .type = static_cast<CellType>(~key.back()),
-         .counts_as_record = header.counts_as_record});
-  }
+  for (size_t i = 0; i < records_.size(); ++i) cells.push_back(CellOf(records_[i]));
   return continues_;
 }
 

@@ -3,8 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "hbulk/input/record_format.h"
-#include "hbulk/jobs/output.h"
+#include "hbulk/jobs/delete_arbiter.h"
 #include "hbulk/sort/sorter.h"
 
 namespace hbulk {
@@ -31,10 +30,7 @@ class HugeRow {
     bool continues_ = false;
   };
 
-  // `format` must outlive this.
-  HugeRow(std::string_view row, const RecordFormat& format, Duplicates duplicates,
-          Resources resources)
-      : row_(row), format_(format), duplicates_(duplicates), sorter_(std::move(resources)) {}
+  HugeRow(std::string_view row, const MergePolicy& policy, Resources resources);
 
   std::string_view row() const { return row_; }
 
@@ -43,11 +39,20 @@ class HugeRow {
   // Call after the last Add. Leaves `part` empty at the end.
   Status Next(size_t weight, Part& part);
 
+  // Of the records that lost to a delete, once Next has been called.
+  uint64_t merged_records() const { return merged_records_; }
+
  private:
+  // To `contest_` while there is one, and else to `sorter_`.
+  Status AddCell(const RowCell& cell);
+  Status Flush();
+  Status SettleDeletes();
+
   std::string row_;
-  const RecordFormat& format_;
-  Duplicates duplicates_;
+  MergePolicy policy_;
+  std::unique_ptr<Sorter> contest_;  // In the order that a DeleteArbiter needs.
   Sorter sorter_;
+  uint64_t merged_records_ = 0;
   std::unique_ptr<SortedReader> reader_;
   std::vector<RowCell> cells_;
   RecordBuffer pending_;  // First the records on their way in, then the last one handed out.

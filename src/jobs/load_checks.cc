@@ -62,7 +62,7 @@ Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
   HB_ASSIGN(Catalog* const catalog, cluster.catalog());
   HB_ASSIGN(std::optional<TableDescriptor> table, catalog->Describe(name));
   if (!table && !destination.create) return NoSuchTable(name);
-  if (table) HB_TRY(CheckSideEffects(*table, destination, config->site));
+  HB_TRY(table ? CheckSideEffects(*table, destination, config->site) : catalog->CheckCanCreate());
   return table;
 }
 

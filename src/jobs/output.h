@@ -48,6 +48,7 @@ struct BuildSummary {
     uint64_t rejected = 0;
     uint64_t merged = 0;
     uint64_t without_cells = 0;
+    uint64_t altered = 0;  // By being lenient. They count among the others too.
   };
 
   struct Seconds {
@@ -67,8 +68,9 @@ struct BuildSummary {
   uint64_t spilled_bytes = 0;
   size_t merge_passes = 0;
   Seconds seconds;
-  std::string columns;                     // The mapping used, in the words of --columns.
-  std::string rejects_path;                // Empty if no record was rejected.
+  std::string columns;              // The mapping used, in the words of --columns.
+  std::vector<std::string> titles;  // The first few lines that were passed over above headers.
+  std::string rejects_path;         // Empty if no record was rejected.
   std::vector<std::string> first_rejects;  // The reasons for the first few.
 };
 

@@ -11,11 +11,9 @@
 namespace hbulk {
 namespace {
 
-using Family = RegionWriter::Family;
-
 // Requires that the family has no sequence ids, or else wants each cell's rank among equal keys.
 Status Copy(std::span<const CellMerge::Entry> entries, std::span<const StoreFile> files,
-            const Family& family, PlainCells& out) {
+            const RegionWriter::Family& family, PlainCells& out) {
   Buffer name;
   name.Assign(family.name);
   const bool has_extras = family.layout != CellLayout();
@@ -85,9 +83,10 @@ class FamilyRewriter {
   // sequence ids and the files' order still decide between equal keys.
   Result<std::vector<StoreFile>> MergeGroups(std::span<const StoreFile> files) {
     HB_ASSIGN(ScratchDirectory scratch, ScratchDirectory::Create(plan_.tmp_dir));
-    const Family temporary{family_.name,
-                           {.compression = Compression::kLz4, .bloom = {Bloom::Kind::kNone}},
-                           {.tags = family_.layout.tags, .sequence_ids = true}};
+    const RegionWriter::Family temporary{
+        family_.name,
+        {.compression = Compression::kLz4, .bloom = {Bloom::Kind::kNone}},
+        {.tags = family_.layout.tags, .sequence_ids = true}};
     std::vector<StoreEntry> merged;
     while (!files.empty()) {
       size_t count = 0;
@@ -117,7 +116,7 @@ class FamilyRewriter {
   Result<Manifest> Merge(std::span<const StoreFile> files,
                          std::function<Retention(std::string_view)> retention,
                          RegionWriter::Plan output) {
-    const Family family = output.families[0];
+    const RegionWriter::Family family = output.families[0];
     const bool writes = !output.directory.empty();
     output.create_time = plan_.now;
     output.disk_buffer_bytes = memory_.disk_buffer_bytes();
@@ -151,7 +150,7 @@ class FamilyRewriter {
   const MemoryPlan& memory_;
   Progress& progress_;
   Rewritten& result_;
-  Family family_;
+  RegionWriter::Family family_;
   std::optional<ScratchDirectory> scratch_;  // Holds the files of the last earlier pass.
 };
 

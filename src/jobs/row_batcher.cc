@@ -5,15 +5,13 @@
 
 namespace hbulk {
 
-RowBatcher::RowBatcher(SortedReader& reader, const RecordFormat& format, Duplicates duplicates,
-                       const Locator& locate, const MemoryPlan& memory)
+RowBatcher::RowBatcher(SortedReader& reader, const MergePolicy& policy, const MemoryPlan& memory)
     : reader_(reader),
-      format_(format),
-      duplicates_(duplicates),
+      policy_(policy),
       memory_(memory),
-      batch_bytes_(memory.batch_bytes(format.families().size())) {
+      batch_bytes_(memory.batch_bytes(policy.format->families().size())) {
   while (slots_.size() < Pipeline::SlotsFor(memory.threads())) {
-    slots_.push_back({.merger = RowMerger(format, duplicates, locate)});
+    slots_.push_back({.merger = RowMerger(policy)});
   }
 }
 
@@ -23,6 +21,7 @@ Result<size_t> RowBatcher::Claim(size_t slot_number) {
     HB_TRY(huge_row_->Next(batch_bytes_, slot.part));
     slot.is_part = !slot.part.empty();
     if (slot.is_part) return slot.part.weight();
+    merged_in_huge_rows_ += huge_row_->merged_records();
     huge_row_.reset();
   }
   slot.is_part = false;
@@ -63,7 +62,7 @@ Status RowBatcher::AddToLastRow(Slot& slot, Record record) {
     return {};
   }
   if (!huge_row_) {
-    huge_row_.emplace(record.key(), format_, duplicates_, memory_.side_sorter());
+    huge_row_.emplace(record.key(), policy_, memory_.side_sorter());
     for (size_t i = 0; i < slot.last_row.size(); ++i) HB_TRY(huge_row_->Add(slot.last_row[i]));
     slot.last_row.Clear();
   }
@@ -86,7 +85,7 @@ Status RowBatcher::Expand(size_t slot_number, std::span<PlainCells> out) {
 }
 
 uint64_t RowBatcher::merged_records() const {
-  uint64_t total = 0;
+  uint64_t total = merged_in_huge_rows_;
   for (const Slot& slot : slots_) total += slot.merger.merged_records();
   return total;
 }

@@ -14,8 +14,7 @@ namespace hbulk {
 class RowBatcher {
  public:
   // The arguments must outlive the batcher.
-  RowBatcher(SortedReader& reader, const RecordFormat& format, Duplicates duplicates,
-             const Locator& locate, const MemoryPlan& memory);
+  RowBatcher(SortedReader& reader, const MergePolicy& policy, const MemoryPlan& memory);
 
   // As Pipeline::Source.
   Result<size_t> Claim(size_t slot);
@@ -42,12 +41,12 @@ class RowBatcher {
   Status AddToLastRow(Slot& slot, Record record);
 
   SortedReader& reader_;
-  const RecordFormat& format_;
-  Duplicates duplicates_;
+  MergePolicy policy_;
   const MemoryPlan& memory_;
   size_t batch_bytes_;
   std::vector<Slot> slots_;
   std::optional<HugeRow> huge_row_;
+  uint64_t merged_in_huge_rows_ = 0;
   uint64_t weight_claimed_ = 0;
 };
 

@@ -40,11 +40,11 @@ Status RowMerger::AddRows(std::span<const Record> records, std::span<PlainCells>
   while (!records.empty()) {
     size_t count = 0;
     while (count < records.size() && !repeats(count)) ++count;
-    if (count > 0 && !format_->ExpandWholeRows(records.first(count), out)) {
-      for (size_t i = 0; i < count; ++i) {
-        Record::PrefetchAhead(records, i);
-        HB_TRY(AddRow(records.subspan(i, 1), out));
-      }
+    for (size_t i = 0; i < count; ++i) {
+      i += policy_.format->ExpandWholeRows(records.subspan(i, count - i), out);
+      if (i == count) break;
+      Record::PrefetchAhead(records, i);
+      HB_TRY(AddRow(records.subspan(i, 1), out));
     }
     records = records.subspan(count);
     if (records.empty()) break;
@@ -57,31 +57,56 @@ Status RowMerger::AddRows(std::span<const Record> records, std::span<PlainCells>
 
 Status RowMerger::AddRow(std::span<const Record> records, std::span<PlainCells> out) {
   cells_.clear();
-  for (const Record record : records) format_->Unpack(record, cells_);
+  for (const Record record : records) policy_.format->Unpack(record, cells_);
+  if (records.size() > 1 && policy_.format->markers_yield())
+    HB_TRY(SettleDeletes(records[0].key()));
   order_.clear();
   for (const RowCell& cell : cells_) order_.emplace_back(ColumnWord(cell), &cell);
-  const bool last_wins = duplicates_ == Duplicates::kLast;
-  std::ranges::sort(order_, [last_wins](const auto& left, const auto& right) {
+  std::ranges::sort(order_, [this](const auto& left, const auto& right) {
     if (left.first != right.first) return left.first < right.first;
     const RowCell& a = *left.second;
     const RowCell& b = *right.second;
     if (const int order = ComparePadded(a.qualifier, b.qualifier)) return order < 0;
     if (a.timestamp != b.timestamp) return a.timestamp > b.timestamp;
     if (a.type != b.type) return a.type > b.type;
-    return last_wins ? a.position > b.position : a.position < b.position;
+    return policy_.Rank(a) < policy_.Rank(b);
   });
   sorted_.clear();
   for (const auto& [word, cell] : order_) sorted_.push_back(*cell);
   return AddSorted(records.front().key(), nullptr, sorted_, out);
 }
 
+Status RowMerger::SettleDeletes(std::string_view row) {
+  if (std::ranges::count(cells_, CellType::kPut, &RowCell::type) == std::ssize(cells_)) return {};
+  contest_.Clear();
+  for (const RowCell& cell : cells_) {
+    char* key_end =
+        DeleteArbiter::PutKey(contest_.Room(DeleteArbiter::MaxKeySize(cell) + sizeof(cell)), cell);
+    contest_.Commit(key_end, Put(key_end, cell), policy_.Rank(cell), 1);
+  }
+  contenders_.Clear();
+  for (size_t i = 0; i < contest_.size(); ++i) contenders_.Push(contest_[i]);
+  std::sort(contenders_.begin(), contenders_.end());
+
+  cells_.clear();
+  DeleteArbiter arbiter(row, policy_, [this](const RowCell& cell) {
+    cells_.push_back(cell);
+    return Status();
+  });
+  for (const Record record : contenders_)
+    HB_TRY(arbiter.Add(Load<RowCell>(record.payload().data())));
+  HB_ASSIGN(const uint64_t merged, arbiter.Finish());
+  merged_records_ += merged;
+  return {};
+}
+
 Status RowMerger::AddSorted(std::string_view row, const RowCell* previous,
                             std::span<const RowCell> cells, std::span<PlainCells> out) {
-  const std::vector<Family>& families = format_->families();
+  const std::vector<Family>& families = policy_.format->families();
   for (const RowCell& cell : cells) {
     if (previous == nullptr || !SameKey(*previous, cell)) [[likely]] {
       Append(row, families[cell.family], cell, out[cell.family]);
-    } else if (duplicates_ == Duplicates::kError &&
+    } else if (policy_.duplicates == Duplicates::kError &&
                (cell.value != previous->value || cell.tags != previous->tags)) {
       return Conflict(row, *previous, cell);
     } else if (cell.counts_as_record) {
@@ -94,13 +119,13 @@ Status RowMerger::AddSorted(std::string_view row, const RowCell* previous,
 
 Status RowMerger::Conflict(std::string_view row, const RowCell& first,
                            const RowCell& second) const {
-  const Cell column{row, format_->families()[first.family].name, first.qualifier};
+  const Cell column{row, policy_.format->families()[first.family].name, first.qualifier};
   return InputError(
       "{} has two different {} for one timestamp: {} ({}) and {} ({}); to keep one by input order, "
       "give --duplicates last or --duplicates first",
       DescribeColumn(column), first.value != second.value ? "values" : "lists of tags",
-      Quote(first.value), (*locate_)(first.position), Quote(second.value),
-      (*locate_)(second.position));
+      Quote(first.value), (*policy_.locate)(first.position), Quote(second.value),
+      (*policy_.locate)(second.position));
 }
 
 }  // namespace hbulk

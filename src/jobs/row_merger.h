@@ -1,24 +1,17 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "hbulk/input/record_format.h"
-#include "hbulk/jobs/output.h"
+#include "hbulk/jobs/delete_arbiter.h"
 
 namespace hbulk {
-
-// Says where the record at a position came from, for messages.
-using Locator = std::function<std::string(uint64_t position)>;
 
 // Makes plain cells from sorted records, applying the policy for duplicates. For one thread.
 class RowMerger {
  public:
-  // `format` and `locate` must outlive the merger.
-  RowMerger(const RecordFormat& format, Duplicates duplicates, const Locator& locate)
-      : format_(&format), duplicates_(duplicates), locate_(&locate) {}
+  explicit RowMerger(const MergePolicy& policy) : policy_(policy) {}
 
   // Requires all the records of their rows. `out` has an element for each family.
   Status AddRows(std::span<const Record> records, std::span<PlainCells> out);
@@ -32,14 +25,15 @@ class RowMerger {
 
  private:
   Status AddRow(std::span<const Record> records, std::span<PlainCells> out);
+  Status SettleDeletes(std::string_view row);
   Status Conflict(std::string_view row, const RowCell& first, const RowCell& second) const;
 
-  const RecordFormat* format_;
-  Duplicates duplicates_;
-  const Locator* locate_;
+  MergePolicy policy_;
   std::vector<RowCell> cells_;
   std::vector<RowCell> sorted_;
   std::vector<std::pair<uint64_t, const RowCell*>> order_;
+  RecordBuffer contest_;
+  Array<Record> contenders_;
   uint64_t merged_records_ = 0;
 };
 

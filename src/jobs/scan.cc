@@ -7,6 +7,7 @@
 #include "hbulk/cluster/cluster.h"
 #include "hbulk/hfile/bloom_reader.h"
 #include "hbulk/input/cells_text.h"
+#include "hbulk/input/record_printer.h"
 #include "hbulk/jobs/memory_plan.h"
 #include "hbulk/jobs/shell_text.h"
 #include "hbulk/jobs/store_finder.h"
@@ -83,24 +84,33 @@ class RowCounter {
   std::atomic<bool> full_{false};
 };
 
-// Not thread-safe.
+// Not thread-safe. All printers of a scan share its `records`, if it has any, and must take turns.
 class Printer {
  public:
-  void Clear() { text_.Clear(); }
-  std::string_view text() const { return text_.view(); }
+  Printer(ScanFormat format, RecordPrinter* records) : format_(format), records_(records) {}
 
   // The cell's bytes must be padded.
-  void Add(ScanFormat format, const Cell& cell) {
-    format == ScanFormat::kShell ? shell_.Append(cell, text_) : AppendCellsText(cell, text_);
+  Status Add(const Cell& cell) {
+    if (records_ != nullptr) return records_->Add(cell, text_);
+    format_ == ScanFormat::kShell ? shell_.Append(cell, text_) : AppendCellsText(cell, text_);
+    return {};
+  }
+
+  Status Flush(OutputStream& out) {
+    Status status = out.Write(text_.view());
+    text_.Clear();
+    return status;
   }
 
  private:
+  ScanFormat format_;
+  RecordPrinter* records_;
   ShellPrinter shell_;
   Buffer text_;
 };
 
 Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::Plan plan,
-                 RowCounter& counter, OutputStream& out) {
+                 RowCounter& counter, RecordPrinter* records, OutputStream& out) {
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
   const MemoryPlan memory(resources);
   plan.slice_bytes = memory.batch_bytes(1);
@@ -122,9 +132,10 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
   }
 
   Pipeline pipeline(memory.threads(), memory.pipeline_bytes());
-  CellMerge merge(files, std::move(plan), pipeline.slots());
+  CellMerge merge(files, plan, pipeline.slots());
   std::vector<std::optional<std::span<const CellMerge::Entry>>> admitted(pipeline.slots());
-  std::vector<Printer> printers(pipeline.slots());
+  std::vector<Printer> printers;
+  while (printers.size() < pipeline.slots()) printers.emplace_back(options.format, records);
   pipeline.SetSource([&](size_t slot) { return counter.full() ? 0 : merge.Claim(slot); });
   merge.AddStages(pipeline);
   if (options.format == ScanFormat::kShell || options.max_rows != UINT64_MAX) {
@@ -134,21 +145,20 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
       return Status();
     });
   }
-  pipeline.AddParallel([&](size_t slot) {
-    printers[slot].Clear();
+  const auto print = [&](size_t slot) -> Status {
     for (const CellMerge::Entry entry : admitted[slot].value_or(merge.cells(slot))) {
-      printers[slot].Add(options.format,
-                         entry.cell().ToCell(files[entry.file].reader->format().layout));
+      HB_TRY(printers[slot].Add(entry.cell().ToCell(files[entry.file].reader->format().layout)));
     }
     merge.Release(slot);
-    return Status();
-  });
-  pipeline.AddInOrder([&](size_t slot) { return out.Write(printers[slot].text()); });
+    return {};
+  };
+  records != nullptr ? pipeline.AddInOrder(print) : pipeline.AddParallel(print);
+  pipeline.AddInOrder([&](size_t slot) { return printers[slot].Flush(out); });
   return pipeline.Run();
 }
 
 Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellMerge::Plan& plan,
-                 RowCounter& counter, OutputStream& out) {
+                 RowCounter& counter, RecordPrinter* records, OutputStream& out) {
   HB_ASSIGN(const TableName table, TableName::Parse(options.table));
   HB_ASSIGN(Catalog* const catalog, cluster.catalog());
   TableScan scan{.start_row = plan.start_row,
@@ -158,7 +168,7 @@ Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellM
   if (options.max_rows < scan.rows_per_call) scan.rows_per_call = options.max_rows + 1;
   PlainCells padded;
   std::vector<Cell> views;
-  Printer printer;
+  Printer printer(options.format, records);
   return catalog->Scan(table, scan, [&](std::span<const Cell> cells) -> Result<bool> {
     padded.Clear();
     for (const Cell& cell : cells) {
@@ -168,10 +178,10 @@ Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellM
     }
     views.clear();
     for (size_t i = 0; i < padded.size(); ++i) views.push_back(padded.span()[i].ToCell({}));
-    printer.Clear();
-    for (const Cell& cell : counter.Admit<Cell>(views, std::mem_fn(&Cell::row)))
-      printer.Add(options.format, cell);
-    HB_TRY(out.Write(printer.text()));
+    for (const Cell& cell : counter.Admit<Cell>(views, std::mem_fn(&Cell::row))) {
+      HB_TRY(printer.Add(cell));
+    }
+    HB_TRY(printer.Flush(out));
     return !counter.full();
   });
 }
@@ -184,11 +194,22 @@ Status Scan(const ScanOptions& options, OutputStream& out) {
   HB_ASSIGN(const CellMerge::Plan plan, PlanOf(options));
   const Cluster cluster(options.cluster);
   RowCounter counter(options.max_rows);
+  std::unique_ptr<RecordPrinter> records;
+  Buffer text;
+  if (options.format == ScanFormat::kRecords) {
+    if (options.raw || options.versions > 1) {
+      return UsageError("a record holds one value of each column; leave out --raw and --versions");
+    }
+    HB_ASSIGN(records, RecordPrinter::Create(options.mapping, options.text));
+    if (options.text.header.value_or(false)) HB_TRY(records->AppendHeader(text));
+  }
   const bool shell = options.format == ScanFormat::kShell;
-  if (shell) HB_TRY(out.Write(kShellHeading));
-  HB_TRY(options.table.empty() ? ScanFiles(cluster, options, plan, counter, out)
-                               : ScanTable(cluster, options, plan, counter, out));
-  return shell ? out.Write(fmt::format("{} row(s)\n", counter.rows())) : Status();
+  HB_TRY(out.Write(shell ? kShellHeading : text.view()));
+  HB_TRY(options.table.empty() ? ScanFiles(cluster, options, plan, counter, records.get(), out)
+                               : ScanTable(cluster, options, plan, counter, records.get(), out));
+  text.Assign(shell ? fmt::format("{} row(s)\n", counter.rows()) : "");
+  if (records != nullptr) HB_TRY(records->Finish(text));
+  return out.Write(text.view());
 }
 
 }  // namespace hbulk

@@ -7,12 +7,14 @@
 #include "hbulk/base/file.h"
 #include "hbulk/base/resources.h"
 #include "hbulk/cluster/options.h"
+#include "hbulk/input/options.h"
 
 namespace hbulk {
 
 enum class ScanFormat : uint8_t {
-  kCells,  // A cell a line, in tab-separated fields; Build reads it back.
-  kShell,  // As HBase's shell prints a scan.
+  kCells,    // A cell a line, in tab-separated fields; Build reads it back.
+  kShell,    // As HBase's shell prints a scan.
+  kRecords,  // A record a row, as ScanOptions::text and ScanOptions::mapping say.
 };
 
 struct ScanOptions {
@@ -31,6 +33,8 @@ struct ScanOptions {
   uint64_t max_rows = UINT64_MAX;
 
   ScanFormat format = ScanFormat::kCells;
+  TextOptions text;
+  MappingOptions mapping;
   Resources resources;
   ClusterOptions cluster;  // For hdfs:// paths, and for `table`.
 };

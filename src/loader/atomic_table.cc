@@ -43,8 +43,13 @@ Status AtomicTable::Publish() {
   MasterClient& master = hbase_.master();
   const std::string& snapshot = understudy_.qualifier;
   if (!cloned_) {
-    HB_TRY(master.DeleteSnapshotIfPresent(snapshot));
-    HB_TRY(master.TakeSnapshot(snapshot, understudy_));
+    // The master may still be taking the snapshot that a killed run asked for.
+    for (Backoff backoff(kConnectTimeout);;) {
+      HB_TRY(master.DeleteSnapshotIfPresent(snapshot));
+      const Status taken = master.TakeSnapshot(snapshot, understudy_);
+      if (taken.ok()) break;
+      if (!backoff.Wait()) return taken;
+    }
     // For a table that exists, the same call would restore the snapshot over it.
     HB_ASSIGN(const HBaseClient::TableState rival, hbase_.State(table_));
     if (rival.exists) return TableExistsAlready(table_);
@@ -56,7 +61,10 @@ Status AtomicTable::Publish() {
   }
   HB_ASSIGN(const HBaseClient::TableState state, hbase_.State(understudy_));
   if (state.enabled) HB_TRY(master.DisableTable(understudy_));
-  if (state.exists) HB_TRY(master.DeleteTable(understudy_));
+  if (Status deleted = state.exists ? master.DeleteTable(understudy_) : Status();
+      !deleted.ok() && deleted.code() != Status::Code::kNotFound) {
+    return deleted;
+  }
   HB_TRY(master.DeleteSnapshotIfPresent(snapshot));
   return Record(Step::kDone);
 }

@@ -31,8 +31,7 @@ Result<bool> CallRunner::Send(const LoadCall& call, const Region& region, Stager
     const std::lock_guard lock(mutex_);
     ++report_.retries;
   }
-  HB_ASSIGN(const bool loaded,
-            Settle(call, reply.status().code() == Status::Code::kNoReply, &stager));
+  HB_ASSIGN(const bool loaded, Settle(call, reply, &stager));
   return loaded ? true : reply;
 }
 
@@ -44,7 +43,8 @@ Status CallRunner::RecordLoaded(const LoadCall& call) {
   return {};
 }
 
-Result<bool> CallRunner::Settle(const LoadCall& call, bool may_be_running, Stager* stager) {
+Result<bool> CallRunner::Settle(const LoadCall& call, const Result<bool>& reply, Stager* stager) {
+  const bool may_be_running = reply.status().code() == Status::Code::kNoReply;
   HB_ASSIGN(const ClusterConfig* config, cluster_.config());
   HB_ASSIGN(const SharedFileSystem* files, FileSystemOfHBase(cluster_, call.token));
   const auto patience =
@@ -60,7 +60,10 @@ Result<bool> CallRunner::Settle(const LoadCall& call, bool may_be_running, Stage
     if (!proven || taken == 0) break;
     HB_ASSIGN(proven, files->Exists(directory));
   }
-  if (proven && taken == returned.size()) {
+  // A server that says no has failed to open the last file that it took.
+  const size_t proven_count = !proven ? 0 : reply.ok() && taken > 0 ? taken - 1 : taken;
+  proven = proven && proven_count == taken;
+  if (proven_count == returned.size()) {
     HB_TRY(RecordLoaded(call));
     return true;
   }
@@ -68,8 +71,9 @@ Result<bool> CallRunner::Settle(const LoadCall& call, bool may_be_running, Stage
   std::vector<RowRange> loaded;
   for (size_t i = 0; i < returned.size(); ++i) {
     const LoadCall::File& sent = call.files[i];
-    if (!returned[i] && proven)
+    if (!returned[i] && loaded.size() < proven_count) {
       loaded.push_back({sent.file.family, sent.file.first_row, sent.file.last_row + '\0'});
+    }
     if (stager != nullptr && !sent.is_moved())
       stager->Relocate(sent.file.path, returned[i] ? sent.refuge : "");
   }

@@ -22,7 +22,7 @@ class CallRunner {
 
   // Takes back what a server has not loaded, and records what it has. `stager`, if given, learns
   // where the copies went. Returns whether all of the call turned out to be loaded.
-  Result<bool> Settle(const LoadCall& call, bool may_be_running, Stager* stager);
+  Result<bool> Settle(const LoadCall& call, const Result<bool>& reply, Stager* stager);
 
  private:
   Result<bool> Ask(const LoadCall& call, const Region& region, const SharedFileSystem& files) const;

@@ -43,8 +43,9 @@ Loader::Loader(const Cluster& cluster, HBaseClient& hbase, Journal& journal, Opt
 Status Loader::Recover() {
   std::vector<LoadCall> calls;
   for (const auto& [id, call] : journal_.job().open_calls) calls.push_back(call);
-  return ParallelFor(kCallsAtOnce, calls.size(),
-                     [&](size_t i) { return runner_.Settle(calls[i], true, nullptr).status(); });
+  return ParallelFor(kCallsAtOnce, calls.size(), [&](size_t i) {
+    return runner_.Settle(calls[i], NoReplyError("an earlier run ended"), nullptr).status();
+  });
 }
 
 Result<std::vector<Region>> Loader::CurrentRegions() {
@@ -168,8 +169,12 @@ Status Loader::Refused(const Region& region, const LoadCall& call) {
           fmt::format(
               "{} refuses {} for the region {}, and only its log says why. The usual causes are a "
               "codec that the server lacks (zstd has two framings: see --compression), a staging "
-              "directory that it cannot reach, and a damaged file (see `hbulk verify`)",
-              server, call.files[0].file.path, Quote(region.name))};
+              "directory that it cannot reach, and a damaged file (see `hbulk verify`){}",
+              server, call.files[0].file.path, Quote(region.name),
+              !options_.renames_prove ? ". Under this table's FILE store file tracker, only a user "
+                                        "who may write in HBase's own directories can bulk load"
+              : options_.move         ? ". With --move, the files must be your own"
+                                      : "")};
 }
 
 Status Loader::Tidy() {

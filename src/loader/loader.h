@@ -42,7 +42,7 @@ class Loader {
  private:
   struct Refusals {
     size_t count = 0;
-    Deadline give_up{};
+    Deadline give_up;
   };
 
   Result<std::vector<Region>> CurrentRegions();

@@ -31,7 +31,10 @@ Result<std::vector<bool>> Reclaim(const SharedFileSystem& files, const LoadCall&
       HB_ASSIGN(moved, files.Move(place, file.refuge));
     }
     // The server lets everyone write to what it stages.
-    if (moved && file.is_moved()) HB_TRY(files.SetMode(file.refuge, file.file.mode));
+    if (moved && file.is_moved()) {
+      HB_ASSIGN(const FileStatus back, files.Stat(file.refuge));
+      if (back.mode != file.file.mode) HB_TRY(files.SetMode(file.refuge, file.file.mode));
+    }
     returned.push_back(moved);
   }
   return returned;

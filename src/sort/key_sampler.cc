@@ -25,7 +25,7 @@ bool IsSampled(uint64_t number, uint32_t weight, double threshold) {
 
 }  // namespace
 
-KeySampler::KeySampler(size_t parts, Resources resources)
+KeySampler::KeySampler(size_t parts, const Resources& resources)
     : sample_size_(std::min(parts * kSamplesPerPart, kMaxSamples)),
       max_pending_bytes_(std::min(resources.memory / 8, kGiB)),
       candidates_(resources.WithMemory(resources.memory / 2)) {}

@@ -18,7 +18,7 @@ namespace hbulk {
 class KeySampler {
  public:
   // `parts` sizes the sample.
-  KeySampler(size_t parts, Resources resources);
+  KeySampler(size_t parts, const Resources& resources);
 
   // `first_number` is the number of records before these in the input. Thread-safe.
   Status Add(const RecordBuffer& records, uint64_t first_number);

@@ -65,7 +65,7 @@ class CellMerge::Cursor {
   PlainCell cell_;
 };
 
-CellMerge::CellMerge(std::span<const StoreFile> files, Plan plan, size_t slots)
+CellMerge::CellMerge(std::span<const StoreFile> files, const Plan& plan, size_t slots)
     : files_(files),
       family_of_(files.size()),
       planner_(files, plan.start_row, plan.stop_row, plan.slice_bytes),

@@ -32,7 +32,7 @@ class CellMerge {
   };
 
   // `files` must be in the order of OpenStoreFiles, and outlive the merge.
-  CellMerge(std::span<const StoreFile> files, Plan plan, size_t slots);
+  CellMerge(std::span<const StoreFile> files, const Plan& plan, size_t slots);
   ~CellMerge();
 
   // As Pipeline::Source.

@@ -4,6 +4,7 @@
 #include "hbulk/tools/build_report.h"
 #include "hbulk/tools/commands.h"
 #include "hbulk/tools/console.h"
+#include "hbulk/tools/input_options.h"
 #include "hbulk/tools/option_groups.h"
 
 namespace hbulk {

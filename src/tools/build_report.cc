@@ -33,7 +33,11 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
     text += SummaryLine(label, value);
   };
   if (!summary.columns.empty()) line("columns", Shortened(summary.columns, 400));
+  for (const std::string& title : summary.titles) line("skipped", "the title " + Quote(title));
   line("records", DescribeRecords(summary.records));
+  if (summary.records.altered > 0) {
+    line("altered", CountOf(summary.records.altered, "record") + ", by being lenient");
+  }
   for (const std::string& reason : summary.first_rejects) line("rejected", reason);
   if (!summary.rejects_path.empty()) line("rejects", "all are in " + summary.rejects_path);
   line("cells", FormatCount(summary.cells));
@@ -67,9 +71,11 @@ Json BuildAsJson(const BuildSummary& summary) {
           {"records_rejected", summary.records.rejected},
           {"records_merged", summary.records.merged},
           {"records_without_cells", summary.records.without_cells},
+          {"records_altered", summary.records.altered},
           {"cells", summary.cells},
           {"files", summary.files.size()},
           {"columns", summary.columns},
+          {"titles", summary.titles},
           {"rejects", summary.rejects_path},
           {"input_bytes", summary.input_bytes},
           {"output_bytes", BytesOf(summary.files)},

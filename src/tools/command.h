@@ -42,12 +42,13 @@ class OptionSet {
 
   // `parse` turns the word into a Result.
   template <typename T, typename Parse>
-  void Value(const std::string& name, const std::string& placeholder, T& value, Parse parse,
+  void Value(const std::string& name, const std::string& placeholder, T& value, const Parse& parse,
              const std::string& help) {
-    Option(name, placeholder, help, [&value, parse](const std::string& word) -> Status {
-      HB_ASSIGN(value, parse(word));
-      return {};
-    });
+    Option(name, placeholder, help,
+           [&value, parse = std::decay_t<Parse>(parse)](const std::string& word) -> Status {
+             HB_ASSIGN(value, parse(word));
+             return {};
+           });
   }
 
   template <typename T>
@@ -61,7 +62,7 @@ class OptionSet {
   // The words may come in any letter case.
   template <typename Target, typename T>
   void Choice(const std::string& name, Target& value,
-              std::vector<std::pair<std::string, T>> choices, const std::string& help) {
+              const std::vector<std::pair<std::string, T>>& choices, const std::string& help) {
     std::vector<std::string> words;
     words.reserve(choices.size());
     for (const auto& [word, meaning] : choices) words.push_back(word);

@@ -30,6 +30,13 @@ Status PrintData(std::string_view text) {
   return out.Write(text);
 }
 
+Status DataOutput::Write(std::string_view bytes) {
+  if (isatty(STDOUT_FILENO) == 0) return PrintData(bytes);
+  std::vector<std::string> fields;
+  for (const std::string_view field : Split(bytes, '\t')) fields.push_back(Printable(field));
+  return PrintData(Join(fields, "\t"));
+}
+
 Status PrintJson(const Json& json) {
   // Only a path can fail to be UTF-8: the bytes of keys are escaped.
   return PrintData(json.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n");
@@ -41,7 +48,7 @@ std::string SummaryLine(std::string_view label, std::string_view value) {
   return fmt::format("  {:<8} {}\n", label, value);
 }
 
-std::string Shortened(std::string text, size_t width) {
+std::string Shortened(const std::string& text, size_t width) {
   return text.size() <= width ? text : text.substr(0, width - 3) + "...";
 }
 

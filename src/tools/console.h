@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "hbulk/base/file.h"
 #include "hbulk/base/progress.h"
 #include "hbulk/base/status.h"
 #include "hbulk/base/stopwatch.h"
@@ -14,6 +15,13 @@ namespace hbulk {
 using Json = nlohmann::ordered_json;
 
 Status PrintData(std::string_view text);
+
+// PrintData as a stream. To a terminal, it escapes what could steer that.
+class DataOutput final : public OutputStream {
+ public:
+  Status Write(std::string_view bytes) override;
+};
+
 Status PrintJson(const Json& json);
 void PrintNote(std::string_view text);
 
@@ -21,7 +29,7 @@ void PrintNote(std::string_view text);
 std::string SummaryLine(std::string_view label, std::string_view value);
 
 // At most `width` characters, ending in dots if some were cut.
-std::string Shortened(std::string text, size_t width);
+std::string Shortened(const std::string& text, size_t width);
 
 // Drops trailing spaces and adds a newline.
 void EndLine(std::string& text);

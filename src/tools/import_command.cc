@@ -2,6 +2,7 @@
 
 #include "hbulk/tools/build_report.h"
 #include "hbulk/tools/commands.h"
+#include "hbulk/tools/input_options.h"
 #include "hbulk/tools/load_report.h"
 #include "hbulk/tools/option_groups.h"
 

@@ -6,16 +6,6 @@
 namespace hbulk {
 namespace {
 
-Result<char> ParseCharacter(const std::string& word) {
-  if (word.size() == 1) return word[0];
-  if (word == "\\t" || ToLower(word) == "tab") return '\t';
-  if (word == "\\\\") return '\\';
-  if (const Result<std::string> bytes = Unescape(word); bytes.ok() && bytes->size() == 1) {
-    return bytes->front();
-  }
-  return UsageError("{} is not one byte; write it like ';', '\\t' or '\\x01'", Quote(word));
-}
-
 Result<int> ParseLevel(std::string_view word) {
   if (const std::optional<int> level = ParseInteger<int>(word)) return *level;
   return UsageError("{} is not a whole number", Quote(word));
@@ -51,48 +41,6 @@ void DeclareFileChoice(OptionSet& set, FileSettings& settings, const std::string
 
 void DeclareJson(OptionSet& set, bool& json) {
   set.Flag("--json", json, "Print the summary as JSON, on standard output");
-}
-
-void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
-  set.Arguments("INPUT", input.paths, false,
-                "Files or directories, local or hdfs://, or - for standard input");
-
-  TextOptions& text = input.text;
-  set.Group("Text");
-  set.Choice<std::optional<TextFormat>, TextFormat>(
-      "--format", text.format,
-      {{"tsv", TextFormat::kTsv}, {"csv", TextFormat::kCsv}, {"cells", TextFormat::kCells}},
-      "Default: by the file's name, else tsv");
-  set.Value("--delimiter", "C", text.delimiter, ParseCharacter, "Default: tab, or a comma in CSV");
-  set.Value("--quote", "C", text.quote, ParseCharacter, "Default: \" in CSV, and none in TSV");
-  set.Value("--escape", "C", text.escape, ParseCharacter, "Makes the next byte plain data");
-  set.Flag("--header", text.header, "Each file's first record names its fields");
-  set.Value("--skip-lines", "N", text.skip_lines, ParseCount<size_t>,
-            "Lines to pass over at the start of each file");
-  set.Text("--null", "TEXT", text.null, "An unquoted field equal to this writes no cell");
-  set.Text("--charset", "NAME", text.charset, "Default: utf-8; binary takes any bytes");
-
-  MappingOptions& mapping = input.mapping;
-  set.Group("Mapping");
-  set.Text("--columns", "SPEC", mapping.columns,
-           "For each field: HBASE_ROW_KEY, HBASE_TS_KEY, family:qualifier, or -");
-  set.Text("--key", "NAME", mapping.key, "The header's field for the row key (default: the first)");
-  set.Text("--family", "F", mapping.family, "For columns named by a header (default: d)");
-  set.Flag("--skip-empty", mapping.skip_empty, "An empty field writes no cell");
-  set.Value("--timestamp", "MS", policy.timestamp, ParseCount<int64_t>,
-            "For every cell (default: now); makes the output repeatable");
-  set.Text("--timestamp-field", "NAME", mapping.timestamp_field,
-           "The header's field for each record's timestamp, in ms");
-  set.Flag("--any-timestamp", policy.any_timestamp, "Take timestamps over a day ahead");
-
-  set.Group("Policy");
-  set.Choice<Duplicates, Duplicates>(
-      "--duplicates", policy.duplicates,
-      {{"error", Duplicates::kError}, {"last", Duplicates::kLast}, {"first", Duplicates::kFirst}},
-      "For two different values of one cell (default: error)");
-  set.Value("--max-bad", "N", input.max_bad, ParseCount<uint64_t>,
-            "Set up to N bad records aside and go on (default: 0)");
-  set.Text("--rejects", "FILE", input.rejects, "Where they go (default: DIR.rejects)");
 }
 
 void DeclareOutput(OptionSet& set, OutputOptions& output) {

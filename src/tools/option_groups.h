@@ -7,7 +7,6 @@
 namespace hbulk {
 
 void DeclareJson(OptionSet& set, bool& json);
-void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy);
 void DeclareOutput(OptionSet& set, OutputOptions& output);
 void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths, bool required = true);
 void DeclareFileSettings(OptionSet& set, FileSettings& files);

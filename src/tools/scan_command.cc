@@ -1,6 +1,7 @@
-#include "hbulk/base/local_file.h"
 #include "hbulk/jobs/scan.h"
 #include "hbulk/tools/commands.h"
+#include "hbulk/tools/console.h"
+#include "hbulk/tools/input_options.h"
 #include "hbulk/tools/option_groups.h"
 
 namespace hbulk {
@@ -13,6 +14,7 @@ class ScanCommand final : public Command {
             R"(  hbulk scan out --limit 10
   hbulk scan --table shop:orders --prefix 2024- --conf /etc/hbase/conf
   hbulk scan out --row 'user\x00\x2A' --versions 5 --format shell
+  hbulk scan --table people --columns HBASE_ROW_KEY,d:name,d:city --format csv --header
   hbulk scan old --raw | hbulk build - --format cells -o new --compression zstd)"};
   }
 
@@ -24,26 +26,45 @@ class ScanCommand final : public Command {
               "Of each column (default: 1)");
     set.Value("--now", "MS", options_.now, ParseCount<int64_t>,
               "The time at which TTLs in files are judged");
-    set.Choice<ScanFormat, ScanFormat>(
-        "--format", options_.format, {{"cells", ScanFormat::kCells}, {"shell", ScanFormat::kShell}},
-        "Default: cells");
+    set.Choice<std::optional<Format>, Format>(
+        "--format", format_,
+        {{"cells", {ScanFormat::kCells, TextFormat::kCells}},
+         {"shell", {ScanFormat::kShell, TextFormat::kCells}},
+         {"tsv", {ScanFormat::kRecords, TextFormat::kTsv}},
+         {"csv", {ScanFormat::kRecords, TextFormat::kCsv}},
+         {"hive", {ScanFormat::kRecords, TextFormat::kHive}},
+         {"jsonl", {ScanFormat::kRecords, TextFormat::kJsonLines}}},
+        "Default: cells, or with a mapping tsv");
     set.Group("Rows (write a byte as \\xHH)");
     set.Value("--row", "KEY", options_.row, Unescape, "Only this row");
     set.Value("--start", "KEY", options_.start_row, Unescape, "From this row on");
     set.Value("--stop", "KEY", options_.stop_row, Unescape, "Up to this row, not including it");
     set.Value("--prefix", "KEY", options_.prefix, Unescape, "Rows that start with this");
     set.Value("--limit", "N", options_.max_rows, ParseCount<uint64_t>, "At most N rows");
+    set.Group("Records");
+    DeclareDelimiters(set, options_.text);
+    DeclareMapping(set, options_.mapping);
     DeclareCluster(set, options_.cluster);
     DeclareResources(set, options_.resources);
   }
 
   Status Run() override {
-    HB_ASSIGN(LocalFile out, LocalFile::StandardOutput());
+    const bool mapped = !options_.mapping.columns.empty() || !options_.mapping.schema.empty();
+    std::tie(options_.format, options_.text.format) = format_.value_or(
+        Format(mapped ? ScanFormat::kRecords : ScanFormat::kCells, TextFormat::kTsv));
+    if (mapped && options_.format != ScanFormat::kRecords) {
+      return UsageError(
+          "--columns and --schema make records; give --format tsv, csv, hive or jsonl");
+    }
+    DataOutput out;
     return Scan(options_, out);
   }
 
  private:
+  using Format = std::pair<ScanFormat, TextFormat>;
+
   ScanOptions options_;
+  std::optional<Format> format_;
 };
 
 }  // namespace

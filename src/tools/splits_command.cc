@@ -1,8 +1,10 @@
+#include "hbulk/input/row_key.h"
 #include "hbulk/jobs/build.h"
 #include "hbulk/sort/even_splits.h"
 #include "hbulk/store/splits.h"
 #include "hbulk/tools/commands.h"
 #include "hbulk/tools/console.h"
+#include "hbulk/tools/input_options.h"
 #include "hbulk/tools/option_groups.h"
 
 namespace hbulk {
@@ -43,9 +45,11 @@ In HBase's shell: create 'orders', 'd', SPLITS_FILE => 'splits.txt')"};
   }
 
   Status Run() override {
-    const size_t regions = options_.output.regions.count;
-    if (create_ == table_.table.empty() &&
-        (create_ || regions != 0 || !options_.input.paths.empty())) {
+    const uint32_t salt = options_.input.mapping.salt;
+    const size_t regions =
+        options_.output.regions.count == 0 ? salt : options_.output.regions.count;
+    const bool has_input = !options_.input.paths.empty() || !options_.input.sql.query.empty();
+    if (create_ == table_.table.empty() && (create_ || regions != 0 || has_input)) {
       return UsageError("to make a table, give both --table and --create");
     }
     if (!table_.table.empty() && !create_) {
@@ -54,13 +58,13 @@ In HBase's shell: create 'orders', 'd', SPLITS_FILE => 'splits.txt')"};
     }
     if (regions == 0) return UsageError("say how many regions with --regions N");
     HB_TRY(CheckRegionCount(regions));
-    if (algorithm_.has_value() != options_.input.paths.empty()) {
-      return UsageError("give either an INPUT to sample or an --algorithm");
+    if (algorithm_ ? has_input : !has_input && regions != salt) {
+      return UsageError("give either an INPUT to sample, an --algorithm or a --salt");
     }
     if (!algorithm_ && (first_row_ || last_row_)) {
       return UsageError("--first-row and --last-row go with --algorithm");
     }
-    HB_TRY(algorithm_ ? Divide() : Sample());
+    HB_TRY(has_input ? Sample() : Divide(regions));
     const std::vector<std::string>& splits = table_.splits;
     if (splits.size() + 1 < regions) {
       PrintNote(fmt::format("There are distinct rows for only {}.\n",
@@ -84,9 +88,9 @@ In HBase's shell: create 'orders', 'd', SPLITS_FILE => 'splits.txt')"};
     return {};
   }
 
-  Status Divide() {
-    HB_ASSIGN(table_.splits,
-              EvenSplits(*algorithm_, options_.output.regions.count, first_row_, last_row_));
+  Status Divide(size_t regions) {
+    HB_ASSIGN(table_.splits, algorithm_ ? EvenSplits(*algorithm_, regions, first_row_, last_row_)
+                                        : RowKey::SaltSplits(regions));
     for (const std::string_view family : Split(options_.input.mapping.family, ','))
       table_.families.emplace_back(family);
     return {};

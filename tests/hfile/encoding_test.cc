@@ -5,8 +5,6 @@
 namespace hbulk {
 namespace {
 
-using enum Encoding;
-
 class EncodingTest : public testing::TestWithParam<Encoding> {
  protected:
   std::string Encode(const std::vector<TestCell>& cells, CellLayout layout) {
@@ -60,7 +58,8 @@ TEST_P(EncodingTest, DamageYieldsAnErrorOrWellFormedCells) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, EncodingTest,
-                         testing::Values(kNone, kPrefix, kDiff, kFastDiff, kRowIndexV1));
+                         testing::Values(Encoding::kNone, Encoding::kPrefix, Encoding::kDiff,
+                                         Encoding::kFastDiff, Encoding::kRowIndexV1));
 
 }  // namespace
 }  // namespace hbulk

@@ -6,7 +6,7 @@ namespace hbulk {
 namespace {
 
 std::string Resolved(const MappingOptions& options, const std::vector<std::string>& names = {}) {
-  const Result<Mapping> mapping = Mapping::Resolve(options, names);
+  const Result<Mapping> mapping = Mapping::Resolve(options, SourceFields::Named(names));
   return mapping.ok() ? mapping->Describe() : ErrorOf(mapping);
 }
 

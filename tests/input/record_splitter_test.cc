@@ -6,7 +6,7 @@
 namespace hbulk {
 namespace {
 
-constexpr Dialect kCsv{',', '"'};
+const Dialect kCsv{",", '"'};
 
 // Each record as "line: field|field", and then any fault as "line: message".
 std::vector<std::string> Parse(std::string_view text, Dialect dialect = kCsv,
@@ -55,7 +55,7 @@ TEST(RecordSplitter, LeavesQuotesAloneInTsv) {
 
 TEST(RecordSplitter, AnEscapeProtectsTheNextByte) {
   EXPECT_THAT(
-      Parse("a\\,b,\"c\\\"d\",e\\\nf,\\\\\n\\N,g\\", {',', '"', '\\'}),
+      Parse("a\\,b,\"c\\\"d\",e\\\nf,\\\\\n\\N,g\\", {",", '"', '\\'}),
       ElementsAre("1: a,b|c\"d|e\nf|\\", HasSubstr("3: the file ends right after an escape")));
 }
 

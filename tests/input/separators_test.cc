@@ -28,7 +28,7 @@ TEST(Separators, EveryInstructionSetAgreesWithThePlainCode) {
     hwy::GetChosenTarget().Update(target);
     Random random(1);
     for (int round = 0; round < 500; ++round) {
-      const Dialect dialect{',', round % 5 == 0 ? std::nullopt : std::optional('"')};
+      const Dialect dialect{",", round % 5 == 0 ? std::nullopt : std::optional('"')};
       Buffer text;
       text.Assign(RandomCsv(random));
       std::fill_n(text.end(), kPadding, ',');

@@ -6,7 +6,7 @@
 namespace hbulk {
 namespace {
 
-Result<Manifest> Parse(std::string_view json) {
+Result<Manifest> ReadBackFrom(std::string_view json) {
   const TempDir dir;
   dir.Write(Manifest::kFileName, json);
   return Manifest::Read(LocalFiles(), dir.path());
@@ -14,23 +14,24 @@ Result<Manifest> Parse(std::string_view json) {
 
 TEST(Manifest, ReadsFormatVersionOne) {
   const Manifest manifest =
-      Ok(Parse(R"({"format_version": 1, "files": [{"path": "d/0123456789abcdef",
+      Ok(ReadBackFrom(R"({"format_version": 1, "files": [{"path": "d/0123456789abcdef",
       "family": "d", "region": 2, "first_row": "a\\x00", "last_row": "\\xFF", "cells": 3, "size": 5000,
       "xxh3": "0123456789abcdef"}]})"));
   const OutputFile expected{"d", "0123456789abcdef", 2, {"a\0", 2}, "\xFF", 3, 5000};
   EXPECT_THAT(manifest.files, ElementsAre(expected));
-  EXPECT_THAT(Ok(Parse(manifest.ToJson())).files, ElementsAre(expected));
+  EXPECT_THAT(Ok(ReadBackFrom(manifest.ToJson())).files, ElementsAre(expected));
 }
 
 TEST(Manifest, NoEntryLeadsOutOfTheDirectory) {
-  EXPECT_FALSE(Parse(Manifest{{{"..", "0123456789abcdef"}}}.ToJson()).ok());
-  EXPECT_FALSE(Parse(Manifest{{{"d", "../../../etc/abc"}}}.ToJson()).ok());
+  EXPECT_FALSE(ReadBackFrom(Manifest{{{"..", "0123456789abcdef"}}}.ToJson()).ok());
+  EXPECT_FALSE(ReadBackFrom(Manifest{{{"d", "../../../etc/abc"}}}.ToJson()).ok());
 }
 
 TEST(Manifest, NamesDamageAndANewerFormat) {
-  EXPECT_THAT(ErrorOf(Parse(R"({"format_version": 1, "files": 7})")), HasSubstr("malformed"));
-  EXPECT_THAT(ErrorOf(Parse(std::string(100000, '['))), HasSubstr("malformed"));
-  EXPECT_THAT(ErrorOf(Parse(R"({"format_version": 99})")), HasSubstr("newer hbulk"));
+  EXPECT_THAT(ErrorOf(ReadBackFrom(R"({"format_version": 1, "files": 7})")),
+              HasSubstr("malformed"));
+  EXPECT_THAT(ErrorOf(ReadBackFrom(std::string(100000, '['))), HasSubstr("malformed"));
+  EXPECT_THAT(ErrorOf(ReadBackFrom(R"({"format_version": 99})")), HasSubstr("newer hbulk"));
 }
 
 }  // namespace

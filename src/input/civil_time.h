@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace hbulk {
+
+// A date, and perhaps a time of day and a zone, as SQL and ISO 8601 write them:
+//
+//   YYYY-M-D[(T| )H:M[:S[.FRACTION]][Z|+HH[[:]MM]|-HH[[:]MM]]]
+struct CivilTime {
+  static std::optional<CivilTime> Parse(std::string_view text);
+
+  // Without a zone, the time counts as UTC.
+  int64_t ToMillis() const;
+
+  std::chrono::year_month_day date{};
+  char time_mark = 0;  // What came between the date and the time; zero if there was no time.
+  int hour = 0;
+  int minute = 0;
+  int second = 0;
+  std::string_view fraction;  // Its digits, without zeros at the end.
+  std::optional<int> offset_minutes;
+};
+
+}  // namespace hbulk

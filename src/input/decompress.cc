@@ -1,0 +1,199 @@
+#include "hbulk/input/decompress.h"
+
+#include <archive.h>
+#include <isa-l/igzip_lib.h>
+
+#include <algorithm>
+#include <array>
+
+#include "hbulk/base/buffer.h"
+#include "hbulk/base/shared_library.h"
+#include "hbulk/base/text.h"
+
+namespace hbulk {
+namespace {
+
+struct Compressor {
+  std::string_view magic;
+  std::string_view ending;
+  int filter;
+};
+
+constexpr auto kCompressors = std::to_array<Compressor>({
+    {"\x1F\x8B\x08", ".gz", ARCHIVE_FILTER_GZIP},
+    {"\x28\xB5\x2F\xFD", ".zst", ARCHIVE_FILTER_ZSTD},
+    {"\x50\x2A\x4D\x18", ".zstd",
+     ARCHIVE_FILTER_ZSTD},  // A frame to skip, with which pzstd starts.
+    {"BZh", ".bz2", ARCHIVE_FILTER_BZIP2},
+    {"\xFD\x37\x7A\x58\x5A", ".xz", ARCHIVE_FILTER_XZ},
+    {"\x04\x22\x4D\x18", ".lz4", ARCHIVE_FILTER_LZ4},
+});
+
+const Compressor* CompressorOf(std::string_view head) {
+  // Text could start with bzip2's letters, but not go on with the digits of pi or of its root.
+  if (head.starts_with("BZh") && head.find("1AY&SY") != 4 && head.find("\x17rE8P") != 4)
+    return nullptr;
+  const auto found = std::ranges::find_if(
+      kCompressors, [&](const auto& one) { return head.starts_with(one.magic); });
+  return found == kCompressors.end() ? nullptr : &*found;
+}
+
+// The compressed side of a stream.
+class Packed {
+ public:
+  Packed(std::unique_ptr<InputStream> stream, std::string name)
+      : stream_(std::move(stream)), name_(std::move(name)) {}
+
+  // Empty at the end. Valid until the next call.
+  Result<std::span<char>> Next() {
+    constexpr size_t kStep = 128 * kKiB;
+    HB_ASSIGN(const size_t size, ended_ ? 0 : stream_->Read({bytes_.Resize(kStep), kStep}));
+    ended_ = size < kStep;
+    return std::span(bytes_.data(), size);
+  }
+
+  Status Damaged(std::string_view how) const {
+    return CorruptError("{}: the compressed file is damaged or truncated ({}); copy it again",
+                        name_, how);
+  }
+
+ private:
+  std::unique_ptr<InputStream> stream_;
+  std::string name_;
+  Buffer bytes_;
+  bool ended_ = false;
+};
+
+// libarchive reads gzip too, but never checks its CRC, so damage would pass for data.
+class GzipStream final : public InputStream {
+ public:
+  explicit GzipStream(Packed packed) : packed_(std::move(packed)) {
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP;
+  }
+
+  Result<size_t> Read(std::span<char> to) override {
+    state_.next_out = reinterpret_cast<uint8_t*>(to.data());
+    state_.avail_out = static_cast<uint32_t>(to.size());
+    while (state_.avail_out > 0) {
+      if (state_.avail_in == 0) {
+        HB_ASSIGN(const std::span<char> more, packed_.Next());
+        state_.next_in = reinterpret_cast<uint8_t*>(more.data());
+        state_.avail_in = static_cast<uint32_t>(more.size());
+      }
+      const bool starved = state_.avail_in == 0;
+      if (state_.block_state == ISAL_BLOCK_FINISH) {
+        if (starved) break;
+        isal_inflate_reset(&state_);
+        state_.crc_flag = ISAL_GZIP;
+      }
+      const uint32_t room = state_.avail_out;
+      if (const int code = isal_inflate(&state_); code < 0) {
+        return packed_.Damaged(code == ISAL_INCORRECT_CHECKSUM ? "wrong checksum"
+                                                               : "not gzip data");
+      }
+      if (starved && state_.avail_out == room && state_.block_state != ISAL_BLOCK_FINISH) {
+        return packed_.Damaged("it ends early");
+      }
+    }
+    return to.size() - state_.avail_out;
+  }
+
+ private:
+  Packed packed_;
+  inflate_state state_{};
+};
+
+struct LibArchive : SharedLibrary {
+  LibArchive() : SharedLibrary("libarchive.so.13", "libarchive13") {}
+
+  HB_IMPORT(archive_read_new);
+  HB_IMPORT(archive_read_free);
+  HB_IMPORT(archive_read_support_filter_by_code);
+  HB_IMPORT(archive_read_support_format_raw);
+  HB_IMPORT(archive_read_support_format_empty);
+  HB_IMPORT(archive_read_open);
+  HB_IMPORT(archive_read_next_header);
+  HB_IMPORT(archive_read_data);
+  HB_IMPORT(archive_filter_code);
+  HB_IMPORT(archive_error_string);
+};
+
+class ArchiveStream final : public InputStream {
+ public:
+  ArchiveStream(const LibArchive& library, Packed packed)
+      : library_(library),
+        packed_(std::move(packed)),
+        archive_(library.archive_read_new(), library.archive_read_free) {}
+
+  Status Start(int filter) {
+    if (archive_ == nullptr) return OutOfMemoryError();
+    library_.archive_read_support_filter_by_code(archive_.get(), filter);
+    library_.archive_read_support_format_raw(archive_.get());
+    library_.archive_read_support_format_empty(archive_.get());
+    if (library_.archive_read_open(archive_.get(), this, nullptr, Supply, nullptr) != ARCHIVE_OK)
+      return Failure();
+    if (library_.archive_filter_code(archive_.get(), 0) != filter)
+      return packed_.Damaged("in its header");
+    archive_entry* entry = nullptr;
+    const int code = library_.archive_read_next_header(archive_.get(), &entry);
+    ended_ = code == ARCHIVE_EOF;
+    return ended_ || code == ARCHIVE_OK ? Status() : Failure();
+  }
+
+  Result<size_t> Read(std::span<char> to) override {
+    size_t done = 0;
+    while (done < to.size() && !ended_) {
+      const la_ssize_t count =
+          library_.archive_read_data(archive_.get(), &to[done], to.size() - done);
+      if (count < 0) return Failure();
+      ended_ = count == 0;
+      done += count;
+    }
+    return done;
+  }
+
+ private:
+  static la_ssize_t Supply(archive* /*archive*/, void* stream, const void** bytes) {
+    auto& self = *static_cast<ArchiveStream*>(stream);
+    const Result<std::span<char>> more = self.packed_.Next();
+    self.error_ = more.status();
+    if (!more.ok()) return -1;
+    *bytes = more->data();
+    return std::ssize(*more);
+  }
+
+  Status Failure() const {
+    const char* reason = library_.archive_error_string(archive_.get());
+    return error_.ok() ? packed_.Damaged(reason == nullptr ? "it ends early" : reason) : error_;
+  }
+
+  const LibArchive& library_;
+  Packed packed_;
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+  Status error_;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+bool IsCompressed(std::string_view head) { return CompressorOf(head) != nullptr; }
+
+Result<std::unique_ptr<InputStream>> Decompress(std::unique_ptr<InputStream> stream,
+                                                std::string_view head, const std::string& name) {
+  const int filter = CompressorOf(head)->filter;
+  Packed packed(std::move(stream), name);
+  if (filter == ARCHIVE_FILTER_GZIP) return std::make_unique<GzipStream>(std::move(packed));
+  HB_ASSIGN(const LibArchive* library, SharedLibrary::Get<LibArchive>().Within(name));
+  auto archive = std::make_unique<ArchiveStream>(*library, std::move(packed));
+  HB_TRY(archive->Start(filter));
+  return archive;
+}
+
+std::string UncompressedName(std::string_view path) {
+  const std::string name = ToLower(path);
+  const auto ends_so = [&](const Compressor& one) { return name.ends_with(one.ending); };
+  return std::ranges::any_of(kCompressors, ends_so) ? name.substr(0, name.rfind('.')) : name;
+}
+
+}  // namespace hbulk

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "hbulk/input/record_mapper.h"
+
+namespace hbulk {
+
+// Turns JSON objects into a mapping's fields. Numbers stay as written. An object or an array stays
+// JSON, unless its field's type is a collection, in which case it is written as Nesting::Escaped.
+// Not thread-safe.
+class JsonFields {
+ public:
+  // The names in one object, in order. The line must be padded, here and below.
+  static Result<std::vector<std::string>> NamesIn(std::string_view line);
+
+  // `mapping` and `converter` must outlive this.
+  JsonFields(const Mapping& mapping, ValueConverter& converter);
+  ~JsonFields();
+
+  // What the methods below return is then valid until the next call.
+  Status Parse(std::string_view line);
+
+  Fields fields() const;
+  std::span<const NamedValue> others() const;
+  size_t size_bound() const;
+
+ private:
+  class Parser;
+
+  std::unique_ptr<Parser> parser_;
+};
+
+// Whether the text is a number as JSON writes it.
+bool IsJsonNumber(std::string_view text);
+
+}  // namespace hbulk

@@ -1,0 +1,80 @@
+#include "hbulk/input/record_reader.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/pipeline.h"
+#include "hbulk/base/text.h"
+
+namespace hbulk {
+
+struct RecordReader::Slot {
+  explicit Slot(RecordSource& source) : parser(source) {}
+
+  Piece piece;
+  PieceParser parser;
+  uint64_t first_line = 0;
+  uint64_t first_number = 0;
+};
+
+Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSink& rejects,
+                         const ProgressCallback& progress) {
+  Pipeline pipeline(threads, 4 * threads * Chunk::kSize);
+  std::deque<Slot> slots;
+  while (slots.size() < pipeline.slots()) slots.emplace_back(source_);
+  const uint64_t total_bytes = source_.total_bytes();
+  pipeline.SetSource([&](size_t slot) -> Result<size_t> {
+    HB_ASSIGN(const bool more, source_.Next(slots[slot].piece));
+    if (progress) progress({"reading", source_.bytes_read(), total_bytes});
+    return more ? slots[slot].piece.chunk.text.size() + 1 : 0;
+  });
+  pipeline.AddParallel([&](size_t slot) {
+    slots[slot].parser.Parse(slots[slot].piece);
+    return Status();
+  });
+  pipeline.AddInOrder([&](size_t slot) { return Account(slots[slot], rejects); });
+  pipeline.AddParallel([&](size_t number) {
+    Slot& slot = slots[number];
+    slot.parser.records().ShiftPositions(slot.first_line);
+    return sink(slot.parser.records(), slot.first_number);
+  });
+  return pipeline.Run();
+}
+
+Status RecordReader::Account(Slot& slot, const RejectSink& rejects) {
+  const Chunk& chunk = slot.piece.chunk;
+  PieceParser& parser = slot.parser;
+  const uint64_t max_bad = source_.settings().options.max_bad;
+  first_lines_.resize(slot.piece.part + 1, lines_);
+  slot.first_line = lines_ + chunk.lines_skipped;
+  slot.first_number = std::exchange(packed_, packed_ + parser.records().size());
+  lines_ = slot.first_line + parser.line_count();
+  counts_.records += parser.counts().records;
+  counts_.without_cells += parser.counts().without_cells;
+  counts_.altered += parser.counts().altered;
+
+  for (const PieceParser::Bad& bad : parser.bad()) {
+    const Status reason = bad.reason.Within(Locate(slot.first_line + bad.line));
+    if (bad.fatal) return reason;
+    if (++counts_.rejected > max_bad) {
+      return InputError("{}\n{}", reason.message(),
+                        max_bad == 0 ? "To set bad records aside and go on, give --max-bad N."
+                                     : "That is one more bad record than --max-bad allows.");
+    }
+    HB_TRY(rejects(bad.text, reason.message()));
+  }
+  if (!chunk.fault.ok()) return chunk.fault.Within(Locate(lines_ + chunk.fault_line));
+  if (lines_ > Record::kMaxPosition) {
+    return InputError("the input has over {} lines; build it in parts",
+                      FormatCount(Record::kMaxPosition));
+  }
+  return {};
+}
+
+std::string RecordReader::Locate(uint64_t position) const {
+  const size_t part = std::ranges::upper_bound(first_lines_, position) - first_lines_.begin() - 1;
+  return source_.Place(part, position - first_lines_[part] + 1);
+}
+
+}  // namespace hbulk

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "hbulk/base/text.h"
+#include "hbulk/input/cell_format.h"
+#include "hbulk/input/column_format.h"
+#include "hbulk/input/options.h"
+
+namespace hbulk {
+
+// Some whole records, and what a thread needs in order to parse them.
+struct Piece {
+  enum class Kind : uint8_t { kDelimited, kJson, kCells, kRows };
+
+  Kind kind = Kind::kDelimited;
+  size_t part = 0;                         // Which of the source's files it is from.
+  std::shared_ptr<const Mapping> mapping;  // Null for kCells, and before any record.
+
+  Chunk chunk;
+  RecordSplitter records;
+  size_t leading_records = 0;  // Titles and the header, which are not data.
+  std::optional<std::string> null;
+  std::shared_ptr<const std::string> header;  // The file's, as written, if it has one.
+  size_t closing_separators = 0;              // How many a record may have after its last field.
+
+  // For kRows, chunk.text holds the values end to end, and this their sizes, or kNull.
+  static constexpr uint32_t kNull = UINT32_MAX;
+  Array<uint32_t> value_sizes;
+  std::vector<bool> raw_fields;  // Those that are bytes, not text.
+};
+
+// What a job tells its source.
+struct SourceSettings {
+  const InputOptions& options;
+  TimestampRule timestamps;
+  size_t max_record_size = 0;
+  std::vector<std::string> table_families;  // See SourceFields.
+};
+
+// Where a job's records come from. It settles what their fields mean. Not thread-safe.
+class RecordSource {
+ public:
+  virtual ~RecordSource() = default;
+
+  // Returns false at the end.
+  virtual Result<bool> Next(Piece& piece) = 0;
+
+  // "file, line N", with lines counted from 1.
+  virtual std::string Place(size_t part, uint64_t line) const = 0;
+
+  virtual uint64_t total_bytes() const = 0;  // Zero if unknown.
+
+  const SourceSettings& settings() const { return settings_; }
+  uint64_t bytes_read() const { return bytes_read_; }
+  bool checks_utf8() const { return !SameName(settings_.options.text.charset, "binary"); }
+
+  // The first few lines that were passed over above headers.
+  const std::vector<std::string>& titles() const { return titles_; }
+
+  // Pieces that have a mapping are packed with the first of these, and others with the second.
+  const ColumnFormat* column_format() const { return column_format_.get(); }
+  CellFormat& cell_format() { return cell_format_; }
+
+  // After the last piece: whichever of the two was used.
+  const RecordFormat& format() const {
+    return column_format_ ? static_cast<const RecordFormat&>(*column_format_) : cell_format_;
+  }
+
+  // Thread-safe, once a piece with records has been returned.
+  std::vector<Family> FamiliesSoFar() {
+    return column_format_ ? column_format_->families() : cell_format_.FamiliesSoFar();
+  }
+
+  // Null if there is no column format.
+  const Mapping* first_mapping() const { return first_mapping_.get(); }
+
+ protected:
+  explicit RecordSource(SourceSettings settings)
+      : settings_(std::move(settings)), cell_format_(settings_.timestamps) {}
+
+  // The first mapping fixes the columns. A later one with others is an error.
+  Result<std::shared_ptr<const Mapping>> Resolve(const MappingOptions& options,
+                                                 SourceFields fields);
+
+  // How the options say that text holds collections.
+  Nesting NestingOfText() const;
+
+  uint64_t bytes_read_ = 0;
+  std::vector<std::string> titles_;
+
+ private:
+  SourceSettings settings_;
+  std::shared_ptr<const Mapping> first_mapping_;
+  std::unique_ptr<ColumnFormat> column_format_;
+  CellFormat cell_format_;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hbulk/base/status.h"
+
+namespace hbulk {
+
+// One of Hive's types.
+struct Type {
+  enum class Kind : uint8_t {
+    kString,
+    kChar,
+    kVarchar,
+    kBinary,
+    kBoolean,
+    kInteger,
+    kFloat,
+    kDecimal,
+    kDate,
+    kTimestamp,
+    kArray,
+    kMap,
+    kStruct,
+  };
+
+  // A map takes two, for its entries and its keys. Hive has a separator for each.
+  static constexpr size_t kMaxLevels = 7;
+
+  bool is_collection() const { return kind >= Kind::kArray; }
+  std::string ToString() const;
+
+  Kind kind = Kind::kString;
+  uint32_t size =
+      0;  // In bytes for an integer or a float, characters for text, digits for a decimal.
+  uint32_t scale = 0;
+  std::vector<Type> members;  // An array's element; a map's key and value; or a struct's.
+  std::string name;           // If it is a field's, or a struct member's.
+};
+
+// "id int, `full name` string, tags map<string,int>". A field without a type is a string.
+Result<std::vector<Type>> ParseSchema(std::string_view text);
+
+}  // namespace hbulk

@@ -1,0 +1,114 @@
+#include "hbulk/input/text_probe.h"
+
+#include <algorithm>
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
+#include "hbulk/input/record_splitter.h"
+
+namespace hbulk {
+namespace {
+
+constexpr size_t kProbedRecords = 64;
+constexpr std::string_view kUsualDelimiters = ",;\t|";
+
+// How a file reads with one delimiter.
+struct Reading {
+  Preamble preamble;
+  size_t fields = 0;    // In the header, or the first record; zero if the file cannot be read so.
+  size_t agreeing = 0;  // The later records with as many.
+};
+
+size_t CountFilled(Fields fields) {
+  return std::ranges::count_if(fields, [](std::string_view field) { return !Trim(field).empty(); });
+}
+
+bool HasNames(Fields fields, std::span<const std::string> names) {
+  return std::ranges::all_of(names, [&](const std::string& name) {
+    return std::ranges::any_of(fields,
+                               [&](std::string_view field) { return SameName(field, name); });
+  });
+}
+
+Reading ReadWith(std::string_view text, const std::string& delimiter, const ProbeHints& hints) {
+  Chunk chunk{hints.dialect};
+  chunk.dialect.delimiter = delimiter;
+  chunk.text.Assign(text);
+  chunk.text.Push('\n');
+  MarkSeparators(chunk.dialect, chunk.text.view(), chunk.marks);
+  RecordSplitter records;
+  records.Start(chunk, std::nullopt);
+
+  Reading reading{{delimiter}};
+  size_t widest_title = 0;
+  for (size_t count = 0; count < kProbedRecords && records.Next(); ++count) {
+    const bool splits = records.SplitFields().ok();
+    const Fields fields = records.fields();
+    if (reading.fields > 0) {
+      const bool closed = fields.size() == reading.fields + 1 && fields.back().empty();
+      if (splits && (fields.size() == reading.fields || closed)) ++reading.agreeing;
+    } else if (splits &&
+               (records.IsBlank() || (count == 0 && records.text() == "sep=" + delimiter))) {
+      continue;
+    } else if (splits && HasNames(fields, hints.header_names) &&
+               CountFilled(fields) > widest_title) {
+      reading.fields = fields.size();
+      reading.preamble.title_records = count;
+      const bool closed = fields.size() == hints.field_count + 1 && fields.back().empty();
+      if (hints.field_count != 0 && fields.size() != hints.field_count && !closed)
+        return {{delimiter}};
+    } else if (hints.header_names.empty()) {
+      break;
+    } else {
+      // Data has as many fields as a header, so it is never taken for a title.
+      widest_title = std::max(widest_title, CountFilled(fields));
+    }
+  }
+  return reading;
+}
+
+bool AllCommasAreInNumbers(std::string_view text) {
+  const auto is_digit = [&](size_t at) {
+    return at < text.size() && text[at] >= '0' && text[at] <= '9';
+  };
+  for (size_t at = text.find(','); at != std::string_view::npos; at = text.find(',', at + 1)) {
+    if (!is_digit(at - 1) || !is_digit(at + 1)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Result<Preamble> ProbeText(std::string_view head, bool is_whole, const ProbeHints& hints) {
+  if (head.starts_with(kByteOrderMark)) head.remove_prefix(kByteOrderMark.size());
+  const size_t last_end = head.find_last_of("\r\n");
+  if (!is_whole && last_end != std::string_view::npos) head = head.substr(0, last_end);
+  for (size_t line = 0; line < hints.skip_lines && !head.empty(); ++line) {
+    head.remove_prefix(std::min(head.find_first_of("\r\n"), head.size() - 1));
+    head.remove_prefix(head.starts_with("\r\n") ? 2 : 1);
+  }
+
+  Reading best = ReadWith(head, hints.dialect.delimiter, hints);
+  if (!hints.delimiter_is_open) return best.preamble;
+  std::string rival;
+  for (const char delimiter : kUsualDelimiters.substr(1)) {
+    if (delimiter == hints.dialect.quote || delimiter == hints.dialect.escape) continue;
+    const Reading reading = ReadWith(head, {delimiter}, hints);
+    if (reading.fields < 2) continue;
+    if (best.fields < 2 || reading.agreeing > best.agreeing) {
+      best = reading;
+      rival.clear();
+    } else if (reading.agreeing == best.agreeing) {
+      rival = {delimiter};
+    }
+  }
+  // In data alone, other marks are commoner than decimal commas.
+  if (rival.empty() ||
+      (best.preamble.delimiter == "," && !hints.has_header && !AllCommasAreInNumbers(head))) {
+    return best.preamble;
+  }
+  return UsageError("both {} and {} could be the delimiter; choose one with --delimiter",
+                    Quote(best.preamble.delimiter), Quote(rival));
+}
+
+}  // namespace hbulk

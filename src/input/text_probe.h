@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hbulk/base/status.h"
+#include "hbulk/input/separators.h"
+
+namespace hbulk {
+
+// What the options say of a file's first lines.
+struct ProbeHints {
+  Dialect dialect;
+  bool delimiter_is_open = false;  // It may be a comma, a semicolon, a tab or a bar.
+  size_t skip_lines = 0;
+  bool has_header = false;
+  std::vector<std::string> header_names;  // Some that the header must have.
+  size_t field_count = 0;                 // Zero if unknown.
+};
+
+struct Preamble {
+  std::string delimiter;
+  size_t title_records = 0;  // Above the header, or the data; blank ones too.
+};
+
+// Looks at the start of a file of delimited text. Fails only if two delimiters fit equally well.
+Result<Preamble> ProbeText(std::string_view head, bool is_whole, const ProbeHints& hints);
+
+}  // namespace hbulk

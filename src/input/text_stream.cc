@@ -1,0 +1,108 @@
+#include "hbulk/input/text_stream.h"
+
+#include <algorithm>
+#include <array>
+
+#include "hbulk/base/buffer.h"
+#include "hbulk/base/errors.h"
+#include "hbulk/input/charset.h"
+#include "hbulk/input/decompress.h"
+
+namespace hbulk {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Reads its head ahead of time.
+class PeekedStream final : public InputStream {
+ public:
+  static Result<TextStream> Open(std::unique_ptr<InputStream> source, uint64_t* count = nullptr) {
+    auto stream = std::make_unique<PeekedStream>();
+    stream->source_ = std::move(source);
+    stream->count_ = count;
+    char* const head = stream->head_.Resize(TextStream::kHeadSize);
+    HB_ASSIGN(const size_t size, stream->source_->Read({head, TextStream::kHeadSize}));
+    stream->unread_ = {head, size};
+    stream->ended_ = size < TextStream::kHeadSize;
+    return TextStream{std::move(stream), {head, size}};
+  }
+
+  Result<size_t> Read(std::span<char> to) override {
+    size_t size = unread_.copy(to.data(), to.size());
+    unread_.remove_prefix(size);
+    if (size < to.size() && !ended_) {
+      HB_ASSIGN(const size_t more, source_->Read(to.subspan(size)));
+      size += more;
+    }
+    if (count_ != nullptr) *count_ += size;
+    return size;
+  }
+
+ private:
+  std::unique_ptr<InputStream> source_;
+  uint64_t* count_ = nullptr;
+  Buffer head_;
+  std::string_view unread_;
+  bool ended_ = false;
+};
+
+struct ForeignFormat {
+  size_t offset;
+  std::string_view magic;
+  std::string_view name;
+  std::string_view cure;
+};
+
+constexpr std::string_view kSaveAsCsv =
+    "save the sheet as CSV UTF-8, or convert it with `soffice --headless --convert-to csv`";
+constexpr std::string_view kAskSpark =
+    "convert it to CSV or JSON Lines, for one with Spark or DuckDB";
+
+constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
+    {0, "PK\x03\x04", "a spreadsheet (.xlsx or .ods) or a zip archive", kSaveAsCsv},
+    {0, "\xD0\xCF\x11\xE0", "a spreadsheet (.xls)", kSaveAsCsv},
+    {0, "PAR1", "a Parquet file", kAskSpark},
+    {0, "ORC", "an ORC file", kAskSpark},
+    {0, "Obj\x01", "an Avro file", kAskSpark},
+    {0, "SEQ\x06", "a SequenceFile", "print it with `hadoop fs -text`"},
+    {0, "SQLite format 3", "an SQLite database", "read it with --odbc and --query"},
+    {0, "DATABLK", "an HFile", "use `hbulk compact` or `hbulk load`"},
+    {257, "ustar", "a tar archive", "unpack it, and name its directory"},
+});
+
+Status RefuseForeignFormats(std::string_view head, const std::string& name) {
+  // Text may start with any word, but has no zero byte.
+  const bool is_text = head.find('\0') == std::string_view::npos;
+  for (const ForeignFormat& format : kForeignFormats) {
+    const bool is_word = std::ranges::all_of(format.magic, [](char c) { return c >= ' '; });
+    if (head.size() > format.offset && head.substr(format.offset).starts_with(format.magic) &&
+        !(is_word && is_text && !head.ends_with("PAR1"))) {
+      return UnsupportedError("{} is {}, not text; {}", name, format.name, format.cure);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<TextStream> TextStream::Open(std::unique_ptr<InputStream> raw, const std::string& name,
+                                    std::string charset, uint64_t& raw_bytes) {
+  HB_ASSIGN(TextStream text, PeekedStream::Open(std::move(raw), &raw_bytes));
+  if (IsCompressed(text.head)) {
+    HB_ASSIGN(std::unique_ptr<InputStream> plain,
+              Decompress(std::move(text.stream), text.head, name));
+    HB_ASSIGN(text, PeekedStream::Open(std::move(plain)));
+  }
+  HB_TRY(RefuseForeignFormats(text.head, name));
+  if (charset == "utf-8") {
+    if (text.head.starts_with("\xFF\xFE") || text.head.starts_with("\xFE\xFF")) charset = "utf-16";
+    if (text.head.starts_with("\xFF\xFE\0\0"sv) || text.head.starts_with("\0\0\xFE\xFF"sv))
+      charset = "utf-32";
+  }
+  if (charset == "utf-8" || charset == "binary") return text;
+  HB_ASSIGN(std::unique_ptr<InputStream> converted,
+            ConvertToUtf8(std::move(text.stream), name, charset));
+  return PeekedStream::Open(std::move(converted));
+}
+
+}  // namespace hbulk
