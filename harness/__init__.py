@@ -1,8 +1,8 @@
 """A real HBase for the tests to ask, and the Java peers for the benchmarks to race."""
 
 from harness.cells import Cell
-from harness.cluster import Cluster
+from harness.cluster import Cluster, Standalone
 from harness.jvm import HarnessError
 from harness.oracle import Layout, Oracle
 
-__all__ = ["Cell", "Cluster", "HarnessError", "Layout", "Oracle"]
+__all__ = ["Cell", "Cluster", "HarnessError", "Layout", "Oracle", "Standalone"]

@@ -70,15 +70,31 @@ def _reader_classpath(release: str) -> str:
     return os.pathsep.join([classes, *codecs, jars.read_text()])
 
 
-def site(settings: Mapping[str, str]) -> Path:
-    """A `conf_dir` whose hbase-site.xml holds these settings."""
+@functools.cache
+def _server_classpath(release: str) -> str:
+    """Our classes, on the servers of another release of HBase."""
+    classes = classpath().partition(os.pathsep)[0]
+    jars = BUILD / f"servers-{release}"
+    properties = [f"-Dhbase.version={release}", f"-Dmdep.outputFile={jars}"]
+    _maven("servers.xml", "dependency:build-classpath", *properties)
+    return f"{classes}{os.pathsep}{jars.read_text()}"
+
+
+def site_xml(settings: Mapping[str, str], extra: str = "") -> str:
+    """The text of a site file. `extra` is XML that follows the settings."""
     properties = "".join(
         f"<property><name>{name}</name><value>{escape(value)}</value></property>"
         for name, value in settings.items()
     )
-    directory = BUILD / "sites" / hashlib.sha256(properties.encode()).hexdigest()[:16]
+    return f"<configuration>{properties}{extra}</configuration>"
+
+
+def site(settings: Mapping[str, str]) -> Path:
+    """A `conf_dir` whose hbase-site.xml holds these settings."""
+    text = site_xml(settings)
+    directory = BUILD / "sites" / hashlib.sha256(text.encode()).hexdigest()[:16]
     directory.mkdir(parents=True, exist_ok=True)
-    (directory / "hbase-site.xml").write_text(f"<configuration>{properties}</configuration>")
+    (directory / "hbase-site.xml").write_text(text)
     return directory
 
 
@@ -88,11 +104,16 @@ def java_command(
     flags: Sequence[str] = (),
     conf_dir: Path | None = None,
     release: str | None = None,
+    servers: bool = False,
 ) -> list[str]:
-    """The command that runs a class. Settings in `conf_dir` come first on its classpath."""
+    """The command that runs a class. Settings in `conf_dir` come first on its classpath.
+
+    Of another `release` it gets the file reader alone, or else the `servers` too.
+    """
     home = os.environ.get("JAVA_HOME")
     java = f"{home}/bin/java" if home else "java"
-    jars = _reader_classpath(release) if release else classpath()
+    other = _server_classpath if servers else _reader_classpath
+    jars = other(release) if release else classpath()
     path = f"{conf_dir}{os.pathsep}{jars}" if conf_dir else jars
     return [java, *_FLAGS, *flags, "-cp", path, main, *map(str, args)]
 
@@ -106,14 +127,29 @@ class Service:
         self.scratch = Path(tempfile.mkdtemp(prefix=f"{name.lower()}-", dir=BUILD))
         self.log = self.scratch / "log"
 
-    def _start(self, lifetime: int, *args: object, conf_dir: Path | None = None) -> None:
-        # These JVMs are never timed, and answer sooner without the optimising compiler.
-        flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseParallelGC", "-Xmx2g"]
-        flags.append(f"-Djava.io.tmpdir={self.scratch}")
-        main = f"hbulk.{self._name}"
+    def _start(
+        self,
+        lifetime: int,
+        *args: object,
+        conf_dir: Path | None = None,
+        release: str | None = None,
+        timed: bool = False,
+    ) -> None:
+        # A JVM that is not timed answers sooner without the optimising compiler.
+        flags = ["-Dhbulk.timed=true", "-Xmx4g"] if timed else ["-XX:TieredStopAtLevel=1", "-Xmx2g"]
+        flags += ["-XX:+UseParallelGC", f"-Djava.io.tmpdir={self.scratch}"]
+        flags += ["-Dhbulk.otherRelease=true"] if release else []
+        command = java_command(
+            f"hbulk.{self._name}",
+            *(lifetime, *args),
+            flags=flags,
+            conf_dir=conf_dir,
+            release=release,
+            servers=True,
+        )
         with self.log.open("w") as log:
             self._process = subprocess.Popen(
-                java_command(main, lifetime, *args, flags=flags, conf_dir=conf_dir),
+                command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

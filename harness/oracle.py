@@ -59,7 +59,11 @@ class Oracle(Service):
         self._start(lifetime, conf_dir=conf_dir)
 
     def create_table(
-        self, families: Iterable[str] = ("d",), splits: Iterable[bytes] = (), **settings: object
+        self,
+        families: Iterable[str] = ("d",),
+        splits: Iterable[bytes] = (),
+        attributes: Mapping[str, str] | None = None,
+        **settings: object,
     ) -> "Table":
         """`settings` are the shell's, such as VERSIONS=3; a mapping gives a value per family."""
         per_family = {
@@ -69,9 +73,17 @@ class Oracle(Service):
             }
             for family in families
         }
-        name = next(self._names)
-        self.call("create", table=name, families=per_family, rows=_escaped(splits))
-        return Table(self, name)
+        table, rows = self.table(), _escaped(splits)
+        self.call("create", table=table.name, families=per_family, rows=rows, settings=attributes)
+        return table
+
+    def table(self, name_space: str = "") -> "Table":
+        """A name that no table has yet."""
+        return Table(self, f"{name_space}:{next(self._names)}".removeprefix(":"))
+
+    def names(self) -> set[str]:
+        """Of every user table and every snapshot."""
+        return set(self.call("names"))
 
     def file(self, path: Path) -> "HFile":
         return HFile(self, str(path.resolve()))
@@ -182,6 +194,57 @@ class Table:
     def store_file_counts(self) -> list[int]:
         """The number of files in each region, in key order."""
         return list(self.oracle.call("store_file_counts", table=self.name))
+
+    def stored_cells(self) -> int:
+        """Counted file by file. Even a raw scan shows a cell once that was loaded twice."""
+        return int(self.oracle.call("stored_cells", table=self.name))
+
+    def assert_holds(self, cells: list[Cell]) -> None:
+        """That it shows just these cells, and stores each of them once."""
+        shown, stored = self.scan(), self.stored_cells()
+        odd = sorted(set(shown) ^ set(cells))
+        assert shown == cells, f"{len(shown)} cells show, not {len(cells)}; see {odd[:3]}"
+        assert stored == len(cells), f"{stored} cells are stored, not {len(cells)}"
+
+    def exists(self) -> bool:
+        return self.name in self.oracle.names()
+
+    def splits(self) -> list[bytes]:
+        return list(map(unescape, self.oracle.call("start_keys", table=self.name)[1:]))
+
+    def families(self) -> dict[str, dict[str, str]]:
+        """Each family's settings, in the shell's words."""
+        return dict(self.oracle.call("families", table=self.name))
+
+    def server_of(self, row: bytes) -> str:
+        return str(self._administer("server_of", row))
+
+    def split(self, row: bytes) -> None:
+        self._administer("split", row)
+
+    def merge(self, row: bytes, next_row: bytes) -> None:
+        """Merges the regions of two rows."""
+        self._administer("merge", row, next_row)
+
+    def move(self, row: bytes, server: str | None = None) -> None:
+        """Moves the row's region, by default to any other server."""
+        self._administer("move", row, server=server)
+
+    def disable(self) -> None:
+        self._administer("disable")
+
+    def enable(self) -> None:
+        self._administer("enable")
+
+    def truncate(self) -> None:
+        """Keeps the split keys."""
+        self._administer("truncate")
+
+    def drop(self) -> None:
+        self._administer("drop")
+
+    def _administer(self, op: str, *rows: bytes, server: str | None = None) -> object:
+        return self.oracle.call(op, table=self.name, rows=_escaped(rows), server=server)
 
 
 @dataclass(frozen=True)

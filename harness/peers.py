@@ -33,6 +33,30 @@ def java_writer(
     )
 
 
+def java_puts(
+    conf_dir: Path, table: str, source: Path, qualifiers: Sequence[str], timestamp: int
+) -> list[str]:
+    """JavaPuts.java."""
+    args = source, table, "d", ",".join(qualifiers), timestamp
+    return java_command("hbulk.JavaPuts", *args, flags=_TUNING, conf_dir=conf_dir)
+
+
+def hadoop_put(conf_dir: Path, source: Path, target: str) -> list[str]:
+    """What `hadoop fs -put` runs, with several files at once and no temporary names."""
+    args = "-put", "-d", "-t", 8, source.resolve().as_uri(), target
+    return java_command("org.apache.hadoop.fs.FsShell", *args, flags=_TUNING, conf_dir=conf_dir)
+
+
+def complete_bulk_load(conf_dir: Path, directory: str, table: str) -> list[str]:
+    """What `hbase completebulkload` runs, with as many calls at once as hbulk makes."""
+    return java_command(
+        "org.apache.hadoop.hbase.tool.BulkLoadHFilesTool",
+        *("-Dhbase.loadincremental.threads.max=16", directory, table),
+        flags=_TUNING,
+        conf_dir=conf_dir,
+    )
+
+
 def pretty_printer(file: Path, option: str, codec: Codec) -> list[str]:
     """What `hbase hfile OPTION -f FILE` runs."""
     return java_command(

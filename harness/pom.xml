@@ -24,7 +24,16 @@
       <artifactId>hbase-mapreduce</artifactId>
       <version>${hbase.version}-hadoop3</version>
     </dependency>
-    <!-- The codec modules depend on the Hadoop 2 builds of HBase, hence the exclusions. -->
+    <!-- These modules depend on the Hadoop 2 builds of HBase, hence the exclusions. -->
+    <dependency>
+      <groupId>org.apache.hbase</groupId>
+      <artifactId>hbase-thrift</artifactId>
+      <version>${hbase.version}</version>
+      <exclusions>
+        <exclusion><groupId>org.apache.hbase</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.hbase</groupId>
       <artifactId>hbase-compression-lz4</artifactId>

@@ -4,6 +4,7 @@ import itertools
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from harness.cells import Cell
 
@@ -84,6 +85,11 @@ class Records:
     @property
     def tsv(self) -> bytes:
         return b"".join(b"\t".join(row) + b"\n" for row in self.rows)
+
+    def write(self, path: Path) -> list[object]:
+        """Writes `tsv`, and returns it as the INPUT of a command, with its options."""
+        path.write_bytes(self.tsv)
+        return [path, *self.options]
 
     @property
     def keys(self) -> list[bytes]:

@@ -3,6 +3,9 @@ import itertools
 import pytest
 
 from harness import Cluster, Oracle, program
+from harness.proxy import Proxy
+
+USERS = (f"user{number}" for number in itertools.count())
 
 
 @pytest.fixture(scope="session")
@@ -58,3 +61,23 @@ def serve(oracle):
         return table
 
     return serve
+
+
+@pytest.fixture
+def user(cluster, tmp_path, monkeypatch):
+    """hbulk finds the cluster, and runs as a new, ordinary user who must leave no staging."""
+    user = cluster.add_user(next(USERS))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("HADOOP_CONF_DIR", raising=False)
+    monkeypatch.setenv("HBASE_CONF_DIR", str(cluster.conf_dir))
+    monkeypatch.setenv("HADOOP_USER_NAME", user.user)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    yield user
+    assert cluster.leftovers(user) == []
+    assert list(tmp_path.glob(".hbulk*")) == []
+
+
+@pytest.fixture
+def proxy(cluster):
+    with Proxy(cluster) as proxy:
+        yield proxy

@@ -2,16 +2,20 @@ package hbulk;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
+import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.StartMiniClusterOption;
 import org.apache.hadoop.hbase.io.compress.Compression;
-import org.apache.hadoop.hbase.io.compress.zstd.ZstdCodec;
 import org.apache.hadoop.hbase.io.hfile.HFile;
+import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
 
 /**
  * HBase with two region servers on HDFS, in one JVM and on loopback alone.
@@ -19,55 +23,97 @@ import org.apache.hadoop.hbase.io.hfile.HFile;
  * <p>Arguments: LIFETIME_SECONDS DATA_DIR CONF_DIR. Clients' settings are written to CONF_DIR.
  */
 public final class Cluster {
-  private static final String LOOPBACK = "127.0.0.1";
+  static final String LOOPBACK = "127.0.0.1";
+  private static final String ZSTD = "org.apache.hadoop.hbase.io.compress.zstd.ZstdCodec";
   // By default an HDFS client sleeps 400 ms if it closes a file before its last block is reported.
   private static final Map<String, String> QUICK_CLOSE =
       Map.of(
           "dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "2",
           "dfs.client.block.write.locateFollowingBlock.retries", "13");
 
-  private Cluster() {}
+  private final HBaseTestingUtility util;
+  private final Map<String, String> addresses;
 
   public static void main(String[] args) {
-    Service.serve(
-        Long.parseLong(args[0]),
-        () -> {
-          Map<String, String> addresses = start(args[1], Path.of(args[2]));
-          return (op, request) ->
-              switch (op) {
-                case "addresses" -> addresses;
-                case "checksum_failures" -> HFile.getChecksumFailuresCount();
-                default -> throw new IllegalArgumentException("Unknown op " + op);
-              };
-        });
+    Service.serve(Long.parseLong(args[0]), () -> new Cluster(args[1], Path.of(args[2]))::handle);
   }
 
-  private static Map<String, String> start(String dataDir, Path confDir) throws Exception {
+  /** What every release's servers need to stay on loopback. */
+  static Map<String, String> onLoopback() {
+    return Map.of(
+        "hbase.master.hostname", "localhost",
+        "hbase.unsafe.regionserver.hostname", "localhost",
+        "hbase.zookeeper.quorum", "localhost",
+        "hbase.master.ipc.address", LOOPBACK,
+        "hbase.regionserver.ipc.address", LOOPBACK,
+        "hbase.zookeeper.property.clientPortAddress", LOOPBACK,
+        "hbase.master.info.port", "-1",
+        "hbase.regionserver.info.port", "-1",
+        "hbase.thrift.info.port", "-1");
+  }
+
+  static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getByName(LOOPBACK))) {
+      return socket.getLocalPort();
+    }
+  }
+
+  private Cluster(String dataDir, Path confDir) throws Exception {
     System.setProperty(HBaseTestingUtility.BASE_TEST_DIRECTORY_KEY, dataDir);
-    HBaseTestingUtility util = new HBaseTestingUtility();
+    util = new HBaseTestingUtility();
     Configuration conf = util.getConfiguration();
-    conf.set("hbase.master.hostname", "localhost");
-    conf.set("hbase.unsafe.regionserver.hostname", "localhost");
-    conf.set("hbase.zookeeper.quorum", "localhost");
-    conf.set("hbase.master.ipc.address", LOOPBACK);
-    conf.set("hbase.regionserver.ipc.address", LOOPBACK);
-    conf.set("hbase.zookeeper.property.clientPortAddress", LOOPBACK);
-    conf.setInt("hbase.master.info.port", -1);
-    conf.setInt("hbase.regionserver.info.port", -1);
+    onLoopback().forEach(conf::set);
     conf.set("hbase.wal.provider", "filesystem");
-    conf.setBoolean("hbase.hstore.bulkload.verify", true);
+    conf.setBoolean("hbase.hstore.bulkload.verify", !Boolean.getBoolean("hbulk.timed"));
     // Reads must be served from the loaded files, not from HBase's rewrite of them.
     conf.setBoolean("hbase.regionserver.compaction.enabled", false);
     conf.setInt("hbase.hstore.blockingStoreFiles", 1000);
     // These two waits gather regions into batches, and are paid for every new table.
     conf.setInt("hbase.assignment.dispatch.wait.msec", 5);
     conf.setInt("hbase.procedure.remote.dispatcher.delay.msec", 5);
+    // And these are paid for every move, every dead server and every snapshot.
+    conf.setInt("hbase.master.event.waiting.time", 10);
+    conf.setInt("hbase.lease.recovery.first.pause", 100);
+    conf.setInt("hbase.lease.recovery.pause", 100);
+    conf.setInt("hbase.snapshot.master.wakeMillis", 20);
+    conf.setInt("hbase.snapshot.region.wakefrequency", 20);
     QUICK_CLOSE.forEach(conf::set);
-    conf.set(Compression.ZSTD_CODEC_CLASS_KEY, ZstdCodec.class.getName()); // Needs no libhadoop.
-    Compression.Algorithm.ZSTD.reload(conf);
+    if (!Boolean.getBoolean("hbulk.otherRelease")) {
+      conf.set(Compression.ZSTD_CODEC_CLASS_KEY, ZSTD); // Needs no libhadoop.
+      Compression.Algorithm.ZSTD.reload(conf);
+    }
     util.startMiniCluster(
         StartMiniClusterOption.builder().numRegionServers(2).numDataNodes(1).build());
+    util.getAdmin().balancerSwitch(false, false); // A region moves only when a test moves it.
+    addresses = describe(confDir);
+  }
 
+  private Object handle(String op, JsonObject request) throws Exception {
+    Function<String, String> text = name -> request.get(name).getAsString();
+    switch (op) {
+      case "addresses":
+        return addresses;
+      case "checksum_failures":
+        return HFile.getChecksumFailuresCount();
+      case "thrift":
+        return Gateway.start(util.getConfiguration(), text.apply("options"));
+      case "start_server":
+        var started = util.getHBaseCluster().startRegionServerAndWait(60_000);
+        return started.getRegionServer().getServerName().toString();
+      case "kill_server":
+        ServerName server = ServerName.valueOf(text.apply("server"));
+        util.getHBaseCluster().killRegionServer(server);
+        util.getHBaseCluster().waitForRegionServerToStop(server, 60_000);
+        return null;
+      case "stumble":
+        return Stumble.arm(text.apply("how"));
+      default:
+        throw new IllegalArgumentException("Unknown op " + op);
+    }
+  }
+
+  private Map<String, String> describe(Path confDir) throws Exception {
+    Configuration conf = util.getConfiguration();
     String zookeeperPort = Integer.toString(util.getZkCluster().getClientPort());
     String hdfs = util.getDFSCluster().getURI().toString();
     String webHdfs = LOOPBACK + ":" + util.getDFSCluster().getNameNode().getHttpAddress().getPort();
@@ -80,7 +126,7 @@ public final class Cluster {
     write(
         confDir.resolve("hbase-site.xml"),
         Map.of(
-            Compression.ZSTD_CODEC_CLASS_KEY, ZstdCodec.class.getName(),
+            Compression.ZSTD_CODEC_CLASS_KEY, ZSTD,
             "hbase.rootdir", conf.get("hbase.rootdir"),
             "hbase.zookeeper.quorum", LOOPBACK,
             "hbase.zookeeper.property.clientPort", zookeeperPort));
@@ -88,10 +134,11 @@ public final class Cluster {
         "zookeeper", LOOPBACK + ":" + zookeeperPort,
         "master", master,
         "hdfs", hdfs,
-        "webhdfs", webHdfs);
+        "webhdfs", webHdfs,
+        "rootdir", conf.get("hbase.rootdir"));
   }
 
-  private static void write(Path path, Map<String, String> settings) throws IOException {
+  static void write(Path path, Map<String, String> settings) throws IOException {
     Configuration conf = new Configuration(false);
     settings.forEach(conf::set);
     try (OutputStream out = Files.newOutputStream(path)) {

@@ -16,7 +16,8 @@ import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.RegionSplitter;
 
 /**
- * Answers questions with HBase's own code: see {@link Tables} and {@link StoreFiles}.
+ * Answers questions with HBase's own code: see {@link Tables}, {@link Administration} and {@link
+ * StoreFiles}.
  *
  * <p>Arguments: LIFETIME_SECONDS. The cluster is the one whose settings are on the classpath.
  */
@@ -31,6 +32,7 @@ public final class Oracle {
     String algorithm;
     String start;
     String stop;
+    String server;
     List<String> args;
     List<String> rows;
     List<String> columns;
@@ -58,6 +60,7 @@ public final class Oracle {
 
   private final Configuration conf = HBaseConfiguration.create();
   private final Tables tables = new Tables(conf);
+  private final Administration administration = new Administration(conf, tables);
   private final StoreFiles files = new StoreFiles(conf);
 
   public static void main(String[] args) {
@@ -97,7 +100,7 @@ public final class Oracle {
       case "checksum_failures" -> HFile.getAndResetChecksumFailuresCount();
       case "load_codec" -> loadCodec(request);
       case "splits" -> splits(request);
-      default -> throw new IllegalArgumentException("Unknown op " + op);
+      default -> administration.handle(op, request);
     };
   }
 

@@ -58,6 +58,7 @@ final class Tables {
               });
           table.setColumnFamily(family.build());
         });
+    if (request.settings != null) request.settings.forEach(table::setValue);
     try (Admin admin = connection().getAdmin()) {
       if (request.rows.isEmpty()) {
         admin.createTable(table.build());
@@ -184,7 +185,7 @@ final class Tables {
     return connection().getTable(TableName.valueOf(request.table));
   }
 
-  private Connection connection() throws IOException {
+  Connection connection() throws IOException {
     if (connection == null) {
       conf.setInt("hbase.client.pause", 10); // Also the step at which it polls for a new table.
       conf.setInt("hbase.client.retries.number", 9); // An unreadable file should fail quickly.

@@ -1,0 +1,130 @@
+package hbulk;
+
+import hbulk.Oracle.Request;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.HRegionLocation;
+import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.io.hfile.CacheConfig;
+import org.apache.hadoop.hbase.regionserver.BloomType;
+import org.apache.hadoop.hbase.regionserver.HStoreFile;
+import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.util.CommonFSUtils;
+import org.apache.hadoop.hbase.util.FSUtils;
+
+/** The oracle's ops that an operator would type into the shell. Each waits for its effect. */
+final class Administration {
+  private final Configuration conf;
+  private final Tables tables;
+
+  Administration(Configuration conf, Tables tables) {
+    this.conf = conf;
+    this.tables = tables;
+  }
+
+  Object handle(String op, Request request) throws Exception {
+    try (Admin admin = tables.connection().getAdmin()) {
+      if (op.equals("names")) return names(admin);
+      if (request.table == null) throw new IllegalArgumentException("Unknown op " + op);
+      TableName table = TableName.valueOf(request.table);
+      try (RegionLocator regions = tables.connection().getRegionLocator(table)) {
+        return switch (op) {
+          case "start_keys" ->
+              Arrays.stream(regions.getStartKeys()).map(Bytes::toStringBinary).toList();
+          case "server_of" -> locate(regions, request, 0).getServerName().toString();
+          case "families" -> families(admin, table);
+          case "stored_cells" -> storedCells(regions);
+          default -> change(op, request, admin, regions);
+        };
+      }
+    }
+  }
+
+  private static Void change(String op, Request request, Admin admin, RegionLocator regions)
+      throws Exception {
+    TableName table = regions.getName();
+    switch (op) {
+      case "split" ->
+          admin.splitRegionAsync(nameOf(regions, request, 0), request.rowKeys().get(0)).get();
+      case "merge" -> {
+        byte[][] both = {nameOf(regions, request, 0), nameOf(regions, request, 1)};
+        admin.mergeRegionsAsync(both, false).get();
+      }
+      case "move" -> {
+        if (request.server == null) admin.move(nameOf(regions, request, 0));
+        else admin.move(nameOf(regions, request, 0), ServerName.valueOf(request.server));
+      }
+      case "enable" -> admin.enableTable(table);
+      case "disable", "truncate", "drop" -> {
+        admin.disableTable(table);
+        if (op.equals("truncate")) admin.truncateTable(table, true);
+        if (op.equals("drop")) admin.deleteTable(table);
+      }
+      default -> throw new IllegalArgumentException("Unknown op " + op);
+    }
+    regions.clearRegionLocationCache();
+    return null;
+  }
+
+  private static HRegionLocation locate(RegionLocator regions, Request request, int row)
+      throws IOException {
+    return regions.getRegionLocation(request.rowKeys().get(row), true);
+  }
+
+  private static byte[] nameOf(RegionLocator regions, Request request, int row) throws IOException {
+    return locate(regions, request, row).getRegion().getEncodedNameAsBytes();
+  }
+
+  private static List<String> names(Admin admin) throws IOException {
+    List<String> names = new ArrayList<>();
+    for (TableName table : admin.listTableNames()) names.add(table.getNameAsString());
+    admin.listSnapshots().forEach(snapshot -> names.add("snapshot " + snapshot.getName()));
+    return names;
+  }
+
+  private static Map<String, Map<String, String>> families(Admin admin, TableName table)
+      throws IOException {
+    Map<String, Map<String, String>> families = new TreeMap<>();
+    for (var family : admin.getDescriptor(table).getColumnFamilies()) {
+      var settings = new TreeMap<>(family.getConfiguration());
+      family.getValues().forEach((key, value) -> settings.put(key.toString(), value.toString()));
+      families.put(family.getNameAsString(), settings);
+    }
+    return families;
+  }
+
+  /** Reads through links and references, so that it holds after a clone, a split and a merge. */
+  private long storedCells(RegionLocator regions) throws IOException {
+    Path tableDir = CommonFSUtils.getTableDir(CommonFSUtils.getRootDir(conf), regions.getName());
+    FileSystem fs = tableDir.getFileSystem(conf);
+    long cells = 0;
+    for (HRegionLocation location : regions.getAllRegionLocations()) {
+      Path regionDir = new Path(tableDir, location.getRegion().getEncodedName());
+      for (Path family : FSUtils.getFamilyDirs(fs, regionDir)) {
+        for (FileStatus file : fs.listStatus(family, path -> !path.getName().startsWith("."))) {
+          var store =
+              new HStoreFile(fs, file.getPath(), conf, CacheConfig.DISABLED, BloomType.NONE, true);
+          store.initReader();
+          try (var scanner = store.getPreadScanner(false, Long.MAX_VALUE, 0, false)) {
+            scanner.seek(KeyValue.LOWESTKEY);
+            while (scanner.next() != null) cells++;
+          }
+          store.closeStoreFile(false);
+        }
+      }
+    }
+    return cells;
+  }
+}
