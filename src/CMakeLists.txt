@@ -2,7 +2,7 @@ find_package(Protobuf REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 # Of these, only the headers: each library is loaded on first use.
-pkg_check_modules(hbulk_optional REQUIRED libcurl libarchive odbc)
+pkg_check_modules(hbulk_optional REQUIRED libcurl libarchive odbc libsasl2 libssl krb5-gssapi)
 find_program(hbulk_thrift thrift REQUIRED)
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 

@@ -9,6 +9,8 @@
 
 #include <system_error>
 
+#include <array>
+
 #include "hbulk/base/errors.h"
 
 namespace hbulk {
@@ -88,6 +90,17 @@ Status Channel::Receive(std::span<char> to, Deadline deadline) {
     to = to.subspan(count);
   }
   return {};
+}
+
+std::string LookUp(const std::string& host, HostForm form) {
+  const addrinfo hints{.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (getaddrinfo(host.c_str(), nullptr, &hints, &found) != 0) return host;
+  std::array<char, NI_MAXHOST> name{};
+  const int code = getnameinfo(found->ai_addr, found->ai_addrlen, name.data(), name.size(), nullptr,
+                               0, form == HostForm::kNumeric ? NI_NUMERICHOST : NI_NAMEREQD);
+  freeaddrinfo(found);
+  return code == 0 ? name.data() : host;
 }
 
 Result<std::unique_ptr<Channel>> ConnectTcp(const Address& address,

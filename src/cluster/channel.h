@@ -9,9 +9,8 @@
 
 namespace hbulk {
 
-// A two-way stream of bytes to a server. TLS and SASL belong behind this interface, as channels
-// that wrap another. Not thread-safe. Every failure is kNoReply, after which the channel is
-// useless.
+// A two-way stream of bytes to a server. TLS and SASL are channels that wrap another. Not
+// thread-safe. Every failure is kNoReply, after which the channel is useless.
 class Channel {
  public:
   virtual ~Channel() = default;
@@ -26,6 +25,11 @@ class Channel {
 
   Status Receive(std::span<char> to, Deadline deadline);
 };
+
+enum class HostForm : uint8_t { kCanonical, kNumeric };
+// The host as Java's servers name it: by its address, or by what DNS calls that. It stays as it is
+// if DNS does not know.
+std::string LookUp(const std::string& host, HostForm form);
 
 // Fails with kUnavailable.
 Result<std::unique_ptr<Channel>> ConnectTcp(const Address& address,

@@ -57,7 +57,10 @@ Result<const WebHdfs*> Cluster::hdfs(const std::string& authority) const {
   if (files == nullptr) {
     HB_ASSIGN(const ClusterConfig* settings, config());
     HB_ASSIGN(std::vector<Address> servers, settings->WebHdfsServers(authority));
-    files = std::make_unique<WebHdfs>(*settings, authority, std::move(servers));
+    const bool own_trust = settings->webhdfs_over_https && !settings->webhdfs_trust.path.empty();
+    HB_ASSIGN(std::string trusted,
+              own_trust ? CertificatesAsPem(settings->webhdfs_trust) : std::string());
+    files = std::make_unique<WebHdfs>(*settings, authority, std::move(servers), std::move(trusted));
   }
   return files.get();
 }

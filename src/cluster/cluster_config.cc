@@ -3,6 +3,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 
 #include "hbulk/base/errors.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr uint16_t kThriftPort = 9090;
 constexpr uint16_t kWebHdfsPort = 9870;
+constexpr uint16_t kSecureWebHdfsPort = 9871;
 
 std::string Environment(const char* name) {
   const char* value = std::getenv(name);
@@ -57,6 +59,82 @@ Status FindHBase(const ClusterOptions& options, ClusterConfig& config) {
   return {};
 }
 
+Status FindWebHdfs(const ClusterOptions& options, ClusterConfig& config) {
+  const std::string policy = ToLower(config.site.Get("dfs.http.policy"));
+  const std::string scheme = Uri::Parse(options.webhdfs).scheme;
+  config.webhdfs_over_https =
+      scheme == "https" || (scheme != "http" && policy.find("https") != std::string::npos);
+  std::string list = options.webhdfs;
+  const std::string prefix = config.webhdfs_over_https ? "https://" : "http://";
+  for (size_t at = 0; (at = list.find(prefix)) != std::string::npos;) list.erase(at, prefix.size());
+  HB_ASSIGN(config.webhdfs,
+            Address::ParseList(list, config.webhdfs_over_https ? kSecureWebHdfsPort : kWebHdfsPort)
+                .Within("--webhdfs"));
+  return {};
+}
+
+Result<SecureService> ServiceOf(const SiteConfig& site, const char* principal_key,
+                                const char* protection_key) {
+  SecureService service{site.Get(principal_key), Protection::kPrivacy, Protection::kAuthentication,
+                        principal_key, protection_key};
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"authentication", "integrity", "privacy", "auth", "auth-int", "auth-conf"});
+  const std::string list = ToLower(site.Get(protection_key, kNames[0]));
+  for (const std::string_view name : Split(list, ',')) {
+    const size_t number = std::ranges::find(kNames, Trim(name)) - kNames.begin();
+    if (number == kNames.size()) {
+      return UsageError("{} is {}, which is not authentication, integrity or privacy",
+                        protection_key, Quote(name));
+    }
+    service.least = std::min(service.least, static_cast<Protection>(number % 3));
+    service.most = std::max(service.most, static_cast<Protection>(number % 3));
+  }
+  return service;
+}
+
+Status FindSecurity(const ClusterOptions& options, ClusterConfig& config) {
+  const SiteConfig& site = config.site;
+  const auto store = [&](const std::string& given, const std::string& key) {
+    KeyStore found{given.empty() ? site.Get(key + ".location") : given,
+                   Environment("HBULK_TLS_PASSWORD")};
+    if (given.empty() || found.password.empty())
+      found.password = site.Get(key + ".password", found.password);
+    return found;
+  };
+  config.rpc_over_tls =
+      options.tls || !options.tls_cert.empty() || site.GetFlag("hbase.client.netty.tls.enabled");
+  config.rpc_trust = store(options.tls_ca, "hbase.rpc.tls.truststore");
+  config.rpc_identity = store(options.tls_cert, "hbase.rpc.tls.keystore");
+  config.webhdfs_trust = store(options.tls_ca, "ssl.client.truststore");
+
+  config.kerberos = std::make_shared<Kerberos>(options.keytab, options.principal);
+  config.webhdfs_needs_kerberos = SameName(site.Get("hadoop.security.authentication"), "kerberos");
+  if (SameName(site.Get("hbase.security.authentication"), "kerberos")) {
+    for (const auto& [service, key] :
+         {std::pair(&config.secure_master, "hbase.master.kerberos.principal"),
+          std::pair(&config.secure_region_servers, "hbase.regionserver.kerberos.principal")}) {
+      HB_ASSIGN(*service, ServiceOf(site, key, "hbase.rpc.protection"));
+      // These calls may carry a token that came over HTTPS.
+      if (config.webhdfs_over_https && !config.rpc_over_tls) (*service)->least = (*service)->most;
+    }
+  }
+  if (!site.Get("hbase.thrift.security.qop").empty()) {
+    HB_ASSIGN(config.secure_thrift,
+              ServiceOf(site, "hbase.thrift.kerberos.principal", "hbase.thrift.security.qop"));
+  }
+  const bool secure = config.webhdfs_needs_kerberos || config.secure_master || config.secure_thrift;
+  if (!options.keytab.empty() && !secure) {
+    return UsageError(
+        "--keytab is for Kerberos, which the site files do not ask for; name the cluster's own "
+        "with --conf");
+  }
+  if (!options.principal.empty() && options.keytab.empty())
+    return UsageError("--principal goes with --keytab");
+  if (!options.user.empty() && secure)
+    return UsageError("under Kerberos the ticket says who you are; leave out --user");
+  return {};
+}
+
 }  // namespace
 
 Result<ClusterConfig> ClusterConfig::Resolve(const ClusterOptions& options) {
@@ -72,7 +150,8 @@ Result<ClusterConfig> ClusterConfig::Resolve(const ClusterOptions& options) {
   if (config.user.empty()) config.user = LoginName();
   if (!config.site.empty()) config.site.Set("user.name", config.user);
   HB_TRY(FindHBase(options, config));
-  HB_ASSIGN(config.webhdfs, Address::ParseList(options.webhdfs, kWebHdfsPort).Within("--webhdfs"));
+  HB_TRY(FindWebHdfs(options, config));
+  HB_TRY(FindSecurity(options, config));
   config.thrift_compact =
       options.thrift_compact.value_or(config.site.GetFlag("hbase.regionserver.thrift.compact"));
   config.thrift_framed =
@@ -81,14 +160,12 @@ Result<ClusterConfig> ClusterConfig::Resolve(const ClusterOptions& options) {
 }
 
 Result<std::vector<Address>> ClusterConfig::WebHdfsServers(const std::string& authority) const {
-  if (ToLower(site.Get("hadoop.security.authentication")) == "kerberos" ||
-      site.Get("dfs.http.policy") == "HTTPS_ONLY") {
-    return UnsupportedError("this HDFS needs Kerberos or HTTPS, which hbulk lacks");
-  }
   if (!webhdfs.empty()) return webhdfs;
   const std::string default_authority = Uri::Parse(site.Get("fs.defaultFS")).authority;
   const std::string& name = authority.empty() ? default_authority : authority;
-  const std::string prefix = "dfs.namenode.http-address";
+  const std::string prefix =
+      webhdfs_over_https ? "dfs.namenode.https-address" : "dfs.namenode.http-address";
+  const uint16_t port = webhdfs_over_https ? kSecureWebHdfsPort : kWebHdfsPort;
 
   std::string list;
   const std::string namenodes = site.Get("dfs.ha.namenodes." + name);
@@ -96,7 +173,7 @@ Result<std::vector<Address>> ClusterConfig::WebHdfsServers(const std::string& au
     list += site.Get(fmt::format("{}.{}.{}", prefix, name, Trim(id))) + ",";
   }
   list += site.Get(prefix + "." + name);
-  HB_ASSIGN(std::vector<Address> servers, Address::ParseList(list, kWebHdfsPort));
+  HB_ASSIGN(std::vector<Address> servers, Address::ParseList(list, port));
   if (!servers.empty()) return servers;
 
   // The plain key describes the configured NameNode, and no other.
@@ -110,7 +187,7 @@ Result<std::vector<Address>> ClusterConfig::WebHdfsServers(const std::string& au
         "--conf with its hdfs-site.xml",
         name);
   }
-  HB_ASSIGN(Address server, Address::Parse(site.Get(prefix, "0.0.0.0"), kWebHdfsPort));
+  HB_ASSIGN(Address server, Address::Parse(site.Get(prefix, "0.0.0.0"), port));
   if (server.host == "0.0.0.0") {
     HB_ASSIGN(server, Address::Parse(host_of(name), server.port));
   }

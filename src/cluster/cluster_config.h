@@ -4,10 +4,23 @@
 #include <vector>
 
 #include "hbulk/cluster/address.h"
+#include "hbulk/cluster/kerberos.h"
 #include "hbulk/cluster/options.h"
 #include "hbulk/cluster/site_config.h"
+#include "hbulk/cluster/tls.h"
 
 namespace hbulk {
+
+enum class Protection : uint8_t { kAuthentication, kIntegrity, kPrivacy };
+
+// A kind of server that demands Kerberos, and the properties that say how.
+struct SecureService {
+  std::string principal;  // Its host may be _HOST.
+  Protection least = Protection::kAuthentication;
+  Protection most = Protection::kAuthentication;
+  std::string_view principal_key;
+  std::string_view protection_key;
+};
 
 // The options and the site files, settled into addresses. Nothing is contacted.
 struct ClusterConfig {
@@ -15,6 +28,10 @@ struct ClusterConfig {
 
   // The WebHDFS servers for hdfs://authority/.
   Result<std::vector<Address>> WebHdfsServers(const std::string& authority) const;
+
+  bool RpcIsPrivate() const {
+    return rpc_over_tls || (secure_master && secure_master->least == Protection::kPrivacy);
+  }
 
   SiteConfig site;
   std::string user;
@@ -29,6 +46,17 @@ struct ClusterConfig {
   bool thrift_compact = false;
   bool thrift_framed = false;
   std::vector<Address> webhdfs;  // If given, these serve every hdfs:// path.
+  bool webhdfs_over_https = false;
+  bool webhdfs_needs_kerberos = false;
+  KeyStore webhdfs_trust;
+
+  std::shared_ptr<Kerberos> kerberos;
+  std::optional<SecureService> secure_master;  // Present with the next, or not at all.
+  std::optional<SecureService> secure_region_servers;
+  std::optional<SecureService> secure_thrift;
+  bool rpc_over_tls = false;
+  KeyStore rpc_trust;
+  KeyStore rpc_identity;
 };
 
 }  // namespace hbulk

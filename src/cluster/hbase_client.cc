@@ -179,7 +179,8 @@ Result<std::string> HBaseClient::PrepareBulkLoad(const TableName& table) {
 }
 
 Result<bool> HBaseClient::BulkLoad(const Region& region, std::span<const FamilyFile> files,
-                                   const std::string& token) {
+                                   const std::string& token,
+                                   const std::optional<DelegationToken>& delegation) {
   HB_ASSIGN(const Address server, ServerOf(region));
   rpc::BulkLoadRequest request;
   Fill(region, *request.mutable_region());
@@ -190,6 +191,14 @@ Result<bool> HBaseClient::BulkLoad(const Region& region, std::span<const FamilyF
   }
   request.set_assign_sequence_id(true);
   request.set_token(token);
+  if (delegation) {
+    const auto& [identifier, password, kind, service] = *delegation;
+    rpc::BulkLoadRequest::DelegationToken& message = *request.mutable_delegation();
+    message.set_identifier(identifier);
+    message.set_password(password);
+    message.set_kind(kind);
+    message.set_service(service);
+  }
   rpc::BulkLoadResponse reply;
   HB_TRY(rpc_.Call(server, {"ClientService", "BulkLoadHFile"}, request, reply));
   return reply.loaded();

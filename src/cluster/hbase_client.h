@@ -4,6 +4,7 @@
 
 #include "hbulk/cluster/catalog.h"
 #include "hbulk/cluster/master_client.h"
+#include "hbulk/cluster/shared_file_system.h"
 
 namespace hbulk {
 
@@ -43,7 +44,7 @@ class HBaseClient final : public Catalog {
   // One attempt, with the errors of RpcClient::Call. False means that the server failed somewhere
   // between checking the files and opening the last; only the files' places tell where.
   Result<bool> BulkLoad(const Region& region, std::span<const FamilyFile> files,
-                        const std::string& token);
+                        const std::string& token, const std::optional<DelegationToken>& delegation);
 
   // Deletes the token's directory, with whatever files a failed call left in it.
   Status CleanupBulkLoad(const TableName& table, const std::string& token);

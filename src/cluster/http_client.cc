@@ -9,6 +9,7 @@
 #include "hbulk/base/errors.h"
 #include "hbulk/base/shared_library.h"
 #include "hbulk/cluster/retry.h"
+#include "hbulk/cluster/tls.h"
 
 namespace hbulk {
 namespace {
@@ -53,17 +54,29 @@ struct Transfer {
   uint64_t sent = 0;
   HttpReply reply;
   Status error;
+  std::array<char, CURL_ERROR_SIZE> detail{};
 };
 
 CURLcode Perform(const Curl& curl, CURL* handle, std::chrono::milliseconds timeout,
-                 Transfer& transfer) {
+                 std::string& authorities, Transfer& transfer) {
   const HttpRequest& request = transfer.request;
   const auto set = [&](CURLoption option, auto value) {
     curl.curl_easy_setopt(handle, option, value);
   };
   set(CURLOPT_URL, request.url.c_str());
   set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
-  set(CURLOPT_PROTOCOLS_STR, "http");
+  set(CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_blob trusted{authorities.data(), authorities.size(), CURL_BLOB_COPY};
+  if (!authorities.empty()) {
+    set(CURLOPT_CAINFO_BLOB, &trusted);
+    set(CURLOPT_CAINFO, nullptr);
+    set(CURLOPT_CAPATH, nullptr);
+  }
+  if (request.negotiate) {
+    set(CURLOPT_HTTPAUTH, CURLAUTH_NEGOTIATE);
+    set(CURLOPT_USERPWD, ":");
+  }
+  set(CURLOPT_ERRORBUFFER, transfer.detail.data());
   set(CURLOPT_PROXY, "");
   set(CURLOPT_PATH_AS_IS, 1L);
   set(CURLOPT_NOSIGNAL, 1L);
@@ -112,7 +125,7 @@ Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
   if (!idle_handles_.empty()) idle_handles_.pop_back();
   lock.unlock();
   Transfer transfer{request};
-  const CURLcode code = Perform(*curl, handle, timeout_, transfer);
+  const CURLcode code = Perform(*curl, handle, timeout_, authorities_, transfer);
   lock.lock();
   idle_handles_.push_back(handle);
   lock.unlock();
@@ -121,6 +134,8 @@ Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
   // A server that refuses an upload may say why and hang up before all of it is sent.
   if (code == CURLE_OK || transfer.reply.status >= 400) return std::move(transfer.reply);
   const std::string_view server = std::string_view(request.url).substr(0, request.url.find('/', 8));
+  if (code == CURLE_PEER_FAILED_VERIFICATION)
+    return UntrustedCertificate(server, transfer.detail.data());
   const bool unsent = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST;
   return Status(unsent ? Status::Code::kUnavailable : Status::Code::kNoReply,
                 fmt::format("{}: {}", server, curl->curl_easy_strerror(code)));

@@ -15,6 +15,7 @@ struct HttpRequest {
   std::string url;
   const RandomAccessFile* body = nullptr;
   size_t max_reply_size = 0;
+  bool negotiate = false;  // By SPNEGO, with this thread's Kerberos ticket.
 };
 
 struct HttpReply {
@@ -23,12 +24,14 @@ struct HttpReply {
   std::string body;
 };
 
-// Plain HTTP on libcurl, reusing connections. It follows no redirect and uses no proxy.
+// HTTP and HTTPS on libcurl, reusing connections. It follows no redirect and uses no proxy.
 // Thread-safe.
 class HttpClient {
  public:
   // A transfer fails once it has made no progress for `timeout`.
-  explicit HttpClient(std::chrono::milliseconds timeout) : timeout_(timeout) {}
+  // `authorities` is PEM, or empty for the system's.
+  HttpClient(std::chrono::milliseconds timeout, std::string authorities)
+      : timeout_(timeout), authorities_(std::move(authorities)) {}
   HttpClient(const HttpClient&) = delete;
   HttpClient& operator=(const HttpClient&) = delete;
   ~HttpClient();
@@ -39,6 +42,7 @@ class HttpClient {
 
  private:
   std::chrono::milliseconds timeout_;
+  std::string authorities_;
   std::mutex mutex_;
   std::vector<void*> idle_handles_;
 };

@@ -9,6 +9,7 @@
 #include "hbulk/base/byte_reader.h"
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
+#include "hbulk/cluster/sasl.h"
 
 namespace hbulk {
 namespace {
@@ -54,11 +55,53 @@ Status Nonsense(const Address& server) {
                       server.ToString());
 }
 
+Result<uint32_t> ReceiveNumber(Channel& channel, Deadline deadline) {
+  std::array<char, 4> bytes{};
+  HB_TRY(channel.Receive(bytes, deadline));
+  return LoadBig<uint32_t>(bytes.data());
+}
+
 Status ReceiveFrame(Channel& channel, const Address& server, Deadline deadline, Buffer& frame) {
-  HB_TRY(channel.Receive({frame.Resize(4), 4}, deadline));
-  const size_t size = LoadBig<uint32_t>(frame.data());
+  HB_ASSIGN(const size_t size, ReceiveNumber(channel, deadline));
   if (size > kMaxReplySize) return Nonsense(server);
   return channel.Receive({frame.Resize(size), size}, deadline);
+}
+
+// Each side sends u32 size | token. The server's has a u32 before it, which if not zero announces
+// an exception's class and message instead.
+Status Authenticate(Channel& channel, SaslClient& sasl, Deadline deadline) {
+  constexpr auto kSwitchToSimple = static_cast<uint32_t>(-88);
+  for (std::string challenge;;) {
+    HB_ASSIGN(const std::string token, sasl.Step(challenge));
+    Buffer message;
+    message.AppendBig<uint32_t>(token.size());
+    message.Append(token);
+    HB_TRY(channel.Send(message.view(), deadline));
+    if (sasl.done()) return {};
+    HB_ASSIGN(const uint32_t failure, ReceiveNumber(channel, deadline));
+    for (int part = failure == 0 ? 1 : 0; part < 2; ++part) {
+      HB_ASSIGN(const uint32_t size, ReceiveNumber(channel, deadline));
+      if (size == kSwitchToSimple) {
+        return IoError(
+            "the site files ask for Kerberos, but the server has none; check that --conf is this "
+            "cluster's");
+      }
+      HB_ASSIGN(challenge, ReceiveToken(channel, size, deadline));
+    }
+    if (failure != 0) return sasl.Refused(challenge);
+  }
+}
+
+std::string CureFor(std::string_view text) {
+  if (text.find("Authentication is required") != std::string_view::npos) {
+    return "; this cluster needs Kerberos, so name its site files with --conf";
+  }
+  const size_t action = text.find("action=");
+  if (text.find("Insufficient permissions") == std::string_view::npos ||
+      action == std::string_view::npos)
+    return "";
+  const std::string_view letter = text.substr(action + 7, 1);
+  return fmt::format("; ask an administrator for the grant '{}' on it", letter);
 }
 
 }  // namespace
@@ -77,7 +120,7 @@ Status RemoteError(std::string_view class_name, std::string_view text) {
   } else if (name.ends_with("ExistsException") || name.ends_with("ExistException")) {
     code = Status::Code::kExists;
   }
-  return {code, fmt::format("{} ({})", Trim(text), name)};
+  return {code, fmt::format("{} ({}){}", Trim(text), name, CureFor(text))};
 }
 
 Result<std::unique_ptr<Channel>> RpcClient::TakeConnection(const Endpoint& endpoint) {
@@ -87,32 +130,67 @@ Result<std::unique_ptr<Channel>> RpcClient::TakeConnection(const Endpoint& endpo
       if (!entry.mapped()->IsStale()) return std::move(entry.mapped());
     }
   }
-  if (ToLower(config_.site.Get("hbase.security.authentication")) == "kerberos" ||
-      config_.site.GetFlag("hbase.client.netty.tls.enabled")) {
-    return UnsupportedError("this HBase needs Kerberos or TLS, which hbulk lacks");
+  return Connect(endpoint);
+}
+
+Result<std::unique_ptr<Channel>> RpcClient::Connect(const Endpoint& endpoint) {
+  const auto& [server, service] = endpoint;
+  if (const std::lock_guard lock(mutex_); config_.rpc_over_tls && tls_ == nullptr) {
+    HB_ASSIGN(tls_, TlsClient::Create(config_.rpc_trust, config_.rpc_identity));
   }
-  HB_ASSIGN(std::unique_ptr<Channel> channel, ConnectTcp(endpoint.first, config_.timeout));
+  std::unique_ptr<SaslClient> sasl;
+  if (config_.secure_master) {
+    HB_ASSIGN(sasl, SaslClient::Create(*config_.kerberos,
+                                       service == "ClientService" ? *config_.secure_region_servers
+                                                                  : *config_.secure_master,
+                                       server));
+  }
+  HB_ASSIGN(std::unique_ptr<Channel> channel, ConnectTcp(server, config_.timeout));
+  const Deadline deadline = After(config_.timeout);
+  if (config_.rpc_over_tls) {
+    HB_ASSIGN(channel, tls_->Connect(std::move(channel), server, deadline));
+  }
   rpc::ConnectionHeader header;
-  header.mutable_user()->set_name(config_.user);
-  header.set_service(std::string(endpoint.second));
+  header.set_service(std::string(service));
   Buffer greeting;
-  greeting.Append({"HBas\x00\x50", 6});
+  if (sasl != nullptr) {
+    HB_TRY(channel->Send({"HBas\x00\x51", 6}, deadline));
+    HB_TRY(Authenticate(*channel, *sasl, deadline).Within(server.ToString()));
+    channel = SaslClient::Protect(std::move(sasl), std::move(channel));
+  } else {
+    greeting.Append({"HBas\x00\x50", 6});
+    header.mutable_user()->set_name(config_.user);
+  }
   greeting.AppendBig<uint32_t>(header.ByteSizeLong());
   greeting.Append(header.SerializeAsString());
-  HB_TRY(channel->Send(greeting.view(), After(config_.timeout)));
+  HB_TRY(channel->Send(greeting.view(), deadline));
   return channel;
 }
 
 Status RpcClient::Call(const Address& server, Method method, const Message& request,
                        Message& response) {
+  constexpr size_t kMaxHangUps = 8;
+  Status status = Exchange({server, method.service}, method.name, request, response);
+  if (status.code() != Status::Code::kNoReply || has_answered_ || ++hang_ups_ < kMaxHangUps)
+    return status;
+  // A cluster that has never answered is not going to.
+  return IoError(
+      "{}{}", status.message(),
+      config_.rpc_over_tls
+          ? ""
+          : "; if the cluster needs TLS, name its site files with --conf, or give --tls");
+}
+
+Status RpcClient::Exchange(const Endpoint& endpoint, std::string_view method,
+                           const Message& request, Message& response) {
   static std::atomic<uint32_t> calls{0};
-  const Endpoint endpoint(server, method.service);
+  const Address& server = endpoint.first;
   HB_ASSIGN(std::unique_ptr<Channel> channel, TakeConnection(endpoint));
   const Deadline deadline = After(config_.timeout);
 
   rpc::RequestHeader header;
   header.set_call_id(calls++ % INT32_MAX);
-  header.set_method(std::string(method.name));
+  header.set_method(std::string(method));
   header.set_has_body(true);
   header.set_timeout_ms(std::min<int64_t>(config_.timeout.count(), INT32_MAX));
   Buffer frame;
@@ -126,6 +204,7 @@ Status RpcClient::Call(const Address& server, Method method, const Message& requ
   ByteReader in(frame.view());
   rpc::ResponseHeader reply;
   if (!TakeDelimited(in, reply)) return Nonsense(server);
+  has_answered_ = true;
   // An exception under another call's id concerns the whole connection, which is then dropped.
   const bool ours = reply.has_call_id() && reply.call_id() == header.call_id();
   if (!reply.has_exception() && !(ours && TakeDelimited(in, response))) return Nonsense(server);

@@ -1,11 +1,12 @@
 // HBase's RPC. Fixed integers are big-endian, and each protobuf in a call has its size before it as
 // a varint.
 //
-//   connection:  HBas | 0 | 0x50 for simple authentication | u32 size | ConnectionHeader
+//   connection:  [TLS] | HBas | 0 | 0x50, or 0x51 and SASL | u32 size | ConnectionHeader
 //   request:     u32 size | RequestHeader | body
 //   reply:       u32 size | ResponseHeader | body, unless the header holds an exception
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -40,9 +41,15 @@ class RpcClient {
   using Endpoint = std::pair<Address, std::string_view>;
 
   Result<std::unique_ptr<Channel>> TakeConnection(const Endpoint& endpoint);
+  Result<std::unique_ptr<Channel>> Connect(const Endpoint& endpoint);
+  Status Exchange(const Endpoint& endpoint, std::string_view method, const Message& request,
+                  Message& response);
 
   const ClusterConfig& config_;
+  std::atomic<bool> has_answered_{false};
+  std::atomic<size_t> hang_ups_{0};
   std::mutex mutex_;
+  std::unique_ptr<TlsClient> tls_;
   std::multimap<Endpoint, std::unique_ptr<Channel>> idle_;
 };
 

@@ -2,9 +2,15 @@
 
 #include <string>
 
+#include <array>
+#include <optional>
+
 #include "hbulk/base/file.h"
 
 namespace hbulk {
+
+// A secret by which a server acts for the user on HDFS: its identifier, password, kind and service.
+using DelegationToken = std::array<std::string, 4>;
 
 // A file system that HBase's servers see too, as a loader needs it. Thread-safe.
 class SharedFileSystem : public FileSystem {
@@ -28,6 +34,9 @@ class SharedFileSystem : public FileSystem {
 
   // With everything below it. What is not there counts as removed.
   virtual Status Remove(const std::string& path) const = 0;
+
+  // What region servers need in order to take files from here, if anything.
+  virtual Result<std::optional<DelegationToken>> TokenForServers() const { return std::nullopt; }
 
   Result<bool> Exists(const std::string& path) const;
 };

@@ -43,7 +43,8 @@ std::optional<std::string> FromEnvironment(std::string_view expression) {
 Result<SiteConfig> SiteConfig::Load(std::span<const std::string> directories) {
   SiteConfig config;
   std::set<std::string> used;
-  for (const char* name : {"/core-site.xml", "/hdfs-site.xml", "/hbase-site.xml"}) {
+  for (const char* name :
+       {"/core-site.xml", "/ssl-client.xml", "/hdfs-site.xml", "/hbase-site.xml"}) {
     for (const std::string& directory : directories) {
       if (LocalFiles().Stat(directory + name).status().code() == Status::Code::kNotFound) continue;
       HB_TRY(config.Read(directory + name, 0));

@@ -12,8 +12,8 @@ namespace hbulk {
 // The properties of Hadoop's and HBase's site files.
 class SiteConfig {
  public:
-  // Reads core-site.xml, hdfs-site.xml and hbase-site.xml, later ones outranking earlier ones, and
-  // follows their XIncludes. Each directory must hold at least one of them.
+  // Reads core-site.xml, ssl-client.xml, hdfs-site.xml and hbase-site.xml, later ones outranking
+  // earlier ones, and follows their XIncludes. Each directory must hold at least one of them.
   static Result<SiteConfig> Load(std::span<const std::string> directories);
 
   // Trimmed, with ${property}, ${env.NAME} and ${env.NAME:-default} expanded. An empty value counts

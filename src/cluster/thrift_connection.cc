@@ -5,10 +5,11 @@
 #include <thrift/transport/TBufferTransports.h>
 
 #include "Gateway.h"
-#include "hbulk/base/bytes.h"
+#include "hbulk/base/buffer.h"
 #include "hbulk/base/errors.h"
 #include "hbulk/cluster/channel.h"
 #include "hbulk/cluster/rpc_client.h"
+#include "hbulk/cluster/sasl.h"
 
 namespace hbulk {
 namespace {
@@ -28,6 +29,27 @@ std::shared_ptr<protocol::TProtocol> Speak(std::shared_ptr<Stream> stream) {
     return std::make_shared<protocol::TBinaryProtocolT<Stream>>(std::move(stream), kMaxStringSize,
                                                                 kMaxListSize, true, true);
   }
+}
+
+// Each message is u8 state | u32 size | token.
+Status Authenticate(Channel& channel, SaslClient& sasl, Deadline deadline) {
+  enum State : uint8_t { kStart = 1, kGoOn = 2, kComplete = 5 };
+  Buffer message;
+  const auto add = [&](State state, std::string_view token) {
+    message.AppendBig<uint8_t>(+state);
+    message.AppendBig<uint32_t>(token.size());
+    message.Append(token);
+  };
+  add(kStart, SaslClient::kMechanism);
+  for (std::string challenge; !sasl.done(); message.Clear()) {
+    HB_ASSIGN(const std::string token, sasl.Step(challenge));
+    add(sasl.done() ? kComplete : kGoOn, token);
+    HB_TRY(channel.Send(message.view(), deadline));
+    HB_TRY(channel.Receive({message.Resize(5), 5}, deadline));
+    HB_ASSIGN(challenge, ReceiveToken(channel, LoadBig<uint32_t>(&message[1]), deadline));
+    if (message[0] != (sasl.done() ? kComplete : kGoOn)) return sasl.Refused(challenge);
+  }
+  return {};
 }
 
 }  // namespace
@@ -65,15 +87,20 @@ class ThriftConnection::Transport final : public transport::TVirtualTransport<Tr
 
 Result<ThriftConnection> ThriftConnection::Open(const ClusterConfig& config,
                                                 const Address& server) {
-  if (!config.site.Get("hbase.thrift.security.qop").empty()) {
-    return UnsupportedError("this Thrift gateway needs Kerberos, which hbulk lacks");
-  }
   HB_ASSIGN(std::unique_ptr<Channel> channel, ConnectTcp(server, config.timeout));
+  bool framed = config.thrift_framed;
+  if (config.secure_thrift) {
+    HB_ASSIGN(std::unique_ptr<SaslClient> sasl,
+              SaslClient::Create(*config.kerberos, *config.secure_thrift, server));
+    HB_TRY(Authenticate(*channel, *sasl, After(config.timeout)).Within(server.ToString()));
+    framed = !sasl->wraps();  // Wrapping makes frames of its own.
+    channel = SaslClient::Protect(std::move(sasl), std::move(channel));
+  }
   ThriftConnection connection;
   connection.server_ = server.ToString();
   connection.transport_ = std::make_shared<Transport>(std::move(channel), config.timeout);
   std::shared_ptr<transport::TBufferBase> stream;
-  if (config.thrift_framed) {
+  if (framed) {
     stream = std::make_shared<transport::TFramedTransport>(connection.transport_);
   } else {
     stream = std::make_shared<transport::TBufferedTransport>(connection.transport_, 64 * kKiB);
@@ -103,7 +130,7 @@ Status ThriftConnection::Run(const std::function<void(thrift::GatewayClient&)>& 
 } catch (const apache::thrift::TException& error) {
   return NoReplyError(
       "{}; check that {} is a Thrift2 gateway, and that --thrift-compact and "
-      "--thrift-framed match it",
+      "--thrift-framed match it; one with Kerberos needs --conf too",
       error.what(), server_);
 }
 

@@ -2,7 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "hbulk/base/bytes.h"
+#include "hbulk/base/base64.h"
+#include "hbulk/base/byte_reader.h"
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 #include "hbulk/cluster/read_ahead_file.h"
@@ -18,9 +19,12 @@ constexpr size_t kMaxDescriptionSize = kMiB;
 constexpr size_t kMaxListingSize = 512 * kMiB;
 constexpr int kRedirect = 307;
 
-Status ErrorOf(const HttpReply& reply) {
+Status ErrorOf(const HttpReply& reply, bool negotiated) {
   if (reply.status == 401) {
-    return UnsupportedError("WebHDFS demands authentication, and hbulk has no Kerberos");
+    return IoError("WebHDFS {}", negotiated
+                                     ? "does not take the Kerberos ticket; name the server by the "
+                                       "host in its principal, HTTP/HOST"
+                                     : "needs Kerberos; name the cluster's site files with --conf");
   }
   try {
     const Json exception = Json::parse(reply.body).at("RemoteException");
@@ -50,20 +54,33 @@ bool OutcomeOf(const Json& json) { return json.at("boolean"); }
 
 Result<std::string> WebHdfs::Attempt(const Address& server, const std::string& path,
                                      const Operation& operation) const {
+  const std::string_view scheme = config_.webhdfs_over_https ? "https://" : "http://";
   HttpRequest request{.method = operation.method,
-                      .url = fmt::format("http://{}/webhdfs/v1{}?op={}&user.name={}",
-                                         server.ToString(), PercentEncode(Uri::Parse(path).path),
-                                         operation.query, PercentEncode(config_.user)),
+                      .url = fmt::format("{}{}/webhdfs/v1{}?op={}", scheme, server.ToString(),
+                                         PercentEncode(Uri::Parse(path).path), operation.query),
                       .max_reply_size = kMaxDescriptionSize + operation.max_reply_size};
+  if (!config_.webhdfs_needs_kerberos) {
+    request.url += "&user.name=" + PercentEncode(config_.user);
+  } else if (operation.moves_bytes) {
+    // Without ours, the NameNode would make a token each time, which nobody would cancel.
+    HB_ASSIGN(const std::string token, Token());
+    request.url += "&delegation=" + PercentEncode(token);
+  } else {
+    HB_TRY(config_.kerberos->Use().status());
+    request.negotiate = true;
+  }
   HB_ASSIGN(HttpReply reply, http_.Send(request));
   const bool redirected = reply.status == kRedirect;
   if (redirected) {
     // The bytes of a file pass through a DataNode, or through HttpFS again.
+    if (config_.webhdfs_over_https && !reply.location.starts_with(scheme)) {
+      return IoError("the server redirects from HTTPS to plain HTTP; give its DataNodes HTTPS too");
+    }
     request.url = reply.location;
     request.body = operation.body;
     HB_ASSIGN(reply, http_.Send(request));
   }
-  if (reply.status / 100 != 2) return ErrorOf(reply);
+  if (reply.status / 100 != 2) return ErrorOf(reply, request.negotiate);
   if (operation.body != nullptr && !redirected)
     return IoError("the server did not say where to send the file");
   return std::move(reply.body);
@@ -98,6 +115,54 @@ Result<T> WebHdfs::RunForJson(const std::string& path, const Operation& operatio
     return IoError("cannot {} {}: the server does not answer as WebHDFS does; check its address",
                    operation.verb, path);
   }
+}
+
+WebHdfs::~WebHdfs() {
+  // A token that cannot be cancelled expires by itself, within a day by default.
+  for (const std::string& token : tokens_) {
+    (void)Attempt(servers_[active_], UriOf("/"),
+                  {"", "PUT", "CANCELDELEGATIONTOKEN&token=" + PercentEncode(token)});
+  }
+}
+
+Result<std::string> WebHdfs::Token() const {
+  const std::lock_guard lock(tokens_mutex_);
+  if (!tokens_.empty() && TimeLeft(token_stale_at_).count() > 0) return tokens_.back();
+  HB_ASSIGN(
+      std::string token,
+      RunForJson(
+          UriOf("/"), {"get a delegation token for", "GET", "GETDELEGATIONTOKEN"},
+          +[](const Json& json) { return json.at("Token").at("urlString").get<std::string>(); }));
+  token_stale_at_ = After(std::chrono::hours(1));
+  return tokens_.emplace_back(std::move(token));
+}
+
+Result<std::optional<DelegationToken>> WebHdfs::TokenForServers() const {
+  if (!config_.webhdfs_needs_kerberos) return std::nullopt;
+  if (config_.webhdfs_over_https && !config_.RpcIsPrivate()) {
+    return UnsupportedError(
+        "HDFS gives its token over HTTPS, and HBase would get it unencrypted; have the cluster "
+        "offer "
+        "TLS or hbase.rpc.protection=privacy, or reach HDFS with --webhdfs http://HOST:PORT");
+  }
+  HB_ASSIGN(std::string text, Token());
+  std::ranges::replace(text, '-', '+');
+  std::ranges::replace(text, '_', '/');
+  Buffer bytes;
+  const bool decoded = AppendFromBase64(text, bytes);
+  ByteReader in(bytes.view());
+  // Only the first two parts are the secret. The others tell Hadoop's client when to use it.
+  DelegationToken token{std::string(in.Bytes(in.Vlong())), std::string(in.Bytes(in.Vlong())),
+                        "HDFS_DELEGATION_TOKEN", "ha-hdfs:" + authority_};
+  if (!decoded || !in.ok()) return IoError("WebHDFS gives a delegation token that cannot be read");
+  if (config_.site.Get("dfs.ha.namenodes." + authority_).empty()) {
+    HB_ASSIGN(Address name_node, Address::Parse(authority_, 8020));
+    if (!SameName(config_.site.Get("hadoop.security.token.service.use_ip"), "false")) {
+      name_node.host = LookUp(name_node.host, HostForm::kNumeric);
+    }
+    token.back() = name_node.ToString();
+  }
+  return token;
 }
 
 std::string WebHdfs::UriOf(const std::string& path) const {
@@ -135,7 +200,7 @@ Result<std::vector<FileStatus>> WebHdfs::List(const std::string& directory) cons
 Result<std::string> WebHdfs::Read(const std::string& path, uint64_t offset, size_t size) const {
   HB_ASSIGN(std::string bytes,
             Run(path, {"read", "GET", fmt::format("OPEN&offset={}&length={}", offset, size),
-                       nullptr, size}));
+                       nullptr, size, true}));
   if (bytes.size() != size)
     return IoError("cannot read {}: it changed while it was being read", path);
   return bytes;
@@ -165,7 +230,8 @@ Status WebHdfs::MakeDirectory(const std::string& path) const {
 
 Status WebHdfs::Upload(const RandomAccessFile& from, const std::string& to) const {
   // Overwriting lets a second attempt replace what a first one left.
-  return Run(to, {"upload to", "PUT", "CREATE&overwrite=true&permission=600", &from}).status();
+  return Run(to, {"upload to", "PUT", "CREATE&overwrite=true&permission=600", &from, 0, true})
+      .status();
 }
 
 Result<bool> WebHdfs::Move(const std::string& from, const std::string& to) const {

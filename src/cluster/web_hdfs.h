@@ -14,11 +14,16 @@ namespace hbulk {
 class WebHdfs final : public SharedFileSystem {
  public:
   // `config` must outlive this.
-  WebHdfs(const ClusterConfig& config, std::string authority, std::vector<Address> servers)
+  WebHdfs(const ClusterConfig& config, std::string authority, std::vector<Address> servers,
+          std::string trusted_authorities)
       : config_(config),
         authority_(std::move(authority)),
         servers_(std::move(servers)),
-        http_(config.timeout) {}
+        http_(config.timeout, std::move(trusted_authorities)) {}
+  WebHdfs(const WebHdfs&) = delete;
+  WebHdfs& operator=(const WebHdfs&) = delete;
+  // Cancels its tokens.
+  ~WebHdfs() override;
 
   Result<FileStatus> Stat(const std::string& path) const override;
   Result<std::vector<FileStatus>> List(const std::string& directory) const override;
@@ -35,6 +40,8 @@ class WebHdfs final : public SharedFileSystem {
   Status SetMode(const std::string& path, uint32_t mode) const override;
   Status Remove(const std::string& path) const override;
 
+  Result<std::optional<DelegationToken>> TokenForServers() const override;
+
   Result<std::string> HomeDirectory() const;
 
   // Fails unless the file has all of that range.
@@ -47,8 +54,11 @@ class WebHdfs final : public SharedFileSystem {
     std::string query;
     const RandomAccessFile* body = nullptr;
     size_t max_reply_size = 0;  // Beyond what a description needs.
+    bool moves_bytes = false;   // So it goes on to a DataNode, which takes only a token.
   };
 
+  // In the form that URLs take.
+  Result<std::string> Token() const;
   Result<std::string> Attempt(const Address& server, const std::string& path,
                               const Operation& operation) const;
   Result<std::string> Run(const std::string& path, const Operation& operation) const;
@@ -62,6 +72,9 @@ class WebHdfs final : public SharedFileSystem {
   std::string authority_;
   std::vector<Address> servers_;
   mutable HttpClient http_;
+  mutable std::mutex tokens_mutex_;
+  mutable std::vector<std::string> tokens_;
+  mutable Deadline token_stale_at_;
   mutable std::atomic<size_t> active_{0};
   mutable std::atomic<bool> has_answered_{false};
 };

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "hbulk/base/base64.h"
 #include "hbulk/base/text.h"
-#include "hbulk/input/base64.h"
 #include "hbulk/input/civil_time.h"
 
 namespace hbulk {

@@ -58,6 +58,11 @@ std::string ResumeCommand(const LoadOptions& options) {
   flag("thrift-compact", cluster.thrift_compact.value_or(false));
   flag("thrift-framed", cluster.thrift_framed.value_or(false));
   value("user", cluster.user);
+  value("keytab", cluster.keytab);
+  value("principal", cluster.principal);
+  flag("tls", cluster.tls);
+  value("tls-ca", cluster.tls_ca);
+  value("tls-cert", cluster.tls_cert);
   return command;
 }
 

@@ -18,7 +18,8 @@ Result<bool> CallRunner::Ask(const LoadCall& call, const Region& region,
     request.push_back({file.file.family, files.UriOf(file.staged)});
   }
   HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
-  return hbase->BulkLoad(region, request, call.token);
+  HB_ASSIGN(const std::optional<DelegationToken> delegation, files.TokenForServers());
+  return hbase->BulkLoad(region, request, call.token, delegation);
 }
 
 Result<bool> CallRunner::Send(const LoadCall& call, const Region& region, Stager& stager) {

@@ -51,6 +51,7 @@ Result<std::unique_ptr<Stager>> Stager::Create(const Cluster& cluster, const std
                                                const std::string& parent,
                                                const std::string& local_parent) {
   HB_ASSIGN(const SharedFileSystem* files, FileSystemOfHBase(cluster, hbase_uri));
+  HB_TRY(files->TokenForServers().status());
   HB_ASSIGN(std::string directory,
             ChooseParent(cluster, Uri::Parse(hbase_uri), parent, local_parent));
   if (directory.ends_with('/')) directory.pop_back();

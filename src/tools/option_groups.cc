@@ -113,6 +113,12 @@ void DeclareCluster(OptionSet& set, ClusterOptions& cluster) {
   set.Flag("--thrift-compact", cluster.thrift_compact, "They use the compact protocol");
   set.Flag("--thrift-framed", cluster.thrift_framed, "They use frames");
   set.Text("--user", "NAME", cluster.user, "Default: $HADOOP_USER_NAME, or your login name");
+  set.Text("--keytab", "FILE", cluster.keytab, "For Kerberos, in place of kinit's ticket");
+  set.Text("--principal", "NAME", cluster.principal, "Default: the keytab's first");
+  set.Flag("--tls", cluster.tls, "Use TLS to HBase, though the site files do not say so");
+  set.Text("--tls-ca", "FILE", cluster.tls_ca, "The authorities to trust, in PEM or PKCS#12");
+  set.Text("--tls-cert", "FILE", cluster.tls_cert,
+           "Your certificate and key (password: $HBULK_TLS_PASSWORD)");
   const auto parse_seconds = [](const std::string& word) -> Result<std::chrono::seconds> {
     HB_ASSIGN(const uint32_t seconds, (ParseCount<uint32_t, 1>(word)));
     return std::chrono::seconds(seconds);

@@ -1,4 +1,4 @@
-#include "hbulk/input/base64.h"
+#include "hbulk/base/base64.h"
 
 #include <array>
 
