@@ -37,10 +37,10 @@ struct Sample {
   void Pack() {
     packed.Clear();
     for (splitter.Start(chunk, std::nullopt); splitter.Next() && splitter.SplitFields().ok();) {
-      benchmark::DoNotOptimize(format
-                                   .Pack(mapping, splitter.fields(), splitter.text().size(),
-                                         splitter.line(), kMiB, packed)
-                                   .ok());
+      const MappedRecord record{.row = splitter.fields()[0],
+                                .values = splitter.fields(),
+                                .size_bound = splitter.text().size()};
+      benchmark::DoNotOptimize(format.Pack(mapping, record, splitter.line(), kMiB, packed).ok());
     }
   }
 

@@ -61,6 +61,8 @@ Status ChunkReader::ReadMore(Buffer& text) {
   }
   bytes_read_ += count;
   at_end_ = count < wanted;
+  if (at_end_ && text.view().ends_with("\n\x1A"))
+    text.Resize(text.size() - 1);  // DOS ends files so.
   if (at_end_ && !text.empty() && !IsNewline(text.view().back())) text.Push('\n');
   return {};
 }

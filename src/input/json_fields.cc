@@ -42,7 +42,10 @@ std::string_view TextOf(json::value value, int depth = 0) {
     if (kind == json::json_type::array) {
       for (json::value element : value.get_array()) TextOf(element, depth + 1);
     } else {
-      for (json::field member : value.get_object()) TextOf(member.value(), depth + 1);
+      for (json::field member : value.get_object()) {
+        member.unescaped_key().value();
+        TextOf(member.value(), depth + 1);
+      }
     }
     return Trim({token.data(), value.current_location().value()});
   }
@@ -60,7 +63,10 @@ class JsonFields::Parser {
       : mapping_(mapping), converter_(converter) {
     for (size_t i = 0; i < mapping.fields.size(); ++i) {
       numbers_.emplace(mapping.fields[i].name, i);
-      if (!mapping.takes_other_names) loose_numbers_.emplace(ToLower(mapping.fields[i].name), i);
+      const bool has_role = i == mapping.timestamp_field || i == mapping.ttl_field ||
+                            i == mapping.delete_field || mapping.key.Uses(i);
+      if (!mapping.takes_other_names || has_role)
+        loose_numbers_.emplace(ToLower(mapping.fields[i].name), i);
     }
   }
 
@@ -154,6 +160,7 @@ class JsonFields::Parser {
   // Members may come in any order.
   Status AppendStruct(const Type& type, json::value value, size_t level) {
     std::vector<std::string> members(type.members.size(), nesting_.null);
+    std::vector<uint8_t> seen(members.size());
     const size_t start = nested_.size();
     for (json::field member : value.get_object()) {
       const std::string_view name = member.unescaped_key();
@@ -163,6 +170,8 @@ class JsonFields::Parser {
         HB_TRY(Unknown(name));
         continue;
       }
+      if (std::exchange(seen[*number], 1) != 0)
+        return InputError("the object has {} twice", Quote(name));
       HB_TRY(AppendNested(type.members[*number], member.value(), level + 1));
       members[*number] = nested_.view().substr(start);
       nested_.Resize(start);

@@ -38,6 +38,10 @@ class Resolver {
     }
     HB_TRY(FindRoles());
     HB_TRY(options_.columns.empty() ? ColumnsFromNames() : ColumnsFromEntries());
+    if (const std::optional<size_t> time = mapping_.timestamp_field;
+        time && source_.syntax.raw_binary && options_.schema.empty()) {
+      fields()[*time] = source_.fields[*time];
+    }
     for (const RowKey::Part& part : key_) HB_TRY(SettleStorage(part.field, part.binary));
     mapping_.key = RowKey(key_, options_);
     if (options_.keep_key) HB_TRY(KeepKey());
@@ -332,7 +336,8 @@ std::string Mapping::Describe() const {
                                          : "");
   }
   for (const RowKey::Part& part : key.parts()) {
-    if (entries[part.field] == "-") entries[part.field] = "HBASE_ROW_KEY";
+    if (entries[part.field] == "-")
+      entries[part.field] = part.binary ? "HBASE_ROW_KEY#b" : "HBASE_ROW_KEY";
   }
   return Join(entries, ",");
 }

@@ -33,6 +33,7 @@ struct LibOdbc : SharedLibrary {
   HB_IMPORT(SQLBindCol);
   HB_IMPORT(SQLFetch);
   HB_IMPORT(SQLGetData);
+  HB_IMPORT(SQLMoreResults);
 };
 
 // Left to themselves, drivers hold the whole result in memory, make a database of a mistyped name,
@@ -66,6 +67,17 @@ std::map<std::string, std::string> ParseAttributes(std::string_view text) {
     text.remove_prefix(at);
   }
   return attributes;
+}
+
+// Drivers stream a result only if the query starts with a word that they know.
+std::string_view WithoutLeadingComments(std::string_view query) {
+  for (;;) {
+    query = Trim(query);
+    const bool is_block = query.starts_with("/* ") || query.starts_with("/*\n");
+    const size_t end = query.find(is_block ? "*/" : "\n");
+    if ((!is_block && !query.starts_with("--")) || end == std::string_view::npos) return query;
+    query.remove_prefix(end + (is_block ? 2 : 1));
+  }
 }
 
 // ODBC never writes to these, though its prototypes allow it.
@@ -132,16 +144,29 @@ class UnixOdbcQuery final : public OdbcQuery {
     odbc_.SQLAllocHandle(SQL_HANDLE_ENV, nullptr, &environment_);
     odbc_.SQLSetEnvAttr(environment_, SQL_ATTR_ODBC_VERSION, OdbcNumber(SQL_OV_ODBC3), 0);
     odbc_.SQLAllocHandle(SQL_HANDLE_DBC, environment_, &connection_);
-    HB_TRY(Check(odbc_.SQLDriverConnect(connection_, nullptr, OdbcText(Complete(options)), SQL_NTS,
-                                        nullptr, 0, nullptr, SQL_DRIVER_NOPROMPT),
-                 "cannot connect to the database"));
-    odbc_.SQLSetConnectAttr(connection_, SQL_ATTR_AUTOCOMMIT, OdbcNumber(SQL_AUTOCOMMIT_OFF), 0);
+    const std::string text = Complete(options);
+    HB_TRY(Dial(text));
+    const std::string product = Info(SQL_DBMS_NAME);
+    const bool is_mysql = product == "MariaDB" || product == "MySQL";
+    // In their default charset some characters turn into question marks, and to other drivers the
+    // key means something else.
+    if (is_mysql && !ParseAttributes(text).contains("charset")) {
+      odbc_.SQLDisconnect(connection_);
+      HB_TRY(Dial(text + "CHARSET=utf8mb4;"));
+    }
+    // Within a transaction, SQLite's driver holds the whole result.
+    if (product != "SQLite") {
+      odbc_.SQLSetConnectAttr(connection_, SQL_ATTR_AUTOCOMMIT, OdbcNumber(SQL_AUTOCOMMIT_OFF), 0);
+    }
     HB_TRY(Check(odbc_.SQLAllocHandle(SQL_HANDLE_STMT, connection_, &statement_),
                  "cannot start a query"));
-    // Their drivers default to a charset in which some characters turn into question marks.
-    if (const std::string name = Info(SQL_DBMS_NAME); name == "MariaDB" || name == "MySQL") {
-      return Execute("SET NAMES utf8mb4");
-    }
+    // ODBC's timestamps have no zone, so they must all be in one that is known.
+    const std::string setting = product == "SQLite"       ? "PRAGMA query_only = 1"
+                                : product == "PostgreSQL" ? "SET TIME ZONE 'UTC'"
+                                : is_mysql                ? "SET time_zone = '+00:00'"
+                                                          : "";
+    if (!setting.empty()) HB_TRY(Execute(setting));
+    odbc_.SQLFreeStmt(statement_, SQL_CLOSE);
     return {};
   }
 
@@ -169,7 +194,7 @@ class UnixOdbcQuery final : public OdbcQuery {
   }
 
   Result<std::vector<Type>> Run(const std::string& query) override {
-    HB_TRY(Execute(query));
+    HB_TRY(Execute(std::string(WithoutLeadingComments(query))));
     SQLSMALLINT count = 0;
     odbc_.SQLNumResultCols(statement_, &count);
     if (count <= 0) return UsageError("--query returns no columns; give a SELECT");
@@ -193,7 +218,10 @@ class UnixOdbcQuery final : public OdbcQuery {
 
   Result<bool> Fetch(size_t max_size, Buffer& values, Array<uint32_t>& sizes) override {
     const SQLRETURN fetched = odbc_.SQLFetch(statement_);
-    if (fetched == SQL_NO_DATA) return false;
+    if (fetched == SQL_NO_DATA) {
+      if (!SQL_SUCCEEDED(odbc_.SQLMoreResults(statement_))) return false;
+      return UsageError("--query gives more than one result; give a single SELECT");
+    }
     HB_TRY(Check(fetched, "cannot read the result"));
     for (const Column& column : columns_) {
       const size_t start = values.size();
@@ -245,6 +273,12 @@ class UnixOdbcQuery final : public OdbcQuery {
           "PWD", secrets_.emplace_back(options.password ? *options.password : inherited));
     }
     return text;
+  }
+
+  Status Dial(const std::string& text) {
+    return Check(odbc_.SQLDriverConnect(connection_, nullptr, OdbcText(text), SQL_NTS, nullptr, 0,
+                                        nullptr, SQL_DRIVER_NOPROMPT),
+                 "cannot connect to the database");
   }
 
   std::string Info(SQLUSMALLINT what) const {

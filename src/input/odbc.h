@@ -11,7 +11,7 @@
 
 namespace hbulk {
 
-// A connection to a database that runs one query, in a transaction that is never committed. No
+// A connection to a database that runs one query, in UTC, and commits nothing. No
 // error shows the password. Not thread-safe.
 class OdbcQuery {
  public:

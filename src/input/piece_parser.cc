@@ -7,6 +7,25 @@
 #include "hbulk/input/charset.h"
 
 namespace hbulk {
+namespace {
+
+// But for letter case, quotes, spaces and a byte order mark, as when files have been concatenated.
+bool RepeatsHeader(std::string_view record, std::string_view header) {
+  if (record.starts_with(kByteOrderMark)) record.remove_prefix(kByteOrderMark.size());
+  const auto take = [](std::string_view& text) {
+    while (text.starts_with('"') || text.starts_with(' ')) text.remove_prefix(1);
+    if (text.empty()) return EOF;
+    const int c = static_cast<uint8_t>(std::exchange(text, text.substr(1))[0]);
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+  };
+  for (int c = 0; c != EOF;) {
+    c = take(record);
+    if (c != take(header)) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 void PieceParser::Parse(Piece& piece) {
   records_.Clear(8 * Chunk::kSize);
@@ -82,7 +101,7 @@ void PieceParser::ParseRows(Piece& piece) {
 
 Status PieceParser::PackDelimited(Piece& piece) {
   RecordSplitter& records = piece.records;
-  if (piece.header != nullptr && records.text() == *piece.header) [[unlikely]] {
+  if (piece.header != nullptr && RepeatsHeader(records.text(), *piece.header)) [[unlikely]] {
     return InputError("this repeats the header; give files that each have one as separate inputs");
   }
   if (records.field_count() > Mapping::kMaxFields) [[unlikely]] {
@@ -106,19 +125,24 @@ Result<Fields> PieceParser::FitFields(const Piece& piece) {
   const Fields given = piece.records.fields();
   const MappingOptions& options = piece.mapping->options;
   const size_t wanted = piece.mapping->fields.size();
-  const auto mismatch = [&](std::string_view cure) {
+  const auto mismatch = [&] {
+    const bool quoted =
+        std::ranges::any_of(given, [](auto field) { return field.starts_with('"'); });
     return InputError("expected {}, but found {} in {}{}", CountOf(wanted, "field"), given.size(),
                       Quote(piece.records.text()),
-                      given.size() == 1 ? "; check --format and --delimiter" : cure);
+                      given.size() == 1 ? "; check --format and --delimiter"
+                      : quoted && !piece.chunk.dialect.quote
+                          ? "; if quotes are not data here, give --quote '\"'"
+                          : "");
   };
   if (given.size() > wanted) {
     const bool closed = given.size() - wanted <= piece.closing_separators &&
                         std::ranges::all_of(given.subspan(wanted), &std::string_view::empty);
-    if (!closed) HB_TRY(mapper_->converter().Tolerate(mismatch("")));
+    if (!closed) HB_TRY(mapper_->converter().Tolerate(mismatch()));
     return given.first(wanted);
   }
-  if (options.manner == Manner::kImportTsv && given.size() == 1) return mismatch("");
-  if (options.manner == Manner::kOwn) HB_TRY(mapper_->converter().Tolerate(mismatch("")));
+  if (options.manner == Manner::kImportTsv && given.size() == 1) return mismatch();
+  if (options.manner == Manner::kOwn) HB_TRY(mapper_->converter().Tolerate(mismatch()));
   const bool as_empty = options.manner == Manner::kPig && !options.schema.empty();
   fields_.assign(given.begin(), given.end());
   fields_.resize(wanted, as_empty ? piece.records.text().substr(0, 0) : std::string_view());

@@ -115,6 +115,7 @@ Status RowKey::Append(std::span<const Type> types, Fields fields, ValueConverter
   const size_t salt_at = out.size();
   if (salt_ > 0) out.Push('\0');
   const size_t key_start = out.size();
+  bool all_empty = true;
   for (size_t i = 0; i < parts_.size(); ++i) {
     const Part& part = parts_[i];
     const Type& type = types[part.field];
@@ -126,7 +127,12 @@ Status RowKey::Append(std::span<const Type> types, Fields fields, ValueConverter
                                 : InputError("the row key's part {} is {}", Quote(part.name),
                                              present ? "empty" : "null");
     }
+    all_empty = all_empty && size == 0;
     if (part.pad > 0) {
+      if (!part.binary && type.kind > Type::Kind::kBoolean && out[start] == '-') {
+        return InputError("the row key's part {} is negative, which padding cannot put in order",
+                          Quote(out.view().substr(start)));
+      }
       if (size > part.pad) {
         return InputError("the row key's part {} is longer than its pad={}; raise that",
                           Quote(out.view().substr(start)), part.pad);
@@ -146,7 +152,7 @@ Status RowKey::Append(std::span<const Type> types, Fields fields, ValueConverter
     const Status ended = CheckEnd(i, type, start, out);
     if (!ended.ok()) HB_TRY(converter.Tolerate(ended));
   }
-  if (out.size() == key_start) return CheckRow("");
+  if (all_empty) return CheckRow("");
   if (salt_ > 0) out[salt_at] = PhoenixSalt(out.view().substr(key_start), salt_);
   return {};
 }

@@ -74,6 +74,8 @@ class SchemaParser {
     do {
       const std::string_view name = TakeWord();
       if (name.empty()) return Expected("a name");
+      if (std::ranges::count(fields, name, &Type::name) > 0)
+        return UsageError("{} is there twice", Quote(name));
       Take(':');
       Type& field = fields.emplace_back();
       if (!rest_.empty() && !rest_.starts_with(',')) {

@@ -32,6 +32,29 @@ bool NamesItsColumns(Fields fields, const Mapping& mapping) {
          2 * std::ranges::count_if(mapping.columns, is_named) > std::ssize(mapping.columns);
 }
 
+// Whether the current record has only words, above records whose keys have digits and that all have
+// a number in one of its places. Moves `records` on.
+bool StandsAboveNumbers(RecordSplitter& records, const Mapping& mapping) {
+  const auto has_digit = [](std::string_view text) {
+    return text.find_first_of("0123456789") != std::string_view::npos;
+  };
+  const size_t count = mapping.fields.size();
+  if (has_digit(records.text()) || records.field_count() != count ||
+      std::ranges::any_of(records.fields(), &std::string_view::empty)) {
+    return false;
+  }
+  std::vector<bool> numeric(count, true);
+  size_t seen = 0;
+  for (;
+       seen < 20 && records.Next() && records.field_count() == count && records.SplitFields().ok();
+       ++seen) {
+    if (!has_digit(records.fields()[mapping.key.parts()[0].field])) return false;
+    for (size_t i = 0; i < count; ++i)
+      numeric[i] = numeric[i] && IsNumberOrDate(records.fields()[i]);
+  }
+  return seen >= 2 && std::ranges::count(numeric, true) > 0;
+}
+
 size_t CountEmptyAtEnd(Fields fields) {
   const auto is_filled = [](std::string_view field) { return !field.empty(); };
   return std::find_if(fields.rbegin(), fields.rend(), is_filled) - fields.rbegin();
@@ -68,6 +91,11 @@ class TextSource final : public RecordSource {
     }
     if (!options_.schema.empty()) {
       HB_ASSIGN(schema_, ParseSchema(options_.schema));
+    }
+    if (options_.null_deletes && schema_.empty() && !NullOf(format, text_) &&
+        options_.manner == Manner::kOwn) {
+      return UsageError(
+          "--null-deletes needs to know which text is null; give --null '' or --null '\\N'");
     }
     const bool names_in_columns = options_.columns.find('{') != std::string::npos;
     header_announced_ = text_.header.value_or(schema_.empty() && (uses_names || names_in_columns));
@@ -171,6 +199,12 @@ class TextSource final : public RecordSource {
     if (const auto parts = RowKey::ParseParts(key); header_wanted_ && !key.empty() && parts.ok()) {
       for (const RowKey::Part& part : *parts) hints.header_names.push_back(part.name);
     }
+    if (!schema_.empty() && !text_.header) {
+      ProbeHints headed = hints;
+      for (const Type& field : schema_) headed.header_names.push_back(field.name);
+      Result<Preamble> preamble = ProbeText(head, head.size() < TextStream::kHeadSize, headed);
+      if (preamble.ok() && preamble->title_records > 0) return preamble;
+    }
     if (!hints.delimiter_is_open && hints.header_names.empty()) return Preamble{dialect.delimiter};
     return ProbeText(head, head.size() < TextStream::kHeadSize, hints);
   }
@@ -191,12 +225,7 @@ class TextSource final : public RecordSource {
     const std::string place = Place(piece.part, piece.chunk.lines_skipped + records.line() + 1);
     const bool has_names = header_wanted_ || format_ == TextFormat::kJsonLines;
     if (has_names && checks_utf8() && !IsUtf8(records.text())) return NotUtf8Error().Within(place);
-    if (format_ == TextFormat::kJsonLines) {
-      HB_ASSIGN(const std::vector<std::string> names,
-                JsonFields::NamesIn(records.text()).Within(place));
-      HB_ASSIGN(mapping_, Resolve(options_, JsonSource(names)).Within(place));
-      return {};
-    }
+    if (format_ == TextFormat::kJsonLines) return ReadFirstObject(records).Within(place);
     if (header_wanted_ || (split.ok() && !text_.header && SpellsSchema(records.fields()))) {
       HB_TRY(split.Within(place));
       HB_TRY(ReadHeader(records).Within(place));
@@ -207,18 +236,37 @@ class TextSource final : public RecordSource {
         HB_ASSIGN(headless_, Resolve(options_, DelimitedSource({})));
       }
       mapping_ = headless_;
-      if (split.ok() && !text_.header && NamesItsColumns(records.fields(), *mapping_)) {
-        return UsageError(
-            "{}: {} looks like a header; give --header to skip it, or --header=false to load it as "
-            "data",
-            place, Quote(records.text()));
-      }
     }
     if (options_.manner == Manner::kOwn && records.field_count() == mapping_->fields.size() + 1 &&
         CountEmptyAtEnd(records.fields()) > 0) {
       closing_separators_ = std::max<size_t>(closing_separators_, 1);
     }
+    const std::string_view first = records.text();
+    if (header_ == nullptr && split.ok() && !text_.header &&
+        (NamesItsColumns(records.fields(), *mapping_) ||
+         (options_.manner == Manner::kOwn && schema_.empty() &&
+          StandsAboveNumbers(records, *mapping_)))) {
+      return UsageError(
+          "{}: {} looks like a header; give --header to skip it, or --header=false to load it as "
+          "data",
+          place, Quote(first));
+    }
     return {};
+  }
+
+  // Bad records before it are left for the parser to set aside.
+  Status ReadFirstObject(RecordSplitter& records) {
+    const auto adopt = [&]() -> Status {
+      HB_ASSIGN(const std::vector<std::string> names, JsonFields::NamesIn(records.text()));
+      HB_ASSIGN(mapping_, Resolve(options_, JsonSource(names)));
+      return {};
+    };
+    Status first = adopt();
+    for (uint64_t bad = 0;
+         mapping_ == nullptr && bad < settings().options.max_bad && records.Next(); ++bad) {
+      if (adopt().ok()) return {};
+    }
+    return first;
   }
 
   bool SpellsSchema(Fields fields) const {
@@ -255,7 +303,15 @@ class TextSource final : public RecordSource {
 
   Status AdoptHeader(std::vector<std::string> names) {
     if (first_header_.empty()) {
-      HB_ASSIGN(headed_, Resolve(options_, DelimitedSource(names)));
+      const auto mapping = Resolve(options_, DelimitedSource(names));
+      if (mapping.status().message().find("matches none") != std::string_view::npos) {
+        return UsageError("{}; {}", mapping.status().message(),
+                          header_->find('\0') != std::string::npos
+                              ? "for UTF-16 without a byte order mark, give --charset utf-16le"
+                          : names.size() == 1 ? "check --format and --delimiter"
+                                              : "if that is a title, give --skip-lines");
+      }
+      HB_ASSIGN(headed_, mapping);
       // Later files may list their columns in another order.
       if (options_.key.empty()) options_.key = headed_->key.parts()[0].name;
       first_header_ = names;

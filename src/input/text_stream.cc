@@ -5,6 +5,7 @@
 
 #include "hbulk/base/buffer.h"
 #include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
 #include "hbulk/input/charset.h"
 #include "hbulk/input/decompress.h"
 
@@ -88,12 +89,19 @@ Status RefuseForeignFormats(std::string_view head, const std::string& name) {
 Result<TextStream> TextStream::Open(std::unique_ptr<InputStream> raw, const std::string& name,
                                     std::string charset, uint64_t& raw_bytes) {
   HB_ASSIGN(TextStream text, PeekedStream::Open(std::move(raw), &raw_bytes));
+  constexpr size_t kLongestMagic = 10;
+  if (text.head.size() < kLongestMagic && !text.head.ends_with('\n') && !IsCompressed(text.head) &&
+      UncompressedName(name).size() < name.size()) {
+    return CorruptError("{}: the compressed file is truncated; copy it again", name);
+  }
   if (IsCompressed(text.head)) {
     HB_ASSIGN(std::unique_ptr<InputStream> plain,
               Decompress(std::move(text.stream), text.head, name));
     HB_ASSIGN(text, PeekedStream::Open(std::move(plain)));
   }
   HB_TRY(RefuseForeignFormats(text.head, name));
+  if (charset == "utf8" || (charset != "binary" && text.head.starts_with(kByteOrderMark)))
+    charset = "utf-8";
   if (charset == "utf-8") {
     if (text.head.starts_with("\xFF\xFE") || text.head.starts_with("\xFE\xFF")) charset = "utf-16";
     if (text.head.starts_with("\xFF\xFE\0\0"sv) || text.head.starts_with("\0\0\xFE\xFF"sv))

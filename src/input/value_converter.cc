@@ -30,8 +30,12 @@ Result<bool> ValueConverter::AppendScalar(const Type& type, bool binary, std::st
   if (fit != Fit::kLossy) out.Resize(size);
   if (fit == Fit::kNull) return false;
   HB_TRY(Tolerate(
-      InputError("{} does not fit the type {}; correct it or the type, or give --lenient to {}",
+      InputError("{} does not fit the type {}{}; correct it or the type, or give --lenient to {}",
                  Quote(text), type.ToString(),
+                 type.kind == Type::Kind::kBoolean     ? " (true or false)"
+                 : type.kind == Type::Kind::kDate      ? " (2024-05-17)"
+                 : type.kind == Type::Kind::kTimestamp ? " (2024-05-17 09:30:00, with no zone)"
+                                                       : "",
                  fit == Fit::kUnfit                 ? "make it null"
                  : type.kind == Type::Kind::kBinary ? "take what is not base64 as it is"
                                                     : "round or cut it")));
@@ -77,6 +81,10 @@ Status ValueConverter::AppendInCollection(const Type& type, std::string_view ite
   HB_ASSIGN(const bool present, AppendMember(type, false, item, level, out));
   if (!present) out.Append(Nesting::kHiveNull);
   const std::string_view value = out.view().substr(start);
+  if (present && value == Nesting::kHiveNull && !type.is_collection()) {
+    return Tolerate(InputError(
+        "a member is the text \\N, which would be stored as null; give --lenient to accept that"));
+  }
   const size_t clash =
       value.find_first_of(std::string_view(stored_.separators).substr(0, level - first_level_));
   if (type.is_collection() || clash == std::string_view::npos) return {};

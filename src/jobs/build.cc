@@ -102,6 +102,9 @@ Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& fi
                        .titles = source->titles(),
                        .rejects_path = rejects.path(),
                        .first_rejects = rejects.first_reasons()};
+  const MappingOptions& mapping = options.input.mapping;
+  summary.key = Trim(mapping.key +
+                     (mapping.salt > 0 ? fmt::format(" in {} salt buckets", mapping.salt) : ""));
   if (source->first_mapping() != nullptr) summary.columns = source->first_mapping()->Describe();
   HB_ASSIGN(summary, builder->Finish(source->format(),
                                      std::bind_front(&RecordReader::Locate, &reader), summary));

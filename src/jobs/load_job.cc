@@ -136,8 +136,9 @@ Status LoadJob::CreateTable() {
   summary_.table_regions = splits.size() + 1;
   if (options_.dry_run) return {};
   HB_ASSIGN(Catalog* const catalog, cluster_.catalog());
-  const Status created =
-      catalog->Create(NewDescriptor(table_, families, options_.destination.new_table), splits);
+  TableDescriptor table = NewDescriptor(table_, families, options_.destination.new_table);
+  if (options_.destination.atomic) table.attributes.values[AtomicTable::kMark] = table_.qualifier;
+  const Status created = catalog->Create(table, splits);
   // The master may still have been working on the request of a run that was killed.
   if (created.code() != Status::Code::kExists)
     HB_TRY(created.Within("cannot create " + table_.ToString()));

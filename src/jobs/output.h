@@ -69,6 +69,7 @@ struct BuildSummary {
   size_t merge_passes = 0;
   Seconds seconds;
   std::string columns;              // The mapping used, in the words of --columns.
+  std::string key;                  // In the words of --key and --salt, if they were given.
   std::vector<std::string> titles;  // The first few lines that were passed over above headers.
   std::string rejects_path;         // Empty if no record was rejected.
   std::vector<std::string> first_rejects;  // The reasons for the first few.

@@ -22,10 +22,7 @@ Status AtomicTable::Record(Step step) {
 Result<std::optional<TableName>> AtomicTable::Begin() {
   const Journal::Understudy* earlier =
       journal_.FindUnderstudy(hbase_.cluster_id(), table_.ToString());
-  HB_ASSIGN(const HBaseClient::TableState state, hbase_.State(table_));
-  cloned_ = state.exists;
-  if (cloned_ && (earlier == nullptr || earlier->step == Step::kFilling))
-    return TableExistsAlready(table_);
+  HB_ASSIGN(cloned_, IsCloned(earlier == nullptr ? "" : earlier->table));
   const bool resumes = earlier != nullptr && (cloned_ || earlier->step != Step::kDone);
   understudy_ = {
       table_.name_space,
@@ -39,25 +36,35 @@ Result<std::optional<TableName>> AtomicTable::Begin() {
   return understudy_;
 }
 
+Result<bool> AtomicTable::IsCloned(std::string_view understudy) {
+  HB_ASSIGN(const HBaseClient::TableState state, hbase_.State(table_));
+  if (!state.exists) return false;
+  HB_ASSIGN(const std::optional<TableDescriptor> table, hbase_.Describe(table_));
+  if (table && !understudy.empty() && table->attributes.Get(kMark) == understudy) return true;
+  return TableExistsAlready(table_);
+}
+
+Status AtomicTable::Clone() {
+  MasterClient& master = hbase_.master();
+  const std::string& snapshot = understudy_.qualifier;
+  // An earlier run's snapshot may lack files that have been added since.
+  HB_TRY(master.DeleteSnapshotIfPresent(snapshot));
+  HB_TRY(master.TakeSnapshot(snapshot, understudy_));
+  // For a table that exists, the same call would restore the snapshot over it.
+  HB_ASSIGN(cloned_, IsCloned(snapshot));
+  if (cloned_) return {};
+  HB_TRY(Record(Step::kCloning));
+  return master.CloneSnapshot(snapshot, table_);
+}
+
 Status AtomicTable::Publish() {
   MasterClient& master = hbase_.master();
   const std::string& snapshot = understudy_.qualifier;
-  if (!cloned_) {
-    // The master may still be taking the snapshot that a killed run asked for.
-    for (Backoff backoff(kConnectTimeout);;) {
-      HB_TRY(master.DeleteSnapshotIfPresent(snapshot));
-      const Status taken = master.TakeSnapshot(snapshot, understudy_);
-      if (taken.ok()) break;
-      if (!backoff.Wait()) return taken;
-    }
-    // For a table that exists, the same call would restore the snapshot over it.
-    HB_ASSIGN(const HBaseClient::TableState rival, hbase_.State(table_));
-    if (rival.exists) return TableExistsAlready(table_);
-    HB_TRY(Record(Step::kCloning));
-    if (Status cloned = master.CloneSnapshot(snapshot, table_); !cloned.ok()) {
-      if (cloned.code() == Status::Code::kExists) HB_TRY(Record(Step::kFilling));
-      return cloned;
-    }
+  // The master may still be working on what a killed run asked for.
+  for (Backoff backoff(kConnectTimeout); !cloned_;) {
+    const Status status = Clone();
+    HB_ASSIGN(cloned_, IsCloned(snapshot));
+    if (!cloned_ && !status.ok() && !backoff.Wait()) return status;
   }
   HB_ASSIGN(const HBaseClient::TableState state, hbase_.State(understudy_));
   if (state.enabled) HB_TRY(master.DisableTable(understudy_));

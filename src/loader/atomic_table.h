@@ -13,6 +13,10 @@ class AtomicTable {
   AtomicTable(HBaseClient& hbase, Journal& journal, TableName table)
       : hbase_(hbase), journal_(journal), table_(std::move(table)) {}
 
+  // The understudy must be created with this attribute, set to its own qualifier. The clone
+  // inherits it, which tells the clone from a table that somebody else has made.
+  static constexpr const char* kMark = "HBULK_ATOMIC";
+
   // Returns the table to create, if need be, and fill; or nothing if an earlier run got as far as
   // the clone. Fails if the table exists for any other reason.
   Result<std::optional<TableName>> Begin();
@@ -21,6 +25,9 @@ class AtomicTable {
   Status Publish();
 
  private:
+  // False if there is no such table. Fails if there is, but not as a clone of `understudy`.
+  Result<bool> IsCloned(std::string_view understudy);
+  Status Clone();
   Status Record(Journal::Understudy::Step step);
 
   HBaseClient& hbase_;

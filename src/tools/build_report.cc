@@ -33,6 +33,7 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
     text += SummaryLine(label, value);
   };
   if (!summary.columns.empty()) line("columns", Shortened(summary.columns, 400));
+  if (!summary.key.empty()) line("key", summary.key);
   for (const std::string& title : summary.titles) line("skipped", "the title " + Quote(title));
   line("records", DescribeRecords(summary.records));
   if (summary.records.altered > 0) {
