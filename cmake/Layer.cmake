@@ -9,7 +9,7 @@ function(hbulk_layer name)
   file(MAKE_DIRECTORY ${includes}/hbulk)
   file(CREATE_LINK ${folder} ${includes}/hbulk/${name} SYMBOLIC)
 
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   add_library(hbulk_${name} STATIC ${sources})
   target_include_directories(hbulk_${name} PUBLIC $<BUILD_INTERFACE:${includes}>)

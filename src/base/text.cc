@@ -76,6 +76,16 @@ std::string Quote(std::string_view bytes) {
   return "'" + Escape(bytes.substr(0, kShown)) + (bytes.size() > kShown ? "...'" : "'");
 }
 
+std::string ShellWord(std::string_view text) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,:/=@";
+  if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos)
+    return std::string(text);
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
 std::string Printable(std::string_view text) {
   std::string shown;
   for (size_t i = 0; i < text.size(); ++i) {

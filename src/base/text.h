@@ -31,6 +31,9 @@ char* PutUnescaped(char* to, std::string_view text);
 // Users' bytes inside a message: escaped, in quotes, and cut short if long.
 std::string Quote(std::string_view bytes);
 
+// As one word for a POSIX shell.
+std::string ShellWord(std::string_view text);
+
 // Escapes only what could steer a terminal: control characters other than newline.
 std::string Printable(std::string_view text);
 

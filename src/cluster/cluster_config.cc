@@ -146,6 +146,7 @@ Result<ClusterConfig> ClusterConfig::Resolve(const ClusterOptions& options) {
   }
   ClusterConfig config{.user = options.user, .timeout = options.timeout};
   HB_ASSIGN(config.site, SiteConfig::Load(directories));
+  for (const auto& [key, value] : options.properties) config.site.Set(key, value);
   if (config.user.empty()) config.user = Environment("HADOOP_USER_NAME");
   if (config.user.empty()) config.user = LoginName();
   if (!config.site.empty()) config.site.Set("user.name", config.user);

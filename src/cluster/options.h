@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,9 +11,10 @@ namespace hbulk {
 // How to find a cluster. Each list of addresses is HOST[:PORT][,...], and outranks the
 // configuration. No address is ever guessed.
 struct ClusterOptions {
-  // Directories with hbase-site.xml, core-site.xml and hdfs-site.xml. By default, those that
-  // $HBASE_CONF_DIR and $HADOOP_CONF_DIR name.
+  // Directories with hbase-site.xml, core-site.xml and hdfs-site.xml, or single such files. By
+  // default, those that $HBASE_CONF_DIR and $HADOOP_CONF_DIR name.
   std::vector<std::string> conf_dirs;
+  std::map<std::string, std::string> properties;  // These outrank the site files.
   std::string zookeeper;  // May end in /PARENT, for another parent znode than /hbase.
   std::string master;
   std::string webhdfs;  // NameNodes, or HttpFS gateways. May start with http:// or https://.
@@ -31,5 +33,10 @@ struct ClusterOptions {
   // For one call, and also for how long to keep trying while a server is unavailable.
   std::chrono::milliseconds timeout = std::chrono::minutes(2);
 };
+
+// Such a property is never printed.
+inline bool IsSecretProperty(std::string_view key) {
+  return key.find("password") != std::string_view::npos;
+}
 
 }  // namespace hbulk

@@ -43,14 +43,20 @@ std::optional<std::string> FromEnvironment(std::string_view expression) {
 Result<SiteConfig> SiteConfig::Load(std::span<const std::string> directories) {
   SiteConfig config;
   std::set<std::string> used;
+  std::vector<std::string> files;
+  std::ranges::copy_if(directories, std::back_inserter(files),
+                       [](const std::string& path) { return path.ends_with(".xml"); });
   for (const char* name :
        {"/core-site.xml", "/ssl-client.xml", "/hdfs-site.xml", "/hbase-site.xml"}) {
     for (const std::string& directory : directories) {
-      if (LocalFiles().Stat(directory + name).status().code() == Status::Code::kNotFound) continue;
+      if (directory.ends_with(".xml") ||
+          LocalFiles().Stat(directory + name).status().code() == Status::Code::kNotFound)
+        continue;
       HB_TRY(config.Read(directory + name, 0));
       used.insert(directory);
     }
   }
+  for (const std::string& file : files) HB_TRY(config.Read(*used.insert(file).first, 0));
   for (const std::string& directory : directories) {
     if (!used.contains(directory)) {
       return UsageError(

@@ -13,7 +13,8 @@ namespace hbulk {
 class SiteConfig {
  public:
   // Reads core-site.xml, ssl-client.xml, hdfs-site.xml and hbase-site.xml, later ones outranking
-  // earlier ones, and follows their XIncludes. Each directory must hold at least one of them.
+  // earlier ones, and follows their XIncludes. Each directory must hold at least one of them. A
+  // name that ends in .xml is a file, and is read last.
   static Result<SiteConfig> Load(std::span<const std::string> directories);
 
   // Trimmed, with ${property}, ${env.NAME} and ${env.NAME:-default} expanded. An empty value counts

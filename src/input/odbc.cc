@@ -80,6 +80,8 @@ std::string_view WithoutLeadingComments(std::string_view query) {
   }
 }
 
+bool IsPasswordKey(std::string_view key) { return key == "pwd" || key.ends_with("password"); }
+
 // ODBC never writes to these, though its prototypes allow it.
 SQLCHAR* OdbcText(const std::string& text) {
   return reinterpret_cast<SQLCHAR*>(const_cast<char*>(text.c_str()));
@@ -170,13 +172,6 @@ class UnixOdbcQuery final : public OdbcQuery {
     return {};
   }
 
-  std::string QuoteName(std::string_view name) const override {
-    const std::string quote(Trim(Info(SQL_IDENTIFIER_QUOTE_CHAR)));
-    std::string quoted = quote;
-    for (const char c : name) quoted.append(quote.starts_with(c) ? 2 : 1, c);
-    return quoted + quote;
-  }
-
   Result<std::vector<std::string>> PrimaryKey(const std::string& schema,
                                               const std::string& table) override {
     constexpr SQLUSMALLINT kColumnName = 4;
@@ -265,7 +260,7 @@ class UnixOdbcQuery final : public OdbcQuery {
       if (!given.contains(ToLower(key))) text += OdbcAttribute(key, value);
     }
     for (const auto& [key, value] : given) {
-      if (key == "pwd" || key.ends_with("password")) secrets_.push_back(value);
+      if (IsPasswordKey(key)) secrets_.push_back(value);
     }
     const char* inherited = secrets_.empty() ? std::getenv("HBULK_ODBC_PASSWORD") : nullptr;
     if (options.password || inherited != nullptr) {
@@ -366,6 +361,17 @@ Result<std::unique_ptr<OdbcQuery>> OdbcQuery::Connect(const SqlOptions& options)
   auto query = std::make_unique<UnixOdbcQuery>(*odbc);
   HB_TRY(query->Open(options));
   return query;
+}
+
+std::string WithoutPasswords(std::string_view connection) {
+  const std::map<std::string, std::string> attributes = ParseAttributes(connection);
+  std::string kept;
+  bool dropped = false;
+  for (const auto& [key, value] : attributes) {
+    dropped = dropped || IsPasswordKey(key);
+    if (!IsPasswordKey(key)) kept += OdbcAttribute(key, value);
+  }
+  return dropped ? kept : std::string(connection);
 }
 
 std::string OdbcAttribute(std::string_view key, std::string_view value) {

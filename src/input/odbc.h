@@ -20,8 +20,6 @@ class OdbcQuery {
   static Result<std::unique_ptr<OdbcQuery>> Connect(const SqlOptions& options);
   virtual ~OdbcQuery() = default;
 
-  // An identifier, quoted as this database wants it.
-  virtual std::string QuoteName(std::string_view name) const = 0;
   // The names of the table's key columns, in order. Call before Run.
   virtual Result<std::vector<std::string>> PrimaryKey(const std::string& schema,
                                                       const std::string& table) = 0;
@@ -35,5 +33,7 @@ class OdbcQuery {
 
 // "KEY=VALUE;" for a connection string, in braces if the value needs them.
 std::string OdbcAttribute(std::string_view key, std::string_view value);
+
+std::string WithoutPasswords(std::string_view connection);
 
 }  // namespace hbulk

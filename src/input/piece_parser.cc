@@ -114,7 +114,8 @@ Status PieceParser::PackDelimited(Piece& piece) {
     HB_ASSIGN(fields, FitFields(piece));
   }
   // Only a key of spaces could let a blank record pass.
-  if (records.text()[0] <= '"' && records.IsBlank()) [[unlikely]] {
+  if (records.text()[0] <= '"' && records.IsBlank() &&
+      piece.mapping->options.manner == Manner::kOwn) [[unlikely]] {
     return InputError("the record is blank");
   }
   return Pack(fields, {}, records.text().size(), records.line());

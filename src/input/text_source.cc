@@ -217,7 +217,7 @@ class TextSource final : public RecordSource {
     for (;; ++piece.leading_records) {
       if (!records.Next()) return {};
       split = records.SplitFields();
-      const bool blank = split.ok() && records.IsBlank();
+      const bool blank = split.ok() && records.IsBlank() && options_.manner == Manner::kOwn;
       if (piece.leading_records >= title_records_ && !blank) break;
       if (!blank && titles_.size() < kTitlesKept) titles_.emplace_back(records.text());
     }

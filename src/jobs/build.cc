@@ -7,6 +7,8 @@
 #include "hbulk/input/text_source.h"
 #include "hbulk/jobs/build_job.h"
 #include "hbulk/jobs/directory_builder.h"
+#include "hbulk/jobs/hdfs_output.h"
+#include "hbulk/jobs/load.h"
 #include "hbulk/jobs/prepare_output.h"
 #include "hbulk/jobs/rejects_file.h"
 #include "hbulk/jobs/table_settings.h"
@@ -59,15 +61,42 @@ Status ReadAll(RecordReader& reader, size_t threads, const RecordSink& sink, Rej
 
 }  // namespace
 
+Status FitToTable(const Cluster& cluster, const std::optional<TableDescriptor>& table,
+                  BuildOptions& options) {
+  // Of cells before compression. It leaves a region room to grow before HBase splits it.
+  constexpr uint64_t kNewRegionBytes = 2 * kGiB;
+  RegionOptions& regions = options.output.regions;
+  const bool chosen = regions.count != 0 || !regions.splits.empty();
+  if (table) {
+    if (chosen && !options.create) return TableDecidesRegions();
+    return AdoptTable(cluster, *table, options.output, options.policy);
+  }
+  if (!chosen) regions.bytes_each = kNewRegionBytes;
+  return {};
+}
+
 Result<BuildSummary> Build(const BuildOptions& options) {
   const Cluster cluster(options.cluster);
-  if (options.table.empty()) return BuildWith(options, cluster);
-  if (options.output.regions.count != 0 || !options.output.regions.splits.empty())
-    return TableDecidesRegions();
   BuildOptions fitted = options;
-  HB_ASSIGN(const TableDescriptor table, DescribeExisting(cluster, options.table));
-  HB_TRY(AdoptTable(cluster, table, fitted.output, fitted.policy));
-  return BuildWith(fitted, cluster);
+  bool creates = false;
+  if (!options.table.empty()) {
+    HB_ASSIGN(const auto table, FindTable(cluster, options.table, options.create));
+    creates = !table && !options.output.dry_run;
+    HB_TRY(FitToTable(cluster, table, fitted));
+  } else if (options.create) {
+    return UsageError("--create goes with --table");
+  }
+  std::optional<HdfsOutput> remote;
+  if (!IsLocalPath(options.output.directory)) {
+    HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, fitted));
+  }
+  HB_ASSIGN(BuildSummary summary, BuildWith(fitted, cluster));
+  if (remote && !options.output.dry_run) HB_TRY(remote->Commit());
+  if (creates) {
+    HB_TRY(CreateTable(
+        {options.table, options.cluster, summary.families, summary.splits, options.output.files}));
+  }
+  return summary;
 }
 
 Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& file_system) {

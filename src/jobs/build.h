@@ -15,7 +15,8 @@ struct BuildOptions {
   CellPolicy policy;
   OutputOptions output;
   std::string table;       // If given, its regions and its families' settings are the output's.
-  ClusterOptions cluster;  // For that, and for hdfs:// inputs.
+  bool create = false;     // If it is missing, make it afterwards, split as the output is.
+  ClusterOptions cluster;  // For that, and for hdfs:// paths.
 };
 
 // On success the directory is whole and on disk; on failure it is as it was.

@@ -104,6 +104,7 @@ Status DirectoryBuilder::Write(SortedReader& reader, const RecordFormat& format,
   for (const Family& family : format.families()) {
     HB_ASSIGN(const FileOptions options, options_.files.For(family.name));
     plan.families.push_back({family.name, options, family.layout});
+    summary.families.push_back(family.name);
   }
 
   Pipeline pipeline(memory_.threads(), memory_.pipeline_bytes() / 3);

@@ -12,28 +12,6 @@
 #include "hbulk/loader/atomic_table.h"
 
 namespace hbulk {
-namespace {
-
-// Of cells before compression. It leaves a region room to grow before HBase splits it.
-constexpr uint64_t kNewRegionBytes = 2 * kGiB;
-
-Status FitToTable(const Cluster& cluster, const Destination& destination,
-                  const std::optional<TableDescriptor>& table, BuildOptions& build) {
-  RegionOptions& regions = build.output.regions;
-  const bool chosen = regions.count != 0 || !regions.splits.empty();
-  if (table) {
-    if (destination.atomic) return TableExistsAlready(table->name);
-    if (chosen && !destination.create) return TableDecidesRegions();
-    return AdoptTable(cluster, *table, build.output, build.policy);
-  }
-  if (!chosen) regions.bytes_each = kNewRegionBytes;
-  if (const std::optional<uint32_t> ttl = destination.new_table.ttl_seconds) {
-    build.policy.expired_before[""] = NowMillis() - int64_t{*ttl} * 1000;
-  }
-  return {};
-}
-
-}  // namespace
 
 Result<ImportSummary> Import(const ImportOptions& options) {
   const Destination& destination = options.destination;
@@ -41,7 +19,12 @@ Result<ImportSummary> Import(const ImportOptions& options) {
   OutputOptions& output = build.output;
   const Cluster cluster(build.cluster);
   HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
-  HB_TRY(FitToTable(cluster, destination, table, build));
+  if (table && destination.atomic) return TableExistsAlready(table->name);
+  build.create = destination.create;
+  HB_TRY(FitToTable(cluster, table, build));
+  if (const std::optional<uint32_t> ttl = destination.new_table.ttl_seconds; ttl && !table) {
+    build.policy.expired_before[""] = NowMillis() - int64_t{*ttl} * 1000;
+  }
   const bool temporary = output.directory.empty();
   if (temporary) {
     const std::string& parent = output.resources.tmp_dir;
@@ -70,6 +53,7 @@ Result<ImportSummary> Import(const ImportOptions& options) {
   const LoadOptions load{.directory = output.directory,
                          .destination = destination,
                          .cluster = build.cluster,
+                         .families = summary.build.families,
                          .files = options.build.output.files,
                          .resources = output.resources,
                          .progress = output.progress};

@@ -40,7 +40,8 @@ struct LoadOptions {
       journal;        // By default DIR/_journal, or for hdfs:// a file under $XDG_STATE_HOME/hbulk.
   bool move = false;  // The files are gone afterwards; on HDFS, nothing is copied.
   bool dry_run = false;
-  FileSettings files;  // For a new table, and for files that have to be cut.
+  std::vector<std::string> families;  // That a new table gets even if they have no files.
+  FileSettings files;                 // For a new table, and for files that have to be cut.
   Resources resources;
   ProgressCallback progress;
 };

@@ -4,6 +4,7 @@
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
+#include "hbulk/jobs/table_settings.h"
 
 namespace hbulk {
 namespace {
@@ -43,7 +44,7 @@ Status CheckSideEffects(const TableDescriptor& table, const Destination& destina
 Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
                                                         const Destination& destination) {
   if (destination.table.empty()) return UsageError("name the table with --table");
-  HB_ASSIGN(const TableName name, TableName::Parse(destination.table));
+  HB_TRY(TableName::Parse(destination.table).status());
   const NewTableOptions& fresh = destination.new_table;
   if (!destination.create && (destination.atomic || fresh.versions || fresh.ttl_seconds)) {
     return UsageError("--atomic, --versions and --ttl are for a new table; give --create too");
@@ -59,10 +60,9 @@ Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
       HB_TRY(FileSystemOfHBase(cluster, root).status());
     HB_TRY(cluster.hbase().status());
   }
-  HB_ASSIGN(Catalog* const catalog, cluster.catalog());
-  HB_ASSIGN(std::optional<TableDescriptor> table, catalog->Describe(name));
-  if (!table && !destination.create) return NoSuchTable(name);
-  HB_TRY(table ? CheckSideEffects(*table, destination, config->site) : catalog->CheckCanCreate());
+  HB_ASSIGN(std::optional<TableDescriptor> table,
+            FindTable(cluster, destination.table, destination.create));
+  if (table) HB_TRY(CheckSideEffects(*table, destination, config->site));
   return table;
 }
 

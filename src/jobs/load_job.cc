@@ -126,6 +126,9 @@ Status LoadJob::CheckTable() {
 
 Status LoadJob::CreateTable() {
   std::map<std::string, FileOptions> families;
+  for (const std::string& family : options_.families) {
+    HB_ASSIGN(families[family], options_.files.For(family));
+  }
   for (const auto& [family, options] : sources_->families) {
     HB_ASSIGN(families[family], options_.files.For(family, options));
   }

@@ -62,6 +62,7 @@ struct BuildSummary {
 
   Records records;
   uint64_t cells = 0;
+  std::vector<std::string> families;  // Even those that got no cells.
   std::vector<OutputFile> files;
   std::vector<std::string> splits;
   uint64_t input_bytes = 0;

@@ -21,7 +21,7 @@ Result<std::unique_ptr<OutputDirectory>> PrepareOutput(OutputOptions& options,
   HB_ASSIGN(regions.splits, NormaliseSplits(std::move(regions.splits)));
 
   if (!IsLocalPath(options.directory)) {
-    return UsageError("the output must be a local directory; `hbulk load` uploads it");
+    return UsageError("this output must be a local directory; `hbulk load` uploads it");
   }
   if (options.overwrite) {
     HB_ASSIGN(const auto journal,

@@ -5,18 +5,6 @@
 #include "hbulk/base/text.h"
 
 namespace hbulk {
-namespace {
-
-std::string ShellWord(std::string_view text) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,:/=@";
-  if (text.find_first_not_of(kPlain) == std::string_view::npos) return std::string(text);
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
-}
-
-}  // namespace
 
 std::string ResumeCommand(const LoadOptions& options) {
   std::string command = "hbulk load " + ShellWord(options.directory);
@@ -51,6 +39,9 @@ std::string ResumeCommand(const LoadOptions& options) {
 
   const ClusterOptions& cluster = options.cluster;
   for (const std::string& directory : cluster.conf_dirs) value("conf", directory);
+  for (const auto& [key, text] : cluster.properties) {
+    if (!IsSecretProperty(key)) value("property", fmt::format("{}={}", key, text));
+  }
   value("zookeeper", cluster.zookeeper);
   value("master", cluster.master);
   value("webhdfs", cluster.webhdfs);

@@ -58,11 +58,17 @@ Status AdoptTable(const Cluster& cluster, const TableDescriptor& table, OutputOp
   return {};
 }
 
-Result<TableDescriptor> DescribeExisting(const Cluster& cluster, const std::string& table) {
+Result<std::optional<TableDescriptor>> FindTable(const Cluster& cluster, const std::string& table,
+                                                 bool may_create) {
   HB_ASSIGN(const TableName name, TableName::Parse(table));
   HB_ASSIGN(Catalog* const catalog, cluster.catalog());
   HB_ASSIGN(std::optional<TableDescriptor> descriptor, catalog->Describe(name));
-  if (!descriptor) return NoSuchTable(name);
+  if (!descriptor) HB_TRY(may_create ? catalog->CheckCanCreate() : NoSuchTable(name));
+  return descriptor;
+}
+
+Result<TableDescriptor> DescribeExisting(const Cluster& cluster, const std::string& table) {
+  HB_ASSIGN(std::optional<TableDescriptor> descriptor, FindTable(cluster, table, false));
   return *std::move(descriptor);
 }
 

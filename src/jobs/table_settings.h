@@ -18,6 +18,9 @@ void AdoptFamilies(const TableDescriptor& table, const SiteConfig& site, FileSet
 Status AdoptTable(const Cluster& cluster, const TableDescriptor& table, OutputOptions& output,
                   CellPolicy& policy);
 
+// A missing table is an error, unless `may_create`, and the cluster can.
+Result<std::optional<TableDescriptor>> FindTable(const Cluster& cluster, const std::string& table,
+                                                 bool may_create);
 Result<TableDescriptor> DescribeExisting(const Cluster& cluster, const std::string& table);
 
 // What the family keeps in a major compaction.

@@ -59,37 +59,36 @@ void OptionSet::Implicit(const std::string& name, const std::string& word) {
   app_->get_option(name)->expected(0, 1)->default_str(word);
 }
 
-Result<Command*> ParseCommandLine(const std::vector<std::unique_ptr<Command>>& commands, int argc,
-                                  char** argv) {
-  CLI::App app(
-      "hbulk gets data into HBase: it sorts records and writes HFiles, ready to bulk load.",
-      "hbulk");
-  app.set_version_flag("--version", "hbulk " HBULK_VERSION);
-  app.footer("`hbulk COMMAND --help` lists a command's options, with examples.");
+Result<bool> ParseOptions(Command& command, std::span<const std::string> words) {
+  const Command::Help help = command.help();
+  const bool wants_help = std::ranges::count(words, "--help") + std::ranges::count(words, "-h") > 0;
+  if (!wants_help && command.TakeWords(words)) return true;
+  CLI::App app(help.summary, "hbulk " + help.name);
+  app.footer("Examples:\n" + help.examples);
   app.get_formatter()->column_width(32);
-  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  app.require_subcommand(0, 1);
-  for (const std::unique_ptr<Command>& command : commands) {
-    const Command::Help help = command->help();
-    CLI::App* sub = app.add_subcommand(help.name, help.summary)->group("Commands");
-    sub->footer("Examples:\n" + help.examples);
-    OptionSet options(*sub);
-    command->Declare(options);
-  }
+  OptionSet options(app);
+  command.Declare(options);
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
     app.exit(request);
-    return nullptr;
+    return false;
   } catch (const CLI::ParseError& error) {
-    const auto chosen = app.get_subcommands();
-    return UsageError("{}\nSee `hbulk {}--help`.", error.what(),
-                      chosen.empty() ? "" : chosen[0]->get_name() + " ");
+    return UsageError("{}\nSee `hbulk {} --help`.", error.what(), help.name);
   }
-  for (const std::unique_ptr<Command>& command : commands) {
-    if (app.got_subcommand(command->help().name)) return command.get();
+  return true;
+}
+
+std::map<std::string, bool, std::less<>> OptionsOf(Command& command) {
+  CLI::App app;
+  OptionSet options(app);
+  command.Declare(options);
+  std::map<std::string, bool, std::less<>> found;
+  for (const CLI::Option* option : std::as_const(app).get_options()) {
+    for (const std::string& name : option->get_lnames())
+      found["--" + name] = option->get_expected_min() > 0;
   }
-  return UsageError("name a command\n\n{}", app.help());
+  return found;
 }
 
 }  // namespace hbulk

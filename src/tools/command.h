@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -99,12 +100,15 @@ class Command {
   virtual ~Command() = default;
   virtual Help help() const = 0;
   virtual void Declare(OptionSet& options) = 0;
+  // A command that reads its words itself keeps them, and returns true.
+  virtual bool TakeWords(std::span<const std::string> /*words*/) { return false; }
   virtual Status Run() = 0;
 };
 
-// Parses the command line, and returns the command that it names. Returns null after printing the
-// help or the version.
-Result<Command*> ParseCommandLine(const std::vector<std::unique_ptr<Command>>& commands, int argc,
-                                  char** argv);
+// Gives the words that follow its name to `command`. Returns false after printing its help.
+Result<bool> ParseOptions(Command& command, std::span<const std::string> words);
+
+// Each of a command's long options, and whether it takes a value.
+std::map<std::string, bool, std::less<>> OptionsOf(Command& command);
 
 }  // namespace hbulk

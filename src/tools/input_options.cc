@@ -29,13 +29,6 @@ Result<char> ParseCharacter(const std::string& word) {
   return UsageError(R"({} is not one byte; write it like ';', '\t' or '\x01')", Quote(word));
 }
 
-Result<std::string> ReadPassword(const std::string& path) {
-  const char* typed = path == "-" ? getpass("Database password: ") : nullptr;
-  if (typed != nullptr) return typed;
-  HB_ASSIGN(const std::string content, ReadSmallFile(LocalFiles(), path, 64 * kKiB));
-  return content.substr(0, content.find_last_not_of("\r\n") + 1);
-}
-
 void DeclareTimeUnit(OptionSet& set, const std::string& name, TimeUnit& unit, bool iso,
                      const std::string& help) {
   std::vector<std::pair<std::string, TimeUnit>> units = {
@@ -45,6 +38,13 @@ void DeclareTimeUnit(OptionSet& set, const std::string& name, TimeUnit& unit, bo
 }
 
 }  // namespace
+
+Result<std::string> ReadPassword(const FileSystem& files, const std::string& path) {
+  const char* typed = path == "-" ? getpass("Database password: ") : nullptr;
+  if (typed != nullptr) return typed;
+  HB_ASSIGN(const std::string content, ReadSmallFile(files, path, 64 * kKiB));
+  return content.substr(0, content.find_last_not_of("\r\n") + 1);
+}
 
 void DeclareDelimiters(OptionSet& set, TextOptions& text) {
   set.Value("--delimiter", "TEXT", text.delimiter, ParseSomeBytes,
@@ -108,8 +108,10 @@ void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
   set.Text("--odbc", "CONNECTION", input.sql.connection,
            "A data source, or 'Driver=NAME;Server=...'");
   set.Text("--query", "SQL", input.sql.query, "Its columns name the fields");
-  set.Value("--password-file", "FILE", input.sql.password, ReadPassword,
-            "Or - to be asked (default: $HBULK_ODBC_PASSWORD)");
+  set.Value(
+      "--password-file", "FILE", input.sql.password,
+      [](const std::string& path) { return ReadPassword(LocalFiles(), path); },
+      "Or - to be asked (default: $HBULK_ODBC_PASSWORD)");
 
   MappingOptions& mapping = input.mapping;
   DeclareMapping(set, mapping);
@@ -129,7 +131,10 @@ void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
       "--duplicates", policy.duplicates,
       {{"error", Duplicates::kError}, {"last", Duplicates::kLast}, {"first", Duplicates::kFirst}},
       "For two different values of one cell (default: error)");
-  set.Value("--max-bad", "N", input.max_bad, ParseCount<uint64_t>,
+  const auto parse_limit = [](const std::string& word) {
+    return word == "all" ? UINT64_MAX : ParseCount<uint64_t>(word);
+  };
+  set.Value("--max-bad", "N|all", input.max_bad, parse_limit,
             "Set up to N bad records aside and go on (default: 0)");
   set.Text("--rejects", "FILE", input.rejects, "Where they go (default: DIR.rejects)");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hbulk/base/file.h"
 #include "hbulk/input/options.h"
 #include "hbulk/jobs/output.h"
 #include "hbulk/tools/command.h"
@@ -10,5 +11,8 @@ namespace hbulk {
 void DeclareDelimiters(OptionSet& set, TextOptions& text);
 void DeclareMapping(OptionSet& set, MappingOptions& mapping);
 void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy);
+
+// From a file, without its final newline, or for "-" from the terminal.
+Result<std::string> ReadPassword(const FileSystem& files, const std::string& path);
 
 }  // namespace hbulk

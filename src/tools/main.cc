@@ -28,15 +28,8 @@ void StopOnSignals() {
 }
 
 Status Run(int argc, char** argv) try {
-  std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {MakeImportCommand, MakeBuildCommand, MakeLoadCommand, MakeSplitsCommand, MakeCompactCommand,
-        MakeScanCommand, MakeInspectCommand, MakeVerifyCommand}) {
-    commands.push_back(make());
-  }
-  HB_ASSIGN(Command* const command, ParseCommandLine(commands, argc, argv));
   StopOnSignals();
-  return command == nullptr ? Status() : command->Run();
+  return RunCommandLine(std::vector<std::string>(argv + 1, argv + argc));
 } catch (const std::bad_alloc&) {
   return OutOfMemoryError();
 }

@@ -105,6 +105,13 @@ void DeclareCluster(OptionSet& set, ClusterOptions& cluster) {
                  cluster.conf_dirs.push_back(directory);
                  return Status();
                });
+  set.Repeated("--property", "KEY=VALUE", "Outranks the site files",
+               [&cluster](const std::string& word) -> Status {
+                 const size_t equals = word.find('=');
+                 if (equals == std::string::npos) return UsageError("write it as KEY=VALUE");
+                 cluster.properties[word.substr(0, equals)] = word.substr(equals + 1);
+                 return {};
+               });
   set.Text("--zookeeper", "ADDRESSES", cluster.zookeeper,
            "The quorum, and /PARENT if that is not /hbase");
   set.Text("--master", "ADDRESSES", cluster.master, "The masters, in place of ZooKeeper");

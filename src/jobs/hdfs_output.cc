@@ -1,0 +1,60 @@
+#include "hbulk/jobs/hdfs_output.h"
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/pipeline.h"
+#include "hbulk/base/random_name.h"
+
+namespace hbulk {
+
+Result<HdfsOutput> HdfsOutput::Prepare(const Cluster& cluster, BuildOptions& options) {
+  std::string& directory = options.output.directory;
+  directory.erase(directory.find_last_not_of('/') + 1);
+  HB_ASSIGN(const SharedFileSystem* files, cluster.FileSystemOf(directory));
+  const std::string& tmp_dir = options.output.resources.tmp_dir;
+  HB_ASSIGN(ScratchDirectory scratch, ScratchDirectory::Create(tmp_dir.empty() ? "." : tmp_dir));
+  HdfsOutput output(*files, directory, std::move(scratch));
+  HB_TRY(output.CheckAbsent());
+  if (options.input.max_bad > 0 && options.input.rejects.empty()) {
+    options.input.rejects = fmt::format("{}-{}.rejects", directory.substr(directory.rfind('/') + 1),
+                                        RandomName().substr(0, 12));
+  }
+  directory = output.local();
+  return output;
+}
+
+Status HdfsOutput::CheckAbsent() const {
+  HB_ASSIGN(const bool exists, files_->Exists(path_));
+  return exists ? UsageError("{} exists; remove it, or name another directory", path_) : Status();
+}
+
+Status HdfsOutput::Commit() const {
+  const std::string hidden = path_.substr(0, path_.rfind('/')) + "/.hbulk-tmp-" + RandomName();
+  const auto publish = [&]() -> Status {
+    HB_TRY(Upload(hidden));
+    // Onto a directory, HDFS would rename into it.
+    HB_TRY(CheckAbsent());
+    HB_ASSIGN(const bool moved, files_->Move(hidden, path_));
+    return moved ? Status() : IoError("{} has vanished", hidden);
+  };
+  Status status = publish();
+  if (!status.ok()) (void)files_->Remove(hidden);
+  return status;
+}
+
+Status HdfsOutput::Upload(const std::string& to) const {
+  constexpr size_t kUploadsAtOnce = 8;
+  HB_ASSIGN(std::vector<FileStatus> entries, LocalFiles().List(local()));
+  HB_TRY(files_->MakeDirectory(to));
+  for (size_t i = 0, count = entries.size(); i < count; ++i) {
+    if (!entries[i].is_directory) continue;
+    HB_ASSIGN(const std::vector<FileStatus> family, LocalFiles().List(entries[i].path));
+    entries.insert(entries.end(), family.begin(), family.end());
+  }
+  return ParallelFor(kUploadsAtOnce, entries.size(), [&](size_t i) -> Status {
+    if (entries[i].is_directory) return {};
+    HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, LocalFiles().Open(entries[i].path));
+    return files_->Upload(*file, to + entries[i].path.substr(local().size()));
+  });
+}
+
+}  // namespace hbulk

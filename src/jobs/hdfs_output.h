@@ -1,0 +1,32 @@
+#pragma once
+
+#include "hbulk/base/scratch_directory.h"
+#include "hbulk/cluster/cluster.h"
+#include "hbulk/jobs/build.h"
+
+namespace hbulk {
+
+// An output directory on HDFS. It is built on the local disk, uploaded under a hidden name, and
+// committed by one rename.
+class HdfsOutput {
+ public:
+  // Checks that nothing is in the way, and points `options` at the local directory. `cluster` must
+  // outlive the result.
+  static Result<HdfsOutput> Prepare(const Cluster& cluster, BuildOptions& options);
+
+  Status Commit() const;
+
+ private:
+  HdfsOutput(const SharedFileSystem& files, std::string path, ScratchDirectory scratch)
+      : files_(&files), path_(std::move(path)), scratch_(std::move(scratch)) {}
+
+  std::string local() const { return scratch_.path() + "/out"; }
+  Status CheckAbsent() const;
+  Status Upload(const std::string& to) const;
+
+  const SharedFileSystem* files_;
+  std::string path_;
+  ScratchDirectory scratch_;
+};
+
+}  // namespace hbulk

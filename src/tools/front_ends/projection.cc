@@ -1,0 +1,43 @@
+#include "hbulk/tools/front_ends/projection.h"
+
+#include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
+#include "hbulk/input/mapping.h"
+
+namespace hbulk {
+
+Projection::Projection(std::span<const Type> fields) : entries_(fields.size(), "-") {
+  for (const Type& field : fields) fields_.push_back({.name = field.name});
+}
+
+bool Projection::Send(size_t field, const Type& type, std::string entry) {
+  std::string& earlier = entries_[field];
+  if (entry == "-") return true;
+  if (earlier != "-") {
+    if (entry.starts_with(":key")) std::swap(entry, earlier);
+    if (!earlier.starts_with(":key") || type.ToString() != fields_[field].ToString()) return false;
+    key_ = fields_[field].name + (earlier == ":key" ? "" : ":binary");
+  }
+  earlier = std::move(entry);
+  const std::string name = fields_[field].name;
+  fields_[field] = type;
+  fields_[field].name = name;
+  return true;
+}
+
+Status Projection::AddTo(PlainCommand& command) const {
+  std::vector<std::string> fields;
+  for (const Type& field : fields_) {
+    const bool bare = field.name.find_first_of(" \t\r\n,:<>()") == std::string::npos;
+    fields.push_back(fmt::format("{0}{1}{0} {2}", bare ? "" : "`", field.name, field.ToString()));
+  }
+  const MappingOptions options{
+      .columns = Join(entries_, ","), .schema = Join(fields, ", "), .key = key_};
+  HB_TRY(Mapping::Resolve(options, {}).status());
+  command.Set("--schema", options.schema);
+  command.Set("--columns", options.columns);
+  if (!key_.empty()) command.Set("--key", key_);
+  return {};
+}
+
+}  // namespace hbulk

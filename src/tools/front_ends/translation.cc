@@ -1,0 +1,255 @@
+#include "hbulk/tools/front_ends/translation.h"
+
+#include <fnmatch.h>
+
+#include <array>
+
+#include "hbulk/tools/commands.h"
+#include "hbulk/tools/console.h"
+#include "hbulk/tools/option_groups.h"
+
+namespace hbulk {
+namespace {
+
+constexpr auto kGenericOptions = std::to_array<std::string_view>(
+    {"-D", "-conf", "-fs", "-jt", "-libjars", "-files", "-archives"});
+
+// Properties that say where the cluster is, or how to talk to it.
+constexpr auto kClusterPrefixes = std::to_array<std::string_view>(
+    {"hbase.zookeeper.", "zookeeper.znode.parent", "hbase.master", "hbase.client.bootstrap.",
+     "hbase.client.registry.", "hbase.client.netty.tls.", "hbase.rpc.protection", "hbase.rpc.tls.",
+     "hbase.security.", "hbase.regionserver.kerberos.", "hbase.rootdir", "hadoop.security.",
+     "fs.defaultFS", "dfs.namenode.", "dfs.ha.", "dfs.http.", "ssl.client."});
+
+class ClusterOptionReader final : public Command {
+ public:
+  Help help() const override { return {"import"}; }
+  void Declare(OptionSet& set) override { DeclareCluster(set, options); }
+  Status Run() override { return {}; }
+
+  ClusterOptions options;
+};
+
+Status ExpandWildcards(const FileSystem& files, const std::string& pattern,
+                       std::vector<std::string>& found) {
+  const size_t wild =
+      pattern.find_first_of("*?[", pattern.size() - Uri::Parse(pattern).path.size());
+  const Result<FileStatus> as_written = files.Stat(pattern);
+  if (as_written.ok()) found.push_back(pattern);
+  if (as_written.status().code() != Status::Code::kNotFound) return as_written.status();
+  if (wild == std::string::npos) return {};
+  const size_t start = pattern.rfind('/', wild) + 1;
+  const size_t end = std::min(pattern.find('/', wild), pattern.size());
+  HB_ASSIGN(std::vector<FileStatus> entries,
+            files.List(start == 0 ? "." : pattern.substr(0, start)));
+  std::ranges::sort(entries, {}, &FileStatus::path);
+  for (const FileStatus& entry : entries) {
+    const std::string name(entry.name());
+    if (name.starts_with('_') || name.starts_with('.') ||
+        (end < pattern.size() && !entry.is_directory) ||
+        fnmatch(pattern.substr(start, end - start).c_str(), name.c_str(), 0) != 0) {
+      continue;
+    }
+    HB_TRY(ExpandWildcards(files, pattern.substr(0, start) + name + pattern.substr(end), found));
+  }
+  return {};
+}
+
+}  // namespace
+
+Status Lacks(std::string_view what, std::string_view cure) {
+  return UsageError("hbulk lacks {}; {}", what, cure);
+}
+
+std::vector<std::string> PlainCommand::Words() const {
+  std::vector<std::string> words = {name};
+  for (const std::string& operand : operands) {
+    words.push_back(operand.size() > 1 && operand[0] == '-' ? "./" + operand : operand);
+  }
+  for (const auto& [option, value] : options) {
+    const bool joined = value && (value->starts_with('-') || option == "--header");
+    words.push_back(joined ? option + "=" + *value : option);
+    if (value && !joined) words.push_back(*value);
+  }
+  return words;
+}
+
+Status Translation::Read(std::span<const std::string> words,
+                         std::span<const ToolOption> tool_options) {
+  auto plain = OptionsOf(*MakeImportCommand());
+  plain.merge(OptionsOf(*MakeLoadCommand()));
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    const size_t name_size = word.starts_with("-D")   ? 2
+                             : word.starts_with("--") ? word.find('=')
+                                                      : word.size();
+    const std::string name = word.substr(0, name_size);
+    std::optional<std::string> value;
+    if (name.size() < word.size()) value = word.substr(name.size() + (name == "-D" ? 0 : 1));
+    const auto own = std::ranges::find_if(tool_options, [&](const ToolOption& option) {
+      return std::ranges::count(Split(option.names, ' '), name) > 0;
+    });
+    const bool is_own = own != tool_options.end();
+    const bool is_generic = std::ranges::count(kGenericOptions, name) > 0;
+    if (!value &&
+        (is_own ? own->takes_value : is_generic || (plain.contains(name) && plain[name]))) {
+      if (++i == words.size()) return UsageError("{} takes a value", name);
+      value = words[i];
+    }
+    if (is_own) {
+      tool_options_.emplace_back(Split(own->names, ' ')[0], value.value_or(""));
+    } else if (is_generic) {
+      HB_TRY(ReadGeneric(name, *value));
+    } else if (plain.contains(name)) {
+      plain_options_.push_back({name, value});
+    } else if (word == "--explain") {
+      explains_ = true;
+    } else if (word.size() > 1 && word[0] == '-') {
+      return Lacks("the option " + Quote(name),
+                   "leave it out, or see --help for those that it has");
+    } else {
+      operands_.push_back(word);
+    }
+  }
+  return {};
+}
+
+Status Translation::ReadGeneric(std::string_view name, const std::string& value) {
+  if (name == "-fs") properties["fs.defaultFS"] = value;
+  if (name == "-conf") {
+    // It adds to the usual files, where --conf would replace them.
+    for (const char* variable : {"HADOOP_CONF_DIR", "HBASE_CONF_DIR"}) {
+      const char* directory = std::getenv(variable);
+      if (directory != nullptr && *directory != '\0')
+        plain_options_.push_back({"--conf", directory});
+    }
+    plain_options_.push_back({"--conf", value});
+  }
+  if (name != "-D") return {};
+  const size_t equals = value.find('=');
+  if (equals == std::string::npos) return UsageError("write -D{} as -DKEY=VALUE", value);
+  properties[value.substr(0, equals)] = value.substr(equals + 1);
+  return {};
+}
+
+std::vector<std::string> Translation::All(std::string_view tool_option) const {
+  std::vector<std::string> values;
+  for (const auto& [name, value] : tool_options_) {
+    if (name == tool_option) values.push_back(value);
+  }
+  return values;
+}
+
+std::optional<std::string> Translation::Last(std::string_view tool_option) const {
+  const std::vector<std::string> values = All(tool_option);
+  return values.empty() ? std::nullopt : std::optional(values.back());
+}
+
+bool Translation::HasPlain(std::string_view option) const {
+  return std::ranges::count(plain_options_, option, &PlainCommand::Option::name) > 0;
+}
+
+bool Translation::TakeLenient() {
+  return std::erase_if(plain_options_,
+                       [](const auto& option) { return option.name == "--lenient"; }) > 0;
+}
+
+std::string Translation::Property(const std::string& key, std::string_view fallback) const {
+  const auto found = properties.find(key);
+  return found == properties.end() ? std::string(fallback) : found->second;
+}
+
+Status Translation::RefuseProperty(const std::string& key, std::string_view harmless,
+                                   std::string_view cure) const {
+  const std::string value = Property(key, harmless);
+  return SameName(value, harmless) ? Status() : Lacks(fmt::format("{}={}", key, value), cure);
+}
+
+void Translation::AddUsersOptions(PlainCommand& command) const {
+  std::erase_if(command.options,
+                [&](const auto& option) { return command.reads_records && HasPlain(option.name); });
+  for (const auto& [key, value] : properties) {
+    const auto is_prefix = [&key = key](std::string_view prefix) {
+      return key.starts_with(prefix);
+    };
+    if (std::ranges::any_of(kClusterPrefixes, is_prefix))
+      command.Set("--property", fmt::format("{}={}", key, value));
+  }
+  ClusterOptionReader reader;
+  const auto known =
+      command.reads_records ? OptionsOf(*MakeCommand(command.name)) : OptionsOf(reader);
+  std::ranges::copy_if(plain_options_, std::back_inserter(command.options),
+                       [&](const auto& option) { return known.contains(option.name); });
+}
+
+Result<ClusterOptions> Translation::cluster() const {
+  PlainCommand command{.reads_records = false};
+  AddUsersOptions(command);
+  ClusterOptionReader reader;
+  const std::vector<std::string> words = command.Words();
+  HB_TRY(ParseOptions(reader, std::span(words).subspan(1)).status());
+  return reader.options;
+}
+
+Result<std::string> Translation::PathOf(const std::string& path, bool local) const {
+  const Uri uri = Uri::Parse(path);
+  if (uri.scheme == "file") return uri.path;
+  if (path.starts_with("file:/")) return path.substr(5);
+  if (local || path == "-" || !uri.scheme.empty()) return path;
+  HB_ASSIGN(const ClusterOptions options, cluster());
+  HB_ASSIGN(const ClusterConfig config, ClusterConfig::Resolve(options));
+  const Uri root = Uri::Parse(config.site.Get("fs.defaultFS", config.site.Get("fs.default.name")));
+  if (root.scheme.empty() || root.scheme == "file") return path;
+  std::string user = config.user;
+  if (config.webhdfs_needs_kerberos && !path.starts_with('/')) {
+    HB_ASSIGN(user, config.kerberos->Use());
+    user = user.substr(0, user.find_first_of("/@"));
+  }
+  return fmt::format("{}://{}{}{}", root.scheme, root.authority,
+                     path.starts_with('/') ? "" : "/user/" + user + "/", path);
+}
+
+Result<std::vector<std::string>> Translation::InputsAt(const std::string& pattern,
+                                                       bool local) const {
+  HB_ASSIGN(const std::string path, PathOf(pattern, local));
+  if (path == "-" || (explains_ && path.find_first_of("*?[") == std::string::npos))
+    return std::vector{path};
+  HB_ASSIGN(const ClusterOptions options, cluster());
+  std::vector<std::string> found;
+  HB_TRY(ExpandWildcards(Cluster(options), path, found));
+  if (!found.empty()) return found;
+  return InputError("there is nothing at {}{}", path,
+                    IsLocalPath(path) || path == pattern
+                        ? ""
+                        : ", on the default file system; write a local path as file:///PATH");
+}
+
+void Translation::Add(PlainCommand command) {
+  AddUsersOptions(command);
+  commands_.push_back(std::move(command));
+}
+
+Status Translation::Finish() const {
+  std::vector<std::unique_ptr<Command>> ready;
+  std::string explanation;
+  for (const PlainCommand& command : commands_) {
+    const std::vector<std::string> words = command.Words();
+    ready.push_back(MakeCommand(command.name));
+    HB_TRY(ParseOptions(*ready.back(), std::span(words).subspan(1)).status());
+    explanation += "hbulk";
+    for (size_t i = 0; i < words.size(); ++i) {
+      const std::string key = words[i].substr(0, words[i].find('='));
+      const bool secret = i > 0 && words[i - 1] == "--property" && IsSecretProperty(key);
+      explanation += " " + ShellWord(secret ? key + "=***" : words[i]);
+    }
+    explanation += '\n';
+  }
+  if (explains_) return DataOutput().Write(explanation);
+  for (size_t i = 0; i < ready.size(); ++i) {
+    const Status status = ready[i]->Run();
+    if (!commands_[i].may_exist || status.code() != Status::Code::kExists) HB_TRY(status);
+  }
+  return {};
+}
+
+}  // namespace hbulk
