@@ -1,0 +1,244 @@
+"""`load` takes any writer's directory, and refuses with a cause what it cannot take."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import Layout
+from harness.program import Output, hbulk, report
+from harness.records import TIMESTAMP, Records, history
+
+pytestmark = pytest.mark.usefixtures("user")
+RECORDS = Records.random(600, ["d:a", "e:b"])
+
+
+@pytest.fixture
+def foreign(oracle, tmp_path):
+    """A directory whose files HBase's own writer makes, one from each list of cells."""
+
+    def foreign(*files, **layout):
+        for number, cells in enumerate(files):
+            path = tmp_path / "foreign" / cells[0].family.decode() / f"part-{number:03}"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            oracle.write(path, cells, Layout(**layout))
+        return Output(tmp_path / "foreign", {})
+
+    return foreign
+
+
+def without_journal(output):
+    return {path: data for path, data in output.contents().items() if path.name != "_journal"}
+
+
+def test_a_load_keeps_its_sources_and_happens_once_for_each_table(build, oracle):
+    output = build(RECORDS, "--regions", 2)
+    table, other = oracle.create_table("de", output.splits), oracle.table()
+    load, sources = ["load", output.path, "--table", table.name], output.contents()
+
+    assert report(*load, "--dry-run")["files_loaded"] == 4
+    assert (table.scan(), output.contents()) == ([], sources)
+    assert report(*load, "--verify")["regions_loaded"] == 2
+    assert "Already loaded" in hbulk(*load).stderr
+    table.assert_holds(RECORDS.cells)
+    hbulk("load", output.path, "--table", other.name, "--create")
+    other.assert_holds(RECORDS.cells)
+    assert other.splits() == output.splits
+    assert without_journal(output) == sources
+
+
+def test_the_journal_knows_a_truncated_table_from_a_reenabled_one(build, oracle):
+    table = oracle.create_table("de")
+    load = ["load", build(RECORDS).path, "--table", table.name]
+    hbulk(*load)
+    table.disable()
+    table.enable()
+    assert report(*load)["already_loaded"]
+    table.truncate()
+    assert not report(*load)["already_loaded"]
+    table.assert_holds(RECORDS.cells)
+
+
+def test_import_tsvs_output_is_loaded_as_it_is(oracle, tmp_path):
+    table = oracle.create_table("de", [b"8"], COMPRESSION="GZ")
+    RECORDS.write(tmp_path / "in.tsv")
+    options = [f"-Dimporttsv.columns={RECORDS.spec}", f"-Dimporttsv.timestamp={TIMESTAMP}"]
+    table.import_tsv(tmp_path / "in.tsv", tmp_path / "out", *options)
+    summary = report("load", tmp_path / "out", "--table", table.name)
+    assert (summary["files_loaded"], summary["files_cut"]) == (4, 0)
+    table.assert_holds(RECORDS.cells)
+
+
+def test_a_straddling_file_is_cut_once_and_keeps_every_version_and_marker(foreign, oracle, proxy):
+    cells = history(80, tags=False)
+    splits = sorted({cell.row for cell in cells})[10::10]
+    table = oracle.create_table("d", splits, VERSIONS=20)
+    output = foreign(cells, compression="GZ", encoding="FAST_DIFF", block_size=500)
+    sources = output.contents()
+
+    assert report("load", output.path, "--table", table.name, *proxy.options)["files_cut"] == 1
+    assert table.scan(raw=True) == cells
+    assert table.store_file_counts() == [1] * 8
+    assert proxy.calls.count("BulkLoadHFile") == 8
+    assert without_journal(output) == sources
+
+
+def test_a_region_takes_more_than_32_files_of_a_family(build_cells, oracle, tmp_path):
+    cells = Records.random(40).cells
+    (tmp_path / "many/d").mkdir(parents=True)
+    for cell in cells:
+        shutil.move(build_cells([cell]).files[0], tmp_path / "many/d")
+    table = oracle.create_table()
+    assert report("load", tmp_path / "many", "--table", table.name)["source_files"] == 40
+    table.assert_holds(cells)
+
+
+def test_of_equal_keys_in_overlapping_files_the_later_file_wins(foreign, oracle):
+    first = Records.random(90).cells
+    second = [cell._replace(value=b"second") for cell in first[30:60]]
+    older = [cell._replace(timestamp=1) for cell in first[50:]]
+    table = oracle.create_table(VERSIONS=2)
+    hbulk("load", foreign(first, second, older).path, "--table", table.name)
+    assert table.scan() == first[:30] + second + first[60:]
+    assert table.scan(time_range=(1, 2)) == older
+    assert table.stored_cells() == len(first) + len(older)
+
+
+def test_create_takes_families_and_splits_from_another_writers_files(foreign, oracle):
+    cells, table = Records.random(90).cells, oracle.table()
+    output = foreign(cells[:40], cells[40:], compression="GZ")
+    hbulk("load", output.path, "--table", table.name, "--create")
+    table.assert_holds(cells)
+    assert table.splits() == [cells[40].row]
+    assert table.families()["d"]["COMPRESSION"] == "GZ"
+
+
+def test_a_directory_on_hdfs_is_copied_unless_it_is_to_move(build, oracle, user):
+    output = build(RECORDS, "--regions", 2)
+    remote = user.put(output.path, f"{user.home}/out")
+    sources = user.contents(remote)
+    copied, moved = (oracle.create_table("de", output.splits) for _ in range(2))
+
+    hbulk("load", remote, "--table", copied.name)
+    copied.assert_holds(RECORDS.cells)
+    assert user.contents(remote) == sources
+    move = ["load", remote, "--table", moved.name, "--move"]
+    assert report(*move, "--verify")["bytes_uploaded"] == 0
+    assert set(user.contents(remote)) == {Path("_manifest.json"), Path("_splits")}
+    assert report(*move)["already_loaded"]
+    moved.assert_holds(RECORDS.cells)
+
+
+@pytest.mark.parametrize("place", ["local", "hdfs"])
+def test_move_removes_sources_that_had_to_be_cut(build, oracle, user, place):
+    output = build(RECORDS)
+    remote = user.put(output.path, f"{user.home}/out")
+    table = oracle.create_table("de", [b"8"])
+    hbulk("load", output.path if place == "local" else remote, "--table", table.name, "--move")
+    table.assert_holds(RECORDS.cells)
+    left = output.contents() if place == "local" else user.contents(remote)
+    assert [path for path in left if not path.name.startswith("_")] == []
+
+
+@pytest.fixture
+def refused(build):
+    """Checks that `load` and `import` stop for a cause, and `import` before it reads a record."""
+    output = build(RECORDS)
+    sources = output.contents()
+
+    def refused(table, cause, *options, status=1):
+        to = ["--table", table.name, *options]
+        for command in ["load", output.path, "--move"], ["import", "-", *RECORDS.options]:
+            for mode in [], ["--dry-run"]:
+                printed = hbulk(*command, *to, *mode, stdin=b"a bad record\n", status=status)
+                assert cause in printed.stderr
+        assert without_journal(output) == sources
+        return ["load", output.path, "--table", table.name]
+
+    return refused
+
+
+def test_a_missing_table_is_named(refused, oracle):
+    table = oracle.table("nowhere")
+    refused(table, f"there is no table {table.name}")
+
+
+def test_a_missing_family_is_named(refused, oracle):
+    table = oracle.create_table("d")
+    refused(table, "no family 'e'")
+    assert table.scan() == []
+
+
+def test_a_disabled_table_is_named(refused, oracle):
+    table = oracle.create_table("de")
+    table.disable()
+    refused(table, f"the table {table.name} is disabled")
+
+
+def test_unwritable_staging_is_named_before_a_table_is_made(refused, oracle, user):
+    table, missing = oracle.create_table("de"), oracle.table()
+    refused(missing, "Permission denied", "--create", "--staging", "/user")
+    assert not missing.exists()
+    load = refused(table, "that you may write to with --staging", "--user", "homeless")
+    hbulk(*load, "--staging", "elsewhere")
+    table.assert_holds(RECORDS.cells)
+    assert user.entries(f"{user.home}/elsewhere") == {}
+
+
+def test_a_replicated_family_must_be_acknowledged(refused, oracle):
+    table = oracle.create_table("de", REPLICATION_SCOPE={"d": 0, "e": 1})
+    load = refused(table, f"'e' of {table.name} is replicated", status=2)
+    assert table.scan() == []
+    hbulk(*load, "--allow-unreplicated")
+    table.assert_holds(RECORDS.cells)
+
+
+def test_a_phoenix_table_must_be_acknowledged(refused, oracle):
+    indexer = {
+        "coprocessor$1": "|org.apache.phoenix.hbase.index.Indexer|805306366|",
+        # This cluster has no Phoenix to load.
+        "hbase.table.sanity.checks": "false",
+        "hbase.coprocessor.user.enabled": "false",
+    }
+    table = oracle.create_table("de", attributes=indexer)
+    hbulk(*refused(table, "is a Phoenix table", status=2), "--allow-stale-indexes")
+    table.assert_holds(RECORDS.cells)
+
+
+def test_no_file_is_passed_over(build, oracle):
+    output, table = build(RECORDS), oracle.create_table("de")
+    load = ["load", output.path, "--table", table.name]
+    for stray in output.path / "d/notes.txt", output.path / "stray":
+        stray.write_text("not an HFile")
+        assert stray.name in hbulk(*load, status=1).stderr
+        stray.unlink()
+    output.files[0].unlink()
+    assert f"{output.files[0].name} is missing" in hbulk(*load, status=1).stderr
+    assert table.scan() == []
+
+
+@pytest.mark.parametrize("directory_mode", ["755", "777"])
+def test_another_users_files_survive_a_move_that_is_not_allowed(
+    build, oracle, cluster, user, directory_mode
+):
+    remote = cluster.hdfs.put(build(RECORDS).path, f"{user.home}/theirs")
+    for family in "de":
+        cluster.hdfs.call("PUT", f"{remote}/{family}", "SETPERMISSION", permission=directory_mode)
+    sources, table = user.contents(remote), oracle.create_table("de")
+    load = ["load", remote, "--table", table.name]
+    assert re.search("Permission denied|own|belong", hbulk(*load, "--move", status=1).stderr)
+    assert user.contents(remote) == sources
+    hbulk(*load)
+    table.assert_holds(RECORDS.cells)
+
+
+@pytest.mark.slow  # hbulk allows a region five seconds of refusing, in case it is only closing.
+def test_files_that_a_server_refuses_are_named_and_put_back(build, oracle, user):
+    output = build(RECORDS, "--regions", 2, "--compression", "e=zstd-hadoop")
+    remote = user.put(output.path, f"{user.home}/out")
+    sources, table = user.contents(remote), oracle.create_table("de", output.splits)
+    printed = hbulk("load", remote, "--table", table.name, "--move", status=1)
+    assert "a codec that the server lacks" in printed.stderr
+    assert user.contents(remote) == sources
+    assert table.scan() == []

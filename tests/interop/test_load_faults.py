@@ -1,0 +1,327 @@
+"""Whatever happens during a load, every cell arrives once, and no source is lost."""
+
+import dataclasses
+import json
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from harness.cluster import STUMBLING
+from harness.hdfs import SUPERUSER
+from harness.program import hbulk, report
+from harness.proxy import lose_reply, lose_request
+from harness.records import Records
+
+pytestmark = pytest.mark.usefixtures("user")
+RECORDS = Records.random(200, ["d:a", "e:b"])
+LOW, SPLIT, HIGH = b"4", b"8", b"c"  # Two regions, and a row in the middle of each.
+LOADED = b"\x02\x08\x01"  # How the reply to a BulkLoadHFile ends that says so.
+READS = {"GetClusterId", "GetActiveMaster", "GetMetaRegionLocations", "Scan", "getProcedureResult"}
+READS |= {"IsSnapshotDone", "OPEN", "GETFILESTATUS", "GETHOMEDIRECTORY", "LISTSTATUS"}
+
+
+@pytest.fixture
+def table(oracle):
+    return oracle.create_table("de", [SPLIT], STUMBLING)
+
+
+@pytest.fixture
+def prepare(build, user, tmp_path):
+    """Builds two regions, and returns the command that loads a copy of them, or moves them."""
+    (tmp_path / "splits").write_bytes(SPLIT + b"\n")
+
+    def prepare(table, mode="copy", records=RECORDS):
+        path = build(records, "--splits", "splits").path
+        source = (
+            [user.put(path, f"{user.home}/{path.name}"), "--move"] if mode == "move" else [path]
+        )
+        return ["load", *source, "--table", table.name, "--journal", path.with_suffix(".journal")]
+
+    return prepare
+
+
+either_mode = pytest.mark.parametrize("mode", ["copy", "move"])
+
+
+def events(load):
+    """What the journal of a command holds."""
+    journal = load[load.index("--journal") + 1]
+    lines = journal.read_text().splitlines() if journal.exists() else []
+    return [json.loads(line)["event"] for line in lines]
+
+
+def changes(calls):
+    """Each call that may change something, as its name and which of that name it is."""
+    counts = Counter(name for name in calls if name not in READS)
+    return [(name, nth) for name, count in counts.items() for nth in range(1, count + 1)]
+
+
+def forgive_unrecorded(cluster, user):
+    """Removes directories that a killed client had made but not recorded. They must be empty."""
+    for path in cluster.leftovers(user):
+        assert cluster.hdfs.entries(path) == {}
+        cluster.hdfs.call("DELETE", path, "DELETE")
+
+
+@pytest.mark.parametrize(
+    ("mode", "deliver"),
+    [
+        ("copy", False),
+        ("move", True),
+        pytest.param("copy", True, marks=pytest.mark.slow),
+        pytest.param("move", False, marks=pytest.mark.slow),
+    ],
+)
+def test_a_client_killed_at_any_step_is_resumed(
+    cluster, user, table, prepare, proxy, mode, deliver
+):
+    hbulk(*prepare(table, mode), *proxy.options)
+    steps = set()
+    for loads, (name, nth) in enumerate([("Scan", 1), *changes(proxy.calls)], start=2):
+        records = dataclasses.replace(RECORDS, timestamp=RECORDS.timestamp + loads)
+        load = prepare(table, mode, records)
+        proxy.kill(name, nth, *load, deliver=deliver)
+        recorded = events(load)
+        steps.update(recorded[-1:])
+        if "workspace" not in recorded:
+            forgive_unrecorded(cluster, user)
+
+        hbulk(*load)
+        assert table.scan() == records.cells, (name, nth)
+        assert table.store_file_counts() == [2 * loads] * 2, (name, nth)
+        assert cluster.leftovers(user) == [], (name, nth)
+    assert steps >= {"journal", "begin", "call", "outcome", "done"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("deliver", [False, True])
+def test_an_atomic_load_killed_at_any_step_shows_all_or_nothing(
+    cluster, oracle, user, prepare, proxy, deliver
+):
+    hbulk(*prepare(oracle.table()), "--create", "--atomic", *proxy.options)
+    for name, nth in changes(proxy.calls):
+        table, before = oracle.table(), oracle.names()
+        load = [*prepare(table), "--create", "--atomic"]
+        proxy.kill(name, nth, *load, deliver=deliver)
+        if "workspace" not in events(load):
+            forgive_unrecorded(cluster, user)
+        assert not table.exists() or table.scan() == RECORDS.cells, (name, nth)
+
+        hbulk(*load)
+        table.assert_holds(RECORDS.cells)
+        assert oracle.names() - before == {table.name}, (name, nth)
+        table.drop()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("at", ["DeleteSnapshot", "Snapshot", "RestoreSnapshot"])
+def test_an_atomic_load_is_resumed_though_the_killed_clients_clone_arrives_late(
+    oracle, prepare, proxy, at
+):
+    table, before = oracle.table(), oracle.names()
+    load = [*prepare(table), "--create", "--atomic"]
+    late = proxy.kill("RestoreSnapshot", 1, *load, deliver=False)
+    with proxy.before(at, 1, late):
+        hbulk(*load, *proxy.options)
+    table.assert_holds(RECORDS.cells)
+    assert oracle.names() - before == {table.name}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first_run", ["killed", "finished"])
+def test_an_atomic_load_does_not_take_anothers_table_for_its_own(oracle, prepare, proxy, first_run):
+    table = oracle.table()
+    load = [*prepare(table), "--create", "--atomic"]
+    if first_run == "killed":
+        proxy.kill("RestoreSnapshot", 1, *load, deliver=False)
+    else:
+        hbulk(*load)
+        table.drop()
+    oracle.call("create", table=table.name, families={"d": {}, "e": {}}, rows=[])
+    assert f"the table {table.name} exists" in hbulk(*load, status=1).stderr
+    assert table.scan() == []
+
+    table.drop()
+    hbulk(*load)
+    table.assert_holds(RECORDS.cells)
+
+
+@either_mode
+def test_a_journal_may_lose_what_was_not_synced(table, prepare, proxy, mode):
+    load = prepare(table, mode)
+    proxy.kill("BulkLoadHFile", 2, *load)
+    text = load[-1].read_text().partition('{"event":"outcome"')[0]
+    load[-1].write_text(text + '{"event":"outc')
+    assert report(*load)["bytes_uploaded"] == 0
+    table.assert_holds(RECORDS.cells)
+
+
+@either_mode
+@pytest.mark.parametrize("fault", [lose_reply, lose_request])
+def test_a_lost_call_is_sent_again_only_if_it_never_arrived(table, prepare, proxy, mode, fault):
+    with proxy.at("BulkLoadHFile", 1, fault):
+        summary = report(*prepare(table, mode), *proxy.options)
+    assert (summary["retries"], summary["notes"]) == (1, [])
+    assert proxy.calls.count("BulkLoadHFile") == (2 if fault is lose_reply else 3)
+    table.assert_holds(RECORDS.cells)
+
+
+@pytest.mark.parametrize(("mode", "call"), [("copy", "CREATE"), ("move", "RENAME")])
+def test_a_lost_reply_of_the_name_node_does_no_harm(table, prepare, proxy, mode, call):
+    with proxy.at(call, 2, lose_reply):
+        hbulk(*prepare(table, mode), *proxy.options)
+    table.assert_holds(RECORDS.cells)
+
+
+@either_mode
+def test_a_killed_clients_call_that_arrives_late_is_fenced_off(table, prepare, proxy, mode):
+    load, replies = prepare(table, mode), []
+    late = proxy.kill("BulkLoadHFile", 1, *load, deliver=False)
+    with proxy.before("BulkLoadHFile", 1, lambda: replies.append(late())):
+        hbulk(*load, *proxy.options)
+    assert not replies[0].endswith(LOADED)
+    table.assert_holds(RECORDS.cells)
+
+
+def test_a_call_that_is_still_committing_is_not_torn_apart(cluster, table, prepare, proxy):
+    def hang_up_between_the_families(forward):
+        threading.Thread(target=forward).start()
+        while sum(table.store_file_counts()) == 0:
+            pass
+
+    with cluster.stumbling("pause"), proxy.at("BulkLoadHFile", 1, hang_up_between_the_families):
+        assert report(*prepare(table), *proxy.options)["notes"] == []
+    assert proxy.calls.count("BulkLoadHFile") == 2
+    table.assert_holds(RECORDS.cells)
+
+
+def test_a_reader_never_sees_half_a_row(cluster, table, prepare, proxy):
+    load, sizes = prepare(table), set()
+    with cluster.stumbling("pause"), ThreadPoolExecutor() as pool:
+        loading = pool.submit(hbulk, *load, *proxy.options)
+        while not loading.done():
+            for cells in table.scan(), table.get([RECORDS.keys[0], RECORDS.keys[-1]]):
+                assert set(Counter(cell.row for cell in cells).values()) <= {2}
+                sizes.add(len(cells))
+        loading.result()
+    assert len(sizes) > 1
+    assert proxy.calls.count("BulkLoadHFile") == 2
+    table.assert_holds(RECORDS.cells)
+
+
+@either_mode
+def test_a_load_follows_a_split(table, prepare, proxy, mode):
+    # Between the two calls, so that one region splits with its files and the other without.
+    with proxy.before("BulkLoadHFile", 2, lambda: (table.split(LOW), table.split(HIGH))):
+        assert report(*prepare(table, mode), *proxy.options)["files_cut"] == 2
+    assert table.splits() == [LOW, SPLIT, HIGH]
+    table.assert_holds(RECORDS.cells)
+
+
+def test_a_load_follows_the_merge_of_a_loaded_region_with_an_empty_one(table, prepare, proxy):
+    with proxy.before("BulkLoadHFile", 2, lambda: table.merge(LOW, HIGH)):
+        assert report(*prepare(table), *proxy.options)["retries"] >= 1
+    assert table.splits() == []
+    table.assert_holds(RECORDS.cells)
+
+
+def test_a_load_follows_a_move(table, prepare, proxy):
+    with proxy.before("BulkLoadHFile", 1, lambda: (table.move(LOW), table.move(HIGH))):
+        assert report(*prepare(table, "move"), *proxy.options)["retries"] >= 2
+    table.assert_holds(RECORDS.cells)
+
+
+@pytest.fixture
+def victim(cluster, table):
+    """A third server, with the table's regions alone, so that its death troubles no other test."""
+    server = cluster.start_server()
+    table.move(LOW, server)
+    table.move(HIGH, server)
+    return server
+
+
+def test_a_load_outlives_a_server_that_dies_before_it_replies(
+    cluster, table, prepare, proxy, victim
+):
+    def die(forward):
+        assert forward().endswith(LOADED)
+        cluster.kill_server(victim)
+
+    with proxy.at("BulkLoadHFile", 1, die):
+        hbulk(*prepare(table, "move"), *proxy.options)
+    assert victim not in {table.server_of(LOW), table.server_of(HIGH)}
+    table.assert_holds(RECORDS.cells)
+
+
+def test_a_load_outlives_a_server_that_dies_between_two_families(
+    cluster, table, prepare, proxy, victim
+):
+    with cluster.stumbling("die"):
+        assert "in two steps" in hbulk(*prepare(table), *proxy.options).stderr
+    assert victim not in {table.server_of(LOW), table.server_of(HIGH)}
+    table.assert_holds(RECORDS.cells)
+
+
+@pytest.mark.slow
+def test_a_load_outlives_the_server_of_meta(cluster, table, prepare, proxy, victim):
+    dataclasses.replace(table, name="hbase:meta").move(b"", victim)
+    with proxy.before("BulkLoadHFile", 2, lambda: cluster.kill_server(victim)):
+        assert report(*prepare(table), *proxy.options)["retries"] >= 1
+    table.assert_holds(RECORDS.cells)
+
+
+def test_a_file_that_a_server_took_but_could_not_open_is_not_called_loaded(
+    cluster, table, prepare, proxy
+):
+    with cluster.stumbling("fail"):
+        hbulk(*prepare(table), *proxy.options)
+    assert table.scan() == RECORDS.cells
+
+
+def test_moved_files_return_when_a_load_stops_partway(table, prepare, proxy, user):
+    load = prepare(table, "move")
+    sources = user.contents(load[1])
+    with proxy.before("BulkLoadHFile", 2, table.disable):
+        printed = hbulk(*load, *proxy.options, status=3)
+    assert "is disabled" in printed.stderr
+    left = user.contents(load[1])
+    assert left.items() <= sources.items()
+    assert len(left) == len(sources) - 2
+
+    table.enable()
+    hbulk(*load)
+    table.assert_holds(RECORDS.cells)
+
+
+def test_a_table_truncated_during_a_load_is_loaded_from_the_beginning(table, prepare, proxy):
+    load = prepare(table)
+    with proxy.before("BulkLoadHFile", 2, table.truncate):
+        assert "dropped or truncated" in hbulk(*load, *proxy.options, status=3).stderr
+    hbulk(*load)
+    table.assert_holds(RECORDS.cells)
+
+
+def test_a_second_load_of_the_same_files_is_turned_away(table, prepare, proxy):
+    load, second = prepare(table), []
+    with proxy.before("BulkLoadHFile", 1, lambda: second.append(hbulk(*load, status=1))):
+        hbulk(*load, *proxy.options)
+    assert "another load is using" in second[0].stderr
+    table.assert_holds(RECORDS.cells)
+
+
+def test_what_cannot_be_proved_is_sent_again_and_said(oracle, prepare, proxy, user):
+    table = oracle.create_table("de", [SPLIT], {"hbase.store.file-tracker.impl": "FILE"})
+    # With this tracker the server stages in the region's directory, closed to ordinary users.
+    load = [*prepare(table), "--user", SUPERUSER, "--staging", user.home, *proxy.options]
+    with proxy.at("BulkLoadHFile", 1, lose_reply):
+        assert "identical cells were sent again" in hbulk(*load).stderr
+    assert table.scan() == RECORDS.cells
+
+
+@pytest.mark.slow  # hbulk allows a region five seconds of refusing.
+def test_the_file_tracker_is_named_when_it_shuts_out_an_ordinary_user(oracle, prepare):
+    table = oracle.create_table("de", [SPLIT], {"hbase.store.file-tracker.impl": "FILE"})
+    assert "FILE" in hbulk(*prepare(table), status=1).stderr
+    assert table.scan() == []
