@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -229,6 +230,12 @@ class Table:
     def move(self, row: bytes, server: str | None = None) -> None:
         """Moves the row's region, by default to any other server."""
         self._administer("move", row, server=server)
+        # For a server's first seconds the master picks another one, and reports success.
+        deadline = time.monotonic() + 60
+        while server and self.server_of(row) != server:
+            assert time.monotonic() < deadline, f"the master keeps regions off {server}"
+            time.sleep(0.3)
+            self._administer("move", row, server=server)
 
     def disable(self) -> None:
         self._administer("disable")

@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from io import BufferedReader
@@ -67,8 +68,18 @@ class Proxy(contextlib.ExitStack):
 
         return self.at(name, nth, hook)
 
-    def kill(self, name: str, nth: int, *args: object, deliver: bool = True) -> Forward:
-        """Runs hbulk, and kills it in that call. Returns the call, to be delivered late."""
+    def kill(
+        self,
+        name: str,
+        nth: int,
+        *args: object,
+        deliver: bool = True,
+        once: Callable[[], bool] = lambda: True,
+    ) -> Forward:
+        """Runs hbulk, and kills it in that call, `once` that holds.
+
+        Returns the call, to be delivered late.
+        """
         client: Future[subprocess.Popen[bytes]] = Future()
         call: Future[Forward] = Future()
 
@@ -76,6 +87,7 @@ class Proxy(contextlib.ExitStack):
             if deliver:
                 forward()
             call.set_result(forward)
+            wait_until(once)
             client.result().kill()
             client.result().wait()
 
@@ -166,6 +178,13 @@ class Proxy(contextlib.ExitStack):
             if reply is None:
                 return
             client.sendall(reply)
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "waited for a minute in vain"
+        time.sleep(0.005)
 
 
 def lose_reply(forward: Forward) -> None:

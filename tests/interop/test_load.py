@@ -60,6 +60,7 @@ def test_the_journal_knows_a_truncated_table_from_a_reenabled_one(build, oracle)
     table.assert_holds(RECORDS.cells)
 
 
+@pytest.mark.slow
 def test_import_tsvs_output_is_loaded_as_it_is(oracle, tmp_path):
     table = oracle.create_table("de", [b"8"], COMPRESSION="GZ")
     RECORDS.write(tmp_path / "in.tsv")
@@ -143,15 +144,16 @@ def test_move_removes_sources_that_had_to_be_cut(build, oracle, user, place):
 
 @pytest.fixture
 def refused(build):
-    """Checks that `load` and `import` stop for a cause, and `import` before it reads a record."""
+    """Checks that `load` and `import` stop for a cause, and `import` before its input ends."""
     output = build(RECORDS)
     sources = output.contents()
+    text = RECORDS.tsv * 400 + b"a bad record\n"
 
     def refused(table, cause, *options, status=1):
         to = ["--table", table.name, *options]
         for command in ["load", output.path, "--move"], ["import", "-", *RECORDS.options]:
             for mode in [], ["--dry-run"]:
-                printed = hbulk(*command, *to, *mode, stdin=b"a bad record\n", status=status)
+                printed = hbulk(*command, *to, *mode, stdin=text, status=status)
                 assert cause in printed.stderr
         assert without_journal(output) == sources
         return ["load", output.path, "--table", table.name]
@@ -218,7 +220,7 @@ def test_no_file_is_passed_over(build, oracle):
     assert table.scan() == []
 
 
-@pytest.mark.parametrize("directory_mode", ["755", "777"])
+@pytest.mark.parametrize("directory_mode", ["755", pytest.param("777", marks=pytest.mark.slow)])
 def test_another_users_files_survive_a_move_that_is_not_allowed(
     build, oracle, cluster, user, directory_mode
 ):

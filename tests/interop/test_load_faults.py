@@ -1,7 +1,9 @@
 """Whatever happens during a load, every cell arrives once, and no source is lost."""
 
 import dataclasses
+import functools
 import json
+import subprocess
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -10,8 +12,8 @@ import pytest
 
 from harness.cluster import STUMBLING
 from harness.hdfs import SUPERUSER
-from harness.program import hbulk, report
-from harness.proxy import lose_reply, lose_request
+from harness.program import PROGRAM, hbulk, report
+from harness.proxy import lose_reply, lose_request, wait_until
 from harness.records import Records
 
 pytestmark = pytest.mark.usefixtures("user")
@@ -52,6 +54,10 @@ def events(load):
     return [json.loads(line)["event"] for line in lines]
 
 
+def has_outcome(load):
+    return '"outcome"' in load[-1].read_text()
+
+
 def changes(calls):
     """Each call that may change something, as its name and which of that name it is."""
     counts = Counter(name for name in calls if name not in READS)
@@ -82,7 +88,10 @@ def test_a_client_killed_at_any_step_is_resumed(
     for loads, (name, nth) in enumerate([("Scan", 1), *changes(proxy.calls)], start=2):
         records = dataclasses.replace(RECORDS, timestamp=RECORDS.timestamp + loads)
         load = prepare(table, mode, records)
-        proxy.kill(name, nth, *load, deliver=deliver)
+        # Calls run side by side, so the first one's outcome may not be written down yet.
+        second_call = (name, nth) == ("BulkLoadHFile", 2)
+        once = functools.partial(has_outcome, load) if second_call else lambda: True
+        proxy.kill(name, nth, *load, deliver=deliver, once=once)
         recorded = events(load)
         steps.update(recorded[-1:])
         if "workspace" not in recorded:
@@ -93,6 +102,7 @@ def test_a_client_killed_at_any_step_is_resumed(
         assert table.store_file_counts() == [2 * loads] * 2, (name, nth)
         assert cluster.leftovers(user) == [], (name, nth)
     assert steps >= {"journal", "begin", "call", "outcome", "done"}
+    assert "workspace" in steps or mode == "move"  # Only uploads come between it and the calls.
 
 
 @pytest.mark.slow
@@ -188,8 +198,7 @@ def test_a_killed_clients_call_that_arrives_late_is_fenced_off(table, prepare, p
 def test_a_call_that_is_still_committing_is_not_torn_apart(cluster, table, prepare, proxy):
     def hang_up_between_the_families(forward):
         threading.Thread(target=forward).start()
-        while sum(table.store_file_counts()) == 0:
-            pass
+        wait_until(lambda: sum(table.store_file_counts()))
 
     with cluster.stumbling("pause"), proxy.at("BulkLoadHFile", 1, hang_up_between_the_families):
         assert report(*prepare(table), *proxy.options)["notes"] == []
@@ -255,11 +264,14 @@ def test_a_load_outlives_a_server_that_dies_before_it_replies(
     table.assert_holds(RECORDS.cells)
 
 
+@pytest.mark.slow  # hbulk waits to see whether the server takes the second family too.
+@either_mode
 def test_a_load_outlives_a_server_that_dies_between_two_families(
-    cluster, table, prepare, proxy, victim
+    cluster, table, prepare, proxy, victim, mode
 ):
-    with cluster.stumbling("die"):
-        assert "in two steps" in hbulk(*prepare(table), *proxy.options).stderr
+    # A server that shares its JVM cannot die so fast that it never answers.
+    with cluster.stumbling("die"), proxy.at("BulkLoadHFile", 1, lose_reply):
+        assert "in two steps" in hbulk(*prepare(table, mode), *proxy.options).stderr
     assert victim not in {table.server_of(LOW), table.server_of(HIGH)}
     table.assert_holds(RECORDS.cells)
 
@@ -276,8 +288,34 @@ def test_a_file_that_a_server_took_but_could_not_open_is_not_called_loaded(
     cluster, table, prepare, proxy
 ):
     with cluster.stumbling("fail"):
-        hbulk(*prepare(table), *proxy.options)
+        assert "sent again" in hbulk(*prepare(table), *proxy.options).stderr
     assert table.scan() == RECORDS.cells
+
+
+def test_a_moved_file_that_a_server_took_but_could_not_open_is_not_called_loaded(
+    cluster, table, prepare, proxy
+):
+    """The only copy is in the region's directory, and shows once the region is opened again."""
+    load = prepare(table, "move")
+    with cluster.stumbling("fail"):
+        hbulk(*load, *proxy.options, status=3)
+    again = subprocess.run([PROGRAM, *load], capture_output=True, text=True, timeout=60)
+    assert again.returncode or table.scan() == RECORDS.cells, again.stderr
+
+    table.disable()
+    table.enable()
+    hbulk(*load)
+    table.assert_holds(RECORDS.cells)
+
+
+def test_sources_that_vanish_before_they_are_moved_are_not_called_loaded(
+    table, prepare, proxy, user
+):
+    load = prepare(table, "move")
+    files = [f"{load[1]}/{path}" for path in user.contents(load[1]) if path.parent.name]
+    with proxy.before("RENAME", 1, lambda: [user.call("DELETE", f, "DELETE") for f in files]):
+        assert "vanished" in hbulk(*load, *proxy.options, status=1).stderr
+    assert table.scan() == []
 
 
 def test_moved_files_return_when_a_load_stops_partway(table, prepare, proxy, user):
