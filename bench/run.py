@@ -5,6 +5,7 @@ import functools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
+from bench import loading
 from bench.measure import ADD_CELLS, COLUMNS, CORES, FLOOR, ORDERS, Bench, Figure, Workload
 from harness import HarnessError
 from harness.program import scan
@@ -112,6 +113,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "threads": threads,
     "tenfold": tenfold,
     "start-up": start_up,
+    **loading.CASES,
     **{w.shape: functools.partial(against_java_writer, w, "snappy", None) for w in SHAPES},
 }
 

@@ -1,0 +1,151 @@
+"""Races `import` and `load` against HBase's own ways in, on a cluster on this machine."""
+
+import contextlib
+import itertools
+import random
+import shutil
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from bench.measure import ORDERS, Bench, Figure, Run, Workload
+from harness import Cluster, HarnessError, Oracle, peers
+from harness.cells import unescape
+from harness.oracle import Table
+from harness.program import PROGRAM, build, hbulk
+from harness.records import TIMESTAMP
+
+REGIONS = 16
+LIFETIME = 3 * 3600
+
+# A step's label, the file that it reads, and its command.
+Step = tuple[str, Path, Sequence[object]]
+
+
+class Arena(contextlib.ExitStack):
+    """A cluster in which every run gets a new, pre-split table, outside the timing."""
+
+    def __init__(self, bench: Bench, workload: Workload, regions: int = REGIONS) -> None:
+        super().__init__()
+        self.bench, self.workload = bench, bench.sized(workload)
+        self.source = self.workload.file()
+        self.files = bench.scratch / "files"
+        self.callback(shutil.rmtree, self.files, ignore_errors=True)
+        keys = hbulk("splits", self.source, *self.workload.options, "--regions", regions).stdout
+        self.splits = list(map(unescape, keys.splitlines()))
+        self.cluster = self.enter_context(Cluster(LIFETIME, timed=True))
+        self.conf = self.cluster.conf_dir
+        self.oracle = self.enter_context(Oracle(self.conf, LIFETIME))
+        self.cluster.add_user(self.cluster.hdfs.user)
+
+    def race(self, steps: Callable[[Table], Iterator[Step]], source: Path | None = None) -> float:
+        """The sum of each step's best time. What `steps` does between its commands is not timed."""
+        best: dict[str, Run] = {}
+        for _ in range(self.bench._repeats):
+            table = self.oracle.create_table(splits=self.splits, COMPRESSION="SNAPPY")
+            for label, file, command in steps(table):
+                self.bench.best(label, file, command, repeats=1)
+                run = self.bench.runs.pop(label)
+                best[label] = min(run, best.get(label, run), key=lambda run: run.seconds)
+            self._check(table, source or self.source)
+            table.drop()
+        self.bench.runs |= best
+        return sum(run.seconds for run in best.values())
+
+    def _check(self, table: Table, source: Path) -> None:
+        with source.open("rb") as lines:
+            rows = [line.partition(b"\t")[0] for line in itertools.islice(lines, 0, None, 997)]
+        if len(table.get(rows)) != len(rows) * len(self.workload.qualifiers):
+            raise HarnessError(f"A run left rows of {source} out of its table")
+
+    def remote(self, table: Table) -> str:
+        return f"{self.cluster.addresses['hdfs']}{self.cluster.hdfs.home}/{table.name}"
+
+    def hbulk_import(self, table: Table) -> Iterator[Step]:
+        command = [PROGRAM, "import", self.source, *self.workload.options]
+        command += ["--table", table.name, "--conf", self.conf]
+        yield f"hbulk import: {self.workload}, snappy", self.source, command
+
+    def stock_tools(self, table: Table) -> Iterator[Step]:
+        options = [f"columns={self.workload.columns}", f"timestamp={TIMESTAMP}"]
+        job = self.conf, table.name, self.source, self.files, self.bench.scratch
+        commands = {
+            "ImportTsv": peers.tuned_import_tsv(*job, *(f"-Dimporttsv.{o}" for o in options)),
+            "then hadoop fs -put": peers.hadoop_put(self.conf, self.files, self.remote(table)),
+            "then completebulkload": self._complete_bulk_load(table),
+        }
+        for name, command in commands.items():
+            yield f"{name}: {self.workload}, into a table", self.source, command
+        shutil.rmtree(self.files)
+
+    def hbulk_load(self, table: Table) -> Iterator[Step]:
+        command = [PROGRAM, "load", self.remote(table), "--table", table.name, "--move"]
+        command += ["--conf", self.conf, "--journal", self.bench.scratch / "journal"]
+        yield self._from_hdfs("hbulk load --move", table, command)
+        (self.bench.scratch / "journal").unlink()
+
+    def stock_load(self, table: Table) -> Iterator[Step]:
+        yield self._from_hdfs("completebulkload", table, self._complete_bulk_load(table))
+
+    def _complete_bulk_load(self, table: Table) -> list[str]:
+        return peers.complete_bulk_load(self.conf, self.remote(table), table.name)
+
+    def _from_hdfs(self, name: str, table: Table, command: Sequence[object]) -> Step:
+        if not self.files.exists():
+            to = ["--table", table.name, "--conf", self.conf]
+            build(self.files, self.source, *self.workload.options, *to)
+        self.cluster.hdfs.put(self.files, self.remote(table))
+        return f"{name}: {self.workload}, {len(self.splits) + 1:,} regions", self.source, command
+
+
+def import_against_peers(bench: Bench) -> Iterator[Figure]:
+    fifth = bench.sized(ORDERS.resized(ORDERS.rows // 5))
+    with Arena(bench, ORDERS) as arena:
+
+        def puts(table: Table) -> Iterator[Step]:
+            job = arena.conf, table.name, fifth.file(), fifth.qualifiers, TIMESTAMP
+            yield f"Java Puts: {fifth}, snappy", fifth.file(), peers.java_puts(*job)
+
+        ours = arena.race(arena.hbulk_import)
+        stock = arena.race(arena.stock_tools)
+        by_puts = arena.race(puts, fifth.file()) * arena.workload.rows / fifth.rows
+    yield Figure("speed against ImportTsv, -put and completebulkload", stock / ours, at_least=8)
+    yield Figure("rows a second against Java Puts", by_puts / ours, at_least=25)
+
+
+def load(bench: Bench) -> Iterator[Figure]:
+    with Arena(bench, ORDERS) as arena:
+        ours, stock = arena.race(arena.hbulk_load), arena.race(arena.stock_load)
+    yield Figure("load --move against completebulkload", stock / ours, at_least=5)
+
+
+def small_regions(bench: Bench) -> Iterator[Figure]:
+    workload = ORDERS.resized(100_000)
+    regions = bench.sized(workload).rows // 100
+    with Arena(bench, workload, regions) as arena:
+        ours, stock = arena.race(arena.hbulk_load), arena.race(arena.stock_load)
+    yield Figure(f"time for load --move of {regions:,} regions", ours, " s")
+    yield Figure("speed against completebulkload", stock / ours)
+
+
+def skew(bench: Bench) -> Iterator[Figure]:
+    """Keys start with a tenant: the first has half of the rows, and the rest have a long tail."""
+    workload, source, rng = bench.sized(ORDERS), bench.scratch / "skewed.tsv", random.Random(1)
+    with workload.file().open("rb") as lines, source.open("wb") as out:
+        out.writelines(b"tenant%d/%b" % (int(rng.paretovariate(1)), line) for line in lines)
+    output = build(bench.output, source, *workload.options, "--regions", 64)
+    sizes = [file["size"] for file in output.manifest]
+    shutil.rmtree(output.path)
+    source.unlink()
+    if len(sizes) != 64:
+        raise HarnessError(f"64 regions got {len(sizes)} files")
+    excess = 100 * (max(sizes) / statistics.mean(sizes) - 1)
+    yield Figure("largest of 64 sampled regions, over the mean", excess, "%", at_most=5)
+
+
+CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
+    "import": import_against_peers,
+    "load": load,
+    "small-regions": small_regions,
+    "skew": skew,
+}
