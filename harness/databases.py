@@ -184,13 +184,13 @@ class MariaDb(Server):
 
     def _start(self) -> None:
         settings = ["--no-defaults", f"--datadir={self.scratch / 'data'}", "--skip-name-resolve"]
-        settings += ["--innodb-log-file-size=4M", "--character-set-server=utf8mb4"]
-        settings += ["--debug-no-sync", f"--tmpdir={self.scratch}"]
+        settings += ["--innodb-log-file-size=4M", "--debug-no-sync", f"--tmpdir={self.scratch}"]
         install = _program("mariadb-install-db", "mariadb-server")
         self._prepare(install, *settings, "--auth-root-authentication-method=normal")
         settings += ["--bind-address=127.0.0.1", f"--port={self.port}"]
         settings += [f"--socket={self.scratch / 'socket'}"]
         self._serve("KILL", _program("mariadbd", "mariadb-server"), *settings)
+        self.execute("ALTER DATABASE test CHARACTER SET utf8mb4;")
 
     def connection_as(self, user: str) -> str:
         return f"Driver=MariaDB Unicode;Server=127.0.0.1;Port={self.port};Database=test;UID={user}"
