@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from harness import program
+from harness.records import TIMESTAMP
 
 
 @pytest.fixture(autouse=True)
@@ -29,3 +30,27 @@ def values():
         return {(b"%s %s:%s" % cell[:3]).decode(): cell.value.decode() for cell in cells}
 
     return values
+
+
+@pytest.fixture
+def built():
+    """Builds a file of the given text or bytes, at the fixed timestamp."""
+
+    def built(name, data, *options):
+        Path(name).write_bytes(data if isinstance(data, bytes) else data.encode())
+        return program.build(Path("out"), name, "--overwrite", "--timestamp", TIMESTAMP, *options)
+
+    return built
+
+
+@pytest.fixture
+def refusal():
+    """The message with which a build of the given text or bytes stops, leaving no output."""
+
+    def refusal(name, data, *options, status=1):
+        Path(name).write_bytes(data if isinstance(data, bytes) else data.encode())
+        message = program.hbulk("build", name, "-o", "refused", *options, status=status).stderr
+        assert not Path("refused").exists()
+        return message
+
+    return refusal
