@@ -90,6 +90,10 @@ def test_a_null_writes_no_cell_or_on_request_deletes_its_column(built):
     assert stored(deleting) == ["k d:a DeleteColumn 0", *puts]
 
 
+def test_null_deletes_is_wrong_usage_where_nothing_can_be_null(refusal):
+    assert "--null " in refusal("in.csv", "id,a\nk,\n", "--null-deletes", status=2)
+
+
 def test_a_null_in_a_map_deletes_its_column(built):
     options = ["--schema", "id string, m map<string,int>", "--columns", ":key,d:", "--null-deletes"]
     output = built("in.jsonl", '{"id":"k","m":{"a":null,"b":1}}', *options)
@@ -170,7 +174,7 @@ class Delta:
         for row, name, value, at in self.records:
             if (row, at) in (has_puts if not name else deleted if value else ()):
                 continue
-            if values.setdefault((row, name, at), value) != value:
+            if name and values.setdefault((row, name, at), value) != value:
                 continue
             if not name:
                 deleted.add((row, at))

@@ -83,6 +83,7 @@ def test_binary_cells_print_as_their_types_text():
         (b"\0\0\0\1", ["--schema", "id string, a int"], "#b"),
         (b"12345", ["--schema", "id string, a int", "--columns", ":key,d:a#b"], "#b"),
         (b"1", ["--schema", "x string, y string, a string", "--key", "x,y"], "--key"),
+        (b"1", ["--schema", "id string, a string", "--salt", 4], "row key"),
     ],
 )
 def test_a_cell_that_would_print_wrongly_stops_the_scan_and_names_its_row(value, options, cure):
@@ -113,6 +114,12 @@ def test_a_composite_key_is_divided_into_its_fields_again(built, key):
     options = ["--schema", "user string, day int, clicks int", *shlex.split(key)]
     built("in.csv", "\n".join(records), *options)
     assert sorted(export(*options, "--format", "csv").splitlines()) == records
+
+
+def test_a_kept_key_field_prints_without_its_padding(built):
+    options = ["--schema", "id string, a string", "--key", "id:pad=4", "--keep-key"]
+    built("in.tsv", "ab\tx\n", *options)
+    assert export(*options) == "ab\tx\n"
 
 
 def test_a_wide_row_prints_a_record_for_each_column(built):

@@ -137,5 +137,11 @@ def test_the_first_object_need_not_have_the_delete_field(built, option):
     ]
 
 
+def test_without_a_schema_only_an_explicit_null_deletes_its_column(built):
+    output = built("in.jsonl", lines({"id": 1, "a": 1}, {"id": 2, "z": None}), "--null-deletes")
+    found = [(cell.row, cell.qualifier, cell.type) for cell in output.scan("--raw")]
+    assert found == [(b"1", b"a", "Put"), (b"2", b"z", "DeleteColumn")]
+
+
 def test_options_for_delimited_text_are_wrong_usage(refusal):
     assert "JSON" in refusal("in.jsonl", GOOD_LINE, "--delimiter", ";", status=2)

@@ -36,6 +36,7 @@ SAVED = {
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "mixed-line-ends": CLEAN.replace("\n", "\r\r\n", 1).rstrip(),
+    "ctrl-z": CLEAN + "\x1a",
     "blank-lines": "\n" + CLEAN.replace("\n", "\n\n  \n"),
     "lines-of-separators": ",,\n" + CLEAN.replace("\n", "\n,,\n") + ',\n,,,,\n"","",""\n',
     "closing-separator": CLEAN.replace("\n", ",\n"),
@@ -46,6 +47,7 @@ SAVED = {
     "utf-8-bom": BOM + CLEAN,
     "utf-16-le": (BOM + CLEAN).encode("utf-16-le"),
     "utf-16-be": (BOM + CLEAN).encode("utf-16-be"),
+    "utf-32": CLEAN.encode("utf-32"),
     "excel-unicode-text": (BOM + divided_by("\t").replace("\n", "\r\n")).encode("utf-16-le"),
 }
 HOW_NAMED = {

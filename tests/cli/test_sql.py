@@ -156,6 +156,12 @@ def test_a_query_can_be_a_delta_with_a_composite_key(database):
     ]
 
 
+@pytest.mark.parametrize("database", ["mariadb"], indirect=True)
+def test_a_single_bit_is_a_boolean(database):
+    database.execute("CREATE TABLE t (id INT, b BIT(1)); INSERT INTO t VALUES (0, 0), (1, 1);")
+    assert cells(load(database, "SELECT * FROM t")) == {"0 b": b"false", "1 b": b"true"}
+
+
 @on_postgresql
 @pytest.mark.parametrize("unit", [[], ["--timestamp-unit", "iso"]], ids=["by-type", "iso"])
 def test_a_time_with_a_zone_gives_its_instant_whatever_the_servers_zone(database, unit):

@@ -231,8 +231,13 @@ def test_a_map_with_one_key_twice_is_a_bad_record_and_lenient_keeps_the_first(re
     assert values("in", text, *MAP, "--lenient") == {"k d:a": "1"}
 
 
-def test_a_map_entry_without_a_value_names_the_delimiters(refusal):
-    assert "--map-key-delimiter" in refusal("in", "k\x01a:1,b:2\n", *MAP)
+@pytest.mark.parametrize("column", ["d:", "d:whole"])
+def test_a_map_entry_without_a_value_names_the_delimiters(refusal, column):
+    assert "--map-key-delimiter" in refusal("in", "k\x01a:1,b:2\n", *MAP[:-1], f":key,{column}")
+
+
+def test_hives_prefix_pattern_fills_a_family_and_adds_no_prefix(values):
+    assert values("in", "k\x01a\x031\n", *MAP[:-1], ":key,d:pre.*") == {"k d:a": "1"}
 
 
 def test_a_qualifier_from_a_field_builds_a_wide_row(values):
