@@ -1,0 +1,152 @@
+package hbulk;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hbase.HBaseTestingUtility;
+import org.apache.hadoop.hbase.StartMiniClusterOption;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.io.hfile.HFile;
+import org.apache.hadoop.hbase.security.access.Permission;
+import org.apache.hadoop.hbase.security.access.PermissionStorage;
+import org.apache.hadoop.hbase.security.access.SecureTestUtil;
+import org.apache.hadoop.hdfs.server.namenode.NameNode;
+import org.apache.hadoop.hdfs.server.namenode.NameNodeAdapter;
+import org.apache.hadoop.minikdc.MiniKdc;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
+
+/**
+ * A KDC, and HBase with two region servers on HDFS, in one JVM and on loopback alone.
+ *
+ * <p>Arguments: LIFETIME_SECONDS DIR. How secure the servers are is up to the core-site.xml on the
+ * classpath, which holds HDFS's and HBase's settings too. The keytab that it names is made here.
+ */
+public final class SecureCluster {
+  private static final String SITE = "core-site.xml";
+
+  private final MiniKdc kdc;
+  private final HBaseTestingUtility util;
+
+  public static void main(String[] args) {
+    Service.serve(Long.parseLong(args[0]), () -> new SecureCluster(Path.of(args[1]))::handle);
+  }
+
+  private SecureCluster(Path dir) throws Exception {
+    callThisMachineLocalhost(dir);
+    Properties realm = MiniKdc.createConf();
+    realm.setProperty(MiniKdc.KDC_BIND_ADDRESS, Cluster.LOOPBACK);
+    kdc = new MiniKdc(realm, Files.createDirectory(dir.resolve("kdc")).toFile());
+    kdc.start();
+
+    System.setProperty(HBaseTestingUtility.BASE_TEST_DIRECTORY_KEY, dir.resolve("data").toString());
+    util = new HBaseTestingUtility();
+    Configuration conf = util.getConfiguration();
+    conf.addResource(conf.getResource(SITE)); // Again, so that it outranks HBase's defaults.
+    Cluster.onLoopback().forEach(conf::set);
+    String keytab = conf.get("hbase.master.keytab.file");
+    kdc.createPrincipal(new File(keytab), "hbase/localhost", "HTTP/localhost");
+    UserGroupInformation.setConfiguration(conf);
+    UserGroupInformation.loginUserFromKeytab("hbase/localhost", keytab); // Nothing, if insecure.
+    var shape = StartMiniClusterOption.builder().numRegionServers(2).numDataNodes(1);
+    util.startMiniCluster(shape.dataNodeHosts(new String[] {"localhost"}).build());
+    util.getAdmin().balancerSwitch(false, false);
+    if (UserGroupInformation.isSecurityEnabled()) {
+      util.waitTableAvailable(PermissionStorage.ACL_TABLE_NAME);
+    }
+  }
+
+  /** Servers put the machine's name into their principals. It must precede any name lookup. */
+  static void callThisMachineLocalhost(Path dir) throws IOException {
+    String name = Files.readString(Path.of("/proc/sys/kernel/hostname"));
+    Path hosts = Files.writeString(dir.resolve("hosts"), Cluster.LOOPBACK + " localhost " + name);
+    System.setProperty("jdk.net.hosts.file", hosts.toString());
+  }
+
+  private Object handle(String op, JsonObject request) throws Exception {
+    Function<String, String> text = name -> request.get(name).getAsString();
+    return switch (op) {
+      case "addresses" -> addresses();
+      case "checksum_failures" -> HFile.getChecksumFailuresCount();
+      case "thrift" -> thrift(text.apply("protection"));
+      case "add_principal" -> addPrincipal(text.apply("name"), text.apply("keytab"));
+      case "add_home" -> addHome(text.apply("user"));
+      case "grant" -> grant(text.apply("user"), text.apply("letters"), text.apply("scope"));
+      case "names_in" -> namesIn(text.apply("path"));
+      case "live_tokens" -> liveTokens(text.apply("owner"));
+      case "calls" -> Witness.callsOf(text.apply("user"));
+      default -> throw new IllegalArgumentException("Unknown op " + op);
+    };
+  }
+
+  private Map<String, String> addresses() throws IOException {
+    NameNode nameNode = util.getDFSCluster().getNameNode();
+    var web = nameNode.getHttpsAddress();
+    if (web == null) web = nameNode.getHttpAddress();
+    return Map.of(
+        "kdc", Cluster.LOOPBACK + ":" + kdc.getPort(),
+        "zookeeper", Cluster.LOOPBACK + ":" + util.getZkCluster().getClientPort(),
+        "master", util.getHBaseCluster().getMaster().getServerName().getAddress().toString(),
+        "hdfs", util.getDFSCluster().getURI().toString(),
+        "webhdfs", "localhost:" + web.getPort(),
+        "rootdir", util.getConfiguration().get("hbase.rootdir"));
+  }
+
+  private String thrift(String protection) throws Exception {
+    Configuration conf = new Configuration(util.getConfiguration());
+    conf.set("hbase.thrift.security.qop", protection);
+    return Gateway.start(conf, "").replace(Cluster.LOOPBACK, "localhost");
+  }
+
+  private Void addPrincipal(String name, String keytab) throws Exception {
+    kdc.createPrincipal(new File(keytab), name);
+    return null;
+  }
+
+  private Void addHome(String user) throws IOException {
+    var home = new org.apache.hadoop.fs.Path("/user", user);
+    hdfs().mkdirs(home);
+    hdfs().setOwner(home, user, user);
+    return null;
+  }
+
+  /** As the shell's grant, on TABLE or @NAMESPACE. It returns once every server knows. */
+  private Void grant(String user, String letters, String scope) throws Exception {
+    Permission.Action[] actions = new Permission(letters.getBytes()).getActions();
+    if (scope.startsWith("@")) {
+      SecureTestUtil.grantOnNamespace(util, user, scope.substring(1), actions);
+    } else {
+      SecureTestUtil.grantOnTable(util, user, TableName.valueOf(scope), null, null, actions);
+    }
+    return null;
+  }
+
+  private List<String> namesIn(String directory) throws IOException {
+    List<String> names = new ArrayList<>();
+    for (FileStatus entry : hdfs().listStatus(new org.apache.hadoop.fs.Path(directory))) {
+      names.add(entry.getPath().getName());
+    }
+    return names;
+  }
+
+  /** The owner's delegation tokens that the NameNode would still honour. */
+  private long liveTokens(String owner) {
+    var tokens = NameNodeAdapter.getDtSecretManager(util.getDFSCluster().getNamesystem());
+    return tokens.saveSecretManagerState().tokens.stream()
+        .filter(token -> token.getOwner().split("@")[0].equals(owner))
+        .count();
+  }
+
+  private FileSystem hdfs() throws IOException {
+    return util.getDFSCluster().getFileSystem();
+  }
+}

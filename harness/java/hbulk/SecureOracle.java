@@ -1,0 +1,21 @@
+package hbulk;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.hadoop.security.UserGroupInformation;
+
+/**
+ * The {@link Oracle}, logged in from a keytab if the settings on the classpath ask for Kerberos.
+ *
+ * <p>Arguments: LIFETIME_SECONDS KRB5_CONF PRINCIPAL KEYTAB.
+ */
+public final class SecureOracle {
+  private SecureOracle() {}
+
+  public static void main(String[] args) throws IOException {
+    SecureCluster.callThisMachineLocalhost(Path.of("").toAbsolutePath());
+    System.setProperty("java.security.krb5.conf", args[1]);
+    UserGroupInformation.loginUserFromKeytab(args[2], args[3]);
+    Oracle.main(args);
+  }
+}
