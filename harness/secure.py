@@ -11,7 +11,7 @@ from harness.jvm import Service, site_xml
 from harness.oracle import Oracle
 
 REALM = "EXAMPLE.COM"
-LEVELS = {"authentication": "auth", "integrity": "auth-int", "privacy": "auth-conf"}  # SASL's names.
+LEVELS = {"authentication": "auth", "integrity": "auth-int", "privacy": "auth-conf"}  # In SASL.
 
 _SERVER = f"hbase/_HOST@{REALM}"
 _WEB = f"HTTP/localhost@{REALM}"
@@ -47,7 +47,6 @@ _KEYTAB_KEYS = """hadoop.http.authentication.kerberos.keytab dfs.web.authenticat
 # As in Cluster.java, which gives the reasons.
 _TUNING = {
     "hbase.wal.provider": "filesystem",
-    "hbase.master.init.timeout.localHBaseCluster": "90000",
     "hbase.regionserver.compaction.enabled": "false",
     "hbase.hstore.blockingStoreFiles": "1000",
     "hbase.assignment.dispatch.wait.msec": "5",
@@ -93,7 +92,8 @@ class SecureCluster(Service):
 
     `protection` lists the levels that the servers offer; with none they do without Kerberos,
     though the KDC runs. With `tls` they take nothing but TLS, with a client certificate, and HTTPS.
-    `addresses` is as a Cluster's, and has the kdc too.
+    Without it WebHDFS has both HTTP and HTTPS, and `conf_dir` leads clients to HTTP. `addresses`
+    has the keys kdc, zookeeper, master, hdfs, http, https and rootdir.
     """
 
     def __init__(
@@ -107,6 +107,7 @@ class SecureCluster(Service):
         self._numbers = itertools.count()
 
         servers = _TUNING | dict.fromkeys(_KEYTAB_KEYS.split(), str(self.keytab))
+        servers["hbase.master.init.timeout.localHBaseCluster"] = "120000"  # To fail sooner.
         servers["hbase.hstore.bulkload.verify"] = str(not timed)
         observers = [] if timed else ["hbulk.Witness"]
         if protection:
@@ -116,8 +117,7 @@ class SecureCluster(Service):
         servers["hbase.coprocessor.region.classes"] = ",".join(observers)
         own = self.scratch / "servers"
         own.mkdir()
-        if tls:
-            servers |= self._set_up_tls(own)
+        servers |= self._set_up_certificates(own, tls)
         (own / "core-site.xml").write_text(site_xml(self._settings | servers))
 
         self._start(lifetime, self.scratch, conf_dir=own, timed=timed)
@@ -129,7 +129,8 @@ class SecureCluster(Service):
         host, port = self.addresses["zookeeper"].split(":")
         self._settings |= {
             "fs.defaultFS": self.addresses["hdfs"],
-            f"dfs.namenode.{'https' if tls else 'http'}-address": self.addresses["webhdfs"],
+            "dfs.namenode.http-address": self.addresses["http"],
+            "dfs.namenode.https-address": self.addresses["https"],
             "hbase.rootdir": self.addresses["rootdir"],
             "hbase.zookeeper.quorum": host,
             "hbase.zookeeper.property.clientPort": port,
@@ -137,29 +138,34 @@ class SecureCluster(Service):
         self.conf_dir = self.site({})
         self.krb5_conf = self.kerberos_settings()
 
-    def _set_up_tls(self, own: Path) -> dict[str, str]:
+    def _set_up_certificates(self, own: Path, tls: bool) -> dict[str, str]:
         """Adds to what all are told, and returns what is for the servers alone."""
         identity = str(self.authority.issue("server").pkcs12)
-        self._settings |= {
-            "hbase.client.netty.tls.enabled": "true",
-            "hbase.rpc.tls.truststore.location": str(self.authority.pem),
-            "hbase.rpc.tls.keystore.location": str(self.client.pkcs12),
-            "hbase.rpc.tls.keystore.password": PASSWORD,
-            "dfs.http.policy": "HTTPS_ONLY",
-            "ssl.client.truststore.location": str(self.authority.pkcs12),
-            "ssl.client.truststore.type": "pkcs12",
-            "ssl.client.truststore.password": PASSWORD,
-        }
         store = {"location": identity, "type": "pkcs12"}
         store |= {"password": PASSWORD, "keypassword": PASSWORD}
         https = {f"ssl.server.keystore.{key}": value for key, value in store.items()}
         (own / "ssl-server.xml").write_text(site_xml(https))
-        return {
+        self._settings |= {
+            "ssl.client.truststore.location": str(self.authority.pkcs12),
+            "ssl.client.truststore.type": "pkcs12",
+            "ssl.client.truststore.password": PASSWORD,
+        }
+        ports = {
+            f"dfs.{key}address": "localhost:0" for key in ("namenode.https-", "datanode.https.")
+        }
+        if not tls:
+            return ports | {"dfs.http.policy": "HTTP_AND_HTTPS"}
+        self._settings |= {
+            "dfs.http.policy": "HTTPS_ONLY",
+            "hbase.client.netty.tls.enabled": "true",
+            "hbase.rpc.tls.truststore.location": str(self.authority.pem),
+            "hbase.rpc.tls.keystore.location": str(self.client.pkcs12),
+            "hbase.rpc.tls.keystore.password": PASSWORD,
+        }
+        return ports | {
             "hbase.server.netty.tls.enabled": "true",
             "hbase.server.netty.tls.supportplaintext": "false",
             "hbase.rpc.tls.keystore.location": identity,
-            "dfs.namenode.https-address": "localhost:0",
-            "dfs.datanode.https.address": "localhost:0",
         }
 
     def site(self, changes: Mapping[str, object]) -> Path:
@@ -203,6 +209,10 @@ class SecureCluster(Service):
     def grant(self, user: Account, letters: str, scope: str) -> None:
         """Sets the user's rights, such as "RC", on a table or on @NAMESPACE."""
         self.call("grant", user=user.name, letters=letters, scope=scope)
+
+    def put(self, user: Account, source: Path) -> str:
+        """Copies a file or a directory into the user's home, as theirs, and returns its URI."""
+        return str(self.call("put", user=user.name, path=str(source.resolve())))
 
     def thrift(self, protection: str) -> str:
         """Starts a Thrift2 gateway that demands SASL at this level, and returns its address."""

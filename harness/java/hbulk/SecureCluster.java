@@ -3,7 +3,6 @@ package hbulk;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +11,7 @@ import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
 import org.apache.hadoop.hbase.StartMiniClusterOption;
 import org.apache.hadoop.hbase.TableName;
@@ -38,17 +38,17 @@ public final class SecureCluster {
   private final HBaseTestingUtility util;
 
   public static void main(String[] args) {
-    Service.serve(Long.parseLong(args[0]), () -> new SecureCluster(Path.of(args[1]))::handle);
+    Service.serve(Long.parseLong(args[0]), () -> new SecureCluster(new File(args[1]))::handle);
   }
 
-  private SecureCluster(Path dir) throws Exception {
+  private SecureCluster(File dir) throws Exception {
     callThisMachineLocalhost(dir);
     Properties realm = MiniKdc.createConf();
     realm.setProperty(MiniKdc.KDC_BIND_ADDRESS, Cluster.LOOPBACK);
-    kdc = new MiniKdc(realm, Files.createDirectory(dir.resolve("kdc")).toFile());
+    kdc = new MiniKdc(realm, dir);
     kdc.start();
 
-    System.setProperty(HBaseTestingUtility.BASE_TEST_DIRECTORY_KEY, dir.resolve("data").toString());
+    System.setProperty(HBaseTestingUtility.BASE_TEST_DIRECTORY_KEY, dir + "/data");
     util = new HBaseTestingUtility();
     Configuration conf = util.getConfiguration();
     conf.addResource(conf.getResource(SITE)); // Again, so that it outranks HBase's defaults.
@@ -66,9 +66,10 @@ public final class SecureCluster {
   }
 
   /** Servers put the machine's name into their principals. It must precede any name lookup. */
-  static void callThisMachineLocalhost(Path dir) throws IOException {
-    String name = Files.readString(Path.of("/proc/sys/kernel/hostname"));
-    Path hosts = Files.writeString(dir.resolve("hosts"), Cluster.LOOPBACK + " localhost " + name);
+  static void callThisMachineLocalhost(File dir) throws IOException {
+    String name = Files.readString(new File("/proc/sys/kernel/hostname").toPath());
+    File hosts = new File(dir, "hosts");
+    Files.writeString(hosts.toPath(), Cluster.LOOPBACK + " localhost " + name);
     System.setProperty("jdk.net.hosts.file", hosts.toString());
   }
 
@@ -80,6 +81,7 @@ public final class SecureCluster {
       case "thrift" -> thrift(text.apply("protection"));
       case "add_principal" -> addPrincipal(text.apply("name"), text.apply("keytab"));
       case "add_home" -> addHome(text.apply("user"));
+      case "put" -> put(text.apply("user"), text.apply("path"));
       case "grant" -> grant(text.apply("user"), text.apply("letters"), text.apply("scope"));
       case "names_in" -> namesIn(text.apply("path"));
       case "live_tokens" -> liveTokens(text.apply("owner"));
@@ -90,14 +92,14 @@ public final class SecureCluster {
 
   private Map<String, String> addresses() throws IOException {
     NameNode nameNode = util.getDFSCluster().getNameNode();
-    var web = nameNode.getHttpsAddress();
-    if (web == null) web = nameNode.getHttpAddress();
+    var http = nameNode.getHttpAddress();
     return Map.of(
         "kdc", Cluster.LOOPBACK + ":" + kdc.getPort(),
         "zookeeper", Cluster.LOOPBACK + ":" + util.getZkCluster().getClientPort(),
         "master", util.getHBaseCluster().getMaster().getServerName().getAddress().toString(),
         "hdfs", util.getDFSCluster().getURI().toString(),
-        "webhdfs", "localhost:" + web.getPort(),
+        "http", http == null ? "" : "localhost:" + http.getPort(),
+        "https", "localhost:" + nameNode.getHttpsAddress().getPort(),
         "rootdir", util.getConfiguration().get("hbase.rootdir"));
   }
 
@@ -113,10 +115,24 @@ public final class SecureCluster {
   }
 
   private Void addHome(String user) throws IOException {
-    var home = new org.apache.hadoop.fs.Path("/user", user);
+    Path home = new Path("/user", user);
     hdfs().mkdirs(home);
-    hdfs().setOwner(home, user, user);
+    giveAway(home, user);
     return null;
+  }
+
+  private String put(String user, String local) throws IOException {
+    Path source = new Path(local);
+    Path copy = hdfs().makeQualified(new Path("/user/" + user, source.getName()));
+    hdfs().copyFromLocalFile(source, copy);
+    giveAway(copy, user);
+    return copy.toString();
+  }
+
+  private void giveAway(Path path, String user) throws IOException {
+    hdfs().setOwner(path, user, user);
+    if (!hdfs().getFileStatus(path).isDirectory()) return;
+    for (FileStatus entry : hdfs().listStatus(path)) giveAway(entry.getPath(), user);
   }
 
   /** As the shell's grant, on TABLE or @NAMESPACE. It returns once every server knows. */
@@ -132,7 +148,7 @@ public final class SecureCluster {
 
   private List<String> namesIn(String directory) throws IOException {
     List<String> names = new ArrayList<>();
-    for (FileStatus entry : hdfs().listStatus(new org.apache.hadoop.fs.Path(directory))) {
+    for (FileStatus entry : hdfs().listStatus(new Path(directory))) {
       names.add(entry.getPath().getName());
     }
     return names;

@@ -1,7 +1,7 @@
 package hbulk;
 
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.Path;
 import org.apache.hadoop.security.UserGroupInformation;
 
 /**
@@ -13,7 +13,7 @@ public final class SecureOracle {
   private SecureOracle() {}
 
   public static void main(String[] args) throws IOException {
-    SecureCluster.callThisMachineLocalhost(Path.of("").toAbsolutePath());
+    SecureCluster.callThisMachineLocalhost(new File("."));
     System.setProperty("java.security.krb5.conf", args[1]);
     UserGroupInformation.loginUserFromKeytab(args[2], args[3]);
     Oracle.main(args);

@@ -1,0 +1,467 @@
+"""Kerberos and TLS, as an ordinary user. Each class starts a KDC and a cluster of its own."""
+
+import base64
+import contextlib
+import itertools
+import re
+import signal
+import stat
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from harness.cells import escape
+from harness.certificates import PASSWORD, Authority, run
+from harness.oracle import Table
+from harness.program import PROGRAM, build, hbulk, scan
+from harness.records import Records
+from harness.secure import KERBEROS, LEVELS, REALM, Account, SecureCluster, SecureOracle
+
+RECORDS = Records.random(1000, ["d:a", "e:b"])
+# More than a pipe, a TLS record or one packet of SASL holds, even for one region.
+BULKY = Records.random(600, ["d:a", "e:b"], width=8000)
+NAMES = (f"user{number}" for number in itertools.count())
+SHORT = 4  # The seconds that a short ticket lasts.
+PROTECTION = "hbase.rpc.protection"
+
+
+@dataclass(frozen=True)
+class Job:
+    """A user, and an empty table of two regions."""
+
+    cluster: SecureCluster
+    user: Account
+    table: Table
+
+    def target(self, *options, site=None):
+        return ["--table", self.table.name, "--conf", self.cluster.site(site or {}), *options]
+
+    def run(self, *options, site=None, records=RECORDS, status=0):
+        source = records.write(Path("in.tsv"))
+        return hbulk("import", *source, *self.target(*options, site=site), status=status)
+
+    def imports(self, *options, site=None):
+        """Returns what the servers saw of each call, as a set of SASL's level and a certificate."""
+        self.run(*options, site=site)
+        self.table.assert_holds(RECORDS.cells)
+        return {(call.qop, call.certificate) for call in self.cluster.calls(self.user)}
+
+    def refused(self, *options, site=None):
+        """Returns the message of an import that fails and loads nothing."""
+        message = failure(
+            "import", *RECORDS.write(Path("in.tsv")), *self.target(*options, site=site)
+        )
+        assert self.table.scan() == []
+        return message
+
+    @contextlib.contextmanager
+    def reading(self, *options):
+        """An import that has begun to read its input, and waits for the end of it."""
+        words = [PROGRAM, "import", "-", *BULKY.options, *self.target(*options)]
+        pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with subprocess.Popen(list(map(str, words)), **pipes) as process:
+            try:
+                with contextlib.suppress(BrokenPipeError):
+                    process.stdin.write(BULKY.tsv)
+                    process.stdin.flush()
+                assert process.poll() is None, process.stderr.read()
+                yield process
+            finally:
+                process.kill()
+
+    def assert_no_secret(self, printed):
+        """In what was printed, or in any file below the current directory."""
+        calls = self.cluster.calls(self.user)
+        assert calls and all(call.token for call in calls)
+        keys = {bytes.fromhex(call.password) for call in calls} | keys_in(self.user.keytab)
+        secrets = {PASSWORD.encode(), *(call.token[:60].encode() for call in calls)}
+        for key in keys:
+            secrets |= {key, key.hex().encode(), escape(key).encode(), base64.b64encode(key)}
+        texts = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+        texts["the output"] = (printed.stdout + printed.stderr).encode()
+        assert [place for place, text in texts.items() if any(s in text for s in secrets)] == []
+
+
+def failure(*words):
+    """The message of a command that exits 1, and does not first wait out its timeout."""
+    start = time.monotonic()
+    message = hbulk(*words, "--timeout", 40, status=1).stderr
+    assert time.monotonic() - start < 30, message
+    return message.replace(str(Path.cwd()), ".")  # That has the test's name in it.
+
+
+def keys_in(keytab):
+    listing = subprocess.run(["klist", "-kK", keytab], capture_output=True, text=True, check=True)
+    keys = set(map(bytes.fromhex, re.findall(r"\(0x(\w+)\)", listing.stdout)))
+    assert keys
+    return keys
+
+
+def grant_named(message):
+    found = re.search(r"\bgrant\b[^\n]*?'([RWXCA]+)'", message)
+    assert found, message
+    return found[1]
+
+
+@pytest.fixture(scope="class")
+def secure(request):
+    with SecureCluster(*request.cls.protection, tls=request.cls.tls) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="class")
+def java(secure):
+    with SecureOracle(secure) as oracle:
+        yield oracle
+
+
+@pytest.fixture(autouse=True)
+def no_checksum_fails(secure, java):
+    """In place of conftest.py's, which would start the ordinary cluster."""
+    yield
+    assert (secure.checksum_failures(), java.checksum_failures()) == (0, 0)
+
+
+@pytest.fixture
+def cache(tmp_path):
+    return tmp_path / "tickets"
+
+
+@pytest.fixture
+def job(request, secure, java, cache, tmp_path, monkeypatch):
+    """The user has a ticket, may load the table, and must leave no token and no staging behind."""
+    user, table = secure.add_user(next(NAMES)), java.create_table("de", [b"8"])
+    work = tmp_path / "work"
+    work.mkdir()
+    monkeypatch.chdir(work)
+    for name in "HADOOP_CONF_DIR", "HBASE_CONF_DIR", "HBULK_TLS_PASSWORD":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HADOOP_USER_NAME", "impostor" if request.cls.protection else user.name)
+    monkeypatch.setenv("XDG_STATE_HOME", str(work / "state"))
+    monkeypatch.setenv("KRB5_CONFIG", str(secure.krb5_conf))
+    monkeypatch.setenv("KRB5CCNAME", f"FILE:{cache}")
+    monkeypatch.setenv("KRB5_CLIENT_KTNAME", str(tmp_path / "no.keytab"))
+    secure.kinit(user, cache)
+    if request.cls.protection:
+        secure.grant(user, "RC", table.name)
+    yield Job(secure, user, table)
+    assert (secure.live_tokens(user), secure.leftovers(user)) == (0, [])
+
+
+@pytest.fixture(scope="module")
+def stranger(tmp_path_factory):
+    """An authority that no server knows."""
+    return Authority(tmp_path_factory.mktemp("authorities") / "stranger")
+
+
+@pytest.fixture(scope="class")
+def gateways(secure):
+    return {level: secure.thrift(level) for level in LEVELS}
+
+
+class TestKerberos:
+    protection, tls = tuple(LEVELS), False
+
+    def test_an_import_after_kinit(self, job):
+        printed = job.run("-o", "out", "--verify", "--json", site={PROTECTION: "privacy"})
+
+        job.table.assert_holds(RECORDS.cells)
+        calls = job.cluster.calls(job.user)
+        assert [(call.qop, call.modes) for call in calls] == [("auth-conf", ["600", "600"])] * 2
+        assert job.cluster.live_tokens(job.user) == 0
+        assert Path("out/_journal").exists() and Path("out/_manifest.json").exists()
+        job.assert_no_secret(printed)
+
+    @pytest.mark.slow
+    @pytest.mark.parametrize("level", LEVELS)
+    def test_each_level_carries_large_messages(self, job, level):
+        site = {PROTECTION: level}
+        job.run(site=site, records=BULKY)
+        job.table.assert_holds(BULKY.cells)
+        assert {call.qop for call in job.cluster.calls(job.user)} == {LEVELS[level]}
+        assert scan(*job.target(site=site)) == BULKY.cells
+
+    @pytest.mark.slow
+    def test_of_several_levels_the_strongest_is_taken(self, job):
+        assert job.imports(site={PROTECTION: "authentication,integrity"}) == {("auth-int", "")}
+
+    @pytest.mark.slow
+    def test_the_other_commands(self, job):
+        assert hbulk("splits", *job.target()).stdout == "8\n"
+        output = build(Path("out"), *RECORDS.write(Path("in.tsv")), *job.target())
+        assert output.splits == [b"8"]
+        printed = hbulk("load", "out", *job.target())
+        job.table.assert_holds(RECORDS.cells)
+        job.assert_no_secret(printed)
+
+    @pytest.mark.slow
+    def test_files_on_hdfs_are_read_and_moved(self, job):
+        output = build(Path("out"), *RECORDS.write(Path("in.tsv")), *job.target())
+        remote = job.cluster.put(job.user, output.path)
+        assert scan(remote, "--conf", job.cluster.conf_dir) == RECORDS.cells
+        printed = hbulk("load", remote, "--move", *job.target())
+        job.table.assert_holds(RECORDS.cells)
+        assert list(Path("state").rglob("*"))
+        job.assert_no_secret(printed)
+
+    @pytest.mark.slow
+    def test_the_master_in_place_of_zookeeper(self, job):
+        by_number = job.cluster.addresses["master"].replace("localhost", "127.0.0.1")
+        assert job.imports("--master", by_number) == {("auth-conf", "")}
+
+    @pytest.mark.slow
+    def test_a_keytab_outranks_the_cache_and_leaves_it_alone(self, job, cache):
+        job.cluster.kinit(job.cluster.add_user(next(NAMES)), cache)
+        before = cache.read_bytes()
+        printed = job.run(*job.user.options, "-o", "out")
+        job.table.assert_holds(RECORDS.cells)
+        assert cache.read_bytes() == before
+        job.assert_no_secret(printed)
+
+    @pytest.mark.slow
+    def test_a_load_outlives_its_ticket_only_with_a_keytab(self, job, cache, monkeypatch):
+        other = job.cluster.add_user(next(NAMES))
+        job.cluster.grant(other, "RC", job.table.name)
+        monkeypatch.setenv("KRB5_CONFIG", str(job.cluster.kerberos_settings(SHORT)))
+        job.cluster.kinit(other, cache, SHORT)
+        with job.reading() as without, job.reading(*job.user.options) as renewing:
+            time.sleep(SHORT + 1.5)
+            message = without.communicate(timeout=60)[1].decode()
+            assert (without.returncode, job.table.scan()) == (1, []), message
+            assert "expired" in message and "kinit" in message
+            message = renewing.communicate(timeout=60)[1].decode()
+            assert renewing.returncode == 0, message
+        job.table.assert_holds(BULKY.cells)
+
+    @pytest.mark.slow
+    def test_an_interrupted_import_cancels_its_token(self, job):
+        with job.reading() as process:
+            assert job.cluster.live_tokens(job.user) == 1
+            process.send_signal(signal.SIGINT)
+            process.communicate(timeout=60)
+        assert job.cluster.live_tokens(job.user) == 0
+
+    @pytest.mark.slow
+    def test_work_in_progress_is_its_owners_alone(self, job):
+        with job.reading("--memory", "32M") as process:
+            process.stdin.writelines(b"%d\t%b\tv\n" % (n, b"v" * 999) for n in range(60_000))
+            process.stdin.flush()
+            modes = {path: stat.S_IMODE(path.stat().st_mode) for path in Path().iterdir()}
+            process.communicate(timeout=60)
+        assert process.returncode == 0
+        assert modes and {path: oct(mode) for path, mode in modes.items() if mode & 0o077} == {}
+
+    @pytest.mark.slow
+    def test_no_ticket(self, job, cache):
+        cache.unlink()
+        assert "kinit" in job.refused()
+
+    @pytest.mark.slow
+    def test_an_expired_ticket(self, job, cache):
+        job.cluster.kinit(job.user, cache, 2)
+        time.sleep(3)
+        message = job.refused()
+        assert "expired" in message and "kinit" in message
+
+    @pytest.mark.slow
+    def test_a_principal_that_the_keytab_lacks(self, job):
+        message = job.refused("--keytab", job.user.keytab, "--principal", f"nobody@{REALM}")
+        assert "--principal" in message and job.user.keytab.name in message
+
+    @pytest.mark.slow
+    @pytest.mark.parametrize("server", ["master", "regionserver"])
+    @pytest.mark.parametrize("service", ["unknown", "HTTP"])  # The KDC knows the second.
+    def test_a_wrong_server_principal(self, job, server, service):
+        key = f"hbase.{server}.kerberos.principal"
+        message = job.refused(site={key: f"{service}/_HOST@{REALM}"})
+        assert key in message and f"{service}/localhost" in message
+
+    @pytest.mark.slow
+    @pytest.mark.parametrize(("held", "missing"), [("RW", "C"), ("", "C")])
+    def test_the_grant_that_is_named_lets_the_import_through(self, job, cache, held, missing):
+        user = job.cluster.add_user(next(NAMES))
+        job.cluster.kinit(user, cache)
+        if held:
+            job.cluster.grant(user, held, job.table.name)
+        message = job.refused()
+        assert missing in grant_named(message) and job.table.name in message
+        job.cluster.grant(user, held + grant_named(message), job.table.name)
+        job.run()
+        job.table.assert_holds(RECORDS.cells)
+
+    @pytest.mark.slow
+    def test_reading_back_needs_its_own_grant(self, job):
+        job.cluster.grant(job.user, "C", job.table.name)
+        printed = job.run("--verify", "-o", "out", status=1)
+        assert grant_named(printed.stderr) == "R"
+        job.assert_no_secret(printed)
+        assert grant_named(failure("scan", *job.target())) == "R"
+
+    @pytest.mark.slow
+    def test_a_scan_needs_no_grant_but_to_read(self, job):
+        job.table.put(RECORDS.cells)
+        job.cluster.grant(job.user, "R", job.table.name)
+        assert scan(*job.target()) == RECORDS.cells
+
+    @pytest.mark.slow
+    @pytest.mark.parametrize(("options", "letter"), [([], "C"), (["--atomic"], "A")])
+    def test_a_new_table_needs_a_grant_on_its_namespace(self, job, java, options, letter):
+        new = Job(job.cluster, job.user, java.table())
+        source = RECORDS.write(Path("in.tsv"))
+        if options:
+            job.cluster.grant(job.user, "C", "@default")
+        assert grant_named(failure("import", *source, *new.target("--create", *options))) == letter
+        assert not new.table.exists()
+        job.cluster.grant(job.user, "C" + letter, "@default")
+        assert new.imports("--create", "--regions", 3, *options) == {("auth-conf", "")}
+
+    @pytest.mark.slow
+    @pytest.mark.parametrize("lacking", ["hbase", "hadoop"])
+    def test_site_files_that_leave_kerberos_out(self, job, lacking):
+        assert "Kerberos" in job.refused(site={f"{lacking}.security.authentication": None})
+
+    @pytest.mark.slow
+    @pytest.mark.parametrize("way", ["zookeeper", "master"])
+    def test_no_site_files(self, job, way):
+        address = job.cluster.addresses[way]
+        message = failure("scan", "--table", job.table.name, f"--{way}", address)
+        assert "Kerberos" in message and "--conf" in message
+
+    @pytest.mark.slow
+    def test_tls_does_not_fall_back_to_plain_text(self, job):
+        assert "TLS" in job.refused("--tls", "--tls-ca", job.cluster.authority.pem)
+
+    @pytest.mark.slow
+    def test_a_token_from_https_travels_only_encrypted(self, job):
+        https = {"dfs.http.policy": "HTTP_AND_HTTPS"}
+        assert PROTECTION in job.refused(site=https | {PROTECTION: "integrity"})
+        assert job.cluster.calls(job.user) == []
+        assert job.imports(site=https) == {("auth-conf", "")}
+
+    @pytest.mark.slow
+    @pytest.mark.parametrize("level", LEVELS)
+    def test_thrift(self, job, gateways, level):
+        way = {"site": {"hbase.thrift.security.qop": level}}
+        thrift = ["--thrift", gateways[level]]
+        assert grant_named(job.refused(*thrift, "--method", "puts", **way)) == "W"
+        job.cluster.grant(job.user, "RWC", job.table.name)
+        job.run(*thrift, "--method", "puts", records=BULKY, **way)
+        assert job.table.scan() == BULKY.cells
+        assert scan(*job.target(*thrift, **way)) == BULKY.cells
+
+    @pytest.mark.slow
+    @pytest.mark.parametrize(
+        ("ours", "theirs", "named"),
+        [
+            ("privacy", "authentication", "hbase.thrift.security.qop"),
+            ("authentication", "privacy", "hbase.thrift.security.qop"),
+            (None, "privacy", "Kerberos"),
+        ],
+    )
+    def test_a_gateway_with_other_settings(self, job, gateways, ours, theirs, named):
+        site = {"hbase.thrift.security.qop": ours}
+        assert named in failure("scan", *job.target("--thrift", gateways[theirs], site=site))
+
+
+@pytest.mark.slow
+class TestKerberosOverTls:
+    protection, tls = ("integrity",), True
+
+    def test_an_import(self, job):
+        printed = job.run("-o", "out", records=BULKY)
+        job.table.assert_holds(BULKY.cells)
+        calls = job.cluster.calls(job.user)
+        assert {(call.qop, call.certificate) for call in calls} == {("auth-int", "CN=client")}
+        assert scan(*job.target()) == BULKY.cells
+        job.assert_no_secret(printed)
+
+    @pytest.mark.parametrize("level", ["authentication", "privacy", "authentication,privacy"])
+    def test_a_level_that_the_servers_do_not_offer(self, job, level):
+        assert PROTECTION in job.refused(site={PROTECTION: level})
+
+
+@pytest.mark.slow
+class TestTls:
+    protection, tls = (), True
+
+    def test_an_import(self, job):
+        assert job.imports() == {("", "CN=client")}
+
+    @pytest.mark.parametrize(
+        ("identity", "trust"), [("pem", "pem"), ("encrypted_pem", "pem"), ("pkcs12", "pkcs12")]
+    )
+    def test_options_in_place_of_site_files(self, job, monkeypatch, identity, trust):
+        cluster = job.cluster
+        if identity != "pem":
+            monkeypatch.setenv("HBULK_TLS_PASSWORD", PASSWORD)
+        options = ["--master", cluster.addresses["master"]]
+        options += ["--webhdfs", "https://" + cluster.addresses["https"], "--tls"]
+        options += ["--tls-ca", getattr(cluster.authority, trust)]
+        options += ["--tls-cert", getattr(cluster.authority.issue(job.user.name), identity)]
+        hbulk("import", *RECORDS.write(Path("in.tsv")), "--table", job.table.name, *options)
+        job.table.assert_holds(RECORDS.cells)
+        assert {call.certificate for call in cluster.calls(job.user)} == {f"CN={job.user.name}"}
+
+    def test_a_trust_store_from_keytool(self, job):
+        store = keytool_store(job.cluster.authority, "pkcs12")
+        site = {"hbase.rpc.tls.truststore.location": store, "ssl.client.truststore.location": store}
+        site["hbase.rpc.tls.truststore.password"] = PASSWORD
+        assert job.imports(site=site) == {("", "CN=client")}
+
+    def test_jks_is_refused_by_name(self, job):
+        store = keytool_store(job.cluster.authority, "jks")
+        message = job.refused(site={"hbase.rpc.tls.truststore.location": store})
+        assert "JKS" in message and "keytool" in message
+
+    @pytest.mark.parametrize("store", ["hbase.rpc.tls.truststore", "ssl.client.truststore"])
+    @pytest.mark.parametrize("trusted", ["a stranger", "the system's"])
+    def test_an_untrusted_certificate(self, job, stranger, store, trusted):
+        site = {f"{store}.location": stranger.pem if trusted == "a stranger" else None}
+        message = job.refused(site=site)
+        assert "certificate" in message and "--tls-ca" in message
+
+    def test_tls_ca_outranks_the_site_files(self, job, stranger):
+        assert "certificate" in job.refused("--tls-ca", stranger.pem)
+
+    @pytest.mark.parametrize(("option", "server"), [("--master", "master"), ("--webhdfs", "https")])
+    def test_a_host_name_that_the_certificate_lacks(self, job, option, server):
+        address = job.cluster.addresses[server].replace("localhost", "127.0.0.1")
+        message = job.refused(option, address)
+        assert "certificate" in message and address in message
+
+    def test_no_client_certificate(self, job):
+        assert "--tls-cert" in job.refused(site={"hbase.rpc.tls.keystore.location": None})
+
+    def test_a_client_certificate_from_a_stranger(self, job, stranger):
+        assert "--tls-cert" in job.refused("--tls-cert", stranger.issue("client").pem)
+
+    @pytest.mark.parametrize("form", ["pkcs12", "encrypted_pem"])
+    def test_a_wrong_password_is_named_and_not_shown(self, job, monkeypatch, form):
+        monkeypatch.setenv("HBULK_TLS_PASSWORD", "rhubarb")
+        message = job.refused("--tls-cert", getattr(job.cluster.client, form))
+        assert "HBULK_TLS_PASSWORD" in message
+        assert "rhubarb" not in message and PASSWORD not in message
+
+    def test_site_files_that_leave_tls_out(self, job):
+        assert "TLS" in job.refused(site={"hbase.client.netty.tls.enabled": None})
+
+    def test_plain_http_to_a_port_for_https(self, job):
+        message = job.refused(
+            "--webhdfs", job.cluster.addresses["https"], site={"dfs.http.policy": None}
+        )
+        assert re.search("TLS|HTTPS|https://", message)
+
+    @pytest.mark.parametrize("of", ["hbase", "hadoop"])
+    def test_kerberos_does_not_fall_back_to_simple_authentication(self, job, of):
+        other = "hadoop" if of == "hbase" else "hbase"
+        assert "Kerberos" in job.refused(site=KERBEROS | {f"{other}.security.authentication": None})
+
+
+def keytool_store(authority, kind):
+    store = Path("trusted").resolve()
+    entry = ["-importcert", "-noprompt", "-file", authority.pem]
+    run("keytool", *entry, "-keystore", store, "-storetype", kind, "-storepass", PASSWORD)
+    return store
