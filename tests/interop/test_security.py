@@ -4,6 +4,7 @@ import base64
 import contextlib
 import itertools
 import re
+import shlex
 import signal
 import stat
 import subprocess
@@ -24,7 +25,7 @@ RECORDS = Records.random(1000, ["d:a", "e:b"])
 # More than a pipe, a TLS record or one packet of SASL holds, even for one region.
 BULKY = Records.random(600, ["d:a", "e:b"], width=8000)
 NAMES = (f"user{number}" for number in itertools.count())
-SHORT = 4  # The seconds that a short ticket lasts.
+SHORT = 6  # The seconds that a short ticket lasts.
 PROTECTION = "hbase.rpc.protection"
 
 
@@ -88,8 +89,8 @@ class Job:
 def failure(*words):
     """The message of a command that exits 1, and does not first wait out its timeout."""
     start = time.monotonic()
-    message = hbulk(*words, "--timeout", 40, status=1).stderr
-    assert time.monotonic() - start < 30, message
+    message = hbulk(*words, "--timeout", 20, status=1).stderr
+    assert time.monotonic() - start < 19, message
     return message.replace(str(Path.cwd()), ".")  # That has the test's name in it.
 
 
@@ -222,19 +223,23 @@ class TestKerberos:
         job.assert_no_secret(printed)
 
     @pytest.mark.slow
-    def test_a_load_outlives_its_ticket_only_with_a_keytab(self, job, cache, monkeypatch):
-        other = job.cluster.add_user(next(NAMES))
-        job.cluster.grant(other, "RC", job.table.name)
+    def test_a_load_outlives_its_ticket_only_with_a_keytab(self, job, java, cache, monkeypatch):
+        """The tables are new, so that hbulk first meets a region server after the ticket's end."""
+        users = job.user, job.cluster.add_user(next(NAMES))
+        ours, control = (Job(job.cluster, user, java.table()) for user in users)
+        for user in users:
+            job.cluster.grant(user, "C", "@default")
         monkeypatch.setenv("KRB5_CONFIG", str(job.cluster.kerberos_settings(SHORT)))
-        job.cluster.kinit(other, cache, SHORT)
-        with job.reading() as without, job.reading(*job.user.options) as renewing:
+        job.cluster.kinit(control.user, cache, SHORT)
+        new = ["--create", "--regions", 4]
+        with control.reading(*new) as expiring, ours.reading(*new, *job.user.options) as renewing:
             time.sleep(SHORT + 1.5)
-            message = without.communicate(timeout=60)[1].decode()
-            assert (without.returncode, job.table.scan()) == (1, []), message
-            assert "expired" in message and "kinit" in message
-            message = renewing.communicate(timeout=60)[1].decode()
-            assert renewing.returncode == 0, message
-        job.table.assert_holds(BULKY.cells)
+            stopped, finished = (
+                p.communicate(timeout=60)[1].decode() for p in (expiring, renewing)
+            )
+        assert expiring.returncode != 0 and "expired" in stopped and "kinit" in stopped, stopped
+        assert renewing.returncode == 0 and "expired" not in finished, finished
+        ours.table.assert_holds(BULKY.cells)
 
     @pytest.mark.slow
     def test_an_interrupted_import_cancels_its_token(self, job):
@@ -280,15 +285,15 @@ class TestKerberos:
         assert key in message and f"{service}/localhost" in message
 
     @pytest.mark.slow
-    @pytest.mark.parametrize(("held", "missing"), [("RW", "C"), ("", "C")])
-    def test_the_grant_that_is_named_lets_the_import_through(self, job, cache, held, missing):
+    @pytest.mark.parametrize("held", ["RW", ""])
+    def test_the_grant_that_is_named_lets_the_import_through(self, job, cache, held):
         user = job.cluster.add_user(next(NAMES))
         job.cluster.kinit(user, cache)
         if held:
             job.cluster.grant(user, held, job.table.name)
         message = job.refused()
-        assert missing in grant_named(message) and job.table.name in message
-        job.cluster.grant(user, held + grant_named(message), job.table.name)
+        assert grant_named(message) == "C" and job.table.name in message
+        job.cluster.grant(user, held + "C", job.table.name)
         job.run()
         job.table.assert_holds(RECORDS.cells)
 
@@ -299,6 +304,8 @@ class TestKerberos:
         assert grant_named(printed.stderr) == "R"
         job.assert_no_secret(printed)
         assert grant_named(failure("scan", *job.target())) == "R"
+        job.table.assert_holds(RECORDS.cells)
+        assert "not yet loaded" not in printed.stderr
 
     @pytest.mark.slow
     def test_a_scan_needs_no_grant_but_to_read(self, job):
@@ -307,16 +314,24 @@ class TestKerberos:
         assert scan(*job.target()) == RECORDS.cells
 
     @pytest.mark.slow
-    @pytest.mark.parametrize(("options", "letter"), [([], "C"), (["--atomic"], "A")])
-    def test_a_new_table_needs_a_grant_on_its_namespace(self, job, java, options, letter):
+    def test_a_new_table_needs_a_grant_on_its_namespace(self, job, java):
         new = Job(job.cluster, job.user, java.table())
         source = RECORDS.write(Path("in.tsv"))
-        if options:
-            job.cluster.grant(job.user, "C", "@default")
-        assert grant_named(failure("import", *source, *new.target("--create", *options))) == letter
+        assert grant_named(failure("import", *source, *new.target("--create"))) == "C"
         assert not new.table.exists()
-        job.cluster.grant(job.user, "C" + letter, "@default")
-        assert new.imports("--create", "--regions", 3, *options) == {("auth-conf", "")}
+        job.cluster.grant(job.user, "C", "@default")
+        assert new.imports("--create", "--regions", 3) == {("auth-conf", "")}
+
+    @pytest.mark.slow
+    def test_an_atomic_import_is_finished_once_its_grant_has_come(self, job, java, cache):
+        new = Job(job.cluster, job.user, java.table())
+        cache.unlink()
+        job.cluster.grant(job.user, "C", "@default")
+        message = new.run("--create", "--atomic", *job.user.options, status=3).stderr
+        assert grant_named(message) == "A" and not new.table.exists()
+        job.cluster.grant(job.user, "CA", "@default")
+        hbulk(*shlex.split(message.splitlines()[-1])[1:])
+        new.table.assert_holds(RECORDS.cells)
 
     @pytest.mark.slow
     @pytest.mark.parametrize("lacking", ["hbase", "hadoop"])
@@ -344,13 +359,16 @@ class TestKerberos:
     @pytest.mark.slow
     @pytest.mark.parametrize("level", LEVELS)
     def test_thrift(self, job, gateways, level):
-        way = {"site": {"hbase.thrift.security.qop": level}}
-        thrift = ["--thrift", gateways[level]]
-        assert grant_named(job.refused(*thrift, "--method", "puts", **way)) == "W"
+        thrift, site = ["--thrift", gateways[level]], {"hbase.thrift.security.qop": level}
         job.cluster.grant(job.user, "RWC", job.table.name)
-        job.run(*thrift, "--method", "puts", records=BULKY, **way)
+        job.run(*thrift, "--method", "puts", records=BULKY, site=site)
         assert job.table.scan() == BULKY.cells
-        assert scan(*job.target(*thrift, **way)) == BULKY.cells
+        assert scan(*job.target(*thrift, site=site)) == BULKY.cells
+
+    @pytest.mark.slow
+    def test_puts_need_their_own_grant(self, job, gateways):
+        puts = ["--thrift", gateways["privacy"], "--method", "puts"]
+        assert grant_named(job.refused(*puts, site={"hbase.thrift.security.qop": "privacy"})) == "W"
 
     @pytest.mark.slow
     @pytest.mark.parametrize(

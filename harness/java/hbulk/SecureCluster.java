@@ -45,6 +45,7 @@ public final class SecureCluster {
     callThisMachineLocalhost(dir);
     Properties realm = MiniKdc.createConf();
     realm.setProperty(MiniKdc.KDC_BIND_ADDRESS, Cluster.LOOPBACK);
+    realm.setProperty(MiniKdc.MIN_TICKET_LIFETIME, "0");
     kdc = new MiniKdc(realm, dir);
     kdc.start();
 
