@@ -1,0 +1,70 @@
+"""What Kerberos and encryption add to the time of an import, on a cluster on this machine."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from bench.measure import ORDERS, Bench, Figure, Run
+from harness import HarnessError
+from harness.cells import unescape
+from harness.oracle import Table
+from harness.program import PROGRAM, hbulk
+from harness.secure import SecureCluster, SecureOracle
+
+REGIONS = 16
+LIFETIME = 3600
+HTTPS = {"dfs.http.policy": "HTTP_AND_HTTPS"}
+
+
+def imports(bench: Bench, protection: list[str], ways: Mapping[str, dict[str, str]]) -> list[float]:
+    """The best time for each of the `ways`, which are changes to the site files.
+
+    Each run has a new, pre-split table. One more comes first and is not counted: it warms the JVM.
+    """
+    workload = bench.sized(ORDERS)
+    source = workload.file()
+    keys = hbulk("splits", source, *workload.options, "--regions", REGIONS).stdout
+    splits = list(map(unescape, keys.splitlines()))
+    with contextlib.ExitStack() as stack:
+        cluster = stack.enter_context(SecureCluster(*protection, timed=True, lifetime=LIFETIME))
+        oracle = stack.enter_context(SecureOracle(cluster, LIFETIME))
+        user = cluster.add_user("loader")
+        command = ["env", f"KRB5_CONFIG={cluster.krb5_conf}", PROGRAM, "import", source]
+        command += [*workload.options, *(user.options if protection else ["--user", user.name])]
+        if protection:
+            cluster.grant(user, "C", "@default")
+
+        def once(label: str, conf_dir: Path) -> Run:
+            table = oracle.create_table(splits=splits, COMPRESSION="SNAPPY")
+            target = ["--table", table.name, "--conf", conf_dir]
+            bench.best(label, source, [*command, *target], repeats=1)
+            _check(table, source)
+            table.drop()
+            return bench.runs.pop(label)
+
+        times = []
+        for name, changes in ways.items():
+            label, conf_dir = f"hbulk import: {workload}, snappy, {name}", cluster.site(changes)
+            runs = [once(label, conf_dir) for _ in range(1 + bench._repeats)]
+            bench.runs[label] = min(runs[1:], key=lambda run: run.seconds)
+            times.append(bench.runs[label].seconds)
+        return times
+
+
+def _check(table: Table, source: Path) -> None:
+    with source.open("rb") as lines:
+        rows = [line.partition(b"\t")[0] for line in itertools.islice(lines, 0, None, 997)]
+    if len(table.get(rows)) != len(rows) * len(ORDERS.qualifiers):
+        raise HarnessError(f"A run left rows of {source} out of its table")
+
+
+def privacy(bench: Bench) -> Iterator[Figure]:
+    """`privacy` is for HBase's RPC. The files are encrypted only if WebHDFS has HTTPS too."""
+    [plain] = imports(bench, [], {"no security": {}})
+    private, https = imports(bench, ["privacy"], {"privacy": {}, "privacy and HTTPS": HTTPS})
+    yield Figure("time with privacy against no security", private / plain, at_most=1.2)
+    yield Figure("time with privacy and HTTPS against no security", https / plain)
+
+
+CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {"privacy": privacy}
