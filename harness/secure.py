@@ -202,6 +202,9 @@ class SecureCluster(Service):
         self.call("add_home", user=name)
         return Account(name, self.add_principal(name))
 
+    def add_namespace(self, name: str) -> None:
+        self.call("add_namespace", name=name)
+
     def kinit(self, user: Account, cache: Path, seconds: int = 36_000) -> None:
         words = ["-k", "-t", user.keytab, "-c", cache, "-l", f"{seconds}s", user.principal]
         run("kinit", *words, env={**os.environ, "KRB5_CONFIG": str(self.krb5_conf)})

@@ -314,12 +314,19 @@ class TestKerberos:
         assert scan(*job.target()) == RECORDS.cells
 
     @pytest.mark.slow
-    def test_a_new_table_needs_a_grant_on_its_namespace(self, job, java):
-        new = Job(job.cluster, job.user, java.table())
+    def test_a_new_namespace_needs_a_global_grant(self, job, java):
+        new = Job(job.cluster, job.user, java.table("absent"))
         source = RECORDS.write(Path("in.tsv"))
-        assert grant_named(failure("import", *source, *new.target("--create"))) == "C"
+        assert grant_named(failure("import", *source, *new.target("--create"))) == "A"
+
+    @pytest.mark.slow
+    def test_a_new_table_needs_a_grant_on_its_namespace(self, job, java):
+        new = Job(job.cluster, job.user, java.table("shop"))
+        command = ["import", *RECORDS.write(Path("in.tsv")), *new.target("--create")]
+        job.cluster.add_namespace("shop")
+        assert grant_named(failure(*command)) == "C"
         assert not new.table.exists()
-        job.cluster.grant(job.user, "C", "@default")
+        job.cluster.grant(job.user, "C", "@shop")
         assert new.imports("--create", "--regions", 3) == {("auth-conf", "")}
 
     @pytest.mark.slow

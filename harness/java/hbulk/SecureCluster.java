@@ -13,6 +13,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
+import org.apache.hadoop.hbase.NamespaceDescriptor;
 import org.apache.hadoop.hbase.StartMiniClusterOption;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.io.hfile.HFile;
@@ -82,6 +83,7 @@ public final class SecureCluster {
       case "thrift" -> thrift(text.apply("protection"));
       case "add_principal" -> addPrincipal(text.apply("name"), text.apply("keytab"));
       case "add_home" -> addHome(text.apply("user"));
+      case "add_namespace" -> addNamespace(text.apply("name"));
       case "put" -> put(text.apply("user"), text.apply("path"));
       case "grant" -> grant(text.apply("user"), text.apply("letters"), text.apply("scope"));
       case "names_in" -> namesIn(text.apply("path"));
@@ -119,6 +121,11 @@ public final class SecureCluster {
     Path home = new Path("/user", user);
     hdfs().mkdirs(home);
     giveAway(home, user);
+    return null;
+  }
+
+  private Void addNamespace(String name) throws IOException {
+    util.getAdmin().createNamespace(NamespaceDescriptor.create(name).build());
     return null;
   }
 
