@@ -8,7 +8,8 @@
 
 namespace hbulk {
 
-Result<ScratchDirectory> ScratchDirectory::Create(const std::string& parent) {
+Result<ScratchDirectory> ScratchDirectory::Create(
+    const std::string& parent, const std::function<void(const std::string&)>& before_clearing) {
   constexpr std::string_view kPrefix = ".hbulk-scratch-";
   const std::string path = fmt::format("{}/{}{}", parent, kPrefix, RandomName());
   if (mkdir(path.c_str(), 0700) != 0) {
@@ -30,6 +31,7 @@ Result<ScratchDirectory> ScratchDirectory::Create(const std::string& parent) {
   if (!siblings.ok() || is_abandoned(path)) return directory;
   for (const FileStatus& sibling : *siblings) {
     if (sibling.name().starts_with(kPrefix) && is_abandoned(sibling.path)) {
+      if (before_clearing) before_clearing(sibling.path);
       (void)RemoveTree(sibling.path);  // It may be another user's.
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -11,7 +12,10 @@ namespace hbulk {
 // meanwhile, so that making another beside it can clear those that killed jobs left.
 class ScratchDirectory {
  public:
-  static Result<ScratchDirectory> Create(const std::string& parent);
+  // `before_clearing` is shown each of those.
+  static Result<ScratchDirectory> Create(
+      const std::string& parent,
+      const std::function<void(const std::string&)>& before_clearing = {});
 
   ScratchDirectory(ScratchDirectory&& other) noexcept { *this = std::move(other); }
   ScratchDirectory& operator=(ScratchDirectory&& other) noexcept;

@@ -75,8 +75,7 @@ Status FindWebHdfs(const ClusterOptions& options, ClusterConfig& config) {
 
 Result<SecureService> ServiceOf(const SiteConfig& site, const char* principal_key,
                                 const char* protection_key) {
-  SecureService service{site.Get(principal_key), Protection::kPrivacy, Protection::kAuthentication,
-                        principal_key, protection_key};
+  SecureService service{site.Get(principal_key), {}, principal_key, protection_key};
   constexpr auto kNames = std::to_array<std::string_view>(
       {"authentication", "integrity", "privacy", "auth", "auth-int", "auth-conf"});
   const std::string list = ToLower(site.Get(protection_key, kNames[0]));
@@ -86,8 +85,7 @@ Result<SecureService> ServiceOf(const SiteConfig& site, const char* principal_ke
       return UsageError("{} is {}, which is not authentication, integrity or privacy",
                         protection_key, Quote(name));
     }
-    service.least = std::min(service.least, static_cast<Protection>(number % 3));
-    service.most = std::max(service.most, static_cast<Protection>(number % 3));
+    service.levels.insert(static_cast<Protection>(number % 3));
   }
   return service;
 }
@@ -115,7 +113,8 @@ Status FindSecurity(const ClusterOptions& options, ClusterConfig& config) {
           std::pair(&config.secure_region_servers, "hbase.regionserver.kerberos.principal")}) {
       HB_ASSIGN(*service, ServiceOf(site, key, "hbase.rpc.protection"));
       // These calls may carry a token that came over HTTPS.
-      if (config.webhdfs_over_https && !config.rpc_over_tls) (*service)->least = (*service)->most;
+      if (config.webhdfs_over_https && !config.rpc_over_tls)
+        (*service)->levels = {*(*service)->levels.rbegin()};
     }
   }
   if (!site.Get("hbase.thrift.security.qop").empty()) {

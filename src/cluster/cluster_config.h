@@ -15,9 +15,8 @@ enum class Protection : uint8_t { kAuthentication, kIntegrity, kPrivacy };
 
 // A kind of server that demands Kerberos, and the properties that say how.
 struct SecureService {
-  std::string principal;  // Its host may be _HOST.
-  Protection least = Protection::kAuthentication;
-  Protection most = Protection::kAuthentication;
+  std::string principal;        // Its host may be _HOST.
+  std::set<Protection> levels;  // Those that will do; at least one.
   std::string_view principal_key;
   std::string_view protection_key;
 };
@@ -30,7 +29,8 @@ struct ClusterConfig {
   Result<std::vector<Address>> WebHdfsServers(const std::string& authority) const;
 
   bool RpcIsPrivate() const {
-    return rpc_over_tls || (secure_master && secure_master->least == Protection::kPrivacy);
+    return rpc_over_tls ||
+           (secure_master && *secure_master->levels.begin() == Protection::kPrivacy);
   }
 
   SiteConfig site;

@@ -79,6 +79,9 @@ Result<std::optional<TableDescriptor>> HBaseClient::Describe(const TableName& ta
 }
 
 Status HBaseClient::Create(const TableDescriptor& table, std::span<const std::string> splits) {
+  if (Status created = master_.CreateTable(table, splits);
+      created.code() != Status::Code::kNotFound)
+    return created;
   HB_TRY(master_.CreateNamespaceIfMissing(table.name.name_space));
   return master_.CreateTable(table, splits);
 }

@@ -136,6 +136,12 @@ Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
   const std::string_view server = std::string_view(request.url).substr(0, request.url.find('/', 8));
   if (code == CURLE_PEER_FAILED_VERIFICATION)
     return UntrustedCertificate(server, transfer.detail.data());
+  if (code == CURLE_UNSUPPORTED_PROTOCOL && request.url.starts_with("http:")) {
+    return IoError(
+        "{} does not answer in HTTP; if it needs HTTPS, give --webhdfs https://HOST:PORT, or "
+        "--conf",
+        server);
+  }
   const bool unsent = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST;
   return Status(unsent ? Status::Code::kUnavailable : Status::Code::kNoReply,
                 fmt::format("{}: {}", server, curl->curl_easy_strerror(code)));

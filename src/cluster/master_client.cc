@@ -61,14 +61,8 @@ Result<std::optional<TableDescriptor>> MasterClient::Describe(const TableName& t
 }
 
 Status MasterClient::CreateNamespaceIfMissing(const std::string& name) {
-  if (name == "default") return {};
   rpc::CreateNamespaceRequest request;
   request.mutable_name_space()->set_name(name);
-  rpc::Empty description;
-  // Any other failure, such as no right to look, is for the creation of the table to report.
-  if (Call("GetNamespaceDescriptor", request.name_space(), description).code() !=
-      Status::Code::kNotFound)
-    return {};
   const Status status = RunProcedure("CreateNamespace", request);
   return status.code() == Status::Code::kExists ? Status() : status;
 }

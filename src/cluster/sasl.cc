@@ -57,12 +57,12 @@ class CyrusClient final : public SaslClient {
     HB_TRY(Check(sasl_.sasl_client_new(pattern.substr(0, slash).c_str(), host.c_str(), nullptr,
                                        nullptr, nullptr, 0, &connection_)));
     // SASL counts 0 for no wrapping, 1 for integrity, and above that the bits of a cipher's key.
-    const sasl_security_properties_t wanted{.min_ssf = static_cast<sasl_ssf_t>(service_.least),
-                                            .max_ssf = service_.most == Protection::kPrivacy
-                                                           ? INT32_MAX
-                                                           : static_cast<sasl_ssf_t>(service_.most),
-                                            .maxbufsize = kMaxPacketSize,
-                                            .security_flags = SASL_SEC_MUTUAL_AUTH};
+    const Protection most = *service_.levels.rbegin();
+    const sasl_security_properties_t wanted{
+        .min_ssf = static_cast<sasl_ssf_t>(*service_.levels.begin()),
+        .max_ssf = most == Protection::kPrivacy ? INT32_MAX : static_cast<sasl_ssf_t>(most),
+        .maxbufsize = kMaxPacketSize,
+        .security_flags = SASL_SEC_MUTUAL_AUTH};
     return Check(sasl_.sasl_setprop(connection_, SASL_SEC_PROPS, &wanted));
   }
 
@@ -84,7 +84,8 @@ class CyrusClient final : public SaslClient {
     }
     started_ = true;
     done_ = code == SASL_OK;
-    HB_TRY(Check(code));
+    const auto level = static_cast<Protection>(std::min(Property(SASL_SSF), 2U));
+    HB_TRY(Check(done_ && !service_.levels.contains(level) ? SASL_TOOWEAK : code));
     return std::string(token, token + size);
   }
 

@@ -78,18 +78,18 @@ Result<ThriftConnection> ThriftCatalog::TakeConnection() {
 
 Status ThriftCatalog::RunOnce(const Call& call) {
   HB_ASSIGN(ThriftConnection connection, TakeConnection());
-  HB_TRY(connection.Run(call));
-  const std::lock_guard lock(mutex_);
+  // A gateway that expects Kerberos, or frames, just stays silent.
+  HB_TRY(connection.Run(
+      call, has_answered_ ? config_.timeout : std::min(config_.timeout, kConnectTimeout)));
   has_answered_ = true;
+  const std::lock_guard lock(mutex_);
   idle_.push_back(std::move(connection));
   return {};
 }
 
 Status ThriftCatalog::Run(const Call& call) {
-  std::unique_lock lock(mutex_);
   const auto patience =
       has_answered_ ? config_.timeout : std::min(config_.timeout, kFirstContactPatience);
-  lock.unlock();
   return Retry(patience, [&] { return RunOnce(call); });
 }
 
@@ -175,13 +175,15 @@ Status ThriftCatalog::Scan(const TableName& table, const TableScan& scan,
   const thrift::Scan request = ScanOf(scan);
   int32_t scanner = 0;
   HB_TRY(connection.Run(
-      [&](Client& client) { scanner = client.openScanner(table.ToString(), request); }));
+      [&](Client& client) { scanner = client.openScanner(table.ToString(), request); },
+      config_.timeout));
   Result<bool> go_on = true;
   std::vector<thrift::Row> rows;
   std::vector<Cell> cells;
   while (go_on.ok() && *go_on && CheckInterrupt().ok()) {
     HB_TRY(connection.Run(
-        [&](Client& client) { client.getScannerRows(rows, scanner, request.caching); }));
+        [&](Client& client) { client.getScannerRows(rows, scanner, request.caching); },
+        config_.timeout));
     if (rows.empty()) break;
     cells.clear();
     for (const thrift::Row& row : rows) {
@@ -194,7 +196,7 @@ Status ThriftCatalog::Scan(const TableName& table, const TableScan& scan,
     }
     go_on = sink(cells);
   }
-  HB_TRY(connection.Run([&](Client& client) { client.closeScanner(scanner); }));
+  HB_TRY(connection.Run([&](Client& client) { client.closeScanner(scanner); }, config_.timeout));
   HB_TRY(CheckInterrupt());
   return go_on.status();
 }

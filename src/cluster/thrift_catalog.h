@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -36,7 +37,7 @@ class ThriftCatalog final : public Catalog {
   std::mutex mutex_;
   std::vector<ThriftConnection> idle_;
   size_t next_server_ = 0;
-  bool has_answered_ = false;
+  std::atomic<bool> has_answered_{false};
 };
 
 }  // namespace hbulk

@@ -57,12 +57,11 @@ Status Authenticate(Channel& channel, SaslClient& sasl, Deadline deadline) {
 // Thrift over a Channel, which brings the deadline for a whole call.
 class ThriftConnection::Transport final : public transport::TVirtualTransport<Transport> {
  public:
-  Transport(std::unique_ptr<Channel> channel, std::chrono::milliseconds timeout)
-      : channel_(std::move(channel)), timeout_(timeout) {}
+  explicit Transport(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}
 
   bool isOpen() const override { return true; }
   bool IsStale() const { return channel_->IsStale(); }
-  void StartCall() { deadline_ = After(timeout_); }
+  void StartCall(std::chrono::milliseconds timeout) { deadline_ = After(timeout); }
 
   uint32_t read(uint8_t* to, uint32_t size) {
     const Result<size_t> count =
@@ -81,7 +80,6 @@ class ThriftConnection::Transport final : public transport::TVirtualTransport<Tr
   }
 
   std::unique_ptr<Channel> channel_;
-  std::chrono::milliseconds timeout_;
   Deadline deadline_;
 };
 
@@ -98,7 +96,7 @@ Result<ThriftConnection> ThriftConnection::Open(const ClusterConfig& config,
   }
   ThriftConnection connection;
   connection.server_ = server.ToString();
-  connection.transport_ = std::make_shared<Transport>(std::move(channel), config.timeout);
+  connection.transport_ = std::make_shared<Transport>(std::move(channel));
   std::shared_ptr<transport::TBufferBase> stream;
   if (framed) {
     stream = std::make_shared<transport::TFramedTransport>(connection.transport_);
@@ -113,8 +111,9 @@ Result<ThriftConnection> ThriftConnection::Open(const ClusterConfig& config,
 
 bool ThriftConnection::IsStale() const { return transport_->IsStale(); }
 
-Status ThriftConnection::Run(const std::function<void(thrift::GatewayClient&)>& call) try {
-  transport_->StartCall();
+Status ThriftConnection::Run(const std::function<void(thrift::GatewayClient&)>& call,
+                             std::chrono::milliseconds timeout) try {
+  transport_->StartCall(timeout);
   call(*client_);
   return {};
 } catch (const thrift::ServerError& error) {

@@ -18,7 +18,8 @@ class ThriftConnection {
   static Result<ThriftConnection> Open(const ClusterConfig& config, const Address& server);
 
   // After kNoReply the connection is useless.
-  Status Run(const std::function<void(thrift::GatewayClient&)>& call);
+  Status Run(const std::function<void(thrift::GatewayClient&)>& call,
+             std::chrono::milliseconds timeout);
 
   bool IsStale() const;
 

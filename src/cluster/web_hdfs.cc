@@ -128,11 +128,17 @@ WebHdfs::~WebHdfs() {
 Result<std::string> WebHdfs::Token() const {
   const std::lock_guard lock(tokens_mutex_);
   if (!tokens_.empty() && TimeLeft(token_stale_at_).count() > 0) return tokens_.back();
-  HB_ASSIGN(
-      std::string token,
-      RunForJson(
-          UriOf("/"), {"get a delegation token for", "GET", "GETDELEGATIONTOKEN"},
-          +[](const Json& json) { return json.at("Token").at("urlString").get<std::string>(); }));
+  HB_ASSIGN(std::string token,
+            RunForJson(
+                UriOf("/"), {"get a delegation token for", "GET", "GETDELEGATIONTOKEN"},
+                +[](const Json& json) {
+                  return json.at("Token").is_null()
+                             ? std::string()
+                             : json.at("Token").at("urlString").get<std::string>();
+                }));
+  if (token.empty())
+    return IoError(
+        "the site files ask for Kerberos, but HDFS has none; check that --conf is this cluster's");
   token_stale_at_ = After(std::chrono::hours(1));
   return tokens_.emplace_back(std::move(token));
 }

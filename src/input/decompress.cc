@@ -47,9 +47,22 @@ class Packed {
   // Empty at the end. Valid until the next call.
   Result<std::span<char>> Next() {
     constexpr size_t kStep = 128 * kKiB;
-    HB_ASSIGN(const size_t size, ended_ ? 0 : stream_->Read({bytes_.Resize(kStep), kStep}));
-    ended_ = size < kStep;
-    return std::span(bytes_.data(), size);
+    if (unread_ == 0 && !ended_) {
+      const size_t kept = std::min(bytes_.size(), kKiB);  // For Rewind.
+      if (kept > 0) std::memmove(bytes_.data(), bytes_.end() - kept, kept);
+      bytes_.Resize(kept);
+      HB_ASSIGN(unread_, stream_->Read({bytes_.Room(kStep), kStep}));
+      bytes_.Extend(unread_);
+      ended_ = unread_ < kStep;
+    }
+    const size_t size = std::exchange(unread_, 0);
+    return std::span(bytes_.end() - size, size);
+  }
+
+  // Has Next return its last `size` bytes again, if they are still there.
+  bool Rewind(size_t size) {
+    unread_ = std::min(size, bytes_.size());
+    return unread_ == size;
   }
 
   Status Damaged(std::string_view how) const {
@@ -61,6 +74,7 @@ class Packed {
   std::unique_ptr<InputStream> stream_;
   std::string name_;
   Buffer bytes_;
+  size_t unread_ = 0;
   bool ended_ = false;
 };
 
@@ -116,50 +130,69 @@ struct LibArchive : SharedLibrary {
   HB_IMPORT(archive_read_next_header);
   HB_IMPORT(archive_read_data);
   HB_IMPORT(archive_filter_code);
+  HB_IMPORT(archive_filter_bytes);
   HB_IMPORT(archive_error_string);
 };
 
 class ArchiveStream final : public InputStream {
  public:
-  ArchiveStream(const LibArchive& library, Packed packed)
+  ArchiveStream(const LibArchive& library, Packed packed, int filter)
       : library_(library),
         packed_(std::move(packed)),
-        archive_(library.archive_read_new(), library.archive_read_free) {}
-
-  Status Start(int filter) {
-    if (archive_ == nullptr) return OutOfMemoryError();
-    library_.archive_read_support_filter_by_code(archive_.get(), filter);
-    library_.archive_read_support_format_raw(archive_.get());
-    library_.archive_read_support_format_empty(archive_.get());
-    if (library_.archive_read_open(archive_.get(), this, nullptr, Supply, nullptr) != ARCHIVE_OK)
-      return Failure();
-    if (library_.archive_filter_code(archive_.get(), 0) != filter)
-      return packed_.Damaged("in its header");
-    archive_entry* entry = nullptr;
-    const int code = library_.archive_read_next_header(archive_.get(), &entry);
-    ended_ = code == ARCHIVE_EOF;
-    return ended_ || code == ARCHIVE_OK ? Status() : Failure();
-  }
+        filter_(filter),
+        archive_(nullptr, library.archive_read_free) {}
 
   Result<size_t> Read(std::span<char> to) override {
     size_t done = 0;
     while (done < to.size() && !ended_) {
+      HB_ASSIGN(const bool has_data, archive_ == nullptr ? Open() : true);
       const la_ssize_t count =
-          library_.archive_read_data(archive_.get(), &to[done], to.size() - done);
+          has_data ? library_.archive_read_data(archive_.get(), &to[done], to.size() - done) : 0;
       if (count < 0) return Failure();
-      ended_ = count == 0;
+      if (count == 0) HB_TRY(Close());
       done += count;
     }
     return done;
   }
 
  private:
+  // Returns false if the stream is empty.
+  Result<bool> Open() {
+    archive_.reset(library_.archive_read_new());
+    if (archive_ == nullptr) return OutOfMemoryError();
+    supplied_ = 0;
+    library_.archive_read_support_filter_by_code(archive_.get(), filter_);
+    library_.archive_read_support_format_raw(archive_.get());
+    library_.archive_read_support_format_empty(archive_.get());
+    if (library_.archive_read_open(archive_.get(), this, nullptr, Supply, nullptr) != ARCHIVE_OK)
+      return Failure();
+    if (library_.archive_filter_code(archive_.get(), 0) != filter_)
+      return packed_.Damaged("in a header");
+    archive_entry* entry = nullptr;
+    const int code = library_.archive_read_next_header(archive_.get(), &entry);
+    if (code != ARCHIVE_OK && code != ARCHIVE_EOF) return Failure();
+    return code == ARCHIVE_OK;
+  }
+
+  // libarchive stops, without a word, at an empty member or at bytes that it does not know.
+  Status Close() {
+    const auto used = static_cast<uint64_t>(library_.archive_filter_bytes(archive_.get(), -1));
+    archive_.reset();
+    if (used == 0 || !packed_.Rewind(supplied_ - used))
+      return packed_.Damaged("between two members");
+    HB_ASSIGN(const std::span<char> rest, packed_.Next());
+    packed_.Rewind(rest.size());
+    ended_ = rest.empty();
+    return {};
+  }
+
   static la_ssize_t Supply(archive* /*archive*/, void* stream, const void** bytes) {
     auto& self = *static_cast<ArchiveStream*>(stream);
     const Result<std::span<char>> more = self.packed_.Next();
     self.error_ = more.status();
     if (!more.ok()) return -1;
     *bytes = more->data();
+    self.supplied_ += more->size();
     return std::ssize(*more);
   }
 
@@ -170,6 +203,8 @@ class ArchiveStream final : public InputStream {
 
   const LibArchive& library_;
   Packed packed_;
+  int filter_;
+  uint64_t supplied_ = 0;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   Status error_;
   bool ended_ = false;
@@ -185,9 +220,7 @@ Result<std::unique_ptr<InputStream>> Decompress(std::unique_ptr<InputStream> str
   Packed packed(std::move(stream), name);
   if (filter == ARCHIVE_FILTER_GZIP) return std::make_unique<GzipStream>(std::move(packed));
   HB_ASSIGN(const LibArchive* library, SharedLibrary::Get<LibArchive>().Within(name));
-  auto archive = std::make_unique<ArchiveStream>(*library, std::move(packed));
-  HB_TRY(archive->Start(filter));
-  return archive;
+  return std::make_unique<ArchiveStream>(*library, std::move(packed), filter);
 }
 
 std::string UncompressedName(std::string_view path) {

@@ -72,7 +72,7 @@ class JsonFields::Parser {
 
   Status Parse(std::string_view line) {
     fields.assign(mapping_.fields.size(), {});
-    seen_.assign(fields.size(), 0);
+    given.assign(fields.size(), 0);
     others.clear();
     collections_.clear();
     nested_.Resize(0);
@@ -83,7 +83,7 @@ class JsonFields::Parser {
         if (next == fields.size()) return AddOther(name, value);
       }
       const size_t field = next++;
-      if (std::exchange(seen_[field], 1) != 0)
+      if (std::exchange(given[field], 1) != 0)
         return InputError("the object has {} twice", Quote(name));
       if (!mapping_.fields[field].is_collection() || value.type() == json::json_type::null)
           [[likely]] {
@@ -102,6 +102,7 @@ class JsonFields::Parser {
   }
 
   std::vector<std::string_view> fields;
+  std::vector<uint8_t> given;
   std::vector<NamedValue> others;
   size_t size_bound = 0;
 
@@ -186,7 +187,6 @@ class JsonFields::Parser {
   std::unordered_map<std::string_view, size_t> numbers_;
   std::unordered_map<std::string, size_t> loose_numbers_;
   json::parser parser_;
-  std::vector<uint8_t> seen_;
   Buffer nested_;
   std::vector<std::tuple<size_t, size_t, size_t>>
       collections_;  // Field, start and size in nested_.
@@ -211,6 +211,7 @@ JsonFields::~JsonFields() = default;
 Status JsonFields::Parse(std::string_view line) { return parser_->Parse(line); }
 Fields JsonFields::fields() const { return parser_->fields; }
 std::span<const NamedValue> JsonFields::others() const { return parser_->others; }
+std::span<const uint8_t> JsonFields::given() const { return parser_->given; }
 size_t JsonFields::size_bound() const { return parser_->size_bound; }
 
 bool IsJsonNumber(std::string_view text) {

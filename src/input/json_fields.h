@@ -24,6 +24,7 @@ class JsonFields {
   Status Parse(std::string_view line);
 
   Fields fields() const;
+  std::span<const uint8_t> given() const;  // For each field, whether the object has it.
   std::span<const NamedValue> others() const;
   size_t size_bound() const;
 

@@ -199,8 +199,10 @@ class Resolver {
   }
 
   Status AddEntry(std::string_view text, size_t field) {
-    HB_ASSIGN(const ColumnEntry entry, ColumnEntry::Parse(text));
+    HB_ASSIGN(ColumnEntry entry, ColumnEntry::Parse(text));
     Type& type = fields()[field];
+    // Hive's pattern only filters what is read.
+    if (type.kind == Type::Kind::kMap && entry.qualifier.ends_with(".*")) entry.qualifier.clear();
     switch (entry.use) {
       case ColumnEntry::Use::kSkip:
         return {};

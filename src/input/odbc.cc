@@ -201,8 +201,7 @@ class UnixOdbcQuery final : public OdbcQuery {
     std::vector<Type> types;
     for (Column& column : columns_) {
       column.number = types.size() + 1;
-      HB_ASSIGN(types.emplace_back(), Describe(column.number));
-      column.kind = types.back().kind;
+      HB_ASSIGN(types.emplace_back(), Describe(column));
       if (!bound_) continue;
       HB_TRY(Check(odbc_.SQLBindCol(statement_, column.number, column.c_type(), column.bytes.data(),
                                     kBoundSize, &column.size),
@@ -228,11 +227,12 @@ class UnixOdbcQuery final : public OdbcQuery {
         HB_ASSIGN(present, GetData(column.number, column.c_type(), max_size, values));
       }
       if (column.kind == Type::Kind::kBoolean && values.size() == start + 1 &&
-          (values[start] == '0' || values[start] == '1')) {
-        const bool value = values[start] == '1';
+          ((values[start] | 1) == '1' || (values[start] | 1) == 1)) {
+        const bool value = (values[start] & 1) != 0;
         values.Resize(start);
         values.Append(value ? "true" : "false");
       }
+      if (column.is_uuid) std::ranges::copy(ToLower(values.view().substr(start)), &values[start]);
       sizes.Push(present ? values.size() - start : kNull);
     }
     return true;
@@ -246,6 +246,7 @@ class UnixOdbcQuery final : public OdbcQuery {
 
     SQLUSMALLINT number = 0;
     Type::Kind kind{};
+    bool is_uuid = false;  // Which drivers put in capitals, as nothing else does.
     SQLLEN size = 0;
     std::array<char, kBoundSize + kPadding> bytes{};
   };
@@ -287,7 +288,8 @@ class UnixOdbcQuery final : public OdbcQuery {
     return code == SQL_NO_DATA ? Status() : Check(code, "the query failed");
   }
 
-  Result<Type> Describe(SQLUSMALLINT number) const {
+  Result<Type> Describe(Column& column) const {
+    const SQLUSMALLINT number = column.number;
     std::array<SQLCHAR, 1024> name{};
     SQLSMALLINT code = 0;
     SQLSMALLINT scale = 0;
@@ -299,6 +301,8 @@ class UnixOdbcQuery final : public OdbcQuery {
     odbc_.SQLColAttribute(statement_, number, SQL_DESC_UNSIGNED, nullptr, 0, nullptr, &is_unsigned);
     Type type = TypeOf(code, digits, scale, is_unsigned == SQL_TRUE);
     type.name = reinterpret_cast<const char*>(name.data());
+    column.kind = type.kind;
+    column.is_uuid = code == SQL_GUID;
     return type;
   }
 

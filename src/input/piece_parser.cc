@@ -153,6 +153,7 @@ Result<Fields> PieceParser::FitFields(const Piece& piece) {
 Status PieceParser::PackJson(const RecordSplitter& records) {
   if (!json_) json_.emplace(mapper_->mapping(), mapper_->converter());
   HB_TRY(json_->Parse(records.text()));
+  mapper_->SetGiven(json_->given());
   return Pack(json_->fields(), json_->others(), json_->size_bound(), records.line());
 }
 

@@ -129,7 +129,7 @@ Status RecordMapper::MapColumns(Fields fields) {
   }
   if (!mapping.options.null_deletes) return {};
   for (const Mapping::Column& column : mapping.columns) {
-    if (record_.values[column.field].data() == nullptr) {
+    if (record_.values[column.field].data() == nullptr && !IsMissing(column.field)) {
       AddOther(mapping.FamilyNumber(column.family), column.qualifier, {});
     }
   }
@@ -140,6 +140,7 @@ Status RecordMapper::MapSpread(const Mapping::Spread& spread, Fields fields) {
   const Mapping::Column& column = spread.column;
   const Type& type = mapping_->fields[column.field];
   const uint16_t family = mapping_->FamilyNumber(column.family);
+  if (IsMissing(column.field)) return {};
   if (!spread.name_field) {
     return converter_.ForEachEntry(type, spread.binary_names, column.binary, fields[column.field],
                                    [&](auto key, auto value) { AddOther(family, key, value); });

@@ -29,6 +29,9 @@ class RecordMapper {
     return {};
   }
 
+  // For the next records: a null field that is not marked here is only missing, and deletes
+  // nothing.
+  void SetGiven(std::span<const uint8_t> given) { given_ = given; }
   const MappedRecord& record() const { return record_; }
 
  private:
@@ -53,6 +56,7 @@ class RecordMapper {
   void AddOther(uint16_t family, std::string_view qualifier, std::string_view value);
   Status ListOthers();
   Status Blame(const Status& status, size_t field) const;
+  bool IsMissing(size_t field) const { return !given_.empty() && given_[field] == 0; }
   Span Since(size_t start) const { return {start, bytes_.size() - start}; }
   std::string_view View(Span span) const { return {bytes_.data() + span.start, span.size}; }
 
@@ -64,6 +68,7 @@ class RecordMapper {
   bool verbatim_;
   std::vector<const Mapping::Column*> typed_columns_;
 
+  std::span<const uint8_t> given_;
   MappedRecord record_;
   Buffer bytes_;
   Buffer named_cell_;

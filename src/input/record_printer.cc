@@ -46,7 +46,8 @@ Result<SourceFields> NameFields(const MappingOptions& options) {
 
 Result<std::unique_ptr<RecordPrinter>> RecordPrinter::Create(const MappingOptions& options,
                                                              const TextOptions& text) {
-  HB_ASSIGN(const SourceFields fields, NameFields(options));
+  HB_ASSIGN(SourceFields fields, NameFields(options));
+  fields.by_name = text.format == TextFormat::kJsonLines;
   HB_ASSIGN(Mapping mapping, Mapping::Resolve(options, fields));
   const TextFormat format = text.format.value_or(TextFormat::kTsv);
   HB_ASSIGN(const Dialect dialect, DialectOf(format, text));
@@ -83,7 +84,10 @@ RecordPrinter::RecordPrinter(Mapping mapping, const ValuePrinter::Style& style)
     if (spread.name_field) binary_[*spread.name_field] = spread.binary_names;
     if (!spread.name_field) maps_[spread.column.field] = &spread;
   }
-  for (const RowKey::Part& part : mapping_.key.parts()) binary_[part.field] = part.binary;
+  for (const RowKey::Part& part : mapping_.key.parts()) {
+    if (std::ranges::count(mapping_.columns, part.field, &Mapping::Column::field) == 0)
+      binary_[part.field] = part.binary;
+  }
 }
 
 Status RecordPrinter::AppendHeader(Buffer& out) {
@@ -160,8 +164,10 @@ Status RecordPrinter::PrintRow(Buffer& out) {
     }
   }
   HB_TRY(mapping_.key.Split(mapping_.fields, row_.view(), key_values_));
-  for (const RowKey::Part& part : mapping_.key.parts())
-    values_[part.field] = key_values_[part.field];
+  for (const RowKey::Part& part : mapping_.key.parts()) {
+    if (values_[part.field].data() == nullptr && binary_[part.field] == part.binary)
+      values_[part.field] = key_values_[part.field];
+  }
   if (named.empty()) return PrintRecord(newest, out);
 
   // Cells that one name fills make one record.

@@ -120,7 +120,9 @@ Status RowKey::Append(std::span<const Type> types, Fields fields, ValueConverter
     const Part& part = parts_[i];
     const Type& type = types[part.field];
     size_t start = out.size();
-    HB_ASSIGN(const bool present, converter.Append(type, part.binary, fields[part.field], out));
+    const Result<bool> appended = converter.Append(type, part.binary, fields[part.field], out);
+    if (!appended.ok()) return appended.status().Within("field " + Quote(part.name));
+    const bool present = *appended;
     const size_t size = out.size() - start;
     if (!present || (part.pad > 0 && size == 0)) {
       return parts_.size() == 1 ? InputError("the row key is {}", present ? "empty" : "null")
@@ -183,7 +185,7 @@ Status RowKey::CheckEnd(size_t number, const Type& type, size_t start, Buffer& o
 Status RowKey::Split(std::span<const Type> types, std::string_view row,
                      std::vector<std::string>& values) const {
   std::string_view rest = row.substr(salt_ > 0 ? 1 : 0);
-  bool fits = true;
+  bool fits = salt_ == 0 || row[0] == PhoenixSalt(rest, salt_);
   const auto take = [&](size_t size, bool last) {
     if (size == 0)
       size = last ? rest.size() : separator_.empty() ? SIZE_MAX : rest.find(separator_);
@@ -194,13 +196,18 @@ Status RowKey::Split(std::span<const Type> types, std::string_view row,
   };
   for (const Part& part : parts_) {
     const bool last = &part == &parts_.back();
-    if (part.md5 > 0) take(part.md5, last && IsHashOnly(part));
+    const std::string_view hash = part.md5 > 0 ? take(part.md5, last && IsHashOnly(part)) : "";
     if (IsHashOnly(part)) continue;
     std::string& value = values[part.field];
     value = take(FixedSize(part, types[part.field]), last);
+    if (part.md5 > 0) {
+      std::array<char, kMd5Digits> digits{};
+      PutMd5(value, digits);
+      fits = fits && std::string_view(digits.data(), part.md5) == hash;
+    }
     if (part.reverse) std::ranges::reverse(value);
   }
-  return fits ? Status() : InputError("the row key cannot be divided as --key says");
+  return fits ? Status() : InputError("the row key cannot be divided as --key and --salt say");
 }
 
 }  // namespace hbulk

@@ -4,6 +4,16 @@
 #include "hbulk/base/text.h"
 
 namespace hbulk {
+namespace {
+
+Status IncompleteEntry(std::string_view text) {
+  return InputError(
+      "a map's entry in {} lacks a key or a value; check --collection-delimiter and "
+      "--map-key-delimiter, or give --lenient",
+      Quote(text));
+}
+
+}  // namespace
 
 Status ValueConverter::Tolerate(const Status& fault) {
   altered_ = true;
@@ -107,6 +117,8 @@ Status ValueConverter::AppendCollection(const Type& type, std::string_view text,
       continue;
     }
     HB_TRY(AppendInCollection(type.members[0], nesting.TakeItem(item, level + 1), level + 2, out));
+    if (item.data() == nullptr && options_.manner != Manner::kHive)
+      HB_TRY(Tolerate(IncompleteEntry(text)));
     out.Push(separators[1]);
     HB_TRY(AppendInCollection(type.members[1], item, level + 2, out));
   }
@@ -128,10 +140,7 @@ Status ValueConverter::ForEachEntry(const Type& map, bool binary_keys, bool bina
     entry_.Resize(0);
     HB_ASSIGN(const bool has_key, AppendMember(map.members[0], binary_keys, key, 2, entry_));
     if (!has_key || value.data() == nullptr) {
-      HB_TRY(Tolerate(
-          InputError("the map's entry {} lacks a key or a value; check --collection-delimiter and "
-                     "--map-key-delimiter, or give --lenient to drop it",
-                     Quote(entry))));
+      HB_TRY(Tolerate(IncompleteEntry(entry)));
       continue;
     }
     const size_t key_size = entry_.size();

@@ -13,6 +13,26 @@
 
 namespace hbulk {
 
+namespace {
+
+// An import that is killed while it builds leaves copies on HBase's file system. A note in its
+// scratch directory lets the next one remove them.
+Result<ScratchDirectory> ClaimScratch(const Cluster& cluster, const std::string& parent,
+                                      const Stager* stager) {
+  const std::string note = "/staging";
+  const auto remove_copies = [&](const std::string& abandoned) {
+    const Result<std::string> path = ReadSmallFile(LocalFiles(), abandoned + note, 64 * kKiB);
+    if (!path.ok() || !IsStagingDirectory(*path)) return;
+    if (const auto files = cluster.FileSystemOf(*path); files.ok()) (void)(*files)->Remove(*path);
+  };
+  HB_TRY(CreateDirectories(parent));
+  HB_ASSIGN(ScratchDirectory scratch, ScratchDirectory::Create(parent, remove_copies));
+  if (stager != nullptr) HB_TRY(WriteFileDurably(scratch.path() + note, stager->directory()));
+  return scratch;
+}
+
+}  // namespace
+
 Result<ImportSummary> Import(const ImportOptions& options) {
   const Destination& destination = options.destination;
   BuildOptions build = options.build;
@@ -26,15 +46,21 @@ Result<ImportSummary> Import(const ImportOptions& options) {
     build.policy.expired_before[""] = NowMillis() - int64_t{*ttl} * 1000;
   }
   const bool temporary = output.directory.empty();
-  if (temporary) {
-    const std::string& parent = output.resources.tmp_dir;
-    output.directory = ResolvePath((parent.empty() ? "." : parent) + "/hbulk-import-" +
-                                   RandomName().substr(0, 12));
-  }
+  const std::string& tmp_dir = output.resources.tmp_dir;
+  const std::string directory = temporary
+                                    ? ResolvePath((tmp_dir.empty() ? "." : tmp_dir) +
+                                                  "/hbulk-import-" + RandomName().substr(0, 12))
+                                    : output.directory;
   std::unique_ptr<Stager> stager;
   if (destination.method == LoadMethod::kBulk) {
-    HB_ASSIGN(stager,
-              OpenStaging(cluster, destination, table.has_value(), ParentOf(output.directory)));
+    HB_ASSIGN(stager, OpenStaging(cluster, destination, table.has_value(), ParentOf(directory)));
+  }
+  HB_ASSIGN(std::optional<ScratchDirectory> scratch,
+            ClaimScratch(cluster, ParentOf(directory), stager.get()));
+  if (temporary) {
+    output.directory = scratch->path() + "/out";
+    if (build.input.max_bad > 0 && build.input.rejects.empty() && !output.dry_run)
+      build.input.rejects = directory + ".rejects";
   }
   // A failed upload must not cost the build: the load tries again, and reports it.
   std::atomic<bool> uploading = stager != nullptr;
@@ -50,7 +76,12 @@ Result<ImportSummary> Import(const ImportOptions& options) {
                   .table_regions = summary.build.splits.size() + 1};
   if (output.dry_run) return summary;
 
-  const LoadOptions load{.directory = output.directory,
+  if (temporary) {
+    HB_TRY(SharedLocalFiles().SetMode(output.directory, 0700));
+    HB_TRY(Rename(output.directory, directory));
+  }
+  scratch.reset();  // From here on, a journal knows what there is.
+  const LoadOptions load{.directory = directory,
                          .destination = destination,
                          .cluster = build.cluster,
                          .families = summary.build.families,
@@ -67,7 +98,7 @@ Result<ImportSummary> Import(const ImportOptions& options) {
                               loaded.status().message(), partial ? "partly" : "not yet",
                               ResumeCommand(load)));
   }
-  if (temporary) HB_TRY(RemoveTree(output.directory));
+  if (temporary) HB_TRY(RemoveTree(directory));
   HB_ASSIGN(summary.load, std::move(loaded));
   return summary;
 }

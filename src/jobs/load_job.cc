@@ -63,7 +63,9 @@ Result<LoadSummary> LoadJob::Run() {
   if (read_back_) {
     HB_ASSIGN(Catalog* const catalog, cluster_.catalog());
     HB_ASSIGN(const TableName table, TableName::Parse(summary_.table));
-    HB_ASSIGN(summary_.cells_verified, read_back_->Check(*catalog, table));
+    const Result<uint64_t> found = read_back_->Check(*catalog, table);
+    if (!found.ok()) return InputError("the cells are loaded, but {}", found.status().message());
+    summary_.cells_verified = *found;
   }
   summary_.seconds = clock.Seconds();
   return summary_;

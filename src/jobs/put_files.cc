@@ -32,8 +32,9 @@ Status PutFiles(std::span<const StoreFile> files, ThriftCatalog& gateway, const 
   pipeline.AddParallel([&](size_t slot) {
     std::vector<Cell> cells;
     for (const CellMerge::Entry entry : merge.cells(slot)) cells.push_back(entry.cell().ToCell({}));
-    started = true;
-    return gateway.Write(table, cells);
+    Status written = gateway.Write(table, cells);
+    if (written.message().find("AccessDenied") == std::string_view::npos) started = true;
+    return written;
   });
   Status status = pipeline.Run();
   return status.ok() || !started ? status

@@ -67,20 +67,23 @@ Result<uint64_t> ReadBack::Check(Catalog& catalog, const TableName& table) const
     const Expected& wanted = cells_[i];
     std::string trouble = "a delete marker or the TTL hides it";
     const TableScan scan{wanted.row, wanted.row + '\0', {{wanted.family, wanted.qualifier}}};
-    HB_TRY(catalog.Scan(table, scan, [&](std::span<const Cell> cells) -> Result<bool> {
-      for (const Cell& cell : cells) {
-        if (cell.timestamp > wanted.timestamp)
-          trouble = fmt::format("a newer cell, at {}, hides it", cell.timestamp);
-        if (cell.timestamp == wanted.timestamp)
-          trouble = Hash(cell.value) == wanted.value_hash
-                        ? ""
-                        : "another value with that timestamp hides it";
-      }
-      return true;
-    }));
+    HB_TRY(catalog
+               .Scan(table, scan,
+                     [&](std::span<const Cell> cells) -> Result<bool> {
+                       for (const Cell& cell : cells) {
+                         if (cell.timestamp > wanted.timestamp)
+                           trouble = fmt::format("a newer cell, at {}, hides it", cell.timestamp);
+                         if (cell.timestamp == wanted.timestamp)
+                           trouble = Hash(cell.value) == wanted.value_hash
+                                         ? ""
+                                         : "another value with that timestamp hides it";
+                       }
+                       return true;
+                     })
+               .Within("they cannot be read back"));
     if (trouble.empty()) return {};
     return InputError(
-        "the cells are loaded, but a read does not show the one at {}, timestamp {}: {}; to "
+        "a read does not show the one at {}, timestamp {}: {}; to "
         "outrank what is in the table, load with a later timestamp",
         DescribeColumn({wanted.row, wanted.family, wanted.qualifier}), wanted.timestamp, trouble);
   }));

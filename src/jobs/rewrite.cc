@@ -94,7 +94,7 @@ class FamilyRewriter {
            count < files.size() && (count < 2 || bytes < memory_.overlap_bytes());) {
         bytes += OverlapBytes(files.subspan(count++, 1));
       }
-      const std::string directory = fmt::format("{}/{}", scratch.path(), merged.size());
+      const std::string directory = fmt::format("{}/{:09}", scratch.path(), merged.size());
       HB_ASSIGN(
           const Manifest written,
           Merge(files.first(count), {},
@@ -106,9 +106,10 @@ class FamilyRewriter {
       files = files.subspan(count);
     }
     scratch_ = std::move(scratch);
-    std::ranges::reverse(merged);  // The later one wins.
     HB_ASSIGN(std::vector<StoreFile> opened,
               OpenStoreFiles(LocalFiles(), merged, memory_.threads()));
+    // HBase's ranking of files must not undo the groups' order.
+    std::ranges::sort(opened, {}, [](const StoreFile& file) { return file.reader->file().name(); });
     for (StoreFile& file : opened) file.is_bulk = false;
     return opened;
   }

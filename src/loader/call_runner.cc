@@ -7,22 +7,35 @@
 
 namespace hbulk {
 
+Status CallRunner::MoveSources(const LoadCall& call, const SharedFileSystem& files) {
+  for (const LoadCall::File& file : call.files) {
+    const Result<bool> moved = file.is_moved() ? files.Move(file.file.path, file.staged) : true;
+    if (moved.ok() && *moved) continue;
+    // No server has heard of the call, so a file's absence proves nothing.
+    HB_TRY(Reclaim(files, call, {}).status());
+    HB_TRY(journal_.RecordOutcome(call.id, {}));
+    HB_TRY(moved.status());
+    return IoError(
+        "{} has vanished. If a server took it but could not open it, it is in the region's "
+        "directory, and shows once the region is reopened; otherwise build it again",
+        file.file.path);
+  }
+  return {};
+}
+
 Result<bool> CallRunner::Ask(const LoadCall& call, const Region& region,
                              const SharedFileSystem& files) const {
   std::vector<HBaseClient::FamilyFile> request;
-  for (const LoadCall::File& file : call.files) {
-    if (file.is_moved()) {
-      HB_ASSIGN(const bool moved, files.Move(file.file.path, file.staged));
-      if (!moved) return IoError("{} has vanished", file.file.path);
-    }
+  request.reserve(call.files.size());
+  for (const LoadCall::File& file : call.files)
     request.push_back({file.file.family, files.UriOf(file.staged)});
-  }
   HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
   HB_ASSIGN(const std::optional<DelegationToken> delegation, files.TokenForServers());
   return hbase->BulkLoad(region, request, call.token, delegation);
 }
 
 Result<bool> CallRunner::Send(const LoadCall& call, const Region& region, Stager& stager) {
+  HB_TRY(MoveSources(call, stager.files()));
   const Result<bool> reply = Ask(call, region, stager.files());
   if (reply.ok() && *reply) {
     HB_TRY(RecordLoaded(call));

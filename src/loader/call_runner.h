@@ -25,6 +25,7 @@ class CallRunner {
   Result<bool> Settle(const LoadCall& call, const Result<bool>& reply, Stager* stager);
 
  private:
+  Status MoveSources(const LoadCall& call, const SharedFileSystem& files);
   Result<bool> Ask(const LoadCall& call, const Region& region, const SharedFileSystem& files) const;
   Status RecordLoaded(const LoadCall& call);
   void Note(std::string text);

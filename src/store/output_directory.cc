@@ -68,6 +68,7 @@ Result<LocalFile> Lock(const std::string& work, const std::string& path) {
   HB_TRY(CreateDirectories(work));
   // Whatever is in there gets removed, so a link must not lead elsewhere.
   HB_TRY(LocalFile::Open(work, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).status());
+  chmod(work.c_str(), S_IRWXU);  // Where modes cannot be set, they do not guard anything either.
   HB_ASSIGN(LocalFile lock, LocalFile::Open(work + "/lock", O_RDWR | O_CREAT | O_NOFOLLOW));
   struct stat facts{};
   if (!lock.TryLock() || (fstat(lock.descriptor(), &facts) == 0 && facts.st_nlink == 0)) {

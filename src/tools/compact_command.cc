@@ -66,7 +66,7 @@ class CompactCommand final : public Command {
     return {"compact", "Merge HFiles as HBase's compaction would, with no cluster",
             R"(  hbulk compact day1 day2 day3 -o merged --table orders --conf /etc/hbase/conf
   hbulk compact copy-of-table-dir -o out --major --compression zstd --encoding fast_diff
-Without options it is a minor compaction that keeps every marker and version: only cells that a
+Without options it is a minor compaction that expires nothing and keeps every version: only what a
 marker masks, and losers among equal keys, are dropped. Files keep their settings unless told.)"};
   }
 
