@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(hbulk VERSION 0.1.0 DESCRIPTION "Gets data into HBase" LANGUAGES CXX)
 
 option(HBULK_BUILD_TESTS "Build the unit tests" OFF)
-option(HBULK_BUILD_BENCHMARKS "Build the input generator and the kernel benchmarks" OFF)
+option(HBULK_BUILD_BENCHMARKS "Build the benchmark programs" OFF)
 set(HBULK_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -15,8 +15,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition)
-# GCC 12 sees overlaps in std::string that are not there.
+# GCC 12 sees overlaps in std::string, and unset bytes in std::optional, that are not there.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(HBULK_SANITIZE)
   add_compile_options(-fsanitize=${HBULK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

@@ -1,8 +1,5 @@
 find_package(benchmark REQUIRED)
 
-add_executable(hbulk_generate generate.cc)
-target_link_libraries(hbulk_generate PRIVATE fmt::fmt)
-
 add_executable(hbulk_add_cells add_cells.cc)
 target_link_libraries(hbulk_add_cells PRIVATE hbulk_jobs)
 

@@ -20,7 +20,6 @@ from harness.program import PROGRAM, build, hbulk
 from harness.records import TIMESTAMP
 
 DIRECTORY = BUILD.parent / "bench"
-GENERATOR = PROGRAM.with_name("hbulk_generate")
 ADD_CELLS = PROGRAM.with_name("hbulk_add_cells")
 FLOOR = PROGRAM.with_name("hbulk_floor")
 CORES = len(os.sched_getaffinity(0))
@@ -28,11 +27,12 @@ CORES = len(os.sched_getaffinity(0))
 
 @dataclass(frozen=True)
 class Workload:
-    """A shape of generate.cc. Its columns go to the family `d`."""
+    """What `hbulk bench --emit` writes, given `generator`. Its columns go to the family `d`."""
 
     shape: str
     rows: int
     qualifiers: tuple[str, ...]
+    generator: str = ""
 
     @property
     def columns(self) -> str:
@@ -52,11 +52,11 @@ class Workload:
         """Generated on first use, and again after the generator's source has changed."""
         suffix = "csv" if self.shape.endswith("csv") else "tsv"
         path = DIRECTORY / f"{self.shape}-{self.rows}.{suffix}"
-        source = Path(__file__).with_name("generate.cc")
+        source = Path(__file__).parents[1] / "src" / "jobs" / "generator.cc"
         if not path.exists() or path.stat().st_mtime < source.stat().st_mtime:
             partial = path.with_suffix(".partial")
-            with partial.open("wb") as out:
-                subprocess.run([GENERATOR, self.shape, str(self.rows)], stdout=out, check=True)
+            options = ["--rows", self.rows, "--format", suffix, *self.generator.split()]
+            hbulk("bench", *options, "--emit", partial)
             partial.replace(path)
         return path
 

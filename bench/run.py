@@ -5,16 +5,16 @@ import functools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from bench import loading
+from bench import compaction, inputs, loading, security
 from bench.measure import ADD_CELLS, COLUMNS, CORES, FLOOR, ORDERS, Bench, Figure, Workload
 from harness import HarnessError
 from harness.program import scan
 
 SHAPES = [
-    Workload("long-keys", 2_500_000, COLUMNS),
-    Workload("sorted", 5_000_000, COLUMNS),
-    Workload("tiny-columns", 400_000, tuple(f"c{i}" for i in range(100))),
-    Workload("large-values", 200_000, ("body",)),
+    Workload("long-keys", 2_500_000, COLUMNS, "--key-prefix 63"),
+    Workload("sorted", 5_000_000, COLUMNS, "--key-order sorted"),
+    Workload("tiny-columns", 400_000, tuple(f"c{i}" for i in range(100)), "--columns 100 --value-size 2"),
+    Workload("large-values", 200_000, ("body",), "--columns 1 --value-size 4K"),
     Workload("quoted-csv", 5_000_000, COLUMNS),
 ]
 SNAPPY = "--compression snappy --regions 16"
@@ -114,6 +114,9 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "tenfold": tenfold,
     "start-up": start_up,
     **loading.CASES,
+    **compaction.CASES,
+    **inputs.CASES,
+    **security.CASES,
     **{w.shape: functools.partial(against_java_writer, w, "snappy", None) for w in SHAPES},
 }
 

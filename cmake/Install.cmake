@@ -11,6 +11,7 @@ target_include_directories(hbulk_library INTERFACE
                            $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/library>)
 
 install(TARGETS hbulk)
+install(FILES src/spark/hbulk_spark.py DESTINATION ${CMAKE_INSTALL_DATADIR}/hbulk)
 install(TARGETS hbulk_library hbulk_base hbulk_hfile hbulk_sort hbulk_input hbulk_store
                 hbulk_cluster hbulk_loader hbulk_jobs
         EXPORT hbulk INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

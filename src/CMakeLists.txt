@@ -16,7 +16,7 @@ hbulk_layer(input USES base hfile sort
 hbulk_layer(store USES base hfile LINKS PkgConfig::hbulk_formats ${json})
 hbulk_layer(cluster USES base hfile LINKS PkgConfig::hbulk_network ${hbulk_zookeeper} ${CMAKE_DL_LIBS} ${json})
 hbulk_layer(loader USES store cluster LINKS ${json})
-hbulk_layer(jobs USES input loader)
+hbulk_layer(jobs USES input loader LINKS ${json})
 hbulk_layer(tools USES jobs LINKS CLI11::CLI11 taocpp::pegtl ${json})
 target_compile_definitions(hbulk_tools PRIVATE HBULK_VERSION="${PROJECT_VERSION}")
 foreach(layer input cluster)
@@ -35,6 +35,12 @@ set_source_files_properties(input/separators.cc PROPERTIES SKIP_UNITY_BUILD_INCL
 foreach(layer tools cluster loader)
   target_compile_options(hbulk_${layer} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
+
+# The program carries its Spark driver, so that it works wherever it is copied.
+file(READ spark/hbulk_spark.py driver)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS spark/hbulk_spark.py)
+file(CONFIGURE OUTPUT spark_driver.inc CONTENT "R\"python(@driver@)python\"\n" @ONLY)
+target_include_directories(hbulk_tools SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(hbulk tools/main.cc)
 target_link_libraries(hbulk PRIVATE hbulk_tools)

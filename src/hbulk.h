@@ -4,6 +4,7 @@
 #include "hbulk/base/interrupt.h"
 #include "hbulk/hfile/reader.h"
 #include "hbulk/hfile/writer.h"
+#include "hbulk/jobs/bench.h"
 #include "hbulk/jobs/build.h"
 #include "hbulk/jobs/bulk_writer.h"
 #include "hbulk/jobs/compact.h"

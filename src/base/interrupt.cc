@@ -6,13 +6,17 @@ namespace hbulk {
 namespace {
 
 std::atomic<bool> interrupted{false};
+thread_local int shields = 0;
 
 }  // namespace
 
 void RequestInterrupt() { interrupted = true; }
 
 Status CheckInterrupt() {
-  return interrupted ? Status(Status::Code::kInterrupted, "interrupted") : Status();
+  return interrupted && shields == 0 ? Status(Status::Code::kInterrupted, "interrupted") : Status();
 }
+
+InterruptShield::InterruptShield() { ++shields; }
+InterruptShield::~InterruptShield() { --shields; }
 
 }  // namespace hbulk

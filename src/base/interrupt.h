@@ -11,4 +11,13 @@ void RequestInterrupt();
 // kInterrupted once RequestInterrupt has been called.
 Status CheckInterrupt();
 
+// While one exists, its thread is not interrupted, so that it can wait for a server to clean up.
+class InterruptShield {
+ public:
+  InterruptShield();
+  InterruptShield(const InterruptShield&) = delete;
+  InterruptShield& operator=(const InterruptShield&) = delete;
+  ~InterruptShield();
+};
+
 }  // namespace hbulk

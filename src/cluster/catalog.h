@@ -44,6 +44,8 @@ class Catalog {
   // Also creates the namespace, if need be. Returns once the table is in service.
   virtual Status Create(const TableDescriptor& table, std::span<const std::string> splits) = 0;
 
+  // Disables and deletes it. A table that is not there counts as dropped.
+  virtual Status Drop(const TableName& table) = 0;
   virtual Status Scan(const TableName& table, const TableScan& scan, const CellBatchSink& sink) = 0;
 };
 

@@ -88,6 +88,8 @@ service Gateway {
   list<NameSpace> listNamespaceDescriptors() throws (1: ServerError error)
   void createNamespace(1: NameSpace name_space) throws (1: ServerError error)
   void createTable(1: Table table, 2: list<binary> split_keys) throws (1: ServerError error)
+  void disableTable(1: TableName name) throws (1: ServerError error)
+  void deleteTable(1: TableName name) throws (1: ServerError error)
   void putMultiple(1: binary table, 2: list<Row> puts) throws (1: ServerError error)
   list<Delete> deleteMultiple(1: binary table, 2: list<Delete> deletes) throws (1: ServerError error)
   i32 openScanner(1: binary table, 2: Scan scan) throws (1: ServerError error)

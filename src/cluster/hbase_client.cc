@@ -86,6 +86,13 @@ Status HBaseClient::Create(const TableDescriptor& table, std::span<const std::st
   return master_.CreateTable(table, splits);
 }
 
+Status HBaseClient::Drop(const TableName& table) {
+  HB_ASSIGN(const TableState state, State(table));
+  if (state.enabled) HB_TRY(master_.DisableTable(table));
+  const Status deleted = state.exists ? master_.DeleteTable(table) : Status();
+  return deleted.code() == Status::Code::kNotFound ? Status() : deleted;
+}
+
 // In hbase:meta, a table's own row is its name, and a region's is "table,start key,id". The order
 // there compares the table first, and a space is the least character of a name.
 Result<HBaseClient::TableState> HBaseClient::ReadState(const TableName& table, size_t max_regions) {

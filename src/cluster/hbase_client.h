@@ -33,6 +33,7 @@ class HBaseClient final : public Catalog {
   Result<std::optional<TableDescriptor>> Describe(const TableName& table) override;
   Result<std::vector<Region>> Regions(const TableName& table) override;
   Status Create(const TableDescriptor& table, std::span<const std::string> splits) override;
+  Status Drop(const TableName& table) override;
   Status Scan(const TableName& table, const TableScan& scan, const CellBatchSink& sink) override;
 
   // Waits while the table is being created, enabled or disabled.

@@ -75,6 +75,18 @@ Status MasterClient::CreateTable(const TableDescriptor& table,
   return RunProcedure("CreateTable", request);
 }
 
+Status MasterClient::AddFamilies(const TableDescriptor& table) {
+  rpc::TableSchema schema;
+  Fill(table, schema);
+  for (const rpc::TableSchema::Family& family : schema.families()) {
+    rpc::AddFamilyRequest request;
+    *request.mutable_table() = schema.table();
+    *request.mutable_family() = family;
+    HB_TRY(RunProcedure("AddColumn", request));
+  }
+  return {};
+}
+
 Status MasterClient::ChangeTable(std::string_view method, const TableName& table) {
   rpc::TableRequest request;
   Fill(table, *request.mutable_table());

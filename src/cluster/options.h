@@ -36,7 +36,7 @@ struct ClusterOptions {
 
 // Such a property is never printed.
 inline bool IsSecretProperty(std::string_view key) {
-  return key.find("password") != std::string_view::npos;
+  return key.find("assword") != std::string_view::npos;
 }
 
 }  // namespace hbulk

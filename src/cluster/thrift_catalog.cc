@@ -166,6 +166,14 @@ Status ThriftCatalog::Create(const TableDescriptor& table, std::span<const std::
       [&](Client& client) { client.createTable(request, {splits.begin(), splits.end()}); });
 }
 
+Status ThriftCatalog::Drop(const TableName& table) {
+  return Run([&](Client& client) {
+    if (!client.tableExists(NameOf(table))) return;
+    if (client.isTableEnabled(NameOf(table))) client.disableTable(NameOf(table));
+    client.deleteTable(NameOf(table));
+  });
+}
+
 // A scanner lives in one gateway, so all of a scan uses one connection.
 Status ThriftCatalog::Scan(const TableName& table, const TableScan& scan,
                            const CellBatchSink& sink) {

@@ -20,6 +20,7 @@ class ThriftCatalog final : public Catalog {
   Result<std::vector<Region>> Regions(const TableName& table) override;
   Status CheckCanCreate() const override;
   Status Create(const TableDescriptor& table, std::span<const std::string> splits) override;
+  Status Drop(const TableName& table) override;
   Status Scan(const TableName& table, const TableScan& scan, const CellBatchSink& sink) override;
 
   // Writes sorted cells as Puts and Deletes with their own timestamps, so it is safe to repeat.

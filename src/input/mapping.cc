@@ -57,7 +57,9 @@ class Resolver {
   // Makes fields() from the source's names and the schema, and `order_` for --columns.
   Status SettleFields() {
     for (const Type& field : source_.fields) {
-      fields().push_back(options_.manner == Manner::kSqoop ? field : Type{.name = field.name});
+      fields().push_back(options_.manner == Manner::kSqoop || field.is_collection()
+                             ? field
+                             : Type{.name = field.name});
     }
     std::vector<Type> schema;
     if (!options_.schema.empty()) {

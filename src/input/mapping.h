@@ -16,8 +16,8 @@ namespace hbulk {
 struct SourceFields {
   static SourceFields Named(std::span<const std::string> names);
 
-  // Empty if it does not know their names. Only a database knows their types, and those count only
-  // where a binary form or Sqoop's text is wanted.
+  // Empty if it does not know their names. Only a query knows their types, and those count only
+  // for collections and timestamps, and where a binary form or Sqoop's text is wanted.
   std::vector<Type> fields;
   ValueSyntax syntax;
   bool by_name = false;  // As in JSON, where each record names the fields that it has.

@@ -1,5 +1,6 @@
 #include "hbulk/input/odbc.h"
 
+#include <fmt/format.h>
 #include <sql.h>
 #include <sqlext.h>
 
@@ -174,11 +175,17 @@ class UnixOdbcQuery final : public OdbcQuery {
 
   Result<std::vector<std::string>> PrimaryKey(const std::string& schema,
                                               const std::string& table) override {
+    // SQLite's driver lists them in the table's order.
+    const bool sqlite = Info(SQL_DBMS_NAME) == "SQLite";
+    HB_TRY(sqlite
+               ? Execute(fmt::format("SELECT 1, 2, 3, name FROM pragma_table_info(CAST(x'{:02x}' "
+                                     "AS TEXT)) WHERE pk > 0 ORDER BY pk",
+                                     fmt::join(std::as_bytes(std::span(table)), "")))
+               : Check(odbc_.SQLPrimaryKeys(statement_, nullptr, 0,
+                                            schema.empty() ? nullptr : OdbcText(schema),
+                                            schema.empty() ? 0 : SQL_NTS, OdbcText(table), SQL_NTS),
+                       "cannot look up the primary key"));
     constexpr SQLUSMALLINT kColumnName = 4;
-    HB_TRY(Check(
-        odbc_.SQLPrimaryKeys(statement_, nullptr, 0, schema.empty() ? nullptr : OdbcText(schema),
-                             schema.empty() ? 0 : SQL_NTS, OdbcText(table), SQL_NTS),
-        "cannot look up the primary key"));
     std::vector<std::string> names;
     for (Buffer name; SQL_SUCCEEDED(odbc_.SQLFetch(statement_)); name.Clear()) {
       HB_TRY(GetData(kColumnName, SQL_C_CHAR, kKiB, name).status());

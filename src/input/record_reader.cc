@@ -58,9 +58,13 @@ Status RecordReader::Account(Slot& slot, const RejectSink& rejects) {
     const Status reason = bad.reason.Within(Locate(slot.first_line + bad.line));
     if (bad.fatal) return reason;
     if (++counts_.rejected > max_bad) {
-      return InputError("{}\n{}", reason.message(),
-                        max_bad == 0 ? "To set bad records aside and go on, give --max-bad N."
-                                     : "That is one more bad record than --max-bad allows.");
+      return InputError(
+          "{}\n{}", reason.message(),
+          max_bad == 0 && source_.settings().options.mapping.manner == Manner::kImportTsv
+              ? "Check importtsv.separator. To skip bad lines as ImportTsv does, give --lenient, "
+                "or --max-bad N."
+          : max_bad == 0 ? "To set bad records aside and go on, give --max-bad N."
+                         : "That is one more bad record than --max-bad allows.");
     }
     HB_TRY(rejects(bad.text, reason.message()));
   }

@@ -170,7 +170,7 @@ Status RowKey::CheckEnd(size_t number, const Type& type, size_t start, Buffer& o
     if (text.find(separator_) == size) return {};
     return InputError(
         "the row key's part {} holds the separator {}, so two keys could collide; choose another "
-        "--key-separator",
+        "--key-separator, or give --lenient to join the parts anyway",
         Quote(text.substr(0, size)), Quote(separator_));
   }
   size_t usual = (*sizes_)[number];

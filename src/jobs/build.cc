@@ -39,18 +39,8 @@ Result<std::unique_ptr<RecordSource>> OpenSource(const BuildOptions& options,
                                                  const MemoryPlan& memory,
                                                  const FileSystem& file_system,
                                                  const std::vector<FileStatus>& files) {
-  SourceSettings settings{options.input, timestamps, memory.max_record_size()};
-  for (const auto& [family, ignored] : options.output.files.table) {
-    settings.table_families.push_back(family);
-  }
+  const SourceSettings settings = SettingsOfSource(options, timestamps, memory);
   return files.empty() ? OpenSqlSource(settings) : OpenTextSource(settings, file_system, files);
-}
-
-// Unless a table or an option decides the regions, a salt does.
-bool IsSplitBySalt(const BuildOptions& options) {
-  const OutputOptions& output = options.output;
-  return options.input.mapping.salt > 0 && output.regions.count == 0 &&
-         output.regions.splits.empty() && output.files.table.empty();
 }
 
 Status ReadAll(RecordReader& reader, size_t threads, const RecordSink& sink, RejectsFile& rejects,
@@ -60,6 +50,20 @@ Status ReadAll(RecordReader& reader, size_t threads, const RecordSink& sink, Rej
 }
 
 }  // namespace
+
+SourceSettings SettingsOfSource(const BuildOptions& options, const TimestampRule& timestamps,
+                                const MemoryPlan& memory) {
+  SourceSettings settings{options.input, timestamps, memory.max_record_size()};
+  for (const auto& [family, ignored] : options.output.files.table)
+    settings.table_families.push_back(family);
+  return settings;
+}
+
+bool IsSplitBySalt(const BuildOptions& options) {
+  const OutputOptions& output = options.output;
+  return options.input.mapping.salt > 0 && output.regions.count == 0 &&
+         output.regions.splits.empty() && output.files.table.empty();
+}
 
 Status FitToTable(const Cluster& cluster, const std::optional<TableDescriptor>& table,
                   BuildOptions& options) {

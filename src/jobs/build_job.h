@@ -2,9 +2,18 @@
 
 #include "hbulk/base/file.h"
 #include "hbulk/cluster/cluster.h"
+#include "hbulk/input/record_source.h"
 #include "hbulk/jobs/build.h"
+#include "hbulk/jobs/memory_plan.h"
 
 namespace hbulk {
+
+// `options` must outlive the result.
+SourceSettings SettingsOfSource(const BuildOptions& options, const TimestampRule& timestamps,
+                                const MemoryPlan& memory);
+
+// Unless a table or an option decides the regions, a salt does.
+bool IsSplitBySalt(const BuildOptions& options);
 
 // Gives `options` the regions and settings of the table, or if there is none yet, regions that suit
 // a new one.

@@ -1,10 +1,31 @@
 #include "hbulk/jobs/hdfs_output.h"
 
+#include <set>
+
 #include "hbulk/base/errors.h"
 #include "hbulk/base/pipeline.h"
 #include "hbulk/base/random_name.h"
 
 namespace hbulk {
+
+Status MoveFiles(const SharedFileSystem& files, const HdfsOutput::Moves& moves,
+                 const std::string& directory) {
+  constexpr size_t kMovesAtOnce = 16;
+  std::set<std::string> families;
+  for (const auto& [from, to] : moves)
+    families.insert(directory + "/" + to.substr(0, to.rfind('/')));
+  for (const std::string& family : families) {
+    HB_TRY(IsLocalPath(family) ? CreateDirectories(family) : files.MakeDirectory(family));
+  }
+  return ParallelFor(kMovesAtOnce, moves.size(), [&](size_t i) -> Status {
+    HB_ASSIGN(const bool moved, files.Move(moves[i].first, directory + "/" + moves[i].second));
+    return moved ? Status()
+                 : IoError(
+                       "{} is not there; the output must be on HDFS, or on a file system that all "
+                       "the machines share",
+                       moves[i].first);
+  });
+}
 
 Result<HdfsOutput> HdfsOutput::Prepare(const Cluster& cluster, BuildOptions& options) {
   std::string& directory = options.output.directory;
@@ -27,10 +48,11 @@ Status HdfsOutput::CheckAbsent() const {
   return exists ? UsageError("{} exists; remove it, or name another directory", path_) : Status();
 }
 
-Status HdfsOutput::Commit() const {
+Status HdfsOutput::Commit(const Moves& adopted) const {
   const std::string hidden = path_.substr(0, path_.rfind('/')) + "/.hbulk-tmp-" + RandomName();
   const auto publish = [&]() -> Status {
     HB_TRY(Upload(hidden));
+    HB_TRY(MoveFiles(*files_, adopted, hidden));
     // Onto a directory, HDFS would rename into it.
     HB_TRY(CheckAbsent());
     HB_ASSIGN(const bool moved, files_->Move(hidden, path_));

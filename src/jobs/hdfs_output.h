@@ -14,7 +14,9 @@ class HdfsOutput {
   // outlive the result.
   static Result<HdfsOutput> Prepare(const Cluster& cluster, BuildOptions& options);
 
-  Status Commit() const;
+  // `adopted` are files that are on this HDFS already, each with its path in the directory.
+  using Moves = std::vector<std::pair<std::string, std::string>>;
+  Status Commit(const Moves& adopted = {}) const;
 
  private:
   HdfsOutput(const SharedFileSystem& files, std::string path, ScratchDirectory scratch)
@@ -28,5 +30,8 @@ class HdfsOutput {
   std::string path_;
   ScratchDirectory scratch_;
 };
+
+Status MoveFiles(const SharedFileSystem& files, const HdfsOutput::Moves& moves,
+                 const std::string& directory);
 
 }  // namespace hbulk

@@ -4,6 +4,7 @@
 #include "hbulk/base/random_name.h"
 #include "hbulk/base/stopwatch.h"
 #include "hbulk/jobs/build_job.h"
+#include "hbulk/jobs/import_job.h"
 #include "hbulk/jobs/load_checks.h"
 #include "hbulk/jobs/load_job.h"
 #include "hbulk/jobs/prepare_output.h"
@@ -23,7 +24,7 @@ Result<ScratchDirectory> ClaimScratch(const Cluster& cluster, const std::string&
   const auto remove_copies = [&](const std::string& abandoned) {
     const Result<std::string> path = ReadSmallFile(LocalFiles(), abandoned + note, 64 * kKiB);
     if (!path.ok() || !IsStagingDirectory(*path)) return;
-    if (const auto files = cluster.FileSystemOf(*path); files.ok()) (void)(*files)->Remove(*path);
+    (void)RemoveDirectory(cluster, *path);
   };
   HB_TRY(CreateDirectories(parent));
   HB_ASSIGN(ScratchDirectory scratch, ScratchDirectory::Create(parent, remove_copies));
@@ -33,18 +34,51 @@ Result<ScratchDirectory> ClaimScratch(const Cluster& cluster, const std::string&
 
 }  // namespace
 
+Status FitToDestination(const Cluster& cluster, const Destination& destination,
+                        const std::optional<TableDescriptor>& table, BuildOptions& build) {
+  if (table && destination.atomic) return TableExistsAlready(table->name);
+  build.create = destination.create;
+  std::optional<TableDescriptor> future = table;
+  if (future) {
+    HB_ASSIGN(TableDescriptor added, FamiliesToAdd(*table, destination, build.output.files));
+    future->families.merge(added.families);
+  }
+  HB_TRY(FitToTable(cluster, future, build));
+  if (const std::optional<uint32_t> ttl = destination.new_table.ttl_seconds; ttl && !table) {
+    build.policy.expired_before[""] = NowMillis() - int64_t{*ttl} * 1000;
+  }
+  return {};
+}
+
+Status RemoveDirectory(const Cluster& cluster, const std::string& path) {
+  HB_ASSIGN(const SharedFileSystem* files, cluster.FileSystemOf(path));
+  return files->Remove(path);
+}
+
+Result<LoadSummary> LoadBuilt(const Cluster& cluster, const LoadOptions& load,
+                              std::unique_ptr<Stager> stager, bool temporary) {
+  Result<LoadSummary> loaded = LoadJob(load, cluster, std::move(stager)).Run();
+  // Bad input here is no cells at all, or cells that --verify finds hidden. Loading again cures
+  // neither.
+  if (!loaded.ok() && loaded.status().code() != Status::Code::kBadInput) {
+    const bool partial = loaded.status().code() == Status::Code::kPartial;
+    return Status(partial ? Status::Code::kPartial : Status::Code::kIo,
+                  fmt::format("{}\nThe files are built, and {} loaded. To finish, run:\n  {}",
+                              loaded.status().message(), partial ? "partly" : "not yet",
+                              ResumeCommand(load)));
+  }
+  if (temporary) HB_TRY(RemoveDirectory(cluster, load.directory));
+  return loaded;
+}
+
 Result<ImportSummary> Import(const ImportOptions& options) {
   const Destination& destination = options.destination;
   BuildOptions build = options.build;
   OutputOptions& output = build.output;
   const Cluster cluster(build.cluster);
   HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
-  if (table && destination.atomic) return TableExistsAlready(table->name);
-  build.create = destination.create;
-  HB_TRY(FitToTable(cluster, table, build));
-  if (const std::optional<uint32_t> ttl = destination.new_table.ttl_seconds; ttl && !table) {
-    build.policy.expired_before[""] = NowMillis() - int64_t{*ttl} * 1000;
-  }
+  HB_TRY(FitToDestination(cluster, destination, table, build));
+
   const bool temporary = output.directory.empty();
   const std::string& tmp_dir = output.resources.tmp_dir;
   const std::string directory = temporary
@@ -88,18 +122,7 @@ Result<ImportSummary> Import(const ImportOptions& options) {
                          .files = options.build.output.files,
                          .resources = output.resources,
                          .progress = output.progress};
-  Result<LoadSummary> loaded = LoadJob(load, cluster, std::move(stager)).Run();
-  // Bad input here is no cells at all, or cells that --verify finds hidden. Loading again cures
-  // neither.
-  if (!loaded.ok() && loaded.status().code() != Status::Code::kBadInput) {
-    const bool partial = loaded.status().code() == Status::Code::kPartial;
-    return Status(partial ? Status::Code::kPartial : Status::Code::kIo,
-                  fmt::format("{}\nThe files are built, and {} loaded. To finish, run:\n  {}",
-                              loaded.status().message(), partial ? "partly" : "not yet",
-                              ResumeCommand(load)));
-  }
-  if (temporary) HB_TRY(RemoveTree(directory));
-  HB_ASSIGN(summary.load, std::move(loaded));
+  HB_ASSIGN(summary.load, LoadBuilt(cluster, load, std::move(stager), temporary));
   return summary;
 }
 

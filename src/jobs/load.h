@@ -23,7 +23,8 @@ struct Destination {
   bool create = false;  // If the table is missing, make it, and its namespace.
   bool atomic = false;  // With `create`: the table must be new, and appears complete or not at all.
   NewTableOptions new_table;
-  bool verify = false;  // Read a sample back, and fail if anything hides it.
+  std::vector<std::string> added_families;  // The table, new or not, gets those that it lacks.
+  bool verify = false;                      // Read a sample back, and fail if anything hides it.
   std::string staging;  // On HBase's file system. By default, the user's home there.
 
   // A load is refused until these acknowledge what it would do.

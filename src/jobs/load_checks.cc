@@ -66,6 +66,16 @@ Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
   return table;
 }
 
+Result<TableDescriptor> FamiliesToAdd(const TableDescriptor& table, const Destination& destination,
+                                      const FileSettings& files) {
+  std::map<std::string, FileOptions> missing;
+  for (const std::string& family : destination.added_families) {
+    if (table.families.contains(family)) continue;
+    HB_ASSIGN(missing[family], files.For(family));
+  }
+  return NewDescriptor(table.name, missing, destination.new_table);
+}
+
 Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destination& destination,
                                             bool table_exists, const std::string& local_parent) {
   HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());

@@ -11,6 +11,10 @@ namespace hbulk {
 Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
                                                         const Destination& destination);
 
+// Those of the families to be added that the table lacks, as a table of their own.
+Result<TableDescriptor> FamiliesToAdd(const TableDescriptor& table, const Destination& destination,
+                                      const FileSettings& files);
+
 // Proves the right to bulk load, that hbulk can write to HBase's file system, and that the staging
 // directory can be made. Returns null if the table does not exist and the cluster will not tell the
 // user its file system without one.

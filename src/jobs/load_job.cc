@@ -109,6 +109,13 @@ Status LoadJob::ReadSources(bool complete) {
 
 // Requires the sources, and a table that nothing of them has been loaded into.
 Status LoadJob::CheckTable() {
+  HB_ASSIGN(TableDescriptor added,
+            FamiliesToAdd(*descriptor_, options_.destination, options_.files));
+  if (!added.families.empty() && !options_.dry_run) {
+    HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
+    HB_TRY(hbase->master().AddFamilies(added));
+  }
+  descriptor_->families.merge(added.families);
   HB_ASSIGN(const ClusterConfig* config, cluster_.config());
   FileSettings settings;
   AdoptFamilies(*descriptor_, config->site, settings);
@@ -128,8 +135,11 @@ Status LoadJob::CheckTable() {
 
 Status LoadJob::CreateTable() {
   std::map<std::string, FileOptions> families;
-  for (const std::string& family : options_.families) {
-    HB_ASSIGN(families[family], options_.files.For(family));
+  for (const std::vector<std::string>* list :
+       {&options_.families, &options_.destination.added_families}) {
+    for (const std::string& family : *list) {
+      HB_ASSIGN(families[family], options_.files.For(family));
+    }
   }
   for (const auto& [family, options] : sources_->families) {
     HB_ASSIGN(families[family], options_.files.For(family, options));

@@ -3,12 +3,13 @@
 #include <atomic>
 
 #include "hbulk/base/errors.h"
+#include "hbulk/base/stopwatch.h"
 #include "hbulk/store/cell_merge.h"
 
 namespace hbulk {
 
 Status PutFiles(std::span<const StoreFile> files, ThriftCatalog& gateway, const TableName& table,
-                const ProgressCallback& progress) {
+                const ProgressCallback& progress, std::vector<double>* batch_seconds) {
   constexpr size_t kConnections = 4;
   uint64_t total_bytes = 0;
   for (const StoreFile& file : files) {
@@ -29,10 +30,14 @@ Status PutFiles(std::span<const StoreFile> files, ThriftCatalog& gateway, const 
   });
   merge.AddStages(pipeline);
   std::atomic<bool> started{false};
+  std::mutex mutex;
   pipeline.AddParallel([&](size_t slot) {
     std::vector<Cell> cells;
     for (const CellMerge::Entry entry : merge.cells(slot)) cells.push_back(entry.cell().ToCell({}));
+    const Stopwatch clock;
     Status written = gateway.Write(table, cells);
+    if (const std::lock_guard lock(mutex); batch_seconds != nullptr)
+      batch_seconds->push_back(clock.Seconds());
     if (written.message().find("AccessDenied") == std::string_view::npos) started = true;
     return written;
   });

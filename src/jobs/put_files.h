@@ -11,6 +11,6 @@ namespace hbulk {
 // Sends the files' cells to the table as Puts and Deletes, on several connections. Safe to repeat.
 // Once anything has been sent, it fails with kPartial.
 Status PutFiles(std::span<const StoreFile> files, ThriftCatalog& gateway, const TableName& table,
-                const ProgressCallback& progress);
+                const ProgressCallback& progress, std::vector<double>* batch_seconds = nullptr);
 
 }  // namespace hbulk

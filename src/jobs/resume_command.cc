@@ -22,6 +22,7 @@ std::string ResumeCommand(const LoadOptions& options) {
   value("table", destination.table);
   value("method", destination.method == LoadMethod::kPuts ? "puts" : "");
   flag("create", destination.create);
+  value("add-families", Join(destination.added_families, ","));
   flag("atomic", destination.atomic);
   number("versions", destination.new_table.versions);
   number("ttl", destination.new_table.ttl_seconds);

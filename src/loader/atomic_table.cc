@@ -66,12 +66,7 @@ Status AtomicTable::Publish() {
     HB_ASSIGN(cloned_, IsCloned(snapshot));
     if (!cloned_ && !status.ok() && !backoff.Wait()) return status;
   }
-  HB_ASSIGN(const HBaseClient::TableState state, hbase_.State(understudy_));
-  if (state.enabled) HB_TRY(master.DisableTable(understudy_));
-  if (Status deleted = state.exists ? master.DeleteTable(understudy_) : Status();
-      !deleted.ok() && deleted.code() != Status::Code::kNotFound) {
-    return deleted;
-  }
+  HB_TRY(hbase_.Drop(understudy_));
   HB_TRY(master.DeleteSnapshotIfPresent(snapshot));
   return Record(Step::kDone);
 }

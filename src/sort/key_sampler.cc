@@ -25,8 +25,9 @@ bool IsSampled(uint64_t number, uint32_t weight, double threshold) {
 
 }  // namespace
 
-KeySampler::KeySampler(size_t parts, const Resources& resources)
-    : sample_size_(std::min(parts * kSamplesPerPart, kMaxSamples)),
+KeySampler::KeySampler(size_t parts, const Resources& resources, size_t shares)
+    : sample_size_(std::max<size_t>(
+          std::min(parts * kSamplesPerPart, kMaxSamples) / DivideUp(shares, 2), 256)),
       max_pending_bytes_(std::min(resources.memory / 8, kGiB)),
       candidates_(resources.WithMemory(resources.memory / 2)) {}
 
@@ -70,6 +71,16 @@ Status KeySampler::ForEachSample(const std::function<void(Record, double)>& visi
     }
     return true;
   });
+}
+
+Result<RecordBuffer> KeySampler::Export() {
+  HB_TRY(Weed(true));
+  RecordBuffer sample;
+  HB_TRY(ForEachSample([&](Record record, double weight) {
+    sample.Add(record.key(), {}, sample.size(),
+               static_cast<size_t>(std::min<double>(weight, UINT32_MAX)));
+  }));
+  return sample;
 }
 
 Result<std::vector<std::string>> KeySampler::SplitKeys(size_t parts) {

@@ -17,8 +17,9 @@ namespace hbulk {
 // not fit in memory goes to a sorter.
 class KeySampler {
  public:
-  // `parts` sizes the sample.
-  KeySampler(size_t parts, const Resources& resources);
+  // `parts` sizes the sample. If this sees only one of several `shares` of the input, it takes
+  // less.
+  KeySampler(size_t parts, const Resources& resources, size_t shares = 1);
 
   // `first_number` is the number of records before these in the input. Thread-safe.
   Status Add(const RecordBuffer& records, uint64_t first_number);
@@ -26,6 +27,9 @@ class KeySampler {
   // The first key of each part but the first, ascending. There are fewer than parts - 1 if there
   // are too few distinct keys. Call after the last Add. Requires that no key is empty.
   Result<std::vector<std::string>> SplitKeys(size_t parts);
+
+  // In place of that: the sample, each key with the weight that it stands for, for another sampler.
+  Result<RecordBuffer> Export();
 
  private:
   double Threshold(uint64_t total_weight) const;

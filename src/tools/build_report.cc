@@ -50,9 +50,12 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
     line("spilled", fmt::format("{}, merged in {} pass{}", FormatSize(summary.spilled_bytes),
                                 summary.merge_passes, summary.merge_passes == 1 ? "" : "es"));
   }
-  line("time",
-       fmt::format("{:.2f} s: read {:.2f}, merge {:.2f}, write {:.2f}, sync {:.2f}",
-                   seconds.total(), seconds.read, seconds.merge, seconds.write, seconds.sync));
+  // On Spark, the phases overlap.
+  line("time", seconds.read == 0
+                   ? fmt::format("{:.2f} s", seconds.total())
+                   : fmt::format("{:.2f} s: read {:.2f}, merge {:.2f}, write {:.2f}, sync {:.2f}",
+                                 seconds.total(), seconds.read, seconds.merge, seconds.write,
+                                 seconds.sync));
   const size_t regions = summary.splits.size() + 1;
   if (regions < options.regions.count) {
     line("regions", fmt::format("{} of the {} asked for, as there are too few distinct rows",

@@ -100,7 +100,7 @@ class Command {
   virtual ~Command() = default;
   virtual Help help() const = 0;
   virtual void Declare(OptionSet& options) = 0;
-  // A command that reads its words itself keeps them, and returns true.
+  // Shows the command its words. One that reads them itself returns true.
   virtual bool TakeWords(std::span<const std::string> /*words*/) { return false; }
   virtual Status Run() = 0;
 };

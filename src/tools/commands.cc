@@ -7,12 +7,21 @@
 namespace hbulk {
 namespace {
 
-constexpr std::array kCommands = {MakeImportCommand,    MakeBuildCommand,
-                                  MakeLoadCommand,      MakeSplitsCommand,
-                                  MakeCompactCommand,   MakeScanCommand,
-                                  MakeInspectCommand,   MakeVerifyCommand,
-                                  MakeImportTsvCommand, MakeCompleteBulkLoadCommand,
-                                  MakeHiveCommand,      MakePigCommand,
+constexpr std::array kCommands = {MakeImportCommand,
+                                  MakeBuildCommand,
+                                  MakeLoadCommand,
+                                  MakeSplitsCommand,
+                                  MakeCompactCommand,
+                                  MakeScanCommand,
+                                  MakeInspectCommand,
+                                  MakeVerifyCommand,
+                                  MakeBenchCommand,
+                                  MakeSparkCommand,
+                                  MakeSparkStepCommand,
+                                  MakeImportTsvCommand,
+                                  MakeCompleteBulkLoadCommand,
+                                  MakeHiveCommand,
+                                  MakePigCommand,
                                   MakeSqoopCommand};
 
 std::string Overview() {
@@ -21,7 +30,7 @@ std::string Overview() {
       "Usage: hbulk COMMAND [OPTIONS]\n\nCommands:\n";
   for (const auto make : kCommands) {
     const Command::Help help = make()->help();
-    text += fmt::format("  {:<18}{}\n", help.name, help.summary);
+    if (!help.summary.empty()) text += fmt::format("  {:<18}{}\n", help.name, help.summary);
   }
   return text +
          "\n`hbulk COMMAND --help` lists a command's options, with examples. `hbulk --version` "

@@ -113,6 +113,10 @@ void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
       [](const std::string& path) { return ReadPassword(LocalFiles(), path); },
       "Or - to be asked (default: $HBULK_ODBC_PASSWORD)");
 
+  DeclareRecords(set, input, policy);
+}
+
+void DeclareRecords(OptionSet& set, InputOptions& input, CellPolicy& policy) {
   MappingOptions& mapping = input.mapping;
   DeclareMapping(set, mapping);
   set.Value("--timestamp", "MS", policy.timestamp, ParseCount<int64_t>,

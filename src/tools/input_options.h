@@ -10,6 +10,8 @@ namespace hbulk {
 // The options that say how records become cells. The first two serve for the way back as well.
 void DeclareDelimiters(OptionSet& set, TextOptions& text);
 void DeclareMapping(OptionSet& set, MappingOptions& mapping);
+// All but the source.
+void DeclareRecords(OptionSet& set, InputOptions& input, CellPolicy& policy);
 void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy);
 
 // From a file, without its final newline, or for "-" from the terminal.

@@ -1,6 +1,7 @@
 #include "hbulk/tools/option_groups.h"
 
 #include "hbulk/base/local_file.h"
+#include "hbulk/hfile/cell.h"
 #include "hbulk/store/splits.h"
 
 namespace hbulk {
@@ -38,6 +39,17 @@ void DeclareFileChoice(OptionSet& set, FileSettings& settings, const std::string
 }
 
 }  // namespace
+
+void DeclareSpark(OptionSet& set, SparkOptions& spark) {
+  set.Text("--spark-master", "URL", spark.master, "Default: Spark's own");
+  set.Repeated("--spark-conf", "KEY=VALUE", "For spark-submit's --conf",
+               [&spark](const std::string& setting) {
+                 spark.settings.push_back(setting);
+                 return Status();
+               });
+  set.Text("--executor-program", "PATH", spark.executor_program,
+           "Where executors have hbulk (default: ship this one)");
+}
 
 void DeclareJson(OptionSet& set, bool& json) {
   set.Flag("--json", json, "Print the summary as JSON, on standard output");
@@ -148,6 +160,13 @@ void DeclareDestination(OptionSet& set, Destination& destination) {
            "If it is missing, make it, pre-split, and its namespace");
   set.Flag("--atomic", destination.atomic, "The new table appears complete or not at all");
   DeclareNewTable(set, destination.new_table);
+  set.Option("--add-families", "F,...", "Give the table those of these that it lacks",
+             [&destination](const std::string& list) {
+               for (const std::string_view family : Split(list, ',')) {
+                 HB_TRY(CheckFamily(destination.added_families.emplace_back(family)));
+               }
+               return Status();
+             });
   set.Choice<LoadMethod, LoadMethod>("--method", destination.method,
                                      {{"bulk", LoadMethod::kBulk}, {"puts", LoadMethod::kPuts}},
                                      "Default: bulk; puts goes through --thrift");

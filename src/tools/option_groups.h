@@ -6,6 +6,13 @@
 
 namespace hbulk {
 
+struct SparkOptions {
+  std::string master;
+  std::vector<std::string> settings;
+  std::string executor_program;
+};
+
+void DeclareSpark(OptionSet& set, SparkOptions& spark);
 void DeclareJson(OptionSet& set, bool& json);
 void DeclareOutput(OptionSet& set, OutputOptions& output);
 void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths, bool required = true);

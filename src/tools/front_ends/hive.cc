@@ -23,6 +23,7 @@ class HiveCommand final : public FrontEnd {
             R"(  hbulk hive -f load_students.hql --conf /etc/hbase/conf
   hbulk hive -i tables.hql -e 'INSERT INTO hbase_student SELECT * FROM student'
   hbulk hive -i tables.hql -e 'SELECT * FROM hbase_student LIMIT 10'
+It takes --hiveconf, --hivevar and --database too.
 A query that does more than pick the columns of a text table runs on Spark.)"};
   }
 

@@ -7,19 +7,18 @@ namespace grammar::hive {
 
 struct Script : list<opt<Part<"statement", plus<Token>>>, Sign<";">> {};
 
-template <Literal kOpen, Literal kClose>
-struct Nested
-    : seq<Sign<kOpen>,
-          star<sor<Nested<kOpen, kClose>, seq<not_at<Sign<kOpen>>, not_at<Sign<kClose>>, Token>>>,
-          Sign<kClose>> {};
 struct Group : Nested<"(", ")"> {};
 template <typename Stop>
 struct Until : plus<not_at<Stop>, sor<Group, Token>> {};
 
 struct Table : Part<"table", DottedName> {};
 struct Remark : seq<Word<"COMMENT">, String> {};
+struct Rest : Until<sor<Sign<",">, Sign<")">>> {};
+struct Constraint
+    : seq<sor<Word<"CONSTRAINT">, seq<OneOf<"PRIMARY", "FOREIGN">, Word<"KEY">>>, Rest> {};
 struct Column : Part<"column", Part<"name", Name>,
-                     Part<"type", Name, opt<Group>, opt<Nested<"<", ">">>>, opt<Remark>> {};
+                     Part<"type", Name, opt<Group>, opt<Nested<"<", ">">>>, opt<Word<"PRECISION">>,
+                     opt<at<OneOf<"NOT", "PRIMARY", "UNIQUE", "CONSTRAINT", "COMMENT">>, Rest>> {};
 struct Properties
     : InBrackets<List<Part<"property", Part<"key", String>, Sign<"=">, Part<"value", String>>>> {};
 struct SerdeProperties : opt<Words<"WITH", "SERDEPROPERTIES">, Properties> {};
@@ -40,9 +39,9 @@ struct Clause
                            Delimiter<"serialization.null.format", "NULL", "DEFINED", "AS">>>>>,
           seq<Words<"ROW", "FORMAT", "SERDE">, Part<"serde", String>, SerdeProperties>,
           seq<Words<"STORED", "BY">, Part<"handler", String>, SerdeProperties>,
-          seq<Words<"STORED", "AS">,
-              sor<seq<Word<"INPUTFORMAT">, Part<"format", String>, Word<"OUTPUTFORMAT">, String>,
-                  Part<"format", Name>>>,
+          seq<Words<"STORED", "AS">, sor<seq<Word<"INPUTFORMAT">, Part<"format", String>,
+                                             Word<"OUTPUTFORMAT">, Part<"output", String>>,
+                                         Part<"format", Name>>>,
           Part<"beyond", Words<"PARTITIONED", "BY">, Group>,
           seq<Words<"CLUSTERED", "BY">, Until<Word<"BUCKETS">>, Word<"BUCKETS">>,
           Part<"beyond", OneOf<"AS", "LIKE", "USING", "SKEWED">, plus<Token>>> {};
@@ -50,7 +49,7 @@ struct Clause
 struct Create : Part<"create", Word<"CREATE">, opt<Word<"TEMPORARY">>,
                      opt<Part<"external", Word<"EXTERNAL">>>, Word<"TABLE">,
                      opt<Part<"unless", Words<"IF", "NOT", "EXISTS">>>, Table,
-                     opt<InBrackets<List<Column>>>, star<Clause>> {};
+                     opt<InBrackets<List<sor<Constraint, Column>>>>, star<Clause>> {};
 struct Load : Part<"load", Words<"LOAD", "DATA">, opt<Part<"local", Word<"LOCAL">>>, Word<"INPATH">,
                    Part<"path", String>, opt<Part<"overwrite", Word<"OVERWRITE">>>,
                    Words<"INTO", "TABLE">, Table, opt<Word<"PARTITION">, Group>> {};
@@ -60,11 +59,12 @@ struct Insertion
            opt<sor<Word<"INTO">, seq<Word<"OVERWRITE">, not_at<OneOf<"LOCAL", "DIRECTORY">>>>,
                opt<Word<"TABLE">>, Table,
                opt<not_at<Sign<"(">, Word<"SELECT">>, InBrackets<List<Part<"name", Name>>>>>,
-           Part<"query", Until<Word<"INSERT">>>> {};
+           Part<"query", sor<OneOf<"SELECT", "VALUES", "WITH", "FROM">, Group>,
+                opt<Until<Word<"INSERT">>>>> {};
 struct Insert : Part<"insert", opt<Part<"with", Word<"WITH">, Until<OneOf<"INSERT", "FROM">>>>,
                      opt<Part<"from", Word<"FROM">, Until<Word<"INSERT">>>>, plus<Insertion>> {};
 
-struct Set : Part<"set", Word<"SET">, Part<"key", plus<not_one<'='>>>,
+struct Set : Part<"set", Word<"SET">, Part<"key", star<not_one<'='>>>,
                   opt<one<'='>, Part<"value", star<any>>>> {};
 struct Use : Part<"use", Word<"USE">, Part<"name", Name>> {};
 struct Drop
@@ -78,22 +78,29 @@ struct Query : Part<"query", OneOf<"SELECT", "WITH", "FROM">, star<Token>> {};
 struct Other
     : Part<"other",
            Part<"verb",
-                sor<OneOf<"ALTER", "ANALYZE", "DESC", "DESCRIBE", "DROP", "EXPLAIN", "MSCK", "SHOW",
+                sor<one<'!'>,
+                    OneOf<"ALTER", "ANALYZE", "DESC", "DESCRIBE", "DROP", "EXPLAIN", "MSCK", "SHOW",
                           "TRUNCATE", "ADD", "RESET", "EXPORT", "IMPORT", "UPDATE", "DELETE",
                           "MERGE", "GRANT", "REVOKE", "DFS", "SOURCE">,
                     seq<Word<"CREATE">, at<opt<Words<"OR", "REPLACE">>, opt<Word<"TEMPORARY">>,
                                            OneOf<"VIEW", "FUNCTION">>>>>,
            star<Token>> {};
 
-struct Statement : sor<Set, Use, Create, Load, Insert, Drop, Setup, Query, Other> {};
+struct Statement : sor<Part<"quit", OneOf<"QUIT", "EXIT">>, Set, Use, Create, Load, Insert, Drop,
+                       Setup, Query, Other> {};
 
-struct Alias : opt<opt<Word<"AS">>, not_at<OneOf<"FROM", "SELECT", "LIMIT">>, Name> {};
+struct Alias
+    : opt<opt<Word<"AS">>,
+          not_at<OneOf<"FROM", "SELECT", "LIMIT", "CLUSTER", "SORT", "ORDER", "DISTRIBUTE">>,
+          Name> {};
 struct Source : seq<Word<"FROM">, Table, Alias> {};
 struct Selected
     : seq<star<Name, one<'.'>>,
           sor<Part<"name", Sign<"*">>, seq<not_at<Word<"DISTINCT">>, Part<"name", Name>, Alias>>> {
 };
 struct Selection : seq<opt<Source>, Word<"SELECT">, List<Selected>, opt<Source>,
+                       star<Part<"order", OneOf<"CLUSTER", "SORT", "ORDER", "DISTRIBUTE">,
+                                 Word<"BY">, List<seq<DottedName, opt<OneOf<"ASC", "DESC">>>>>>,
                        opt<Word<"LIMIT">, Part<"limit", plus<digit>>>> {};
 
 }  // namespace grammar::hive

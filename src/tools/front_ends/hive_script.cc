@@ -5,6 +5,7 @@
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 #include "hbulk/jobs/table_settings.h"
+#include "hbulk/tools/console.h"
 #include "hbulk/tools/front_ends/projection.h"
 
 namespace hbulk {
@@ -13,11 +14,13 @@ namespace {
 // The type that, given the source's text, stores what Hive's cast would; if there is one.
 std::optional<Type> TypeForCast(const Type& from, const Type& to) {
   using Kind = Type::Kind;
-  const bool from_text = from.kind == Kind::kString || from.kind == Kind::kVarchar;
+  const bool from_text = from.kind == Kind::kString;
   if (from.ToString() == to.ToString() ||
       (from_text && !to.is_collection() && to.kind != Kind::kBoolean && to.kind != Kind::kBinary))
     return to;
-  if (to.kind == Kind::kString && from.kind >= Kind::kInteger && !from.is_collection()) return from;
+  if (to.kind == Kind::kString && (from.kind == Kind::kVarchar || from.kind >= Kind::kInteger) &&
+      !from.is_collection())
+    return from;
   if (from.kind == Kind::kInteger && to.kind >= Kind::kInteger && to.kind <= Kind::kDecimal)
     return to;
   if (!from.is_collection() || from.kind != to.kind || from.members.size() != to.members.size())
@@ -65,6 +68,7 @@ Status HiveScript::Add(const Syntax& source, const std::string& name, bool defin
   for (Syntax& text : script.children) {
     text.text = Substitute(text.text, false, look_up);
     HB_ASSIGN(const Syntax parsed, ParseHiveStatement(text).Within(name));
+    if (parsed.children[0].kind == "quit") break;
     const Syntax& statement =
         statements_.emplace_back(Statement{parsed.children[0], name, defines_only}).syntax;
     if (statement.kind == "set" && statement.Find("value") != nullptr) {
@@ -121,10 +125,15 @@ Status HiveScript::Run(const Statement& statement) {
   if (syntax.kind == "other") {
     const std::string verb = ToLower(*syntax.ValueOf("verb"));
     if (std::set<std::string_view>{"export", "import", "update", "delete", "merge", "grant",
-                                   "revoke", "dfs", "source"}
+                                   "revoke", "dfs", "source", "!"}
             .contains(verb)) {
       return Lacks(fmt::format("Hive's {} statement, as does Spark", *syntax.ValueOf("verb")),
                    "run it in Hive");
+    }
+    if (std::set<std::string_view>{"show", "desc", "describe", "explain"}.contains(verb)) {
+      if (!needs_spark_ && !translation_.explains())
+        PrintNote(fmt::format("Passed over {}, which changes nothing.\n", Quote(syntax.text)));
+      return {};
     }
     HB_TRY(LeaveToSpark(syntax.text));
   } else if (!IsSecretProperty(syntax.text)) {
@@ -228,6 +237,8 @@ Status HiveScript::Insert(const Syntax& insert, const Syntax& insertion) {
     HB_TRY(projection.AddTo(command));
   }
   HB_TRY(SetTarget(*target, command));
+  if (order->size() < target->columns.size() && command.name != "build")
+    command.Set("--add-families", Join(target->families, ","));
   translation_.Add(command);
   return {};
 }
@@ -241,6 +252,14 @@ Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable&
                                 : nullptr;
   if (source == nullptr || source->kind != HiveTable::Kind::kText) return false;
   const std::optional<std::vector<size_t>> picked = FindColumns(*source, *selection);
+  for (const Syntax* name : picked ? std::vector<const Syntax*>() : selection->FindAll("name")) {
+    const std::string word = ToLower(name->Value());
+    const bool is_constant = word[0] <= '9' || word == "null" || word == "true" ||
+                             word == "false" || word.starts_with("current_");
+    if (!is_constant && std::ranges::count(source->columns, word, &Type::name) == 0) {
+      return UsageError("{} has no column {}", source->name, Quote(word));
+    }
+  }
   if (!picked) return false;
   if (picked->size() != order.size()) {
     return UsageError("the query gives {}, but {} takes {}", CountOf(picked->size(), "column"),
@@ -248,8 +267,11 @@ Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable&
   }
   Projection projection(source->columns);
   for (size_t i = 0; i < order.size(); ++i) {
-    const std::optional<Type> type =
-        TypeForCast(source->columns[(*picked)[i]], target.columns[order[i]]);
+    const Type& from = source->columns[(*picked)[i]];
+    const Type& to = target.columns[order[i]];
+    const bool widens_as_text = from.kind == Type::Kind::kInteger && to.kind == from.kind &&
+                                to.size > from.size && !target.entries[order[i]].ends_with("#b");
+    const std::optional<Type> type = widens_as_text ? from : TypeForCast(from, to);
     if (!type || !projection.Send((*picked)[i], *type, target.entries[order[i]])) return false;
   }
   if (source->location || source->loaded.empty()) {
@@ -267,12 +289,14 @@ Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable&
   command.operands.insert(command.operands.end(), source->loaded.begin(), source->loaded.end());
   source->SetTextOptions(command);
   HB_TRY(projection.AddTo(command));
-  command.Set("--duplicates", "last");
+  // An order would decide between duplicates, and only input order can here.
+  if (selection->Find("order") == nullptr) command.Set("--duplicates", "last");
   return true;
 }
 
 Status HiveScript::SetTarget(const HiveTable& target, PlainCommand& command) {
   target.SetStorageOptions(command);
+  session_.unfilled.erase(target.hbase_name);
   const auto setting = [&](const std::string& key) {
     return target.Property(key, translation_.Property(key));
   };
@@ -287,7 +311,6 @@ Status HiveScript::SetTarget(const HiveTable& target, PlainCommand& command) {
   if (!SameName(setting("hive.hbase.generatehfiles"), "true")) {
     command.Set("--table", target.hbase_name);
     command.Set("--create");
-    session_.unfilled.erase(target.hbase_name);
     return {};
   }
   std::string path = setting("hfile.family.path");
@@ -306,7 +329,8 @@ Status HiveScript::Select(const Syntax& query) {
   const Result<Syntax> selection = ParseColumnSelection(query);
   const HiveTable* table = selection.ok() ? FindTable(selection->Find("table")) : nullptr;
   if (table == nullptr || table->kind != HiveTable::Kind::kHBase ||
-      selection->FindAll("name").size() != 1 || selection->ValueOf("name") != "*") {
+      selection->FindAll("name").size() != 1 || selection->ValueOf("name") != "*" ||
+      selection->Find("order") != nullptr) {
     HB_TRY(LeaveToSpark(query.text));
     translation_.Add({"spark", {}, {{"--sql", TakeSparkStatements()}, {"--print"}}, false});
     return {};

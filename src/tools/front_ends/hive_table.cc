@@ -137,6 +137,11 @@ Result<HiveTable> HiveTable::Define(const std::string& name, const Syntax& creat
     table.properties[key == "colelction.delim" ? "collection.delim" : key] =
         *property->ValueOf("value");
   }
+  if (create.ValueOf("output").value_or("").ends_with("HiveHFileOutputFormat")) {
+    return Lacks(
+        "HiveHFileOutputFormat",
+        "define the table as STORED BY the HBase handler, and set hive.hbase.generatehfiles");
+  }
   if (IsPlainText(table, create)) table.kind = Kind::kText;
   if (!ToLower(Trim(create.ValueOf("handler").value_or(""))).ends_with("hbasestoragehandler"))
     return table;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "hbulk/input/column_entry.h"
+#include "hbulk/input/mapping.h"
 #include "hbulk/tools/commands.h"
 #include "hbulk/tools/console.h"
 #include "hbulk/tools/front_ends/front_end.h"
@@ -57,7 +58,9 @@ class ImportTsvCommand final : public FrontEnd {
         "importtsv", "Run an ImportTsv job: -Dname=value... TABLE INPUT",
         R"(  hbulk importtsv -Dimporttsv.columns=HBASE_ROW_KEY,d:name,d:city people /data/people.tsv
   hbulk importtsv -Dimporttsv.columns=HBASE_ROW_KEY,d:name -Dimporttsv.separator=, \
-      -Dimporttsv.bulk.output=/tmp/out people /data/people.csv)"};
+      -Dimporttsv.bulk.output=/tmp/out people /data/people.csv
+It takes importtsv.columns, .separator, .bulk.output, .timestamp, .skip.bad.lines, .skip.empty.columns
+and .dry.run, create.table, the cluster's properties, -conf and -fs.)"};
   }
 
  private:
@@ -68,6 +71,7 @@ class ImportTsvCommand final : public FrontEnd {
     HB_TRY(RefuseWhatImportTsvLacks(translation));
     HB_ASSIGN(const std::string columns,
               TranslateTsvColumns(translation.Property("importtsv.columns")));
+    HB_TRY(Mapping::Resolve({.columns = columns}, {}).status().Within("importtsv.columns"));
     PlainCommand command{"import"};
     HB_ASSIGN(command.operands, translation.InputsAt(translation.operands()[1]));
     HB_TRY(SetDestination(translation, command));
@@ -96,11 +100,10 @@ class ImportTsvCommand final : public FrontEnd {
     }
     if (is_set("importtsv.dry.run")) command.Set("--dry-run");
     const bool lenient = translation.TakeLenient();
-    if (lenient) command.Set("--any-timestamp");
-    if (SameName(translation.Property("importtsv.skip.bad.lines", lenient ? "true" : "false"),
-                 "true")) {
-      command.Set("--max-bad", "all");
-    }
+    const bool skips = SameName(
+        translation.Property("importtsv.skip.bad.lines", lenient ? "true" : "false"), "true");
+    if (lenient || skips) command.Set("--any-timestamp");
+    if (skips) command.Set("--max-bad", "all");
     translation.Add(command);
     return {};
   }

@@ -47,7 +47,16 @@ Status AddParameter(const Product& product, const std::string& name, const std::
       "useunicode",      "characterencoding",       "autoreconnect",    "connecttimeout",
       "sockettimeout",   "usecursorfetch",          "defaultfetchsize", "defaultrowfetchsize",
       "applicationname", "allowpublickeyretrieval", "tcpkeepalive",     "donttrackopenresources",
-      "usecompression"};
+      "usecompression",  "rewritebatchedstatements"};
+  // What the ODBC drivers do anyway.
+  const std::set<std::string_view> usual = {"tinyint1isbit=false",
+                                            "servertimezone=utc",
+                                            "servertimezone=gmt",
+                                            "zerodatetimebehavior=converttonull",
+                                            "zerodatetimebehavior=convert_to_null",
+                                            "verifyservercertificate=false",
+                                            "sslmode=preferred"};
+  if (usual.contains(key + "=" + ToLower(value))) return {};
   if (key == "user") {
     url.user = value;
   } else if (key == "password") {
@@ -63,8 +72,7 @@ Status AddParameter(const Product& product, const std::string& name, const std::
     if (!postgres)
       url.connection +=
           ToLower(value).starts_with("verify") ? "FORCETLS=1;SSLVERIFY=1;" : "FORCETLS=1;";
-  } else if (!tuning.contains(key) && !(key == "tinyint1isbit" && value == "false") &&
-             !(key == "servertimezone" && value == "UTC")) {
+  } else if (!tuning.contains(key)) {
     return Lacks("the JDBC parameter " + Quote(name),
                  "leave it out, or give --connect an ODBC connection string");
   }
@@ -85,7 +93,8 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
     return url;
   }
   const std::string scheme = text.substr(5, text.find(':', 5) - 5);
-  const std::string rest = text.substr(std::min(text.size(), 6 + scheme.size()));
+  std::string rest = text.substr(std::min(text.size(), 6 + scheme.size()));
+  if (scheme == "postgresql" && !rest.starts_with("//")) rest.insert(0, "//localhost/");
   const Product& product = *std::ranges::find_if(kProducts, [&](const Product& known) {
     return known.scheme == scheme || known.scheme.empty();
   });
@@ -96,22 +105,34 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
   }
   url.quote = product.quote;
   url.connection = OdbcAttribute("Driver", driver.empty() ? product.driver : driver);
-  if (scheme == "sqlite" || scheme == "oracle") {
-    url.connection += scheme == "sqlite" ? OdbcAttribute("Database", rest)
-                                         : OdbcAttribute("DBQ", rest.substr(rest.rfind('@') + 1));
+  if (scheme == "sqlite") {
+    url.connection += OdbcAttribute("Database", rest);
     return url;
   }
-
   std::smatch parts;
+  if (scheme == "oracle" &&
+      std::regex_match(rest, parts,
+                       std::regex(R"(\w+:(?:([^/]+)/(.*))?@(?:([^:/(]+):(\d+):(\w+)|([^@]*)))"))) {
+    if (parts[1].matched)
+      std::tie(url.user, url.password) = std::pair(parts[1].str(), parts[2].str());
+    url.connection += OdbcAttribute(
+        "DBQ", parts[6].matched ? parts[6].str()
+                                : parts.format("(DESCRIPTION=(ADDRESS=(PROTOCOL=TCP)(HOST=$3)(PORT="
+                                               "$4))(CONNECT_DATA=(SID=$5)))"));
+    return url;
+  }
   if (!std::regex_match(
           rest, parts,
-          std::regex(R"(//([^\s:/;?@,]+)(?::(\d+))?(?:/([^\s;?=]*)(?=[;?]|$))?[/;?]?(.*))")) ||
+          std::regex(R"(//([^\s:/;?@,]+)(?::(\d+))?(?:/([^\s:;?=]*)(?=[:;?]|$))?[/:;?]?(.*))")) ||
       (parts[4].length() > 0 && parts[4].str().find('=') == std::string::npos)) {
     return UsageError("--connect is not like jdbc:{}://HOST:PORT/DATABASE, with no spaces", scheme);
   }
+  // To MySQL's library, that name means a socket file, whatever the port.
+  const std::string host =
+      product.quote == '`' && parts[1] == "localhost" ? "127.0.0.1" : parts[1].str();
   const bool port_in_host = scheme == "sqlserver" && parts[2].matched;
   url.connection +=
-      OdbcAttribute(product.host_key, parts[1].str() + (port_in_host ? "," + parts[2].str() : ""));
+      OdbcAttribute(product.host_key, host + (port_in_host ? "," + parts[2].str() : ""));
   if (parts[2].matched && !port_in_host) url.connection += OdbcAttribute("Port", parts[2].str());
   if (parts[3].length() > 0)
     url.connection += OdbcAttribute("Database", PercentDecode(parts[3].str()));

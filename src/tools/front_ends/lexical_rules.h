@@ -66,13 +66,19 @@ struct InBrackets : seq<Sign<"(">, Rules..., Sign<")">> {};
 struct Token : seq<Space, sor<plus<identifier_other>, Quoted<'\''>, Quoted<'"'>, Quoted<'`'>,
                               not_one<';', '\'', '"', '`'>>> {};
 
+template <Literal kOpen, Literal kClose>
+struct Nested
+    : seq<Sign<kOpen>,
+          star<sor<Nested<kOpen, kClose>, seq<not_at<Sign<kOpen>>, not_at<Sign<kClose>>, Token>>>,
+          Sign<kClose>> {};
+
 struct ParseState {
   void Expect(const position& place, std::string_view what) {
     if (place.byte < furthest) return;
     if (place.byte > furthest) expected.clear();
     furthest = place.byte;
     failure = {.line = place.line, .column = place.column};
-    expected.emplace(what);
+    expected.emplace(what.size() == 1 ? Quote(what) : what);
   }
 
   std::vector<Syntax> parts;

@@ -59,6 +59,15 @@ Result<std::string> Preprocess(const std::string& script, const Translation& tra
     const std::string start = ToLower(Trim(line).substr(0, 8));
     const bool defines = start == "%declare" || start == "%default";
     if (defines) HB_TRY(Define(Trim(Trim(line).substr(8)), start == "%declare", parameters));
+    std::string undefined;
+    Substitute(defines ? "" : line.substr(0, std::min(line.find("--"), line.find("/*"))), true,
+               [&](const std::string& name) {
+                 if (!name.empty() && name[0] > '9' && !parameters.contains(name)) undefined = name;
+                 return std::nullopt;
+               });
+    if (!undefined.empty())
+      return UsageError("line {0}: the parameter {1} has no value; give -p {1}=VALUE",
+                        lines.size() + 1, undefined);
     lines.push_back(defines ? "" : WithParameters(line, parameters));
   }
   return Join(lines, "\n");
@@ -69,7 +78,8 @@ class PigCommand final : public FrontEnd {
   Help help() const override {
     return {"pig", "Run a Pig script that stores a file in HBase: -f FILE | -e TEXT",
             R"(  hbulk pig -f names.pig --conf /etc/hbase/conf
-  hbulk pig -x local -p day=2024-05-17 -f orders.pig)"};
+  hbulk pig -x local -p day=2024-05-17 -f orders.pig
+It takes -x, -p, -param_file and -D, and LOAD with PigStorage, a FOREACH that picks fields, and STORE.)"};
   }
 
  private:

@@ -8,8 +8,12 @@ namespace grammar::pig {
 struct Function
     : seq<Part<"function", DottedName>, opt<InBrackets<opt<List<Part<"argument", String>>>>>> {};
 struct MapType : Part<"map", opt<Word<"map">>, Sign<"[">, opt<Part<"type", Name>>, Sign<"]">> {};
-struct Field : Part<"field", Part<"name", Name>, opt<Sign<":">, sor<MapType, Part<"type", Name>>>> {
-};
+struct Field
+    : Part<
+          "field", Part<"name", Name>,
+          opt<Sign<":">,
+              sor<MapType, Part<"type", sor<seq<opt<Name>, sor<Nested<"(", ")">, Nested<"{", "}">>>,
+                                            Name>>>>> {};
 struct Target : seq<Part<"target", Name>, Sign<"=">> {};
 
 struct Load : Part<"load", Target, Word<"LOAD">, Part<"path", String>, opt<Word<"USING">, Function>,
@@ -18,17 +22,19 @@ struct Generated : Part<"field", Part<"source", sor<Name, seq<one<'$'>, plus<dig
                         opt<Word<"AS">, Part<"name", Name>>> {};
 struct Project : Part<"project", Target, Word<"FOREACH">, Part<"source", Name>, Word<"GENERATE">,
                       List<Generated>, at<sor<Sign<";">, End>>> {};
-struct Store : Part<"store", Word<"STORE">, Part<"source", Name>, Word<"INTO">,
-                    Part<"path", String>, opt<Word<"USING">, Function>> {};
+struct Store
+    : Part<"store", Word<"STORE">, Part<"source", Name>, Word<"INTO">, Part<"path", String>,
+           opt<Word<"USING">, Function>, opt<Word<"PARALLEL">, Name>> {};
 struct Set
     : Part<"set", Word<"SET">, Part<"key", sor<String, plus<not_one<' ', '\t', '=', ';'>>>>,
            opt<Sign<"=">>, Part<"value", sor<String, plus<not_one<' ', '\t', '\r', '\n', ';'>>>>> {
 };
-struct Idle : seq<OneOf<"REGISTER", "DESCRIBE">, star<not_one<';', '\n'>>> {};
+struct Idle : seq<OneOf<"REGISTER", "DESCRIBE", "DUMP", "QUIT">, not_at<Sign<"=">>,
+                  star<not_one<';', '\n'>>> {};
 struct Other : Part<"other",
                     sor<seq<Target, not_at<Word<"LOAD">>, Part<"verb", Name>>,
-                        Part<"verb", OneOf<"DUMP", "SPLIT", "DEFINE", "IMPORT", "ILLUSTRATE",
-                                           "EXPLAIN", "ASSERT", "fs", "rmf", "sh">>>,
+                        Part<"verb", OneOf<"SPLIT", "DEFINE", "IMPORT", "ILLUSTRATE", "EXPLAIN",
+                                           "ASSERT", "fs", "rmf", "sh">>>,
                     star<Token>> {};
 
 struct Script

@@ -112,7 +112,7 @@ class PigScript {
     }
     if (statement.kind == "other") {
       return Lacks(
-          fmt::format("Pig's {}, beyond a FOREACH that picks fields", *statement.ValueOf("verb")),
+          fmt::format("this use of Pig's {}", *statement.ValueOf("verb")),
           "STORE the result as text with Pig and LOAD that, or write it as a query for `hbulk "
           "spark`");
     }
@@ -135,7 +135,12 @@ class PigScript {
       return Lacks("PigStorage's " + arguments[1]->Value(), "name the fields with AS");
     }
     Relation relation;
-    for (const std::string& pattern : SplitOnAny(*load.ValueOf("path"), ",")) {
+    std::string list = *load.ValueOf("path");
+    for (int depth = 0; char& c : list) {
+      depth += c == '{' ? 1 : c == '}' ? -1 : 0;
+      if (c == ',' && depth == 0) c = '\n';
+    }
+    for (const std::string& pattern : SplitOnAny(list, "")) {
       HB_ASSIGN(const std::vector<std::string> paths, translation_.InputsAt(pattern, local_));
       relation.command.operands.insert(relation.command.operands.end(), paths.begin(), paths.end());
     }

@@ -29,6 +29,9 @@ constexpr auto kSqoopOptions = std::to_array<ToolOption>({
     {"--hbase-row-key", true},
     {"--hbase-create-table", false},
     {"--hbase-null-incremental-mode", true},
+    {"--incremental", true},
+    {"--check-column --last-value", true},
+    {"--map-column-java", true},
     // These tune the old engine, or shape text that never reaches HBase.
     {"-m --num-mappers --fetch-size --boundary-query --split-limit --driver --connection-manager "
      "--outdir --bindir "
@@ -39,7 +42,7 @@ constexpr auto kSqoopOptions = std::to_array<ToolOption>({
      "--fields-terminated-by --lines-terminated-by --enclosed-by --escaped-by "
      "--optionally-enclosed-by",
      true},
-    {"--hbase-bulkload --verbose --direct --delete-target-dir --autoreset-to-one-mapper "
+    {"--hbase-bulkload --append --verbose --direct --delete-target-dir --autoreset-to-one-mapper "
      "--as-textfile "
      "--relaxed-isolation --mysql-delimiters --compress -z --",
      false},
@@ -51,7 +54,11 @@ Result<std::vector<std::string>> ExpandOptionsFiles(std::span<const std::string>
   for (size_t i = 0; i < words.size(); ++i) {
     if (words[i] != "--options-file" || i + 1 == words.size()) {
       const bool is_count = words[i].starts_with("-m") && ParseInteger<int>(words[i].substr(2));
-      if (!is_count) expanded.push_back(words[i]);
+      const bool lacks_a_dash =
+          words[i].size() > 2 && std::ranges::any_of(kSqoopOptions, [&](const ToolOption& option) {
+            return std::ranges::count(Split(option.names, ' '), "-" + words[i]) > 0;
+          });
+      if (!is_count) expanded.push_back(lacks_a_dash ? "-" + words[i] : words[i]);
       continue;
     }
     HB_ASSIGN(const std::string text, ReadSmallFile(LocalFiles(), words[++i], kMiB));
@@ -82,6 +89,10 @@ class SqoopImport {
                                        "decimals never have an exponent"));
     HB_TRY(translation_.RefuseProperty("sqoop.hbase.insert.put.transformer.class", "",
                                        "shape the values in --query"));
+    if (translation_.Last("--incremental") || translation_.Last("--check-column"))
+      return Lacks("--incremental and --check-column", "choose the new rows with --where");
+    if (translation_.Last("--map-column-java"))
+      return Lacks("--map-column-java", "CAST those columns in --query");
     HB_ASSIGN(url_, JdbcUrl::Parse(Get("--connect"), Get("--odbc-driver")));
     if (translation_.Last("--username")) url_.user = Get("--username");
     if (url_.user) url_.connection += OdbcAttribute("UID", *url_.user);
@@ -93,7 +104,10 @@ class SqoopImport {
                  translation_.explains() ? WithoutPasswords(url_.connection) : url_.connection);
     command_.Set("--query", query);
     command_.Set("--table", Get("--hbase-table"));
-    if (translation_.Last("--hbase-create-table")) command_.Set("--create");
+    if (translation_.Last("--hbase-create-table")) {
+      command_.Set("--create");
+      command_.Set("--add-families", Get("--column-family"));
+    }
     command_.Set("--family", Get("--column-family"));
     command_.Set("--key", key);
     if (SameName(translation_.Property("sqoop.hbase.add.row.key"), "true"))
@@ -185,7 +199,10 @@ class SqoopCommand final : public FrontEnd {
         R"(  hbulk sqoop import --connect jdbc:postgresql://db/shop --username me -P --table orders \
       --hbase-table orders --column-family d --hbase-create-table
   hbulk sqoop import --connect jdbc:netezza://nz:5480/sales --odbc-driver NetezzaSQL \
-      --options-file orders.options)"};
+      --options-file orders.options
+It takes --connect, --username, -P, --password-file, --odbc-driver, --table, --schema, --columns,
+--where, --query, --split-by, --hbase-table, --column-family, --hbase-row-key, --hbase-create-table,
+--hbase-null-incremental-mode and --options-file, and passes over those that only tune Sqoop.)"};
   }
 
  private:

@@ -19,15 +19,19 @@ constexpr auto kClusterPrefixes = std::to_array<std::string_view>(
     {"hbase.zookeeper.", "zookeeper.znode.parent", "hbase.master", "hbase.client.bootstrap.",
      "hbase.client.registry.", "hbase.client.netty.tls.", "hbase.rpc.protection", "hbase.rpc.tls.",
      "hbase.security.", "hbase.regionserver.kerberos.", "hbase.rootdir", "hadoop.security.",
-     "fs.defaultFS", "dfs.namenode.", "dfs.ha.", "dfs.http.", "ssl.client."});
+     "fs.default", "dfs.name", "dfs.ha.", "dfs.http.", "ssl.client."});
 
 class ClusterOptionReader final : public Command {
  public:
   Help help() const override { return {"import"}; }
-  void Declare(OptionSet& set) override { DeclareCluster(set, options); }
+  void Declare(OptionSet& set) override {
+    DeclareCluster(set, options);
+    DeclareSpark(set, spark);
+  }
   Status Run() override { return {}; }
 
   ClusterOptions options;
+  SparkOptions spark;
 };
 
 Status ExpandWildcards(const FileSystem& files, const std::string& pattern,
@@ -78,6 +82,7 @@ Status Translation::Read(std::span<const std::string> words,
                          std::span<const ToolOption> tool_options) {
   auto plain = OptionsOf(*MakeImportCommand());
   plain.merge(OptionsOf(*MakeLoadCommand()));
+  plain.merge(OptionsOf(*MakeSparkCommand()));
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     const size_t name_size = word.starts_with("-D")   ? 2
@@ -105,8 +110,10 @@ Status Translation::Read(std::span<const std::string> words,
     } else if (word == "--explain") {
       explains_ = true;
     } else if (word.size() > 1 && word[0] == '-') {
-      return Lacks("the option " + Quote(name),
-                   "leave it out, or see --help for those that it has");
+      // It could be -pPASSWORD.
+      return Lacks(
+          "the option " + Quote(ToLower(name).starts_with("-p") ? name.substr(0, 2) : name),
+          "--help lists those that it has");
     } else {
       operands_.push_back(word);
     }
@@ -176,8 +183,11 @@ void Translation::AddUsersOptions(PlainCommand& command) const {
       command.Set("--property", fmt::format("{}={}", key, value));
   }
   ClusterOptionReader reader;
-  const auto known =
-      command.reads_records ? OptionsOf(*MakeCommand(command.name)) : OptionsOf(reader);
+  auto known = command.reads_records ? OptionsOf(*MakeCommand(command.name)) : OptionsOf(reader);
+  if (command.name != "spark")
+    std::erase_if(known, [](const auto& option) {
+      return option.first.starts_with("--spark") || option.first == "--executor-program";
+    });
   std::ranges::copy_if(plain_options_, std::back_inserter(command.options),
                        [&](const auto& option) { return known.contains(option.name); });
 }
@@ -211,6 +221,25 @@ Result<std::string> Translation::PathOf(const std::string& path, bool local) con
 
 Result<std::vector<std::string>> Translation::InputsAt(const std::string& pattern,
                                                        bool local) const {
+  const size_t close = pattern.find('}');
+  if (const size_t open = pattern.rfind('{', close);
+      close != std::string::npos && open != std::string::npos) {
+    constexpr ptrdiff_t kMaxChoices = 4;
+    if (std::ranges::count(pattern, '{') > kMaxChoices)
+      return UsageError("a path takes at most {} pairs of braces", kMaxChoices);
+    std::vector<std::string> all;
+    Status failure;
+    for (const std::string_view choice :
+         Split(std::string_view(pattern).substr(open + 1, close - open - 1), ',')) {
+      const auto some = InputsAt(
+          fmt::format("{}{}{}", pattern.substr(0, open), choice, pattern.substr(close + 1)), local);
+      if (!some.ok() && some.status().code() != Status::Code::kBadInput) return some.status();
+      if (!some.ok()) failure = some.status();
+      if (some.ok()) all.insert(all.end(), some->begin(), some->end());
+    }
+    if (all.empty()) return failure;
+    return all;
+  }
   HB_ASSIGN(const std::string path, PathOf(pattern, local));
   if (path == "-" || (explains_ && path.find_first_of("*?[") == std::string::npos))
     return std::vector{path};
@@ -230,6 +259,17 @@ void Translation::Add(PlainCommand command) {
 }
 
 Status Translation::Finish() const {
+  ClusterOptionReader reader;
+  for (const auto& [name, value] : plain_options_) {
+    const auto takes_it = [&name = name](const PlainCommand& command) {
+      return std::ranges::count(command.options, name, &PlainCommand::Option::name) > 0;
+    };
+    if (name != "--lenient" && name != "--dry-run" && !OptionsOf(reader).contains(name) &&
+        std::ranges::none_of(commands_, takes_it)) {
+      return UsageError(
+          "{} has no effect on this job; --explain without it shows the commands that run", name);
+    }
+  }
   std::vector<std::unique_ptr<Command>> ready;
   std::string explanation;
   for (const PlainCommand& command : commands_) {

@@ -1,0 +1,20 @@
+// The two ends of an import, for jobs that build the files in another way.
+#pragma once
+
+#include "hbulk/jobs/load.h"
+#include "hbulk/loader/stager.h"
+
+namespace hbulk {
+
+// `table` is what CheckDestination found.
+Status FitToDestination(const Cluster& cluster, const Destination& destination,
+                        const std::optional<TableDescriptor>& table, BuildOptions& build);
+
+// `stager` may be null. A `temporary` directory is removed, unless loading it again could help, in
+// which case the error says how.
+Result<LoadSummary> LoadBuilt(const Cluster& cluster, const LoadOptions& load,
+                              std::unique_ptr<Stager> stager, bool temporary);
+
+Status RemoveDirectory(const Cluster& cluster, const std::string& path);
+
+}  // namespace hbulk

@@ -1,0 +1,219 @@
+#include "hbulk/base/frames.h"
+#include "hbulk/base/random_name.h"
+#include "hbulk/base/text.h"
+#include "hbulk/input/batch_source.h"
+#include "hbulk/jobs/build_job.h"
+#include "hbulk/jobs/directory_builder.h"
+#include "hbulk/jobs/hdfs_output.h"
+#include "hbulk/jobs/import_job.h"
+#include "hbulk/jobs/load_checks.h"
+#include "hbulk/jobs/prepare_output.h"
+#include "hbulk/jobs/rejects_file.h"
+#include "hbulk/jobs/spark/messages.h"
+#include "hbulk/store/splits.h"
+
+namespace hbulk::spark {
+namespace {
+
+// Checks the mapping, the file settings and the output as a job on one machine would, and returns
+// what they come to.
+Result<BuildSummary> CheckBuild(const Step& step, const Cluster& cluster, BuildOptions options,
+                                const std::string& schema) {
+  std::optional<HdfsOutput> remote;
+  if (!IsLocalPath(options.output.directory)) {
+    HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, options));
+  }
+  options.output.dry_run = true;
+  HB_ASSIGN(const auto builder, DirectoryBuilder::Start(options.output, options.policy, {}));
+  HB_ASSIGN(const auto source,
+            OpenBatchSource(SettingsOfSource(options, builder->timestamps(), builder->memory()),
+                            schema, "", step.in));
+  HB_TRY(builder->CheckFamilies(source->format().families(), true));
+  return BuildSummary{.families = source->first_mapping()->families,
+                      .columns = source->first_mapping()->Describe()};
+}
+
+// Without an output directory, the files go beside the staging directory.
+Status FitToCluster(const Cluster& cluster, const Destination& destination, BuildOptions& build) {
+  HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
+  HB_TRY(FitToDestination(cluster, destination, table, build));
+  std::string parent = ResolvePath(".");
+  if (destination.method == LoadMethod::kBulk) {
+    HB_ASSIGN(const std::unique_ptr<Stager> stager,
+              OpenStaging(cluster, destination, table.has_value(), "."));
+    HB_ASSIGN(const ClusterConfig* config, cluster.config());
+    if (stager != nullptr) {
+      parent = stager->directory().substr(0, stager->directory().rfind('/'));
+    } else if (const std::string root = config->site.Get("hbase.rootdir");
+               Uri::Parse(root).scheme == "hdfs") {
+      HB_ASSIGN(const std::unique_ptr<Stager> guess,
+                Stager::Create(cluster, root, destination.staging, "."));
+      parent = guess->directory().substr(0, guess->directory().rfind('/'));
+    }
+  }
+  if (build.output.directory.empty())
+    build.output.directory = parent + "/hbulk-import-" + RandomName().substr(0, 12);
+  return {};
+}
+
+Status NoteWayToHdfs(const Cluster& cluster, Plan& plan) {
+  HB_ASSIGN(const ClusterConfig* config, cluster.config());
+  HB_ASSIGN(const std::vector<Address> servers,
+            config->WebHdfsServers(Uri::Parse(plan.workspace).authority));
+  for (const Address& server : servers) {
+    plan.webhdfs +=
+        fmt::format("{}://{},", config->webhdfs_over_https ? "https" : "http", server.ToString());
+  }
+  if (!config->webhdfs_needs_kerberos) plan.user = config->user;
+  for (const char* key : {"hadoop.security.authentication", "ssl.client.truststore.location"}) {
+    plan.properties[key] = config->site.Get(key);
+  }
+  return {};
+}
+
+Status Commit(const Cluster& cluster, const Plan& plan, BuildOptions options, const Report& report,
+              Manifest& manifest) {
+  HdfsOutput::Moves moves;
+  for (const auto& [attempt, file] : report.files) {
+    moves.emplace_back(attempt + "/" + file.path(), file.path());
+    manifest.files.push_back(file);
+  }
+  std::ranges::sort(manifest.files, {},
+                    [](const OutputFile& file) { return std::tie(file.family, file.first_row); });
+  std::optional<HdfsOutput> remote;
+  if (!IsLocalPath(plan.directory)) {
+    HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, options));
+  }
+  HB_ASSIGN(const std::unique_ptr<OutputDirectory> output, PrepareOutput(options.output, {}));
+  if (output == nullptr) return {};
+  if (remote) {
+    for (const OutputFile& file : manifest.files)
+      HB_TRY(CreateDirectories(output->staging() + "/" + file.family));
+  } else {
+    HB_TRY(MoveFiles(SharedLocalFiles(), moves, output->staging()));
+  }
+  HB_TRY(output->Commit(manifest, plan.splits));
+  return remote ? remote->Commit(moves) : Status();
+}
+
+}  // namespace
+
+Status Prepare(const Step& step) {
+  BuildOptions build = step.options.build;
+  if ((build.policy.duplicates != Duplicates::kError) != step.ordered) {
+    return UsageError(
+        "Spark has no input order, so --duplicates last or first goes with --order-by COLUMN");
+  }
+  const Cluster cluster(build.cluster);
+  if (!step.options.destination.table.empty())
+    HB_TRY(FitToCluster(cluster, step.options.destination, build));
+  std::string& directory = build.output.directory;
+  if (directory.empty() && build.output.dry_run) directory = "hbulk-dry-run";
+  if (directory.empty())
+    return UsageError("name a table with --table, or an output directory with -o");
+  if (IsLocalPath(directory)) directory = ResolvePath(directory);
+  directory.erase(directory.find_last_not_of('/') + 1);
+  if (IsSplitBySalt(build))
+    build.output.regions = {.splits = RowKey::SaltSplits(build.input.mapping.salt)};
+  HB_ASSIGN(build.output.regions.splits, NormaliseSplits(build.output.regions.splits));
+  build.policy.timestamp = build.policy.timestamp.value_or(NowMillis());
+
+  Buffer schema;
+  HB_TRY(ReadFrame(step.in, schema).status());
+  Plan plan = Plan::Of(build);
+  plan.schema = schema.view();
+  HB_TRY(CheckBuild(step, cluster, build, plan.schema).status());
+  plan.directory = directory;
+  plan.workspace = directory.substr(0, directory.rfind('/')) + "/.hbulk-spark-" + RandomName();
+  if (!IsLocalPath(directory)) HB_TRY(NoteWayToHdfs(cluster, plan));
+  return plan.Write(step.out);
+}
+
+Status ChooseSplits(const Step& step) {
+  HB_ASSIGN(Plan plan, Plan::Read(step.in));
+  HB_ASSIGN(Resources resources, ResolveResources(step.options.build.output.resources));
+  if (resources.tmp_dir.empty()) resources.tmp_dir = ".";
+  KeySampler sampler(kMaxRegions, resources);
+  uint64_t count = 0;
+  uint64_t weight = 0;
+  RecordBuffer sample;
+  for (Buffer frame;; sample.Clear()) {
+    HB_ASSIGN(const bool more, ReadFrame(step.in, frame));
+    if (!more) break;
+    HB_TRY(AddRecords(frame.view(), sample));
+    HB_TRY(sampler.Add(sample, std::exchange(count, count + sample.size())));
+    weight += sample.weight();
+  }
+  HB_ASSIGN(plan.splits,
+            sampler.SplitKeys(
+                plan.region_count > 0
+                    ? plan.region_count
+                    : std::clamp<size_t>(DivideUp(weight, plan.region_bytes), 1, kMaxRegions)));
+  plan.region_count = plan.region_bytes = 0;
+  return plan.Write(step.out);
+}
+
+Result<ImportSummary> Finish(const Step& step) {
+  HB_ASSIGN(const Plan plan, Plan::Read(step.in));
+  Report report;
+  for (Buffer frame;;) {
+    HB_ASSIGN(const bool more, ReadFrame(step.in, frame));
+    if (!more) break;
+    HB_ASSIGN(Report part, Report::Parse(frame.view()));
+    report.Add(std::move(part));
+  }
+  BuildOptions build = step.options.build;
+  const bool temporary = build.output.directory.empty();
+  plan.ApplyTo(build);
+  build.output.directory = plan.directory;
+  if (report.rejects.size() > build.input.max_bad) {
+    return InputError("{}\nThere are {}, which is more than --max-bad allows.",
+                      report.rejects[0].second, CountOf(report.rejects.size(), "bad record"));
+  }
+  RejectsFile rejects;
+  const std::string beside = IsLocalPath(plan.directory)
+                                 ? plan.directory
+                                 : plan.directory.substr(plan.directory.rfind('/') + 1);
+  HB_TRY(
+      rejects.Prepare(build.input, build.output.dry_run ? "" : beside, build.output.overwrite, {}));
+  for (const auto& [record, reason] : report.rejects) HB_TRY(rejects.Add(record, reason));
+  HB_TRY(rejects.Sync());
+
+  const Cluster cluster(build.cluster);
+  ImportSummary summary;
+  HB_ASSIGN(summary.build, CheckBuild(step, cluster, build, plan.schema));
+  Manifest manifest;
+  HB_TRY(Commit(cluster, plan, build, report, manifest));
+  HB_TRY(rejects.Commit());
+  BuildSummary& built = summary.build;
+  built.records = {report.read,
+                   report.read - report.rejects.size() - report.merged - report.without_cells,
+                   report.rejects.size(),
+                   report.merged,
+                   report.without_cells,
+                   report.altered};
+  std::tie(built.cells, built.files, built.splits, built.input_bytes, built.spilled_bytes,
+           built.rejects_path, built.first_rejects) =
+      std::tuple(report.cells, manifest.files, plan.splits, report.input_bytes,
+                 report.spilled_bytes, rejects.path(), rejects.first_reasons());
+
+  const Destination& destination = step.options.destination;
+  summary.load = {.table = destination.table, .cells = built.cells};
+  if (destination.table.empty() || build.output.dry_run) return summary;
+  const LoadOptions load{.directory = plan.directory,
+                         .destination = destination,
+                         .cluster = build.cluster,
+                         .move = temporary,
+                         .families = built.families,
+                         .files = step.options.build.output.files,
+                         .resources = build.output.resources};
+  HB_ASSIGN(summary.load, LoadBuilt(cluster, load, nullptr, temporary));
+  return summary;
+}
+
+Status CleanUp(const Step& step) {
+  HB_ASSIGN(const Plan plan, Plan::Read(step.in));
+  return RemoveDirectory(Cluster(step.options.build.cluster), plan.workspace);
+}
+
+}  // namespace hbulk::spark
