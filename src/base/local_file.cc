@@ -7,10 +7,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <optional>
 
 #include "hbulk/base/errors.h"
+#include "hbulk/base/faults.h"
 #include "hbulk/base/interrupt.h"
 
 namespace hbulk {
@@ -22,7 +24,11 @@ Result<size_t> Transfer(std::string_view action, const std::string& name, size_t
                         const auto& call) {
   size_t done = 0;
   while (done < size) {
-    const ssize_t moved = call(done);
+    const int fault = InjectedFault(action);
+    if (fault > 0) return SystemError(action, name, fault);
+    // Direct I/O moves whole pages.
+    const ssize_t moved =
+        call(done, fault == kShortTransfer ? std::min<size_t>(size - done, 4096) : size - done);
     if (moved == 0) break;
     if (moved > 0) {
       done += moved;
@@ -65,6 +71,28 @@ class LocalRandomAccessFile final : public RandomAccessFile {
   uint64_t size_;
 };
 
+// A file that changes while it is read could give half of one version and half of another.
+class SteadyStream final : public InputStream {
+ public:
+  explicit SteadyStream(LocalFile file) : file_(std::move(file)), version_(Version()) {}
+
+  Result<size_t> Read(std::span<char> to) override {
+    HB_ASSIGN(const size_t size, file_.Read(to));
+    if (size == to.size() || Version() == version_) return size;
+    return IoError("{} changed while it was being read; wait until it is complete", file_.name());
+  }
+
+ private:
+  std::array<int64_t, 3> Version() const {
+    struct stat facts{};
+    if (fstat(file_.descriptor(), &facts) != 0 || !S_ISREG(facts.st_mode)) return {};
+    return {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
+  }
+
+  LocalFile file_;
+  std::array<int64_t, 3> version_;
+};
+
 class LocalFileSystem final : public FileSystem {
  public:
   Result<FileStatus> Stat(const std::string& path) const override {
@@ -96,7 +124,7 @@ class LocalFileSystem final : public FileSystem {
     posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_SEQUENTIAL);
     // A larger pipe lets its writer run on while a chunk is parsed. Other files refuse this.
     fcntl(file.descriptor(), F_SETPIPE_SZ, 1 << 20);
-    return std::make_unique<LocalFile>(std::move(file));
+    return std::make_unique<SteadyStream>(std::move(file));
   }
 
   Result<std::unique_ptr<RandomAccessFile>> Open(const std::string& path) const override {
@@ -149,28 +177,26 @@ LocalFile::~LocalFile() {
 }
 
 Result<size_t> LocalFile::Read(std::span<char> to) {
-  return Transfer("read", name_, to.size(), [&](size_t done) {
-    return IsReady(descriptor_, POLLIN) ? read(descriptor_, &to[done], to.size() - done) : -1;
+  return Transfer("read", name_, to.size(), [&](size_t done, size_t count) {
+    return IsReady(descriptor_, POLLIN) ? read(descriptor_, &to[done], count) : -1;
   });
 }
 
 Status LocalFile::Write(std::string_view bytes) {
-  return TransferAll("write", name_, bytes.size(), [&](size_t done) {
-    return IsReady(descriptor_, POLLOUT) ? write(descriptor_, &bytes[done], bytes.size() - done)
-                                         : -1;
+  return TransferAll("write", name_, bytes.size(), [&](size_t done, size_t count) {
+    return IsReady(descriptor_, POLLOUT) ? write(descriptor_, &bytes[done], count) : -1;
   });
 }
 
 Status LocalFile::ReadAt(uint64_t offset, std::span<char> to) const {
-  return TransferAll("read", name_, to.size(), [&](size_t done) {
-    return pread(descriptor_, &to[done], to.size() - done, static_cast<off_t>(offset + done));
+  return TransferAll("read", name_, to.size(), [&](size_t done, size_t count) {
+    return pread(descriptor_, &to[done], count, static_cast<off_t>(offset + done));
   });
 }
 
 Status LocalFile::WriteAt(uint64_t offset, std::string_view bytes) const {
-  return TransferAll("write", name_, bytes.size(), [&](size_t done) {
-    return pwrite(descriptor_, &bytes[done], bytes.size() - done,
-                  static_cast<off_t>(offset + done));
+  return TransferAll("write", name_, bytes.size(), [&](size_t done, size_t count) {
+    return pwrite(descriptor_, &bytes[done], count, static_cast<off_t>(offset + done));
   });
 }
 
@@ -180,6 +206,7 @@ Status LocalFile::Truncate(uint64_t size) const {
 }
 
 Status LocalFile::Sync() const {
+  if (const int fault = InjectedFault("sync"); fault > 0) return SystemError("sync", name_, fault);
   // EINVAL is how a pipe or a device says that it has nothing to sync.
   return fsync(descriptor_) == 0 || errno == EINVAL ? Status() : SystemError("sync", name_);
 }
@@ -211,8 +238,9 @@ Status CreateDirectories(const std::string& path) {
 }
 
 Status Rename(const std::string& from, const std::string& to) {
-  if (rename(from.c_str(), to.c_str()) == 0) return {};
-  const int number = errno;
+  const int fault = InjectedFault("rename");
+  if (fault <= 0 && rename(from.c_str(), to.c_str()) == 0) return {};
+  const int number = fault > 0 ? fault : errno;
   return SystemError("rename " + from + " to", to, number);
 }
 

@@ -6,8 +6,7 @@ namespace hbulk {
 
 Status NoSuchTable(const TableName& table) {
   return {Status::Code::kNotFound,
-          fmt::format("there is no table {}; check its name and namespace, or let `hbulk import "
-                      "--create` make it",
+          fmt::format("there is no table {}; check its name and namespace, or import with --create",
                       table.ToString())};
 }
 

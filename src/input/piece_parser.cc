@@ -134,6 +134,8 @@ Result<Fields> PieceParser::FitFields(const Piece& piece) {
                       given.size() == 1 ? "; check --format and --delimiter"
                       : quoted && !piece.chunk.dialect.quote
                           ? "; if quotes are not data here, give --quote '\"'"
+                      : given.size() > wanted && options.manner != Manner::kImportTsv
+                          ? "; --lenient drops the extra ones"
                           : "");
   };
   if (given.size() > wanted) {

@@ -92,7 +92,9 @@ void AppendScaled(Wide units, size_t scale, Buffer& out) {
 
 Fit AppendInteger(const Type& type, Storage storage, std::string_view text, Buffer& out) {
   const bool pig = storage.manner == Manner::kPig;
-  if (pig && type.size == 8 && (text.ends_with('L') || text.ends_with('l'))) text.remove_suffix(1);
+  if (pig && std::string_view(type.size == 8 ? "lLfFdD" : "fFdD").find(text.back()) !=
+                 std::string_view::npos)
+    text.remove_suffix(1);
   const std::optional<int64_t> plain = ParseInteger<int64_t>(text);
   const Scaled number = plain ? Scaled{*plain} : ParseScaled(text, 0, false, pig);
   const Wide limit = Wide{1} << (8 * type.size - 1);
@@ -233,6 +235,7 @@ Fit AppendStored(const Type& type, Storage storage, std::string_view text, Buffe
   if (type.kind > Kind::kBinary) {
     const bool padded = !text.empty() && (text.front() <= ' ' || text.back() <= ' ');
     if (padded && storage.manner == Manner::kHive && type.kind != Kind::kFloat) return Fit::kUnfit;
+    if (padded && storage.manner == Manner::kPig && type.kind == Kind::kBoolean) return Fit::kUnfit;
     if (padded) text = Trim(text);
     if (text.empty()) return Fit::kNull;
   }

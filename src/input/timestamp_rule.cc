@@ -14,6 +14,7 @@ Result<int64_t> ParseTimestamp(std::string_view text, TimeUnit unit) {
     return InputError("the timestamp {} is not in ISO 8601, like 2024-05-17T09:30:00Z",
                       Quote(text));
   }
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   std::string millis;
   if (unit == TimeUnit::kSeconds && !text.empty()) {
     const size_t point = std::min(text.find('.'), text.size());

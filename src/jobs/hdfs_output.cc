@@ -35,6 +35,9 @@ Result<HdfsOutput> HdfsOutput::Prepare(const Cluster& cluster, BuildOptions& opt
   HB_ASSIGN(ScratchDirectory scratch, ScratchDirectory::Create(tmp_dir.empty() ? "." : tmp_dir));
   HdfsOutput output(*files, directory, std::move(scratch));
   HB_TRY(output.CheckAbsent());
+  const std::string trial = output.HiddenSibling();
+  HB_TRY(files->MakeDirectory(trial));
+  HB_TRY(files->Remove(trial));
   if (options.input.max_bad > 0 && options.input.rejects.empty()) {
     options.input.rejects = fmt::format("{}-{}.rejects", directory.substr(directory.rfind('/') + 1),
                                         RandomName().substr(0, 12));
@@ -43,13 +46,17 @@ Result<HdfsOutput> HdfsOutput::Prepare(const Cluster& cluster, BuildOptions& opt
   return output;
 }
 
+std::string HdfsOutput::HiddenSibling() const {
+  return path_.substr(0, path_.rfind('/')) + "/.hbulk-tmp-" + RandomName();
+}
+
 Status HdfsOutput::CheckAbsent() const {
   HB_ASSIGN(const bool exists, files_->Exists(path_));
   return exists ? UsageError("{} exists; remove it, or name another directory", path_) : Status();
 }
 
 Status HdfsOutput::Commit(const Moves& adopted) const {
-  const std::string hidden = path_.substr(0, path_.rfind('/')) + "/.hbulk-tmp-" + RandomName();
+  const std::string hidden = HiddenSibling();
   const auto publish = [&]() -> Status {
     HB_TRY(Upload(hidden));
     HB_TRY(MoveFiles(*files_, adopted, hidden));

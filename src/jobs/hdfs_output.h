@@ -23,6 +23,7 @@ class HdfsOutput {
       : files_(&files), path_(std::move(path)), scratch_(std::move(scratch)) {}
 
   std::string local() const { return scratch_.path() + "/out"; }
+  std::string HiddenSibling() const;
   Status CheckAbsent() const;
   Status Upload(const std::string& to) const;
 

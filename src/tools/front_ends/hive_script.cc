@@ -94,7 +94,12 @@ Status HiveScript::TranslateAll() {
   if (session_.on_spark && session_.has_pending_work) {
     translation_.Add({"spark", {}, {{"--sql", TakeSparkStatements()}, {"--print"}}, false});
   }
-  for (const auto& [name, table] : session_.unfilled) {
+  CreateUnfilledTables();
+  return {};
+}
+
+void HiveScript::CreateUnfilledTables() {
+  for (const auto& [name, table] : std::exchange(session_.unfilled, {})) {
     if (translation_.HasPlain("--dry-run")) break;
     translation_.Add({.name = "splits",
                       .options = {{"--table", name},
@@ -105,7 +110,6 @@ Status HiveScript::TranslateAll() {
                       .reads_records = false,
                       .may_exist = true});
   }
-  return {};
 }
 
 Status HiveScript::Run(const Statement& statement) {
@@ -335,7 +339,8 @@ Status HiveScript::Select(const Syntax& query) {
     translation_.Add({"spark", {}, {{"--sql", TakeSparkStatements()}, {"--print"}}, false});
     return {};
   }
-  if (session_.unfilled.contains(table->hbase_name)) return {};
+  if (translation_.HasPlain("--dry-run")) return {};
+  CreateUnfilledTables();
   if (table->Property("hbase.columns.mapping").find(".*") != std::string::npos) {
     return Lacks("reading through a pattern like cf:pre.*", "map the whole family, as cf:");
   }

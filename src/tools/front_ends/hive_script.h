@@ -26,6 +26,7 @@ class HiveScript {
   };
 
   Status TranslateAll();
+  void CreateUnfilledTables();
   Status Run(const Statement& statement);
   Status Create(const Syntax& create, bool defines_only);
   Status Load(const Syntax& load);

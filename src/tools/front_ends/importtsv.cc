@@ -39,6 +39,8 @@ Status RefuseWhatImportTsvLacks(const Translation& translation) {
       return UsageError("ImportTsv has no property {}", Quote(key));
     }
   }
+  HB_TRY(translation.RefuseProperty("no.strict", "false",
+                                    "files for a family that the table lacks cannot be loaded"));
   const std::string mapper = translation.Property("importtsv.mapper.class");
   if (!mapper.empty() && mapper != "org.apache.hadoop.hbase.mapreduce.TsvImporterMapper" &&
       mapper != "org.apache.hadoop.hbase.mapreduce.TsvImporterTextMapper") {

@@ -150,6 +150,8 @@ class SqoopImport {
         return UsageError(
             "--columns and --where go with --table; with --query, write them into it");
       }
+      if (!url_.schema.empty())
+        return Lacks("currentSchema with --query", "write SCHEMA.TABLE in the query");
       constexpr std::string_view kSlot = "$CONDITIONS";
       for (size_t at = 0; (at = query.find(kSlot)) != std::string::npos;)
         query.replace(at, kSlot.size(), "(1 = 1)");

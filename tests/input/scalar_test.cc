@@ -1,0 +1,50 @@
+#include "hbulk/input/scalar.h"
+
+#include "hbulk/base/text.h"
+#include "support/testing.h"
+
+namespace hbulk {
+namespace {
+
+Type TypeNamed(const std::string& name) { return Ok(ParseSchema("x " + name))[0]; }
+
+std::string StoredAs(const std::string& type, std::string_view text, Storage storage = {}) {
+  Buffer out;
+  const Fit fit = AppendStored(TypeNamed(type), storage, text, out);
+  return fit == Fit::kUnfit  ? "unfit"
+         : fit == Fit::kNull ? "null"
+                             : (fit == Fit::kLossy ? "~" : "") + Escape(out.view());
+}
+
+TEST(Scalar, PrintsNumbersAsHiveDoes) {
+  EXPECT_EQ(StoredAs("int", "+007"), "7");
+  EXPECT_EQ(StoredAs("int", "-1.9"), "~-1");
+  EXPECT_EQ(StoredAs("tinyint", "128"), "unfit");
+  EXPECT_EQ(StoredAs("bigint", ""), "null");
+  EXPECT_EQ(StoredAs("double", "1e7"), "1.0E7");
+  EXPECT_EQ(StoredAs("decimal(5,2)", "1.005"), "~1.01");
+  EXPECT_EQ(StoredAs("decimal(38,0)", std::string(39, '9')), "unfit");
+}
+
+TEST(Scalar, BinaryFormsReadBackAsTheirText) {
+  Random random(1);
+  for (const char* name :
+       {"smallint", "bigint", "float", "double", "decimal(30,4)", "boolean", "binary"}) {
+    const Type type = TypeNamed(name);
+    int fitted = 0;
+    for (int i = 0; i < 2000; ++i) {
+      const std::string text =
+          i == 0 ? "true" : random.Text(1 + random.Below(12), "0123456789012345678901.-e");
+      Buffer binary;
+      Buffer back;
+      if (AppendStored(type, {.binary = true}, text, binary) != Fit::kExact) continue;
+      ++fitted;
+      ASSERT_TRUE(AppendBinaryAsText(type, binary.view(), back));
+      EXPECT_EQ(back.view(), StoredAs(name, text)) << name << " " << text;
+    }
+    EXPECT_GT(fitted, 0) << name;
+  }
+}
+
+}  // namespace
+}  // namespace hbulk

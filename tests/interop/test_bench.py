@@ -1,0 +1,34 @@
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from harness.program import PROGRAM, report
+
+ONE_SETTING = ["--compression", "snappy", "--encoding", "none", "--regions", 2]
+
+
+def test_bulk_load_and_puts_are_timed_in_tables_that_are_dropped_again(cluster, oracle, user):
+    before = oracle.names()
+    results = report("bench", "--rows", 2000, *ONE_SETTING, "--thrift", cluster.thrift())["results"]
+    assert [(r["path"], r["cells"]) for r in results] == [
+        (p, 16000) for p in ("files", "bulk", "puts")
+    ]
+    _, bulk, puts = results
+    assert list(bulk["phase_seconds"]) == ["sort", "write", "upload", "commit"]
+    assert abs(sum(bulk["phase_seconds"].values()) - bulk["seconds"]) < 1e-6
+    assert 0 < puts["latency_ms"]["p50"] <= puts["latency_ms"]["max"] <= 1000 * puts["seconds"]
+    assert oracle.names() == before
+    assert not list(Path().iterdir())
+
+
+def test_an_interrupted_run_drops_its_table(oracle, user):
+    before = oracle.names()
+    command = [PROGRAM, "bench", "--rows", "200000", *map(str, ONE_SETTING)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while oracle.names() == before and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == -signal.SIGINT
+    assert oracle.names() == before
+    assert not list(Path().iterdir())

@@ -1,0 +1,74 @@
+#include "hbulk/loader/journal.h"
+
+#include "support/faults.h"
+
+namespace hbulk {
+namespace {
+
+class JournalTest : public testing::Test {
+ protected:
+  Status RecordOneRegion() const {
+    HB_ASSIGN(const std::unique_ptr<Journal> journal, Journal::Open(path_));
+    HB_TRY(journal->Begin(table_, {&file_, 1}));
+    HB_TRY(journal->RecordCall(
+        {1, rows_, "hdfs://nn/token", {{file_, "hdfs://nn/a", "hdfs://nn/b"}}}));
+    HB_TRY(journal->Sync());
+    HB_TRY(journal->RecordOutcome(1, {&rows_, 1}));
+    return journal->Sync();
+  }
+
+  TempDir dir_;
+  std::string path_ = dir_ / "journal";
+  TableIdentity table_{"cluster", "t", 5, {1, 2}};
+  LoadFile file_{"d/1", "d", {"a\0\xFF", 3}, "m", 9, 0644, "print"};
+  RowRange rows_{"", "", "n\x80"};
+};
+
+TEST_F(JournalTest, RemembersWhatWasLoadedWhateverItsBytes) {
+  Ok(RecordOneRegion());
+  const auto journal = Ok(Journal::Peek(path_));
+  ASSERT_TRUE(journal->Resume(table_));
+  EXPECT_EQ(journal->job().sources.at(0).first_row, file_.first_row);
+  EXPECT_EQ(journal->job().loaded.at(0).to, rows_.to);
+  EXPECT_THAT(journal->job().open_calls, IsEmpty());
+  EXPECT_TRUE(journal->HasUnfinishedJob());
+}
+
+TEST_F(JournalTest, KnowsATableThatHasSplitButNotOneMadeAgain) {
+  Ok(RecordOneRegion());
+  const auto journal = Ok(Journal::Peek(path_));
+  EXPECT_TRUE(journal->Resume({"cluster", "t", 5, {7, 8, 9}}));
+  EXPECT_TRUE(journal->Resume({"cluster", "t", 6, {1, 2}}));
+  EXPECT_FALSE(journal->Resume({"cluster", "t", 6, {7}}));
+  EXPECT_FALSE(journal->Resume({"another", "t", 5, {1, 2}}));
+}
+
+TEST_F(JournalTest, ALineCutShortLeavesItsCallOpen) {
+  Ok(RecordOneRegion());
+  const std::string text = ReadAll(path_);
+  dir_.Write("journal", text.substr(0, text.size() - 5));
+  const auto journal = Ok(Journal::Open(path_));
+  ASSERT_TRUE(journal->Resume(table_));
+  EXPECT_EQ(journal->job().open_calls.size(), 1);
+  Ok(journal->RecordOutcome(1, {}));
+  Ok(journal->Sync());
+  Ok(Journal::Peek(path_));
+}
+
+TEST_F(JournalTest, KeepsASecondLoadOut) {
+  const auto first = Ok(Journal::Open(path_));
+  EXPECT_THAT(ErrorOf(Journal::Open(path_)), HasSubstr("another"));
+}
+
+TEST_F(JournalTest, OpensWholeAfterAnyFailedCall) {
+  FailEachFileCall([&] { return RecordOneRegion(); },
+                   [&](const Status& status) {
+                     const auto journal = Ok(Journal::Peek(path_));
+                     const bool loaded = journal->Resume(table_) && !journal->job().loaded.empty();
+                     EXPECT_TRUE(loaded || !status.ok());
+                     Ok(RemoveTree(path_));
+                   });
+}
+
+}  // namespace
+}  // namespace hbulk

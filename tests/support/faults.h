@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cerrno>
+#include <functional>
+
+#include "hbulk/base/faults.h"
+#include "support/testing.h"
+
+namespace hbulk {
+
+// Runs `job` once for each read, write, sync and rename that it makes, with that one call failing,
+// and again with it cut short. `check` sees each outcome.
+inline void FailEachFileCall(const std::function<Status()>& job,
+                             const std::function<void(const Status&)>& check) {
+  static std::atomic<int> calls_left;
+  static int fault;
+  for (const int kind : {ENOSPC, kShortTransfer}) {
+    fault = kind;
+    int failures = 0;
+    for (int call = 0;; ++call) {
+      SCOPED_TRACE(fmt::format("fault {} at call {}", kind, call));
+      calls_left = call;
+      fault_hook = [](std::string_view) { return calls_left-- == 0 ? fault : 0; };
+      const Status status = job();
+      fault_hook = nullptr;
+      EXPECT_TRUE(status.ok() || (kind == ENOSPC && calls_left < 0)) << status.message();
+      if (!status.ok()) ++failures;
+      check(status);
+      if (calls_left >= 0) break;
+    }
+    EXPECT_GE(failures, kind == ENOSPC ? 3 : 0);
+  }
+}
+
+}  // namespace hbulk
