@@ -1,0 +1,6 @@
+CREATE TABLE SAMPLE (ROW_KEY INTEGER PRIMARY KEY, NAME VARCHAR(40), LOCATION VARCHAR(40));
+INSERT INTO SAMPLE VALUES
+  (100, 'ABC', 'Bengaluru'),
+  (101, 'BCD', 'Bengaluru'),
+  (102, 'CDE', 'Mumbai'),
+  (103, 'DEF', 'New Delhi');
