@@ -80,6 +80,14 @@ def _server_classpath(release: str) -> str:
     return f"{classes}{os.pathsep}{jars.read_text()}"
 
 
+@functools.cache
+def _pig_classpath() -> str:
+    """Apache Pig, on our release of Hadoop and HBase."""
+    ours, jars = classpath(), BUILD / "classpath-pig"
+    _maven("pig.xml", "dependency:build-classpath", f"-Dmdep.outputFile={jars}")
+    return f"{ours}{os.pathsep}{jars.read_text()}"
+
+
 def site_xml(settings: Mapping[str, str], extra: str = "") -> str:
     """The text of a site file. `extra` is XML that follows the settings."""
     properties = "".join(
@@ -105,6 +113,7 @@ def java_command(
     conf_dir: Path | None = None,
     release: str | None = None,
     servers: bool = False,
+    pig: bool = False,
 ) -> list[str]:
     """The command that runs a class. Settings in `conf_dir` come first on its classpath.
 
@@ -113,7 +122,7 @@ def java_command(
     home = os.environ.get("JAVA_HOME")
     java = f"{home}/bin/java" if home else "java"
     other = _server_classpath if servers else _reader_classpath
-    jars = other(release) if release else classpath()
+    jars = other(release) if release else _pig_classpath() if pig else classpath()
     path = f"{conf_dir}{os.pathsep}{jars}" if conf_dir else jars
     return [java, *_FLAGS, *flags, "-cp", path, main, *map(str, args)]
 

@@ -57,6 +57,25 @@ def complete_bulk_load(conf_dir: Path, directory: str, table: str) -> list[str]:
     )
 
 
+def pig(conf_dir: Path, script: Path, scratch: Path) -> list[str]:
+    """What `pig -x local` runs. It is here for its cells, and is not tuned."""
+    settings = {
+        "hadoop.tmp.dir": scratch / "hadoop",
+        "pig.temp.dir": scratch / "pig",
+        "mapreduce.jobtracker.staging.root.dir": scratch / "staging",
+        "mapreduce.client.completion.pollinterval": 50,
+        "pig.jobcontrol.sleep": 50,
+    }
+    return java_command(
+        "org.apache.pig.Main",
+        *(f"-D{name}={value}" for name, value in settings.items()),
+        *("-x", "local", "-stop_on_failure", "-logfile", scratch / "pig.log", "-f", script),
+        flags=["-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8", f"-Duser.home={scratch}"],
+        conf_dir=conf_dir,
+        pig=True,
+    )
+
+
 def pretty_printer(file: Path, option: str, codec: Codec) -> list[str]:
     """What `hbase hfile OPTION -f FILE` runs."""
     return java_command(

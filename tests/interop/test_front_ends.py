@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.cells import Cell
 from harness.databases import DATABASES
 from harness.jvm import SOURCE, site_xml
 from harness.oracle import Table
@@ -253,6 +254,14 @@ def test_hive_creates_a_table_that_nothing_fills(oracle):
         script = hbase_table(table, "k int, v int", ":key,f:v") + rest + "SELECT * FROM h"
         assert hbulk("hive", "-e", script).stdout == ""
         assert list(table.families()) == ["f"]
+
+
+def test_hive_prints_a_table_that_exists(oracle):
+    table = oracle.create_table()
+    table.put([Cell(b"k", b"d", b"v", TIMESTAMP, "Put", b"7")])
+    script = hbase_table(table, "k string, v int", "d:v") + "SELECT * FROM h"
+    assert hbulk("hive", "-e", script.replace("CREATE", "CREATE EXTERNAL")).stdout == "k\t7\n"
+    assert hbulk("hive", "-e", script).stdout == "k\t7\n"
 
 
 def test_a_late_mistake_stops_a_script_before_its_first_statement(oracle):
