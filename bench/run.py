@@ -13,7 +13,9 @@ from harness.program import scan
 SHAPES = [
     Workload("long-keys", 2_500_000, COLUMNS, "--key-prefix 63"),
     Workload("sorted", 5_000_000, COLUMNS, "--key-order sorted"),
-    Workload("tiny-columns", 400_000, tuple(f"c{i}" for i in range(100)), "--columns 100 --value-size 2"),
+    Workload(
+        "tiny-columns", 400_000, tuple(f"c{i}" for i in range(100)), "--columns 100 --value-size 2"
+    ),
     Workload("large-values", 200_000, ("body",), "--columns 1 --value-size 4K"),
     Workload("quoted-csv", 5_000_000, COLUMNS),
 ]

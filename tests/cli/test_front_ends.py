@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.databases import Sqlite
+from harness.databases import MariaDb, Sqlite
 from harness.jvm import site_xml
 from harness.program import build, hbulk, scan
 from harness.records import TIMESTAMP
@@ -134,7 +134,7 @@ def test_later_site_files_and_properties_outrank_earlier_ones():
                 (
                     ["importtsv", COLUMNS, "t", "in"],
                     "-Dimporttsv.mapper.class=com.example.Mapper -Dimporttsv.seperator=, "
-                    "-Dtextinputformat.record.delimiter=| "
+                    "-Dtextinputformat.record.delimiter=| -Dno.strict=true "
                     "-Dhbase.mapreduce.hfileoutputformat.compaction.exclude=true",
                 ),
                 (
@@ -313,6 +313,7 @@ def test_hives_table_names_and_fixed_timestamp():
         "b = LOAD 'in' USING PigStorage('\\\\x2C') AS (x, y:int); a = FOREACH b GENERATE $0, y;"
         + STORE,
         LOAD.replace("'in'", "'{in,none}'") + STORE,
+        f"/* Prices are\n in $usd. */ {LOAD} DUMP a; {STORE} -- or $eur",
     ],
 )
 def test_pig_takes_each_way_of_writing_a_script(script):
@@ -340,9 +341,9 @@ def test_pig_writes_an_empty_cell_for_a_null_and_0xff_for_true():
             'SELECT "id", "Odd""Name" FROM "eu"."orders"',
         ),
         (
-            "mysql://db.invalid/shop?useSSL=false&characterEncoding=utf8",
+            "mysql://localhost:3307/shop?useSSL=false&characterEncoding=utf8",
             ["--username", "ann", "--where", "id > 5"],
-            "Driver=MariaDB Unicode;Server=db.invalid;Database=shop;UID=ann",
+            "Driver=MariaDB Unicode;Server=127.0.0.1;Port=3307;Database=shop;UID=ann",
             "SELECT * FROM `orders` WHERE id > 5",
         ),
         (
@@ -376,6 +377,17 @@ def test_sqoops_row_key_is_the_option_or_split_by_or_the_whole_primary_key():
         assert cells_of(*job, "t", "--split-by", "b") == ["2 d:a=1", "2 d:v=x"]
         assert cells_of(*job, "t", "--split-by", "b", "--hbase-row-key", "v,a") == ["x_1 d:b=2"]
         assert "--hbase-row-key" in refusal(*job, "keyless")
+
+
+def test_mysqls_zero_dates_are_null_if_the_url_says_so():
+    with MariaDb() as database:
+        database.execute(
+            "SET sql_mode = ''; CREATE TABLE t (id INT PRIMARY KEY, day DATE, at DATETIME, v TEXT);"
+            "INSERT INTO t VALUES (1, '0000-00-00', '0000-00-00 00:00:00', 'x');"
+        )
+        url = f"jdbc:mysql://127.0.0.1:{database.port}/test?zeroDateTimeBehavior=convertToNull"
+        job = ["sqoop", "import", *TARGET, "--connect", url, "--username", "root", "--table", "t"]
+        assert cells_of(*job) == ["1 d:v=x"]
 
 
 @pytest.mark.parametrize(
