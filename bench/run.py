@@ -5,7 +5,7 @@ import functools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from bench import compaction, inputs, loading, security
+from bench import compaction, front_ends, inputs, loading, security
 from bench.measure import ADD_CELLS, COLUMNS, CORES, FLOOR, ORDERS, Bench, Figure, Workload
 from harness import HarnessError
 from harness.program import scan
@@ -118,6 +118,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     **loading.CASES,
     **compaction.CASES,
     **inputs.CASES,
+    **front_ends.CASES,
     **security.CASES,
     **{w.shape: functools.partial(against_java_writer, w, "snappy", None) for w in SHAPES},
 }

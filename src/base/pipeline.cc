@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <numeric>
 #include <new>
 #include <thread>
 
@@ -16,13 +17,18 @@ namespace hbulk {
 class Pipeline::Execution {
  public:
   explicit Execution(const Pipeline& pipeline)
-      : pipeline_(pipeline), items_(pipeline.slots()), turns_(pipeline.steps_.size()) {
+      : pipeline_(pipeline), items_(pipeline.slots()), turns_(pipeline.steps_.size()), ordered_seconds_(turns_.size() + 1) {
     for (size_t slot = items_.size(); slot-- > 0;) free_slots_.push_back(slot);
   }
 
   Status Run() {
+    const PipelineTimes before = ThisThreadsPipelineTimes();  // Stages may run pipelines too.
+    const Stopwatch clock;
     Work();
     helpers_.clear();
+    ThisThreadsPipelineTimes() = {before.elapsed + clock.Seconds(),
+                                  std::accumulate(ordered_seconds_.begin(), ordered_seconds_.end(), before.in_order),
+                                  before.bottleneck + std::ranges::max(ordered_seconds_)};
     return error_;
   }
 
@@ -75,7 +81,7 @@ class Pipeline::Execution {
     const uint64_t number = next_number_++;
     source_busy_ = true;
     size_t bytes = 0;
-    Attempt(number, lock, [&]() -> Status {
+    ordered_seconds_.back() += Attempt(number, lock, [&]() -> Status {
       HB_TRY(CheckInterrupt());
       HB_ASSIGN(bytes, pipeline_.source_(slot));
       return {};
@@ -101,8 +107,9 @@ class Pipeline::Execution {
         item.parked = true;
         return;
       }
-      Attempt(item.number, lock, [&] { return step.stage(slot); });
+      const double seconds = Attempt(item.number, lock, [&] { return step.stage(slot); });
       if (step.in_order) {
+        ordered_seconds_[item.step] += seconds;
         ++turns_[item.step];
         Announce();
       }
@@ -112,21 +119,24 @@ class Pipeline::Execution {
     Announce();
   }
 
-  // Runs `work` without the lock, and records its failure.
-  void Attempt(uint64_t number, Lock& lock, const auto& work) {
+  // Runs `work` without the lock, and records its failure. Returns the seconds that it took.
+  double Attempt(uint64_t number, Lock& lock, const auto& work) {
     lock.unlock();
+    const Stopwatch clock;
     Status status;
     try {
       status = work();
     } catch (const std::bad_alloc&) {
       status = OutOfMemoryError();
     }
+    const double seconds = clock.Seconds();
     lock.lock();
     if (!status.ok() && number < failed_number_) {
       failed_number_ = number;
       error_ = status;
       ended_ = true;
     }
+    return seconds;
   }
 
   void Announce() {
@@ -152,6 +162,7 @@ class Pipeline::Execution {
   std::vector<Item> items_;
   std::vector<size_t> free_slots_;
   std::vector<uint64_t> turns_;  // For each in-order step, the item that may enter next.
+  std::vector<double> ordered_seconds_;  // For each step, and then the source.
   uint64_t next_number_ = 0;
   size_t bytes_ = 0;
   bool source_busy_ = false;
@@ -160,6 +171,11 @@ class Pipeline::Execution {
   Status error_;
   std::vector<std::jthread> helpers_;
 };
+
+PipelineTimes& ThisThreadsPipelineTimes() {
+  thread_local PipelineTimes times;
+  return times;
+}
 
 Status Pipeline::Run() const { return Execution(*this).Run(); }
 

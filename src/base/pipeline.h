@@ -59,6 +59,14 @@ class Pipeline {
   std::vector<Step> steps_;
 };
 
+// Of all the pipelines that this thread has run, in seconds.
+struct PipelineTimes {
+  double elapsed = 0;
+  double in_order = 0;    // In sources and ordered stages.
+  double bottleneck = 0;  // In the busiest of those of each pipeline, since they overlap.
+};
+PipelineTimes& ThisThreadsPipelineTimes();
+
 // Calls `work` with each number below `count`, on up to `threads` threads.
 Status ParallelFor(size_t threads, size_t count, const std::function<Status(size_t)>& work);
 

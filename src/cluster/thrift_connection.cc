@@ -32,7 +32,7 @@ std::shared_ptr<protocol::TProtocol> Speak(std::shared_ptr<Stream> stream) {
 }
 
 // Each message is u8 state | u32 size | token.
-Status Authenticate(Channel& channel, SaslClient& sasl, Deadline deadline) {
+Status AuthenticateToGateway(Channel& channel, SaslClient& sasl, Deadline deadline) {
   enum State : uint8_t { kStart = 1, kGoOn = 2, kComplete = 5 };
   Buffer message;
   const auto add = [&](State state, std::string_view token) {
@@ -90,7 +90,7 @@ Result<ThriftConnection> ThriftConnection::Open(const ClusterConfig& config,
   if (config.secure_thrift) {
     HB_ASSIGN(std::unique_ptr<SaslClient> sasl,
               SaslClient::Create(*config.kerberos, *config.secure_thrift, server));
-    HB_TRY(Authenticate(*channel, *sasl, After(config.timeout)).Within(server.ToString()));
+    HB_TRY(AuthenticateToGateway(*channel, *sasl, After(config.timeout)).Within(server.ToString()));
     framed = !sasl->wraps();  // Wrapping makes frames of its own.
     channel = SaslClient::Protect(std::move(sasl), std::move(channel));
   }

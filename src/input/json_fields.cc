@@ -217,7 +217,9 @@ size_t JsonFields::size_bound() const { return parser_->size_bound; }
 bool IsJsonNumber(std::string_view text) {
   const char* at = text.begin();
   const auto take = [&](char one, char other) {
-    return at != text.end() && (*at == one || *at == other) && ++at != nullptr;
+    const bool found = at != text.end() && (*at == one || *at == other);
+    at += found ? 1 : 0;
+    return found;
   };
   const auto take_digits = [&] {
     const char* start = at;

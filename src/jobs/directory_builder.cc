@@ -132,6 +132,10 @@ Status DirectoryBuilder::Write(SortedReader& reader, const RecordFormat& format,
   summary.cells = cell_count;
   summary.records.merged = batcher.merged_records();
   summary.seconds.write = clock_.Lap();
+  const PipelineTimes& times = ThisThreadsPipelineTimes();
+  const double alone = summary.seconds.total() - (times.elapsed - times_before_.elapsed);
+  summary.seconds.serial = alone + times.in_order - times_before_.in_order;
+  summary.seconds.bottleneck = alone + times.bottleneck - times_before_.bottleneck;
 
   HB_ASSIGN(Manifest manifest, writer.Sync());
   if (output_ != nullptr) HB_TRY(output_->Commit(manifest, summary.splits));

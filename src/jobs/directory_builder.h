@@ -41,6 +41,7 @@ class DirectoryBuilder {
                BuildSummary& summary);
 
   Stopwatch clock_;
+  PipelineTimes times_before_ = ThisThreadsPipelineTimes();
   OutputOptions options_;
   Duplicates duplicates_;
   TimestampRule timestamps_;

@@ -57,6 +57,10 @@ struct BuildSummary {
     double write = 0;  // That merge, and making files.
     double sync = 0;   // Waiting for the disk afterwards.
 
+    // Of the first three, what is done one item at a time, summed over threads, and the least that
+    // any number of cores would take.
+    double serial = 0;
+    double bottleneck = 0;
     double total() const { return read + merge + write + sync; }
   };
 

@@ -1,4 +1,5 @@
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -98,6 +99,7 @@ class SparkCommand final : public Command {
 
   Status Run() override {
     if (sql_.empty()) return UsageError("give the query with --sql");
+    HB_TRY(spark::CheckOrder(options_.build.policy, !order_by_.empty()));
     if (!options_.destination.table.empty()) {
       // Spark takes long to start, and a mistake here should not wait for that.
       HB_TRY(CheckDestination(Cluster(options_.build.cluster), options_.destination).status());
@@ -156,6 +158,7 @@ class SparkStepCommand final : public Command {
   }
 
   Status Run() override {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);  // A dead executor's step must not go on writing.
     HB_ASSIGN(LocalFile in, LocalFile::StandardInput());
     HB_ASSIGN(LocalFile out, LocalFile::StandardOutput());
     const spark::Step step{options_, partition_, partitions_, !order_by_.empty(), in, out};

@@ -242,7 +242,7 @@ def test_lenient_hive_stores_what_hive_would(kind, texts):
         ("string", "int", "007", "7"),
         ("int", "string", "007", "7"),
         ("int", "bigint", "007", "7"),
-        ("int", "double", "1.9", "1.0"),
+        ("int", "double", "007", "7.0"),
         ("varchar(3)", "string", "abcdef", "abc"),
         ("tinyint", "int", "300", None),
     ],

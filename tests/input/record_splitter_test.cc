@@ -9,7 +9,7 @@ namespace {
 const Dialect kCsv{",", '"'};
 
 // Each record as "line: field|field", and then any fault as "line: message".
-std::vector<std::string> Parse(std::string_view text, Dialect dialect = kCsv,
+std::vector<std::string> Parse(std::string_view text, const Dialect& dialect = kCsv,
                                size_t skip_lines = 0) {
   const TempDir dir;
   ChunkReader reader(Ok(LocalFiles().OpenStream(dir.Write("in", text))), dialect, skip_lines, kMiB);

@@ -98,12 +98,14 @@ Status Commit(const Cluster& cluster, const Plan& plan, BuildOptions options, co
 
 }  // namespace
 
+Status CheckOrder(const CellPolicy& policy, bool ordered) {
+  if ((policy.duplicates != Duplicates::kError) == ordered) return {};
+  return UsageError("Spark has no input order, so --duplicates last or first goes with --order-by COLUMN");
+}
+
 Status Prepare(const Step& step) {
   BuildOptions build = step.options.build;
-  if ((build.policy.duplicates != Duplicates::kError) != step.ordered) {
-    return UsageError(
-        "Spark has no input order, so --duplicates last or first goes with --order-by COLUMN");
-  }
+  HB_TRY(CheckOrder(build.policy, step.ordered));
   const Cluster cluster(build.cluster);
   if (!step.options.destination.table.empty())
     HB_TRY(FitToCluster(cluster, step.options.destination, build));
@@ -156,9 +158,10 @@ Status ChooseSplits(const Step& step) {
 Result<ImportSummary> Finish(const Step& step) {
   HB_ASSIGN(const Plan plan, Plan::Read(step.in));
   Report report;
-  for (Buffer frame;;) {
+  Buffer frame;
+  for (size_t i = 0; i < step.partitions; ++i) {
     HB_ASSIGN(const bool more, ReadFrame(step.in, frame));
-    if (!more) break;
+    if (!more) return IoError("the driver ended before it had passed on every task's report");
     HB_ASSIGN(Report part, Report::Parse(frame.view()));
     report.Add(std::move(part));
   }

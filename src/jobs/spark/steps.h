@@ -17,6 +17,8 @@ struct Step {
   OutputStream& out;
 };
 
+Status CheckOrder(const CellPolicy& policy, bool ordered);
+
 // On the driver. Prepare reads the query's schema, and checks all that can be checked. ChooseSplits
 // reads the samples. Both write the plan, and then the number of regions, or 0 while that needs a
 // sample.
@@ -31,7 +33,7 @@ Status Route(const Step& step);
 // uses, and writes a report.
 Status BuildRegions(const Step& step);
 
-// On the driver. Reads the reports of the attempts that Spark counted, commits their files and no
+// On the driver. Reads a report for each partition, of the attempts that Spark counted, commits their files and no
 // others, and loads them.
 Result<ImportSummary> Finish(const Step& step);
 // Removes what attempts have left.

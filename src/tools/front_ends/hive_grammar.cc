@@ -54,13 +54,11 @@ struct Load : Part<"load", Words<"LOAD", "DATA">, opt<Part<"local", Word<"LOCAL"
                    Part<"path", String>, opt<Part<"overwrite", Word<"OVERWRITE">>>,
                    Words<"INTO", "TABLE">, Table, opt<Word<"PARTITION">, Group>> {};
 
-struct Insertion
-    : Part<"insertion", Word<"INSERT">,
-           opt<sor<Word<"INTO">, seq<Word<"OVERWRITE">, not_at<OneOf<"LOCAL", "DIRECTORY">>>>,
-               opt<Word<"TABLE">>, Table,
-               opt<not_at<Sign<"(">, Word<"SELECT">>, InBrackets<List<Part<"name", Name>>>>>,
-           Part<"query", sor<OneOf<"SELECT", "VALUES", "WITH", "FROM">, Group>,
-                opt<Until<Word<"INSERT">>>>> {};
+struct IntoDirectory : seq<Word<"OVERWRITE">, opt<Word<"LOCAL">>, Word<"DIRECTORY">, Until<Word<"SELECT">>> {};
+struct IntoTable : seq<OneOf<"INTO", "OVERWRITE">, opt<Word<"TABLE">>, Table, opt<Word<"PARTITION">, Group>, opt<Words<"IF", "NOT", "EXISTS">>,
+                       opt<not_at<Sign<"(">, Word<"SELECT">>, InBrackets<List<Part<"name", Name>>>>> {};
+struct Insertion : Part<"insertion", Word<"INSERT">, sor<IntoDirectory, IntoTable>,
+                        Part<"query", sor<OneOf<"SELECT", "VALUES", "WITH", "FROM">, Group>, opt<Until<Word<"INSERT">>>>> {};
 struct Insert : Part<"insert", opt<Part<"with", Word<"WITH">, Until<OneOf<"INSERT", "FROM">>>>,
                      opt<Part<"from", Word<"FROM">, Until<Word<"INSERT">>>>, plus<Insertion>> {};
 

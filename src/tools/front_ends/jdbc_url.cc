@@ -49,11 +49,10 @@ Status AddParameter(const Product& product, const std::string& name, const std::
       "applicationname", "allowpublickeyretrieval", "tcpkeepalive",     "donttrackopenresources",
       "usecompression",  "rewritebatchedstatements"};
   // What the ODBC drivers do anyway.
-  const std::set<std::string_view> usual = {"tinyint1isbit=false",
+  const std::set<std::string_view> usual = {
                                             "servertimezone=utc",
                                             "servertimezone=gmt",
-                                            "zerodatetimebehavior=converttonull",
-                                            "zerodatetimebehavior=convert_to_null",
+                                            
                                             "verifyservercertificate=false",
                                             "sslmode=preferred"};
   if (usual.contains(key + "=" + ToLower(value))) return {};
@@ -63,6 +62,10 @@ Status AddParameter(const Product& product, const std::string& name, const std::
     url.password = value;
   } else if (product.driver.empty()) {
     url.connection += OdbcAttribute(key == "databasename" ? "Database" : name, value);
+  } else if (key == "tinyint1isbit") {
+    url.has_tiny_booleans = SameName(value, "true");
+  } else if (key == "zerodatetimebehavior" && ToLower(value).starts_with("convert")) {
+    url.nulls_bad_dates = true;
   } else if (key == "currentschema") {
     url.schema = value;
   } else if (key == "ssl" || key == "usessl" || key == "requiressl" || key == "sslmode") {
@@ -104,6 +107,7 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
         Quote(scheme));
   }
   url.quote = product.quote;
+  url.has_tiny_booleans = scheme == "mysql" || scheme == "mariadb";
   url.connection = OdbcAttribute("Driver", driver.empty() ? product.driver : driver);
   if (scheme == "sqlite") {
     url.connection += OdbcAttribute("Database", rest);

@@ -20,6 +20,8 @@ struct JdbcUrl {
   std::optional<std::string> password;
   std::string schema;
   char quote = '"';
+  bool has_tiny_booleans = false;  // JDBC takes TINYINT(1) for a boolean, and ODBC cannot tell it.
+  bool nulls_bad_dates = false;
 };
 
 }  // namespace hbulk

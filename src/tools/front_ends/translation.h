@@ -60,8 +60,9 @@ class Translation {
   Result<ClusterOptions> cluster() const;
   // A path as Hadoop reads it: without a scheme, it is on the default file system unless `local`.
   Result<std::string> PathOf(const std::string& path, bool local = false) const;
-  // The same, with wildcards expanded.
-  Result<std::vector<std::string>> InputsAt(const std::string& pattern, bool local = false) const;
+  // The same, with wildcards expanded. If nothing is there it fails with kBadInput, which --explain
+  // finds out only for a path that is `optional`.
+  Result<std::vector<std::string>> InputsAt(const std::string& pattern, bool local = false, bool optional = false) const;
 
   // Adds the cluster's properties and the user's options, which outrank the command's own.
   void Add(PlainCommand command);
