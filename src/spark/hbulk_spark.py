@@ -13,11 +13,11 @@ import argparse
 import contextlib
 import itertools
 import json
+import logging
 import os
 import re
 import shutil
 import signal
-import struct
 import subprocess
 import sys
 import tempfile
@@ -34,9 +34,15 @@ import pyarrow.compute
 from pyspark import SparkFiles, TaskContext, cloudpickle
 from pyspark.sql import Column, DataFrame, SparkSession, functions, types
 
-_SIZE = struct.Struct("<Q")
 _SEPARATORS = "\x02\x03\x04\x05\x06\x07\x08"
 _FAILURE = re.compile(r"<hbulk (\d+)>(.*?)</hbulk>", re.DOTALL)
+_MOST_PARTITIONS = 2**17 - 1  # Rows are numbered within this many, which spares counting them.
+_DEFAULTS = {
+    "spark.log.level": "ERROR",
+    "spark.sql.catalogImplementation": "hive",
+    # A CREATE TABLE without USING then means what it does in Hive.
+    "spark.sql.legacy.createHiveTableByDefault": "true",
+}
 
 
 class HbulkError(Exception):
@@ -69,12 +75,13 @@ class _Steps:
                 process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors)
             except OSError as error:
                 raise HbulkError(1, f"cannot run {program}: {error.strerror}") from None
-            stack.callback(process.wait)
-            stack.callback(process.terminate)
             assert process.stdin and process.stdout
+            stack.callback(process.wait)
+            stack.enter_context(process.stdout)
+            stack.callback(process.terminate)
             feeding = feeder.submit(_feed, process, process.stdin, frames)
-            while head := process.stdout.read(_SIZE.size):
-                frame = process.stdout.read(size := _SIZE.unpack(head)[0])
+            while head := process.stdout.read(8):
+                frame = process.stdout.read(size := int.from_bytes(head, "little"))
                 if len(frame) == size:
                     yield frame
             status = process.wait()
@@ -88,14 +95,16 @@ class _Steps:
 def _feed(process: subprocess.Popen[bytes], pipe: IO[bytes], frames: Iterable[Any]) -> None:
     try:
         for frame in frames:
-            pipe.write(_SIZE.pack(memoryview(frame).nbytes))
+            pipe.write(memoryview(frame).nbytes.to_bytes(8, "little"))
             pipe.write(frame)
-        pipe.close()
     except BrokenPipeError:
         pass  # The step has failed, and says why.
     except BaseException:
         process.kill()  # It must not take the end of its input for the end of the data.
         raise
+    finally:
+        with contextlib.suppress(BrokenPipeError):
+            pipe.close()
 
 
 def _type_name(kind: types.DataType) -> str:
@@ -136,20 +145,24 @@ def _as_text(value: Column, kind: types.DataType, level: int = 0) -> Column:
             return functions.concat(key, functions.lit(_SEPARATORS[level + 1]), item)
 
         return joined(functions.transform(functions.map_entries(value), entry))
-    if not isinstance(kind, types.BinaryType):
-        text = value.cast("string")
-        return functions.regexp_replace(text, r"[\\\x02-\x08]", r"\\$0") if level else text
-    if level:  # Latin-1 would not survive Spark's strings, which are UTF-8.
-        raise HbulkError(2, "a collection cannot hold binary values; wrap them in base64()")
-    return value
+    text = value.cast("string")  # Which keeps a binary value's bytes, as `replace` does.
+    for special in "\\" + _SEPARATORS if level and _type_name(kind) in ("string", "binary") else "":
+        text = functions.replace(text, functions.lit(special), functions.lit("\\" + special))
+    return text
 
 
 def _text_columns(frame: DataFrame, order_by: str | None) -> DataFrame:
     """With the order, if there is one, as a last column of numbers."""
     plain = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
-    columns = [_as_text(plain[f.name], f.dataType).alias(f.name) for f in plain.schema]
+    columns = [
+        _as_text(plain[f.name], f.dataType).cast("binary").alias(f.name) for f in plain.schema
+    ]
     if order_by is not None:
-        found = [f for f, name in zip(plain.schema, frame.columns, strict=True) if name.lower() == order_by.lower()]
+        found = [
+            f
+            for f, name in zip(plain.schema, frame.columns, strict=True)
+            if name.lower() == order_by.lower()
+        ]
         if len(found) != 1:
             raise HbulkError(2, f"--order-by must name one of {', '.join(frame.columns)}")
         order = plain[found[0].name]
@@ -165,8 +178,7 @@ def _row_frames(batches: Iterable[pyarrow.RecordBatch], ordered: bool) -> Iterat
     for batch in batches:
         if batch.num_rows == 0:
             continue
-        columns = batch.columns[: -1 if ordered else None]
-        values = [column.cast(pyarrow.binary()) for column in columns]
+        values = [c.cast(pyarrow.binary()) for c in batch.columns[: -1 if ordered else None]]
         sizes = [pyarrow.compute.binary_length(v).fill_null(-1).to_numpy() for v in values]
         rows = pyarrow.compute.binary_join_element_wise(*values, b"", null_handling="replace")
         yield memoryview(rows.buffers()[2] or b"")[: rows.total_values_length]
@@ -177,7 +189,9 @@ def _row_frames(batches: Iterable[pyarrow.RecordBatch], ordered: bool) -> Iterat
             yield batch.columns[-1].to_numpy().astype("<i8").tobytes()
 
 
-def _map_partitions(frame: DataFrame, steps: _Steps, step: str, plan: bytes, count: int, ordered: bool) -> DataFrame:
+def _map_partitions(
+    frame: DataFrame, steps: _Steps, step: str, plan: bytes, count: int, ordered: bool
+) -> DataFrame:
     """Runs a step on each partition. Each frame that it gives becomes a row."""
 
     def task(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
@@ -186,10 +200,13 @@ def _map_partitions(frame: DataFrame, steps: _Steps, step: str, plan: bytes, cou
         frames: Iterable[Any] = _row_frames(batches, ordered)
         if step == "build":
             frames = (parcel.as_buffer() for batch in batches for parcel in batch.column("data"))
-        options = ("--partition", context.partitionId(), "--partitions", count)
+        partition = context.partitionId()
+        options = ("--partition", partition, "--partitions", max(count, partition + 1))
         for data in steps.run(step, itertools.chain([plan], frames), *options):
             region = pyarrow.array([int.from_bytes(data[:4], "little") % 2**31], pyarrow.int32())
-            yield pyarrow.record_batch([region, pyarrow.array([data], pyarrow.binary())], ["region", "data"])
+            yield pyarrow.record_batch(
+                [region, pyarrow.array([data], pyarrow.binary())], ["region", "data"]
+            )
 
     return frame.mapInArrow(task, "region int, data binary")
 
@@ -231,34 +248,42 @@ def _run(frame: DataFrame, options: Sequence[str], program: str) -> tuple[str, s
     driver = _Steps(program, options)
     # These name files that only this machine has. The plan says what came of them.
     portable = _parse(options, "--splits", "--conf")[1]
-    executor = _Steps(own.executor_program or os.path.basename(program), portable, not own.executor_program)
+    executor = _Steps(
+        own.executor_program or os.path.basename(program), portable, not own.executor_program
+    )
     rows = _text_columns(frame, order_by)
     plan, regions = driver.run("prepare", [_schema(frame.schema).encode()])
     if executor.shipped:
-        spark.sparkContext.addFile("file://" + program)
+        spark.sparkContext.addFile(program)
     if __name__ != "__main__":
-        cloudpickle.register_pickle_by_value(sys.modules[__name__])  # type: ignore[no-untyped-call]
-    count = max(rows.rdd.getNumPartitions(), 1)
+        cloudpickle.register_pickle_by_value(sys.modules[__name__])
 
-    def run_everywhere(step: str, source: DataFrame) -> DataFrame:
+    def run_everywhere(step: str, source: DataFrame, count: int = _MOST_PARTITIONS) -> DataFrame:
         return _map_partitions(source, executor, step, plan, count, order_by is not None)
 
     try:
         # A parcel is a row of megabytes, so a batch must not hold thousands.
         with _setting(spark, "spark.sql.execution.arrow.maxBytesPerBatch", str(16 << 20)):
             if int(regions) == 0:
-                samples = [row.data for row in run_everywhere("sample", rows).collect()]
+                # An adaptive plan would run its shuffles to answer, and an estimate will do.
+                with _setting(spark, "spark.sql.adaptive.enabled", "false"):
+                    count = rows.select("*").rdd.getNumPartitions()
+                samples = [row.data for row in run_everywhere("sample", rows, count).collect()]
                 plan, regions = driver.run("choose", [plan, *samples])
             parcels = _by_region(run_everywhere("route", rows), int(regions))
             reports = [row.data for row in run_everywhere("build", parcels).collect()]
-        as_json, as_text = driver.run("finish", [plan, *reports], "--started", started)
+        counts = "--started", started, "--partitions", max(len(reports), 1)
+        as_json, as_text = driver.run("finish", [plan, *reports], *counts)
         return as_json.decode(), as_text.decode(errors="replace")
     except Exception as error:
         if not isinstance(error, HbulkError) and (found := _FAILURE.search(str(error))):
             raise HbulkError(int(found[1]), found[2]) from None
         raise
     finally:
-        list(driver.run("clean", [plan]))
+        try:
+            list(driver.run("clean", [plan]))
+        except HbulkError as error:  # It must not hide how the job itself ended.
+            print(f"hbulk: temporary files remain: {error.message}", file=sys.stderr)
 
 
 def write(frame: DataFrame, options: Sequence[str], program: str = "hbulk") -> dict[str, Any]:
@@ -275,36 +300,57 @@ def write(frame: DataFrame, options: Sequence[str], program: str = "hbulk") -> d
 def _statements(script: str) -> list[str]:
     pieces = r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|--[^\n]*|/\*.*?\*/|[^;])+"""
     found = re.findall(pieces, script, re.DOTALL)
-    return [text for text in found if re.sub(r"--[^\n]*", "", text).strip()]
+    return [text for text in found if re.sub(r"(?s)--[^\n]*|/\*.*?\*/", "", text).strip()]
 
 
-def _main(results: Path, program: str, words: Sequence[str]) -> None:
+def _print(frame: DataFrame, path: Path) -> None:
+    plain = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
+    texts = [
+        functions.ifnull(plain[c].cast("string"), functions.lit("NULL")) for c in plain.columns
+    ]
+    lines = plain.select(functions.concat_ws("\t", *texts).cast("binary"))
+    with path.open("wb") as data:
+        data.writelines(row[0] + b"\n" for row in lines.toLocalIterator())
+
+
+def _command(spark: SparkSession, results: Path, program: str, words: Sequence[str]) -> None:
     """spark-submit mixes our output with its own, so what is to be shown goes to files."""
     own, options = _parse(words, "--sql", "--spark-master", "--spark-conf")
-    builder = SparkSession.builder.appName("hbulk").config("spark.log.level", "ERROR")
-    # A CREATE TABLE without USING then means what it does in Hive.
-    builder = builder.config("spark.sql.legacy.createHiveTableByDefault", "true")
-    with builder.enableHiveSupport().getOrCreate() as spark:
-        frame = spark.range(0).select()
-        for statement in _statements(own.sql):
-            frame = spark.sql(statement)
-        if "--print" not in options:
-            as_json, as_text = _run(frame, options, program)
-            name, text = ("data", as_json + "\n") if "--json" in options else ("note", as_text)
-            (results / name).write_text(text, "utf-8")
-        elif frame.columns:
-            plain = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
-            texts = (functions.coalesce(plain[name].cast("string"), functions.lit("NULL")) for name in plain.columns)
-            with (results / "data").open("w", encoding="utf-8") as data:
-                data.writelines(row[0] + "\n" for row in plain.select(functions.concat_ws("\t", *texts)).toLocalIterator())
+    frame = spark.range(0).select()
+    for statement in _statements(own.sql):
+        frame = spark.sql(statement)
+    if "--print" in options:
+        if frame.columns:
+            _print(frame, results / "data")
+    elif not frame.columns:
+        raise HbulkError(2, "the last statement of --sql must be a query")
+    else:
+        as_json, as_text = _run(frame, options, program)
+        name, text = ("data", as_json + "\n") if "--json" in options else ("note", as_text)
+        (results / name).write_text(text, "utf-8")
+
+
+def _main(results: Path, program: str, words: Sequence[str]) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    logging.disable(logging.ERROR)  # PySpark would log each error in a query, with its stack.
+    builder = SparkSession.builder.appName("hbulk")
+    for key, value in _DEFAULTS.items():
+        if not any(word.removeprefix("--spark-conf=").startswith(f"{key}=") for word in words):
+            builder = builder.config(key, value)
+    try:
+        with builder.getOrCreate() as spark:
+            try:
+                _command(spark, results, program, words)
+                return 0
+            except HbulkError as error:
+                status, message = error.status, error.message
+            except Exception as error:  # Its text is in the JVM, so that must still be running.
+                status, message = 1, str(error).split("\n\nJVM stacktrace")[0].strip()[:4000]
+    except KeyboardInterrupt:
+        status, message = 1, "interrupted"
+    (results / "failure").write_text(message, "utf-8")
+    return status
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        _main(Path(sys.argv[1]), sys.argv[2], sys.argv[3:])
-    except Exception as failure:
-        if not isinstance(failure, HbulkError):
-            failure = HbulkError(1, str(failure).split("\n\nJVM stacktrace")[0].strip()[:4000])
-        Path(sys.argv[1], "failure").write_text(failure.message, "utf-8")
-        sys.exit(failure.status)
+    sys.exit(_main(Path(sys.argv[1]), sys.argv[2], sys.argv[3:]))
