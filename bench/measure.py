@@ -91,6 +91,7 @@ class Run:
     peak_mib: float  # Linux reports no less than the RSS of this script, some 20 MiB.
     output_mib: float
     sync_share: float | None  # Of hbulk's builds alone: the peers do not sync.
+    summary: bytes = b""  # What --json printed.
 
 
 class Bench(contextlib.ExitStack):
@@ -213,6 +214,7 @@ class Bench(contextlib.ExitStack):
             peak_mib=usage.ru_maxrss / 2**10,
             output_mib=self._remove_output() / 2**20,
             sync_share=json.loads(summary)["seconds"]["sync"] / seconds if summary else None,
+            summary=summary or b"",
         )
 
     def _remove_output(self) -> int:

@@ -5,8 +5,19 @@ import functools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from bench import compaction, front_ends, inputs, loading, security
-from bench.measure import ADD_CELLS, COLUMNS, CORES, FLOOR, ORDERS, Bench, Figure, Workload
+from bench import compaction, front_ends, inputs, loading, security, shapes
+from bench.chart import chart
+from bench.measure import (
+    ADD_CELLS,
+    COLUMNS,
+    CORES,
+    DIRECTORY,
+    FLOOR,
+    ORDERS,
+    Bench,
+    Figure,
+    Workload,
+)
 from harness import HarnessError
 from harness.program import scan
 
@@ -47,7 +58,9 @@ def add_cells(bench: Bench) -> Iterator[Figure]:
 def floor(bench: Bench) -> Iterator[Figure]:
     seconds = bench.program(FLOOR, ORDERS).cpu_seconds / CORES
     yield Figure("the bare loop's CPU time for each core", seconds, " s")
-    yield Figure("Snappy time over that floor", bench.hbulk(ORDERS, SNAPPY).seconds / seconds)
+    yield Figure(
+        "Snappy time over that floor", bench.hbulk(ORDERS, SNAPPY).seconds / seconds, at_most=1.1
+    )
 
 
 def against_printer(command: str, option: str, target: float, bench: Bench) -> Iterator[Figure]:
@@ -102,7 +115,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
         f"fast-diff-{codec}": functools.partial(
             against_java_writer, ORDERS, codec, target, encoding="fast_diff"
         )
-        for codec, target in {"lz4": 8, "zstd": 6}.items()
+        for codec, target in {"lz4": 10, "zstd": 6}.items()
     },
     "add-cells": add_cells,
     "floor": floor,
@@ -115,12 +128,30 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "threads": threads,
     "tenfold": tenfold,
     "start-up": start_up,
+    **shapes.CASES,
     **loading.CASES,
     **compaction.CASES,
     **inputs.CASES,
     **front_ends.CASES,
     **security.CASES,
-    **{w.shape: functools.partial(against_java_writer, w, "snappy", None) for w in SHAPES},
+    **{
+        w.shape: functools.partial(
+            against_java_writer, w, "snappy", 2.5 if len(w.qualifiers) == 1 else 4
+        )
+        for w in SHAPES
+    },
+}
+
+
+# The first figure of each of these cases is a bar of the chart.
+CHARTED = {
+    "importtsv": "Making HFiles, against tuned ImportTsv",
+    "snappy": "The same, against a hand-tuned Java writer",
+    "fast-diff-lz4": "With FAST_DIFF and LZ4, against that writer",
+    "import": "File to table, against ImportTsv, -put and completebulkload",
+    "load": "Loading from HDFS, against completebulkload",
+    "compact": "Major compaction, against HBase's",
+    "verify": "Checking a file, against HFilePrettyPrinter",
 }
 
 
@@ -145,7 +176,15 @@ def main() -> None:
 
     repeats = args.repeats or (1 if args.quick else 3)
     with Bench(repeats, shrink=50 if args.quick else 1) as bench:
-        figures = [[name, *f.row()] for name in args.cases or CASES for f in CASES[name](bench)]
+        found: dict[str, list[Figure]] = {name: [] for name in args.cases or CASES}
+        for name, its_figures in found.items():
+            for figure in CASES[name](bench):
+                its_figures.append(figure)
+                print("  =", name, *figure.row(), file=sys.stderr)
+    figures = [[name, *figure.row()] for name in found for figure in found[name]]
+    if bars := {label: found[name][0].value for name, label in CHARTED.items() if name in found}:
+        (DIRECTORY / "speed.svg").write_text(chart(bars))
+        print(f"\nThe chart is in {DIRECTORY / 'speed.svg'}.")
     print(f"\nWall time of whole commands, best of {repeats}; {CORES} cores, warm page cache.")
     if args.quick:
         print("At this size start-up dominates, and the targets do not apply.")

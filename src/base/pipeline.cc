@@ -1,10 +1,11 @@
 #include "hbulk/base/pipeline.h"
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
-#include <numeric>
 #include <new>
+#include <numeric>
 #include <thread>
 
 #include "hbulk/base/errors.h"
@@ -17,7 +18,10 @@ namespace hbulk {
 class Pipeline::Execution {
  public:
   explicit Execution(const Pipeline& pipeline)
-      : pipeline_(pipeline), items_(pipeline.slots()), turns_(pipeline.steps_.size()), ordered_seconds_(turns_.size() + 1) {
+      : pipeline_(pipeline),
+        items_(pipeline.slots()),
+        turns_(pipeline.steps_.size()),
+        ordered_seconds_(turns_.size() + 1) {
     for (size_t slot = items_.size(); slot-- > 0;) free_slots_.push_back(slot);
   }
 
@@ -26,9 +30,10 @@ class Pipeline::Execution {
     const Stopwatch clock;
     Work();
     helpers_.clear();
-    ThisThreadsPipelineTimes() = {before.elapsed + clock.Seconds(),
-                                  std::accumulate(ordered_seconds_.begin(), ordered_seconds_.end(), before.in_order),
-                                  before.bottleneck + std::ranges::max(ordered_seconds_)};
+    ThisThreadsPipelineTimes() = {
+        before.elapsed + clock.Seconds(),
+        std::accumulate(ordered_seconds_.begin(), ordered_seconds_.end(), before.in_order),
+        before.bottleneck + std::ranges::max(ordered_seconds_)};
     return error_;
   }
 
@@ -161,7 +166,7 @@ class Pipeline::Execution {
   std::atomic<uint64_t> changes_{0};
   std::vector<Item> items_;
   std::vector<size_t> free_slots_;
-  std::vector<uint64_t> turns_;  // For each in-order step, the item that may enter next.
+  std::vector<uint64_t> turns_;          // For each in-order step, the item that may enter next.
   std::vector<double> ordered_seconds_;  // For each step, and then the source.
   uint64_t next_number_ = 0;
   size_t bytes_ = 0;
