@@ -9,5 +9,7 @@ pkg_check_modules(hbulk_highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 pkg_check_modules(hbulk_formats REQUIRED IMPORTED_TARGET
                   snappy libzstd libdeflate libisal protobuf-lite)
 pkg_check_modules(hbulk_text REQUIRED IMPORTED_TARGET libisal libmd)
-pkg_check_modules(hbulk_network REQUIRED IMPORTED_TARGET pugixml thrift protobuf-lite)
+pkg_check_modules(hbulk_network REQUIRED IMPORTED_TARGET pugixml protobuf-lite)
+# The shared one would load OpenSSL, which slows every start.
+find_library(hbulk_thrift_library NAMES libthrift.a thrift REQUIRED)
 find_library(hbulk_zookeeper zookeeper_mt REQUIRED)

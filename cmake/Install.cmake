@@ -10,8 +10,21 @@ configure_file(src/hbulk.h include/library/hbulk/hbulk.h COPYONLY)
 target_include_directories(hbulk_library INTERFACE
                            $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/library>)
 
-install(TARGETS hbulk)
-install(FILES src/spark/hbulk_spark.py DESTINATION ${CMAKE_INSTALL_DATADIR}/hbulk)
+# The component `program` is what the packages hold.
+install(TARGETS hbulk COMPONENT program)
+install(FILES src/spark/hbulk_spark.py DESTINATION ${CMAKE_INSTALL_DATADIR}/hbulk COMPONENT program)
+install(FILES packaging/completion.bash RENAME hbulk
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT program)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC COMPONENT program)
+install(DIRECTORY docs TYPE DOC COMPONENT program)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT hbulk.1 DEPENDS hbulk packaging/man-page
+                     COMMAND ${PROJECT_SOURCE_DIR}/packaging/man-page $<TARGET_FILE:hbulk> > hbulk.1)
+  add_custom_target(hbulk_man_page ALL DEPENDS hbulk.1)
+  install(FILES ${PROJECT_BINARY_DIR}/hbulk.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1
+          COMPONENT program)
+endif()
+
 install(TARGETS hbulk_library hbulk_base hbulk_hfile hbulk_sort hbulk_input hbulk_store
                 hbulk_cluster hbulk_loader hbulk_jobs
         EXPORT hbulk INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -37,3 +50,19 @@ write_basic_package_version_file(hbulk-config-version.cmake COMPATIBILITY SameMa
 install(FILES cmake/hbulk-config.cmake cmake/Dependencies.cmake
               ${PROJECT_BINARY_DIR}/hbulk-config-version.cmake
         DESTINATION ${package})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The hbulk developers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_COMPONENTS_ALL program)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These are loaded on first use, where dpkg-shlibdeps does not see them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4, libarchive13")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libodbc2, libsasl2-modules-gssapi-mit, libssl3")
+if(PROJECT_IS_TOP_LEVEL)
+  include(CPack)
+endif()

@@ -14,7 +14,8 @@ hbulk_layer(sort USES base LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_lz4)
 hbulk_layer(input USES base hfile sort
             LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_text simdjson::simdjson ${CMAKE_DL_LIBS})
 hbulk_layer(store USES base hfile LINKS PkgConfig::hbulk_formats ${json})
-hbulk_layer(cluster USES base hfile LINKS PkgConfig::hbulk_network ${hbulk_zookeeper} ${CMAKE_DL_LIBS} ${json})
+hbulk_layer(cluster USES base hfile LINKS PkgConfig::hbulk_network ${hbulk_thrift_library}
+                                          ${hbulk_zookeeper} ${CMAKE_DL_LIBS} ${json})
 hbulk_layer(loader USES store cluster LINKS ${json})
 hbulk_layer(jobs USES input loader LINKS ${json})
 hbulk_layer(tools USES jobs LINKS CLI11::CLI11 taocpp::pegtl ${json})

@@ -1,14 +1,20 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS */*_test.cc support/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cc support/*.cc fuzz/targets.cc)
 add_executable(hbulk_tests ${sources})
 target_include_directories(hbulk_tests PRIVATE .)
 target_link_libraries(hbulk_tests PRIVATE hbulk_tools GTest::gmock GTest::gtest_main
                       PkgConfig::hbulk_highway)
+target_compile_definitions(hbulk_tests PRIVATE HBULK_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 # The tests' own code does little work, and GoogleTest's templates are slow to compile.
 target_compile_options(hbulk_tests PRIVATE -O0)
 gtest_discover_tests(hbulk_tests DISCOVERY_MODE PRE_TEST)
+
+add_executable(hbulk_fuzz EXCLUDE_FROM_ALL fuzz/main.cc fuzz/targets.cc support/testing.cc)
+target_include_directories(hbulk_fuzz PRIVATE .)
+target_link_libraries(hbulk_fuzz PRIVATE hbulk_tools GTest::gmock)
+target_link_options(hbulk_fuzz PRIVATE -fsanitize=fuzzer)
 
 # Built here for the linters, and by the test below as a user would build it.
 add_executable(hbulk_example ../examples/library/readings.cc)

@@ -267,7 +267,7 @@ Result<bool> LoadJob::ResumeOrBegin(Loader& loader, const TableIdentity& identit
     if (!job.done && !job.loaded.empty()) {
       return InputError(
           "the files in {} have changed since they were partly loaded; put them back, or "
-          "remove the journal to load what is there now from the beginning",
+          "remove the journal and any _manifest.json to load what is there now",
           options_.directory);
     }
     HB_TRY(loader.Tidy());

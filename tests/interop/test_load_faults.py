@@ -293,17 +293,18 @@ def test_a_file_that_a_server_took_but_could_not_open_is_not_called_loaded(
 
 
 def test_a_moved_file_that_a_server_took_but_could_not_open_is_not_called_loaded(
-    cluster, table, prepare, proxy
+    cluster, table, prepare, proxy, user
 ):
     """The only copy is in the region's directory, and shows once the region is opened again."""
     load = prepare(table, "move")
     with cluster.stumbling("fail"):
         hbulk(*load, *proxy.options, status=3)
-    again = subprocess.run([PROGRAM, *load], capture_output=True, text=True, timeout=60)
-    assert again.returncode or table.scan() == RECORDS.cells, again.stderr
+    assert "remove the journal and any _manifest.json" in hbulk(*load, status=3).stderr
 
     table.disable()
     table.enable()
+    load[-1].unlink()
+    user.call("DELETE", load[1].removeprefix("hdfs://") + "/_manifest.json", "DELETE")
     hbulk(*load)
     table.assert_holds(RECORDS.cells)
 

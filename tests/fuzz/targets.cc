@@ -1,0 +1,165 @@
+#include "fuzz/targets.h"
+
+#include <array>
+
+#include "hbulk/base/byte_reader.h"
+#include "hbulk/base/text.h"
+#include "hbulk/cluster/read_ahead_file.h"
+#include "hbulk/cluster/rpc_client.h"
+#include "hbulk/hfile/codec.h"
+#include "hbulk/hfile/encoding.h"
+#include "hbulk/hfile/verifier.h"
+#include "hbulk/input/record_printer.h"
+#include "hbulk/input/record_reader.h"
+#include "hbulk/input/text_source.h"
+#include "hbulk/loader/journal.h"
+#include "hbulk/store/hbase_layout.h"
+#include "hbulk/store/manifest.h"
+#include "hbulk/tools/front_ends/hive_table.h"
+#include "hbulk/tools/front_ends/jdbc_url.h"
+#include "support/testing.h"
+
+namespace hbulk {
+namespace {
+
+// Every path names the same bytes.
+class OneFile final : public FileSystem {
+ public:
+  explicit OneFile(std::string_view bytes) : bytes_(bytes) {}
+  Result<FileStatus> Stat(const std::string& path) const override {
+    return FileStatus{path, false, bytes_.size()};
+  }
+  Result<std::vector<FileStatus>> List(const std::string& /*directory*/) const override {
+    return std::vector<FileStatus>();
+  }
+  Result<std::unique_ptr<InputStream>> OpenStream(const std::string& /*path*/) const override {
+    return StreamOf(MemoryFile(bytes_));
+  }
+  Result<std::unique_ptr<RandomAccessFile>> Open(const std::string& /*path*/) const override {
+    return MemoryFile(bytes_);
+  }
+
+ private:
+  std::string bytes_;
+};
+
+// Checksums keep a fuzzer out of a whole file's blocks, so this starts behind them.
+void FuzzBlock(std::string_view bytes) {
+  ByteReader in(bytes);
+  const auto choice = in.Big<uint8_t>();
+  Buffer payload;
+  if (choice >= 0xC0) {
+    static Codec codec;
+    const size_t size = in.Big<uint16_t>();
+    (void)codec.Decompress(static_cast<Compression>(1 + choice % 5), in.rest(), size, payload);
+    return;
+  }
+  payload.Assign(in.rest());
+  PlainCells cells;
+  const bool tags = (choice & 8) != 0;
+  const BlockFormat format{static_cast<Encoding>(choice % 8 % 5),
+                           {tags, (choice & 16) != 0},
+                           tags && (choice & 32) != 0};
+  if (!DecodeCells(format, payload, cells).ok()) return;
+  for (size_t i = 0; i < cells.size(); ++i) (void)CheckCell(cells.span()[i].ToCell(format.layout));
+}
+
+void FuzzFile(std::string_view bytes) {
+  const auto reader = FileReader::Open(MemoryFile(std::string(bytes)));
+  if (reader.ok()) (void)VerifyFile(**reader, 1);
+}
+
+// Reads the text, and prints the cells of each record back.
+void ReadAndPrint(const InputOptions& options, std::string_view text) {
+  const OneFile file(text);
+  const auto source = OpenTextSource({options, {7}, kMiB}, file, {{"in"}});
+  if (!source.ok()) return;
+  const auto printer = RecordPrinter::Create(options.mapping, options.text);
+  const auto print = [&](const RecordBuffer& records, uint64_t) {
+    Buffer out;
+    for (size_t i = 0; i < records.size(); ++i) {
+      std::vector<RowCell> cells;
+      (*source)->format().Unpack(records[i], cells);
+      for (const RowCell& cell : printer.ok() ? cells : std::vector<RowCell>()) {
+        (void)(*printer)->Add({records[i].key(), (*source)->format().families()[cell.family].name,
+                               cell.qualifier, cell.timestamp, CellType::kPut, cell.value},
+                              out);
+      }
+    }
+    return printer.ok() ? (*printer)->Finish(out) : Status();
+  };
+  (void)RecordReader(**source).Run(1, print, [](auto, auto) { return Status(); }, {});
+}
+
+void FuzzText(std::string_view bytes) {
+  ByteReader in(bytes);
+  const auto choice = in.Big<uint8_t>();
+  InputOptions options{.text = {.format = static_cast<TextFormat>(choice % 8 % 5)}, .max_bad = 100};
+  if ((choice & 8) != 0) options.text.escape = '\\';
+  if ((choice & 16) != 0) options.text.delimiter = "::";
+  if ((choice & 32) != 0) options.mapping.key = "k";
+  if ((choice & 64) != 0) {
+    options.mapping.schema =
+        "k, n decimal(9,2), t timestamp, m map<int,double>, s struct<a:binary,b:array<char(2)>>";
+    options.mapping.columns = ":key,d:n#b,d:t,m:#b:b,d:s";
+  }
+  options.mapping.lenient = (choice & 128) != 0;
+  ReadAndPrint(options, in.rest());
+}
+
+// A line each for --schema, --columns and --key, and then the records.
+void FuzzMapping(std::string_view bytes) {
+  InputOptions options{.text = {.format = TextFormat::kCsv}, .max_bad = 100};
+  for (std::string* option :
+       {&options.mapping.schema, &options.mapping.columns, &options.mapping.key}) {
+    *option = bytes.substr(0, bytes.find('\n'));
+    bytes.remove_prefix(std::min(bytes.size(), option->size() + 1));
+  }
+  ReadAndPrint(options, bytes);
+}
+
+void FuzzScript(std::string_view bytes) {
+  const Syntax source{.text =
+                          Substitute(bytes, true, [](const std::string& name) { return name; })};
+  (void)ParsePigScript(source);
+  (void)ParseColumnSelection(source);
+  (void)SplitHiveStatements(source);
+  (void)JdbcUrl::Parse(source.text, "driver");
+  const Result<Syntax> statement = ParseHiveStatement(source);
+  if (statement.ok() && statement->children[0].kind == "create")
+    (void)HiveTable::Define("default.t", statement->children[0]);
+}
+
+// What servers send or store, behind protobuf's own parsing.
+void FuzzReply(std::string_view bytes) {
+  (void)RemoteError(bytes.substr(0, bytes.find('\n')), bytes);
+  (void)Address::ParseList(bytes, 1);
+  (void)TableDescriptor::Parse(bytes);
+  (void)RegionInfo::Parse(bytes);
+  (void)FileList::Parse(bytes);
+  (void)Reference::ParseRows(bytes);
+  (void)Reference::FromName(bytes);
+  (void)Link::FromName(bytes);
+}
+
+void FuzzBookkeeping(std::string_view bytes) {
+  static const TempDir dir;
+  (void)Manifest::Read(OneFile(bytes), "out");
+  (void)Journal::Peek(dir.Write("journal", bytes));
+}
+
+}  // namespace
+
+const std::map<std::string_view, void (*)(std::string_view)>& FuzzTargets() {
+  static const std::map<std::string_view, void (*)(std::string_view)> targets = {
+      {"block", FuzzBlock},
+      {"file", FuzzFile},
+      {"text", FuzzText},
+      {"mapping", FuzzMapping},
+      {"script", FuzzScript},
+      {"reply", FuzzReply},
+      {"bookkeeping", FuzzBookkeeping}};
+  return targets;
+}
+
+}  // namespace hbulk
