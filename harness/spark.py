@@ -17,7 +17,6 @@ _SETTINGS = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
     "spark.master.rest.enabled": "false",
-    "spark.sql.session.timeZone": "UTC",
 }
 # A JVM that is not timed starts sooner without the optimising compiler.
 _UNTIMED = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"

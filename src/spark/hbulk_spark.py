@@ -36,10 +36,10 @@ from pyspark.sql import Column, DataFrame, SparkSession, functions, types
 
 _SEPARATORS = "\x02\x03\x04\x05\x06\x07\x08"
 _FAILURE = re.compile(r"<hbulk (\d+)>(.*?)</hbulk>", re.DOTALL)
-_MOST_PARTITIONS = 2**17 - 1  # Rows are numbered within this many, which spares counting them.
 _DEFAULTS = {
     "spark.log.level": "ERROR",
     "spark.sql.catalogImplementation": "hive",
+    "spark.sql.session.timeZone": "UTC",
     # A CREATE TABLE without USING then means what it does in Hive.
     "spark.sql.legacy.createHiveTableByDefault": "true",
 }
@@ -125,6 +125,12 @@ def _schema(fields: types.StructType) -> str:
     return ",".join(f"`{f.name.replace('`', '')}` {_type_name(f.dataType)}" for f in fields)
 
 
+def _separator(level: int) -> str:
+    if level >= len(_SEPARATORS):
+        raise HbulkError(2, "a column is nested too deeply; wrap it in to_json()")
+    return _SEPARATORS[level]
+
+
 def _as_text(value: Column, kind: types.DataType, level: int = 0) -> Column:
     """A collection's members are escaped, and divided by a separator for each level."""
 
@@ -132,7 +138,7 @@ def _as_text(value: Column, kind: types.DataType, level: int = 0) -> Column:
         return functions.coalesce(_as_text(item, its_kind, level + depth), functions.lit("\\N"))
 
     def joined(items: Column) -> Column:
-        return functions.when(value.isNotNull(), functions.array_join(items, _SEPARATORS[level]))
+        return functions.when(value.isNotNull(), functions.array_join(items, _separator(level)))
 
     if isinstance(kind, types.ArrayType):
         return joined(functions.transform(value, lambda item: member(item, kind.elementType, 1)))
@@ -142,7 +148,7 @@ def _as_text(value: Column, kind: types.DataType, level: int = 0) -> Column:
 
         def entry(pair: Column) -> Column:
             key, item = member(pair.key, kind.keyType, 2), member(pair.value, kind.valueType, 2)
-            return functions.concat(key, functions.lit(_SEPARATORS[level + 1]), item)
+            return functions.concat(key, functions.lit(_separator(level + 1)), item)
 
         return joined(functions.transform(functions.map_entries(value), entry))
     text = value.cast("string")  # Which keeps a binary value's bytes, as `replace` does.
@@ -251,24 +257,25 @@ def _run(frame: DataFrame, options: Sequence[str], program: str) -> tuple[str, s
     executor = _Steps(
         own.executor_program or os.path.basename(program), portable, not own.executor_program
     )
-    rows = _text_columns(frame, order_by)
+    with _setting(spark, "spark.sql.session.timeZone", "UTC"):  # As hbulk reads a time.
+        rows = _text_columns(frame, order_by)
     plan, regions = driver.run("prepare", [_schema(frame.schema).encode()])
     if executor.shipped:
         spark.sparkContext.addFile(program)
     if __name__ != "__main__":
         cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    # An adaptive plan would run its shuffles to answer, and an estimate will do.
+    with _setting(spark, "spark.sql.adaptive.enabled", "false"):
+        count = rows.select("*").rdd.getNumPartitions()
 
-    def run_everywhere(step: str, source: DataFrame, count: int = _MOST_PARTITIONS) -> DataFrame:
+    def run_everywhere(step: str, source: DataFrame) -> DataFrame:
         return _map_partitions(source, executor, step, plan, count, order_by is not None)
 
     try:
         # A parcel is a row of megabytes, so a batch must not hold thousands.
         with _setting(spark, "spark.sql.execution.arrow.maxBytesPerBatch", str(16 << 20)):
             if int(regions) == 0:
-                # An adaptive plan would run its shuffles to answer, and an estimate will do.
-                with _setting(spark, "spark.sql.adaptive.enabled", "false"):
-                    count = rows.select("*").rdd.getNumPartitions()
-                samples = [row.data for row in run_everywhere("sample", rows, count).collect()]
+                samples = [row.data for row in run_everywhere("sample", rows).collect()]
                 plan, regions = driver.run("choose", [plan, *samples])
             parcels = _by_region(run_everywhere("route", rows), int(regions))
             reports = [row.data for row in run_everywhere("build", parcels).collect()]
