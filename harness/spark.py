@@ -74,7 +74,11 @@ def session(home: Path, settings: Mapping[str, str] | None = None) -> Iterator[A
     before = dict(os.environ)
     os.environ.update(variables)
     try:
-        spark: Any = SparkSession.builder.config("spark.log.level", "ERROR").getOrCreate()
+        spark: Any = (
+            SparkSession.builder.config("spark.log.level", "ERROR")
+            .config("spark.ui.showConsoleProgress", "false")
+            .getOrCreate()
+        )
     finally:
         os.environ.clear()
         os.environ.update(before)
