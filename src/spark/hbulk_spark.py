@@ -272,8 +272,8 @@ def _run(frame: DataFrame, options: Sequence[str], program: str) -> tuple[str, s
         return _map_partitions(source, executor, step, plan, count, order_by is not None)
 
     try:
-        # A parcel is a row of megabytes, so a batch must not hold thousands.
-        with _setting(spark, "spark.sql.execution.arrow.maxBytesPerBatch", str(16 << 20)):
+        # A parcel is a large row, and a batch that stays in the cache costs the JVM least.
+        with _setting(spark, "spark.sql.execution.arrow.maxBytesPerBatch", str(1 << 20)):
             if int(regions) == 0:
                 samples = [row.data for row in run_everywhere("sample", rows).collect()]
                 plan, regions = driver.run("choose", [plan, *samples])
