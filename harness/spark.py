@@ -17,7 +17,6 @@ _SETTINGS = {
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",
     "spark.master.rest.enabled": "false",
-    "spark.sql.session.timeZone": "UTC",
 }
 # A JVM that is not timed starts sooner without the optimising compiler.
 _UNTIMED = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
@@ -75,7 +74,11 @@ def session(home: Path, settings: Mapping[str, str] | None = None) -> Iterator[A
     before = dict(os.environ)
     os.environ.update(variables)
     try:
-        spark: Any = SparkSession.builder.config("spark.log.level", "ERROR").getOrCreate()
+        spark: Any = (
+            SparkSession.builder.config("spark.log.level", "ERROR")
+            .config("spark.ui.showConsoleProgress", "false")
+            .getOrCreate()
+        )
     finally:
         os.environ.clear()
         os.environ.update(before)
