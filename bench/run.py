@@ -2,10 +2,11 @@
 
 import argparse
 import functools
+import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from bench import compaction, front_ends, inputs, loading, security, shapes
+from bench import compaction, front_ends, inputs, loading, security, shapes, spark
 from bench.chart import chart
 from bench.measure import (
     ADD_CELLS,
@@ -134,6 +135,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     **inputs.CASES,
     **front_ends.CASES,
     **security.CASES,
+    **spark.CASES,
     **{
         w.shape: functools.partial(
             against_java_writer, w, "snappy", 2.5 if len(w.qualifiers) == 1 else 4
@@ -192,7 +194,7 @@ def main() -> None:
         [
             run.label,
             f"{run.seconds:.3f}",
-            f"{run.peak_mib:,.0f}",
+            "" if math.isnan(run.peak_mib) else f"{run.peak_mib:,.0f}",
             f"{run.output_mib:,.1f}",
             "" if run.sync_share is None else f"{run.sync_share:.0%}",
         ]

@@ -4,6 +4,7 @@
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
+#include "hbulk/input/scalar.h"
 
 namespace hbulk {
 namespace {
@@ -111,13 +112,14 @@ Status RecordMapper::MapTtl(std::string_view text) {
 Status RecordMapper::MapColumns(Fields fields) {
   const Mapping& mapping = *mapping_;
   record_.values = fields;
-  if (!typed_columns_.empty()) {
-    values_.assign(fields.begin(), fields.end());
-    record_.values = values_;
-  }
   for (const Mapping::Column* column : typed_columns_) {
     const size_t start = bytes_.size();
     const std::string_view text = fields[column->field];
+    if (!column->binary && IsStoredAsWritten(mapping.fields[column->field], text)) continue;
+    if (record_.values.data() == fields.data()) {
+      values_.assign(fields.begin(), fields.end());
+      record_.values = values_;
+    }
     const Result<bool> present =
         converter_.Append(mapping.fields[column->field], column->binary, text, bytes_);
     if (!present.ok()) return Blame(present.status(), column->field);

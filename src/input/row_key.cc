@@ -58,6 +58,11 @@ void PutMd5(std::string_view bytes, std::span<char> digits) {
 
 char PhoenixSalt(std::string_view key, uint32_t buckets) {
   uint32_t hash = 1;
+  // Four bytes a step, as each step has to wait for the last.
+  for (; key.size() >= 4; key.remove_prefix(4)) {
+    const auto at = [&](size_t i) { return static_cast<int8_t>(key[i]); };
+    hash = 31 * 31 * 31 * 31 * hash + ((at(0) * 31 + at(1)) * 31 + at(2)) * 31 + at(3);
+  }
   for (const char byte : key) hash = 31 * hash + static_cast<int8_t>(byte);
   return static_cast<char>(std::abs(static_cast<int32_t>(hash) % static_cast<int32_t>(buckets)));
 }
@@ -120,9 +125,15 @@ Status RowKey::Append(std::span<const Type> types, Fields fields, ValueConverter
     const Part& part = parts_[i];
     const Type& type = types[part.field];
     size_t start = out.size();
-    const Result<bool> appended = converter.Append(type, part.binary, fields[part.field], out);
-    if (!appended.ok()) return appended.status().Within("field " + Quote(part.name));
-    const bool present = *appended;
+    const std::string_view text = fields[part.field];
+    bool present = text.data() != nullptr;
+    if (present && type.kind == Type::Kind::kString) [[likely]] {
+      out.SetEnd(PutPadded(out.Room(text.size()), text));
+    } else {
+      const Result<bool> appended = converter.Append(type, part.binary, text, out);
+      if (!appended.ok()) return appended.status().Within("field " + Quote(part.name));
+      present = *appended;
+    }
     const size_t size = out.size() - start;
     if (!present || (part.pad > 0 && size == 0)) {
       return parts_.size() == 1 ? InputError("the row key is {}", present ? "empty" : "null")

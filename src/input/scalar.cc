@@ -231,6 +231,32 @@ bool HasBinaryForm(const Type& type) {
   return type.kind != Kind::kDate && type.kind != Kind::kTimestamp;
 }
 
+bool IsStoredAsWritten(const Type& type, std::string_view text) {
+  const auto are_digits = [](std::string_view part) {
+    bool all = true;
+    for (const char c : part) all &= static_cast<uint8_t>(c - '0') < 10;
+    return all;
+  };
+  if (type.kind == Kind::kDate) {
+    if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
+    const auto is_pair_up_to = [&](size_t at, int most) {
+      const int number = 10 * (text[at] - '0') + text[at + 1] - '0';
+      return are_digits(text.substr(at, 2)) && number >= 1 && number <= most;
+    };
+    return are_digits(text.substr(0, 4)) && is_pair_up_to(5, 12) && is_pair_up_to(8, 28);
+  }
+  if (type.kind != Kind::kInteger && type.kind != Kind::kDecimal) return false;
+  const size_t tail = type.scale == 0 ? 0 : type.scale + 1;
+  if (text.size() <= tail) return false;
+  const std::string_view whole = text.substr(0, text.size() - tail);
+  // Each byte of an integer holds more than two digits.
+  const size_t most_digits =
+      type.kind == Kind::kInteger ? type.size * 9 / 4 : type.size - type.scale;
+  return whole.size() <= most_digits && (whole[0] != '0' || whole.size() == 1) &&
+         are_digits(whole) &&
+         (tail == 0 || (text[whole.size()] == '.' && are_digits(text.substr(whole.size() + 1))));
+}
+
 Fit AppendStored(const Type& type, Storage storage, std::string_view text, Buffer& out) {
   if (type.kind > Kind::kBinary) {
     const bool padded = !text.empty() && (text.front() <= ' ' || text.back() <= ' ');

@@ -25,6 +25,10 @@ struct Storage {
 
 bool HasBinaryForm(const Type& type);
 
+// A short cut for the usual number or date: true only if `text` fits, and is stored as text as it
+// is.
+bool IsStoredAsWritten(const Type& type, std::string_view text);
+
 // Appends the stored form of `text`. After kNull and kUnfit, what it appended means nothing.
 Fit AppendStored(const Type& type, Storage storage, std::string_view text, Buffer& out);
 

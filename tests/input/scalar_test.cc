@@ -26,6 +26,24 @@ TEST(Scalar, PrintsNumbersAsHiveDoes) {
   EXPECT_EQ(StoredAs("decimal(38,0)", std::string(39, '9')), "unfit");
 }
 
+TEST(Scalar, TheShortCutAgreesWithTheLongWay) {
+  Random random(2);
+  for (const char* name : {"tinyint", "smallint", "int", "bigint", "decimal(4,2)", "decimal(2,2)",
+                           "decimal(3,0)", "date"}) {
+    const Type type = TypeNamed(name);
+    for (int i = 0; i < 3000; ++i) {
+      const std::string text =
+          type.kind == Type::Kind::kDate
+              ? fmt::format("2023-{}-{}", random.Text(2, "0012"), random.Text(2, "012389x"))
+              : random.Text(random.Below(random.OneIn(2) ? 6 : 21),
+                            random.OneIn(2) ? "0199.-" : "0199");
+      if (!IsStoredAsWritten(type, text)) continue;
+      EXPECT_EQ(StoredAs(name, text), text) << name;
+    }
+  }
+  EXPECT_TRUE(IsStoredAsWritten(TypeNamed("decimal(4,2)"), "10.50"));
+}
+
 TEST(Scalar, BinaryFormsReadBackAsTheirText) {
   Random random(1);
   for (const char* name :

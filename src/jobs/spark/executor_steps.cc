@@ -93,7 +93,11 @@ class Task {
       return fmt::format("partition {}, row {}", position >> RowBits(),
                          position % (uint64_t{1} << RowBits()) + 1);
     };
-    HB_ASSIGN(const BuildSummary built, builder->Finish(source_->format(), locate, {}));
+    Result<BuildSummary> finished = builder->Finish(source_->format(), locate, {});
+    if (finished.status().message().ends_with("--duplicates first")) {
+      return InputError("{}, with --order-by COLUMN", finished.status().message());
+    }
+    HB_ASSIGN(const BuildSummary built, std::move(finished));
     if (remote && !built.files.empty()) HB_TRY(remote->Commit());
     std::tie(report.merged, report.cells, report.spilled_bytes) =
         std::tie(built.records.merged, built.cells, built.spilled_bytes);
