@@ -90,7 +90,9 @@ Json BuildAsJson(const BuildSummary& summary) {
             {"read", seconds.read},
             {"merge", seconds.merge},
             {"write", seconds.write},
-            {"sync", seconds.sync}, {"serial", seconds.serial}, {"bottleneck", seconds.bottleneck}}},
+            {"sync", seconds.sync},
+            {"serial", seconds.serial},
+            {"bottleneck", seconds.bottleneck}}},
           {"regions", RegionsAsJson(TotalsByRegion(summary.splits, summary.files))}};
 }
 

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import json
-import subprocess
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,7 @@ import pytest
 
 from harness.cluster import STUMBLING
 from harness.hdfs import SUPERUSER
-from harness.program import PROGRAM, hbulk, report
+from harness.program import hbulk, report
 from harness.proxy import lose_reply, lose_request, wait_until
 from harness.records import Records
 

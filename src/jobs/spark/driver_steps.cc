@@ -100,7 +100,8 @@ Status Commit(const Cluster& cluster, const Plan& plan, BuildOptions options, co
 
 Status CheckOrder(const CellPolicy& policy, bool ordered) {
   if ((policy.duplicates != Duplicates::kError) == ordered) return {};
-  return UsageError("Spark has no input order, so --duplicates last or first goes with --order-by COLUMN");
+  return UsageError(
+      "Spark has no input order, so --duplicates last or first goes with --order-by COLUMN");
 }
 
 Status Prepare(const Step& step) {

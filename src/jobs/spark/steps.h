@@ -33,8 +33,8 @@ Status Route(const Step& step);
 // uses, and writes a report.
 Status BuildRegions(const Step& step);
 
-// On the driver. Reads a report for each partition, of the attempts that Spark counted, commits their files and no
-// others, and loads them.
+// On the driver. Reads a report for each partition, of the attempts that Spark counted, commits
+// their files and no others, and loads them.
 Result<ImportSummary> Finish(const Step& step);
 // Removes what attempts have left.
 Status CleanUp(const Step& step);

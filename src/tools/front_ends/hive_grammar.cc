@@ -54,11 +54,15 @@ struct Load : Part<"load", Words<"LOAD", "DATA">, opt<Part<"local", Word<"LOCAL"
                    Part<"path", String>, opt<Part<"overwrite", Word<"OVERWRITE">>>,
                    Words<"INTO", "TABLE">, Table, opt<Word<"PARTITION">, Group>> {};
 
-struct IntoDirectory : seq<Word<"OVERWRITE">, opt<Word<"LOCAL">>, Word<"DIRECTORY">, Until<Word<"SELECT">>> {};
-struct IntoTable : seq<OneOf<"INTO", "OVERWRITE">, opt<Word<"TABLE">>, Table, opt<Word<"PARTITION">, Group>, opt<Words<"IF", "NOT", "EXISTS">>,
-                       opt<not_at<Sign<"(">, Word<"SELECT">>, InBrackets<List<Part<"name", Name>>>>> {};
+struct IntoDirectory
+    : seq<Word<"OVERWRITE">, opt<Word<"LOCAL">>, Word<"DIRECTORY">, Until<Word<"SELECT">>> {};
+struct IntoTable
+    : seq<OneOf<"INTO", "OVERWRITE">, opt<Word<"TABLE">>, Table, opt<Word<"PARTITION">, Group>,
+          opt<Words<"IF", "NOT", "EXISTS">>,
+          opt<not_at<Sign<"(">, Word<"SELECT">>, InBrackets<List<Part<"name", Name>>>>> {};
 struct Insertion : Part<"insertion", Word<"INSERT">, sor<IntoDirectory, IntoTable>,
-                        Part<"query", sor<OneOf<"SELECT", "VALUES", "WITH", "FROM">, Group>, opt<Until<Word<"INSERT">>>>> {};
+                        Part<"query", sor<OneOf<"SELECT", "VALUES", "WITH", "FROM">, Group>,
+                             opt<Until<Word<"INSERT">>>>> {};
 struct Insert : Part<"insert", opt<Part<"with", Word<"WITH">, Until<OneOf<"INSERT", "FROM">>>>,
                      opt<Part<"from", Word<"FROM">, Until<Word<"INSERT">>>>, plus<Insertion>> {};
 

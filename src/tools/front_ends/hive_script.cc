@@ -285,7 +285,8 @@ Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable&
     const std::string warehouse =
         translation_.Property("hive.metastore.warehouse.dir", "/user/hive/warehouse");
     const Result<std::vector<std::string>> own = translation_.InputsAt(
-        source->location.value_or(warehouse + "/" + database + source->name.substr(dot + 1)), false, !source->loaded.empty());
+        source->location.value_or(warehouse + "/" + database + source->name.substr(dot + 1)), false,
+        !source->loaded.empty());
     if (own.ok()) command.operands = *own;
     if (source->loaded.empty() || own.status().code() != Status::Code::kBadInput)
       HB_TRY(own.status());

@@ -61,16 +61,18 @@ Result<std::string> Preprocess(const std::string& script, const Translation& tra
     const bool defines = start == "%declare" || start == "%default";
     if (defines) HB_TRY(Define(Trim(Trim(line).substr(8)), start == "%declare", parameters));
     std::string undefined;
-    Substitute(defines || in_comment ? "" : line.substr(0, std::min(line.find("--"), line.find("/*"))), true,
-               [&](const std::string& name) {
-                 if (!name.empty() && name[0] > '9' && !parameters.contains(name)) undefined = name;
-                 return std::nullopt;
-               });
+    Substitute(
+        defines || in_comment ? "" : line.substr(0, std::min(line.find("--"), line.find("/*"))),
+        true, [&](const std::string& name) {
+          if (!name.empty() && name[0] > '9' && !parameters.contains(name)) undefined = name;
+          return std::nullopt;
+        });
     if (!undefined.empty())
       return UsageError("line {0}: the parameter {1} has no value; give -p {1}=VALUE",
                         lines.size() + 1, undefined);
     const size_t opens = line.rfind("/*", line.find("--"));
-    if (opens != std::string_view::npos || in_comment) in_comment = line.find("*/", in_comment ? 0 : opens) == std::string_view::npos;
+    if (opens != std::string_view::npos || in_comment)
+      in_comment = line.find("*/", in_comment ? 0 : opens) == std::string_view::npos;
     lines.push_back(defines ? "" : WithParameters(line, parameters));
   }
   return Join(lines, "\n");

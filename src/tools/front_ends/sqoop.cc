@@ -165,16 +165,20 @@ class SqoopImport {
       url_.schema = table_.substr(0, dot);
       table_.erase(0, dot + 1);
     }
-    const std::string table = (url_.schema.empty() ? "" : url_.QuoteName(url_.schema) + ".") + url_.QuoteName(table_);
+    const std::string table =
+        (url_.schema.empty() ? "" : url_.QuoteName(url_.schema) + ".") + url_.QuoteName(table_);
     HB_ASSIGN(const std::string columns, ColumnList(table));
-    return fmt::format("SELECT {} FROM {}{}", columns, table, Get("--where").empty() ? "" : " WHERE " + Get("--where"));
+    return fmt::format("SELECT {} FROM {}{}", columns, table,
+                       Get("--where").empty() ? "" : " WHERE " + Get("--where"));
   }
 
   Result<std::string> ColumnList(const std::string& table) const {
     std::vector<std::string> names;
     std::set<std::string> booleans;
     // --explain also serves where the database cannot be reached.
-    if (const Status status = url_.has_tiny_booleans ? DescribeMySqlTable(table, names, booleans) : Status(); !translation_.explains()) {
+    if (const Status status =
+            url_.has_tiny_booleans ? DescribeMySqlTable(table, names, booleans) : Status();
+        !translation_.explains()) {
       HB_TRY(status);
     }
     if (const std::string list = Get("--columns"); !list.empty()) {
@@ -184,12 +188,15 @@ class SqoopImport {
       return "*";
     }
     for (std::string& name : names) {
-      name = booleans.contains(ToLower(name)) ? fmt::format("ELT(1 + ({0} <> 0), 'false', 'true') AS {0}", url_.QuoteName(name)) : url_.QuoteName(name);
+      name = booleans.contains(ToLower(name))
+                 ? fmt::format("ELT(1 + ({0} <> 0), 'false', 'true') AS {0}", url_.QuoteName(name))
+                 : url_.QuoteName(name);
     }
     return Join(names, ", ");
   }
 
-  Status DescribeMySqlTable(const std::string& table, std::vector<std::string>& names, std::set<std::string>& booleans) const {
+  Status DescribeMySqlTable(const std::string& table, std::vector<std::string>& names,
+                            std::set<std::string>& booleans) const {
     HB_ASSIGN(const std::unique_ptr<OdbcQuery> database, OdbcQuery::Connect({url_.connection}));
     HB_TRY(database->Run("SHOW COLUMNS FROM " + table).status());
     for (;;) {
@@ -198,7 +205,8 @@ class SqoopImport {
       HB_ASSIGN(const bool more, database->Fetch(kMiB, values, sizes));
       if (!more || sizes.size() < 2) return {};
       names.emplace_back(values.view().substr(0, sizes[0]));
-      if (values.view().substr(names.back().size()).starts_with("tinyint(1)")) booleans.insert(ToLower(names.back()));
+      if (values.view().substr(names.back().size()).starts_with("tinyint(1)"))
+        booleans.insert(ToLower(names.back()));
     }
   }
 

@@ -219,7 +219,8 @@ Result<std::string> Translation::PathOf(const std::string& path, bool local) con
                      path.starts_with('/') ? "" : "/user/" + user + "/", path);
 }
 
-Result<std::vector<std::string>> Translation::InputsAt(const std::string& pattern, bool local, bool optional) const {
+Result<std::vector<std::string>> Translation::InputsAt(const std::string& pattern, bool local,
+                                                       bool optional) const {
   const size_t close = pattern.find('}');
   if (const size_t open = pattern.rfind('{', close);
       close != std::string::npos && open != std::string::npos) {
@@ -231,7 +232,8 @@ Result<std::vector<std::string>> Translation::InputsAt(const std::string& patter
     for (const std::string_view choice :
          Split(std::string_view(pattern).substr(open + 1, close - open - 1), ',')) {
       const auto some = InputsAt(
-          fmt::format("{}{}{}", pattern.substr(0, open), choice, pattern.substr(close + 1)), local, true);
+          fmt::format("{}{}{}", pattern.substr(0, open), choice, pattern.substr(close + 1)), local,
+          true);
       if (!some.ok() && some.status().code() != Status::Code::kBadInput) return some.status();
       if (!some.ok()) failure = some.status();
       if (some.ok()) all.insert(all.end(), some->begin(), some->end());
@@ -240,7 +242,8 @@ Result<std::vector<std::string>> Translation::InputsAt(const std::string& patter
     return all;
   }
   HB_ASSIGN(const std::string path, PathOf(pattern, local));
-  if (path == "-" || (explains_ && !optional && path.find_first_of("*?[") == std::string::npos)) return std::vector{path};
+  if (path == "-" || (explains_ && !optional && path.find_first_of("*?[") == std::string::npos))
+    return std::vector{path};
   HB_ASSIGN(const ClusterOptions options, cluster());
   std::vector<std::string> found;
   HB_TRY(ExpandWildcards(Cluster(options), path, found));

@@ -62,7 +62,8 @@ class Translation {
   Result<std::string> PathOf(const std::string& path, bool local = false) const;
   // The same, with wildcards expanded. If nothing is there it fails with kBadInput, which --explain
   // finds out only for a path that is `optional`.
-  Result<std::vector<std::string>> InputsAt(const std::string& pattern, bool local = false, bool optional = false) const;
+  Result<std::vector<std::string>> InputsAt(const std::string& pattern, bool local = false,
+                                            bool optional = false) const;
 
   // Adds the cluster's properties and the user's options, which outrank the command's own.
   void Add(PlainCommand command);
