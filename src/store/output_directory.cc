@@ -143,7 +143,9 @@ Status OutputDirectory::Commit(const Manifest& manifest, std::span<const std::st
       renameat2(AT_FDCWD, staging().c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) != 0) {
     // NFS cannot exchange names, so there the directory is absent for a moment.
     if (replaces) HB_TRY(Rename(path_, work_ + "/old"));
-    HB_TRY(Rename(staging(), path_));
+    const Status renamed = Rename(staging(), path_);
+    if (replaces && !renamed.ok()) HB_TRY(Rename(work_ + "/old", path_));
+    HB_TRY(renamed);
   }
   return SyncDirectory(ParentOf(path_));
 }
