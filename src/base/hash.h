@@ -12,6 +12,14 @@ namespace hbulk {
 
 uint64_t Hash(std::string_view bytes);
 
+// The n-th output of the SplitMix64 generator from `seed`. No two n give the same.
+constexpr uint64_t SplitMix(uint64_t seed, uint64_t n) {
+  uint64_t bits = seed + (n + 1) * 0x9E3779B97F4A7C15;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return bits ^ bits >> 31;
+}
+
 // Hash of bytes that arrive in pieces.
 class Hasher {
  public:

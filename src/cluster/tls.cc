@@ -86,8 +86,8 @@ Result<StoreContent> ReadStore(const LibSsl& ssl, KeyStore store) {
   if (bytes.starts_with("\xFE\xED\xFE\xED")) {
     return UnsupportedError(
         "{0} is in Java's own JKS format; convert it with `keytool -importkeystore -srckeystore "
-        "{0} "
-        "-destkeystore new.p12 -deststoretype pkcs12`, and name that with --tls-ca or --tls-cert",
+        "{0} -destkeystore new.p12 -deststoretype pkcs12`, and name that with --tls-ca or "
+        "--tls-cert",
         store.path);
   }
   const Owned<BIO> input(ssl.BIO_new(ssl.BIO_s_mem()), ssl.BIO_vfree);

@@ -148,8 +148,7 @@ Result<std::optional<DelegationToken>> WebHdfs::TokenForServers() const {
   if (config_.webhdfs_over_https && !config_.RpcIsPrivate()) {
     return UnsupportedError(
         "HDFS gives its token over HTTPS, and HBase would get it unencrypted; have the cluster "
-        "offer "
-        "TLS or hbase.rpc.protection=privacy, or reach HDFS with --webhdfs http://HOST:PORT");
+        "offer TLS or hbase.rpc.protection=privacy, or reach HDFS with --webhdfs http://HOST:PORT");
   }
   HB_ASSIGN(std::string text, Token());
   std::ranges::replace(text, '-', '+');

@@ -160,12 +160,12 @@ Status Codec::Decompress(Compression compression, std::string_view stored, size_
     return CorruptError("{} stored bytes cannot hold {} bytes", stored.size(), raw_size);
   }
   const std::span<char> to(raw.Resize(raw_size), raw_size);
-  const bool zstd = compression == Compression::kZstd || compression == Compression::kZstdHadoop;
   bool ok = false;
   if (compression == Compression::kNone || stored.empty()) {
     ok = stored.size() == raw_size;
     if (ok) PutBytes(to.data(), stored);
-  } else if (compression == Compression::kGzip || (zstd && stored.starts_with(kZstdMagic))) {
+  } else if (compression == Compression::kGzip ||
+             (IsZstd(compression) && stored.starts_with(kZstdMagic))) {
     // Read as a raw size, that magic number would be over the limit for a block.
     ok = libraries_->ExpandChunk(compression, stored, to) == raw_size;
   } else {

@@ -65,8 +65,7 @@ Status CheckLevel(Compression compression, int level) {
   if (compression == Compression::kNone || compression == Compression::kSnappy) {
     return UsageError("compression {} has no levels; leave out --level", HBaseName(compression));
   }
-  const bool zstd = compression == Compression::kZstd || compression == Compression::kZstdHadoop;
-  const auto [low, high] = zstd ? std::pair(-7, 22) : std::pair(1, 12);
+  const auto [low, high] = IsZstd(compression) ? std::pair(-7, 22) : std::pair(1, 12);
   if (level >= low && level <= high) return {};
   return UsageError("{} has no level {}; choose from {} to {}", HBaseName(compression), level, low,
                     high);

@@ -19,6 +19,10 @@ enum class Compression : uint8_t {
   kZstdHadoop,  // For clusters that use Hadoop's ZStandardCodec. The two do not read each other.
 };
 
+constexpr bool IsZstd(Compression compression) {
+  return compression == Compression::kZstd || compression == Compression::kZstdHadoop;
+}
+
 // The values are the ids in the file.
 enum class Encoding : uint8_t { kNone = 0, kPrefix = 2, kDiff = 3, kFastDiff = 4, kRowIndexV1 = 7 };
 

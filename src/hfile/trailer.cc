@@ -26,8 +26,7 @@ Result<Compression> CodecOf(uint32_t number) {
   if (compression.ok()) return compression;
   return UnsupportedError(
       "the file is compressed with {}, which hbulk cannot read; change the family's COMPRESSION "
-      "and "
-      "let HBase run a major compaction",
+      "and let HBase run a major compaction",
       kCodecs[number]);
 }
 

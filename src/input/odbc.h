@@ -31,9 +31,4 @@ class OdbcQuery {
   virtual Result<bool> Fetch(size_t max_size, Buffer& values, Array<uint32_t>& sizes) = 0;
 };
 
-// "KEY=VALUE;" for a connection string, in braces if the value needs them.
-std::string OdbcAttribute(std::string_view key, std::string_view value);
-
-std::string WithoutPasswords(std::string_view connection);
-
 }  // namespace hbulk

@@ -93,8 +93,7 @@ class SchemaParser {
       return UsageError(
           "{} is not a type; use string, char(N), varchar(N), binary, boolean, tinyint, smallint, "
           "int, bigint, float, double, decimal(P,S), date, timestamp, array, map or struct, and "
-          "put "
-          "a name with spaces in `backquotes`",
+          "put a name with spaces in `backquotes`",
           Quote(word));
     }
     Type type{known->kind, known->size};

@@ -4,7 +4,6 @@
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
-#include "hbulk/input/record_splitter.h"
 
 namespace hbulk {
 namespace {
@@ -78,6 +77,43 @@ bool AllCommasAreInNumbers(std::string_view text) {
 }
 
 }  // namespace
+
+bool IsNumberOrDate(std::string_view field) {
+  return field.find_first_of("0123456789") <= 2 &&
+         field.find_first_not_of("+-.$(") == field.find_first_of("0123456789") &&
+         field.find_first_not_of("0123456789+-.,/: TZeE%$()") == std::string_view::npos;
+}
+
+bool NamesItsColumns(Fields fields, const Mapping& mapping) {
+  const auto is_named = [&](const Mapping::Column& column) {
+    const std::string& name = mapping.fields[column.field].name;
+    return (column.qualifier.size() > 1 && SameName(fields[column.field], column.qualifier)) ||
+           (name.size() > 1 && SameName(fields[column.field], name));
+  };
+  return fields.size() >= mapping.fields.size() &&
+         2 * std::ranges::count_if(mapping.columns, is_named) > std::ssize(mapping.columns);
+}
+
+bool StandsAboveNumbers(RecordSplitter& records, const Mapping& mapping) {
+  const auto has_digit = [](std::string_view text) {
+    return text.find_first_of("0123456789") != std::string_view::npos;
+  };
+  const size_t count = mapping.fields.size();
+  if (has_digit(records.text()) || records.field_count() != count ||
+      std::ranges::any_of(records.fields(), &std::string_view::empty)) {
+    return false;
+  }
+  std::vector<bool> numeric(count, true);
+  size_t seen = 0;
+  for (;
+       seen < 20 && records.Next() && records.field_count() == count && records.SplitFields().ok();
+       ++seen) {
+    if (!has_digit(records.fields()[mapping.key.parts()[0].field])) return false;
+    for (size_t i = 0; i < count; ++i)
+      numeric[i] = numeric[i] && IsNumberOrDate(records.fields()[i]);
+  }
+  return seen >= 2 && std::ranges::count(numeric, true) > 0;
+}
 
 Result<Preamble> ProbeText(std::string_view head, bool is_whole, const ProbeHints& hints) {
   if (head.starts_with(kByteOrderMark)) head.remove_prefix(kByteOrderMark.size());

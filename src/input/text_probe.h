@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "hbulk/base/status.h"
+#include "hbulk/input/mapping.h"
+#include "hbulk/input/record_splitter.h"
 #include "hbulk/input/separators.h"
 
 namespace hbulk {
@@ -25,5 +27,13 @@ struct Preamble {
 
 // Looks at the start of a file of delimited text. Fails only if two delimiters fit equally well.
 Result<Preamble> ProbeText(std::string_view head, bool is_whole, const ProbeHints& hints);
+
+// Signs that a record is a header, or is none.
+bool IsNumberOrDate(std::string_view field);
+// Whether most fields spell the qualifier that they are mapped to, or their name in the schema.
+bool NamesItsColumns(Fields fields, const Mapping& mapping);
+// Whether the current record has only words, above records whose keys have digits and that all have
+// a number in one of its places. Moves `records` on.
+bool StandsAboveNumbers(RecordSplitter& records, const Mapping& mapping);
 
 }  // namespace hbulk

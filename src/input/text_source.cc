@@ -15,46 +15,6 @@ namespace {
 
 constexpr size_t kTitlesKept = 5;
 
-bool IsNumberOrDate(std::string_view field) {
-  return field.find_first_of("0123456789") <= 2 &&
-         field.find_first_not_of("+-.$(") == field.find_first_of("0123456789") &&
-         field.find_first_not_of("0123456789+-.,/: TZeE%$()") == std::string_view::npos;
-}
-
-// Whether most fields spell the qualifier that they are mapped to, or their name in the schema.
-bool NamesItsColumns(Fields fields, const Mapping& mapping) {
-  const auto is_named = [&](const Mapping::Column& column) {
-    const std::string& name = mapping.fields[column.field].name;
-    return (column.qualifier.size() > 1 && SameName(fields[column.field], column.qualifier)) ||
-           (name.size() > 1 && SameName(fields[column.field], name));
-  };
-  return fields.size() >= mapping.fields.size() &&
-         2 * std::ranges::count_if(mapping.columns, is_named) > std::ssize(mapping.columns);
-}
-
-// Whether the current record has only words, above records whose keys have digits and that all have
-// a number in one of its places. Moves `records` on.
-bool StandsAboveNumbers(RecordSplitter& records, const Mapping& mapping) {
-  const auto has_digit = [](std::string_view text) {
-    return text.find_first_of("0123456789") != std::string_view::npos;
-  };
-  const size_t count = mapping.fields.size();
-  if (has_digit(records.text()) || records.field_count() != count ||
-      std::ranges::any_of(records.fields(), &std::string_view::empty)) {
-    return false;
-  }
-  std::vector<bool> numeric(count, true);
-  size_t seen = 0;
-  for (;
-       seen < 20 && records.Next() && records.field_count() == count && records.SplitFields().ok();
-       ++seen) {
-    if (!has_digit(records.fields()[mapping.key.parts()[0].field])) return false;
-    for (size_t i = 0; i < count; ++i)
-      numeric[i] = numeric[i] && IsNumberOrDate(records.fields()[i]);
-  }
-  return seen >= 2 && std::ranges::count(numeric, true) > 0;
-}
-
 size_t CountEmptyAtEnd(Fields fields) {
   const auto is_filled = [](std::string_view field) { return !field.empty(); };
   return std::find_if(fields.rbegin(), fields.rend(), is_filled) - fields.rbegin();

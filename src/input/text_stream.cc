@@ -57,7 +57,7 @@ struct ForeignFormat {
 constexpr std::string_view kSaveAsCsv =
     "save the sheet as CSV UTF-8, or convert it with `soffice --headless --convert-to csv`";
 constexpr std::string_view kAskSpark =
-    "convert it to CSV or JSON Lines, for one with Spark or DuckDB";
+    "read it with `hbulk spark`, or convert it to CSV or JSON Lines";
 
 constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
     {0, "PK\x03\x04", "a spreadsheet (.xlsx or .ods) or a zip archive", kSaveAsCsv},

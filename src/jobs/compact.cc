@@ -35,9 +35,8 @@ Status FitToTable(const Cluster& cluster, const CompactOptions& options, FoundSt
 void KeepZstdFraming(const StoreFile& file, FileSettings& settings) {
   const auto family = settings.table.find(file.family());
   if (family == settings.table.end() || !family->second.ok()) return;
-  const auto is_zstd = [](Compression codec) { return HBaseName(codec) == "ZSTD"; };
   Compression& wanted = family->second->compression;
-  if (is_zstd(wanted) && is_zstd(file.reader->options().compression)) {
+  if (IsZstd(wanted) && IsZstd(file.reader->options().compression)) {
     wanted = file.reader->options().compression;
   }
 }

@@ -4,6 +4,7 @@
 
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/errors.h"
+#include "hbulk/base/hash.h"
 #include "hbulk/base/interrupt.h"
 #include "hbulk/hfile/cell.h"
 #include "hbulk/jobs/bench.h"
@@ -36,7 +37,7 @@ size_t ColumnCount(const GeneratorOptions& options) {
 
 class Generator {
  public:
-  explicit Generator(const GeneratorOptions& options) : options_(options), state_(options.seed) {
+  explicit Generator(const GeneratorOptions& options) : options_(options) {
     while (prefix_.size() < options.key_prefix)
       prefix_ += "com.example.shop/tenants/0042/regions/europe-west/orders/by-id/";
     prefix_.resize(options.key_prefix);
@@ -58,14 +59,9 @@ class Generator {
   }
 
  private:
-  // SplitMix64. It repeats no value, so random keys are distinct. Each draw
-  // is a statement of its own, as arguments are evaluated in no fixed order.
-  uint64_t Next() {
-    uint64_t z = state_ += 0x9e3779b97f4a7c15;
-    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
-    z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
-    return z ^ (z >> 31);
-  }
+  // It repeats no value, so random keys are distinct. Each draw is a statement of its own, as
+  // arguments are evaluated in no fixed order.
+  uint64_t Next() { return SplitMix(options_.seed, draws_++); }
   uint64_t Below(uint64_t n) { return Next() % n; }
   std::string_view Pick(Words words) { return words.begin()[Below(words.size())]; }
 
@@ -134,7 +130,7 @@ class Generator {
   }
 
   const GeneratorOptions& options_;
-  uint64_t state_;
+  uint64_t draws_ = 0;
   std::string prefix_;
   fmt::memory_buffer out_;
 };

@@ -38,8 +38,7 @@ Result<const SharedFileSystem*> FileSystemOfHBase(const Cluster& cluster,
   if (uri.scheme == "hdfs") return cluster.FileSystemOf(hbase_uri);
   return UnsupportedError(
       "this HBase keeps its files on {}, and hbulk loads only through HDFS or the local disk; run "
-      "`hbulk "
-      "build --table`, copy the result there, and load it with HBase's completebulkload",
+      "`hbulk build --table`, copy the result there, and load it with HBase's completebulkload",
       uri.scheme.starts_with("s3") ? "S3 (" + uri.scheme + "://)" : uri.scheme + "://");
 }
 

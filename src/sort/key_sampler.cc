@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hbulk/base/errors.h"
+#include "hbulk/base/hash.h"
 
 namespace hbulk {
 namespace {
@@ -11,12 +12,9 @@ namespace {
 constexpr size_t kSamplesPerPart = 8192;
 constexpr size_t kMaxSamples = 1 << 21;
 
-// The finaliser of SplitMix64, as a fraction in [0, 1).
+// A fraction in [0, 1).
 double Chance(uint64_t number) {
-  uint64_t bits = (number + 1) * 0x9E3779B97F4A7C15;
-  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-  return static_cast<double>(static_cast<int64_t>((bits ^ bits >> 31) >> 11)) * 0x1p-53;
+  return static_cast<double>(static_cast<int64_t>(SplitMix(0, number) >> 11)) * 0x1p-53;
 }
 
 bool IsSampled(uint64_t number, uint32_t weight, double threshold) {

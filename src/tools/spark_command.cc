@@ -62,9 +62,8 @@ Result<int> RunProgram(std::vector<std::string> words) {
   if (error != 0) {
     return UnsupportedError(
         "{}\nThis needs Apache Spark: put its spark-submit on the PATH, or set $SPARK_HOME. `pip "
-        "install 'pyspark[sql]'` "
-        "gives one that runs on this machine. Or run the query elsewhere, and pipe its result to "
-        "`hbulk import -`.",
+        "install 'pyspark[sql]'` gives one that runs on this machine. Or run the query elsewhere, "
+        "and pipe its result to `hbulk import -`.",
         SystemError("run", words[0], error).message());
   }
   int status = 0;

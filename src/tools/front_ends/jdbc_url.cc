@@ -6,7 +6,7 @@
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
-#include "hbulk/input/odbc.h"
+#include "hbulk/input/connection_string.h"
 #include "hbulk/tools/front_ends/translation.h"
 
 namespace hbulk {

@@ -3,6 +3,7 @@
 
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/local_file.h"
+#include "hbulk/input/connection_string.h"
 #include "hbulk/input/odbc.h"
 #include "hbulk/tools/commands.h"
 #include "hbulk/tools/front_ends/front_end.h"
@@ -35,17 +36,14 @@ constexpr auto kSqoopOptions = std::to_array<ToolOption>({
     {"--map-column-java", true},
     // These tune the old engine, or shape text that never reaches HBase.
     {"-m --num-mappers --fetch-size --boundary-query --split-limit --driver --connection-manager "
-     "--outdir --bindir "
-     "--class-name --package-name --target-dir --warehouse-dir --temporary-rootdir "
-     "--mapreduce-job-name "
-     "--hadoop-mapred-home --hadoop-home --compression-codec --inline-lob-limit --null-string "
-     "--null-non-string "
+     "--outdir --bindir --class-name --package-name --target-dir --warehouse-dir "
+     "--temporary-rootdir --mapreduce-job-name --hadoop-mapred-home --hadoop-home "
+     "--compression-codec --inline-lob-limit --null-string --null-non-string "
      "--fields-terminated-by --lines-terminated-by --enclosed-by --escaped-by "
      "--optionally-enclosed-by",
      true},
     {"--hbase-bulkload --append --verbose --direct --delete-target-dir --autoreset-to-one-mapper "
-     "--as-textfile "
-     "--relaxed-isolation --mysql-delimiters --compress -z --",
+     "--as-textfile --relaxed-isolation --mysql-delimiters --compress -z --",
      false},
 });
 

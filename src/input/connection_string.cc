@@ -1,0 +1,49 @@
+#include "hbulk/input/connection_string.h"
+
+#include <fmt/format.h>
+
+#include "hbulk/base/text.h"
+
+namespace hbulk {
+
+std::map<std::string, std::string> ParseAttributes(std::string_view text) {
+  std::map<std::string, std::string> attributes;
+  for (size_t equals = 0; (equals = text.find('=')) != std::string_view::npos;) {
+    const std::string_view key = text.substr(0, equals);
+    std::string& value = attributes[ToLower(Trim(key.substr(key.rfind(';') + 1)))];
+    text.remove_prefix(equals + 1);
+    const bool braced = text.starts_with('{');
+    size_t at = braced ? 1 : 0;
+    for (; at < text.size() && (text[at] != (braced ? '}' : ';') || text.substr(at, 2) == "}}");
+         ++at) {
+      value += text[at];
+      if (braced && text[at] == '}') ++at;
+    }
+    text.remove_prefix(at);
+  }
+  return attributes;
+}
+
+bool IsPasswordKey(std::string_view key) { return key == "pwd" || key.ends_with("password"); }
+
+std::string WithoutPasswords(std::string_view connection) {
+  const std::map<std::string, std::string> attributes = ParseAttributes(connection);
+  std::string kept;
+  bool dropped = false;
+  for (const auto& [key, value] : attributes) {
+    dropped = dropped || IsPasswordKey(key);
+    if (!IsPasswordKey(key)) kept += OdbcAttribute(key, value);
+  }
+  return dropped ? kept : std::string(connection);
+}
+
+std::string OdbcAttribute(std::string_view key, std::string_view value) {
+  if (value.find_first_of(";{}=+%") == std::string_view::npos && Trim(value) == value) {
+    return fmt::format("{}={};", key, value);
+  }
+  std::string text = fmt::format("{}={{", key);
+  for (const char c : value) text.append(c == '}' ? 2 : 1, c);
+  return text + "};";
+}
+
+}  // namespace hbulk
