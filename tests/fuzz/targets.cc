@@ -57,9 +57,11 @@ void FuzzBlock(std::string_view bytes) {
   payload.Assign(in.rest());
   PlainCells cells;
   const bool tags = (choice & 8) != 0;
-  const BlockFormat format{static_cast<Encoding>(choice % 8 % 5),
-                           {tags, (choice & 16) != 0},
-                           tags && (choice & 32) != 0};
+  using enum Encoding;
+  const BlockFormat format{
+      std::array{kNone, kRowIndexV1, kPrefix, kDiff, kFastDiff}[choice % 8 % 5],
+      {tags, (choice & 16) != 0},
+      tags && (choice & 32) != 0};
   if (!DecodeCells(format, payload, cells).ok()) return;
   for (size_t i = 0; i < cells.size(); ++i) (void)CheckCell(cells.span()[i].ToCell(format.layout));
 }
