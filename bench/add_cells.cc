@@ -4,7 +4,7 @@
 //   hbulk_add_cells INPUT.tsv OUTPUT_DIRECTORY QUALIFIER,QUALIFIER,...
 
 #include <fstream>
-#include <iostream>
+#include <print>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
@@ -45,6 +45,6 @@ Status Run(const char* input, const char* output, const char* qualifier_list) {
 int main(int argc, char** argv) {
   const hbulk::Status status = argc == 4 ? hbulk::Run(argv[1], argv[2], argv[3])
                                          : hbulk::UsageError("give INPUT OUTPUT QUALIFIERS");
-  if (!status.ok()) std::cerr << status.message() << "\n";
+  if (!status.ok()) std::println(stderr, "{}", status.message());
   return status.ok() ? 0 : 1;
 }

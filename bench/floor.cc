@@ -9,8 +9,8 @@
 #include <snappy.h>
 
 #include <algorithm>
-#include <iostream>
 #include <numeric>
+#include <print>
 
 #include "hbulk/base/buffer.h"
 #include "hbulk/base/errors.h"
@@ -87,6 +87,6 @@ Status Run(const char* input, const char* output, const char* qualifier_list) {
 int main(int argc, char** argv) {
   const hbulk::Status status = argc == 4 ? hbulk::Run(argv[1], argv[2], argv[3])
                                          : hbulk::UsageError("give INPUT OUTPUT QUALIFIERS");
-  if (!status.ok()) std::cerr << status.message() << "\n";
+  if (!status.ok()) std::println(stderr, "{}", status.message());
   return status.ok() ? 0 : 1;
 }

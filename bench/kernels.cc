@@ -1,11 +1,11 @@
 // The inner loops, each on data that fits in cache, and beside its plain twin where it has one.
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <random>
 
+#include "hbulk/base/format.h"
 #include "hbulk/hfile/data_block.h"
 #include "hbulk/hfile/encoding.h"
 #include "hbulk/input/column_format.h"
@@ -19,10 +19,10 @@ struct Sample {
   explicit Sample(size_t key_prefix = 0) {
     std::mt19937_64 random(1);
     while (chunk.text.size() < Chunk::kSize) {
-      chunk.text.Append(fmt::format("{}{:016x},cust-{},\"City, {}\",{}.{:02},SKU-{}\n",
-                                    std::string(key_prefix, 'k'), random(), random() % 1000000,
-                                    random() % 30, random() % 999, random() % 100,
-                                    random() % 1000000));
+      chunk.text.Append(StrFormat("{}{:016x},cust-{},\"City, {}\",{}.{:02},SKU-{}\n",
+                                  std::string(key_prefix, 'k'), random(), random() % 1000000,
+                                  random() % 30, random() % 999, random() % 100,
+                                  random() % 1000000));
     }
     chunk.dialect = {",", '"'};
     MarkSeparators(chunk.dialect, chunk.text.view(), chunk.marks);

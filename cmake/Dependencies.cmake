@@ -1,6 +1,5 @@
 # The libraries that the hbulk library links. Also read by projects that use the installed package.
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hbulk_xxhash REQUIRED IMPORTED_TARGET libxxhash)

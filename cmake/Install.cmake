@@ -5,7 +5,7 @@ add_library(hbulk_library INTERFACE)
 add_library(hbulk::hbulk ALIAS hbulk_library)
 set_target_properties(hbulk_library PROPERTIES EXPORT_NAME hbulk)
 target_link_libraries(hbulk_library INTERFACE hbulk_jobs)
-target_compile_features(hbulk_library INTERFACE cxx_std_20)
+target_compile_features(hbulk_library INTERFACE cxx_std_23)
 configure_file(src/hbulk.h include/library/hbulk/hbulk.h COPYONLY)
 target_include_directories(hbulk_library INTERFACE
                            $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/library>)

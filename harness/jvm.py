@@ -32,6 +32,21 @@ _FLAGS = [
 ]
 
 
+@functools.cache
+def _hbase_java() -> str:
+    """The `java` of JDK 17, from $HBULK_JDK17 or else from Debian's package, and never from PATH.
+
+    Every class of the harness uses the Hadoop that HBase 2.6 is built on. That Hadoop finds its
+    user with Subject.getSubject, which always throws from Java 24 on. Maven, javac and Spark use
+    Java 25.
+    """
+    named = os.environ.get("HBULK_JDK17")
+    for home in [Path(named)] if named else sorted(Path("/usr/lib/jvm").glob("java-17-openjdk*")):
+        if (home / "bin" / "java").exists():
+            return str(home / "bin" / "java")
+    raise HarnessError("HBase needs JDK 17; install openjdk-17-jdk-headless, or set HBULK_JDK17.")
+
+
 def _maven(pom: str, *args: str) -> None:
     run("mvn", "-B", "-q", "-f", SOURCE / pom, *args)
 
@@ -113,12 +128,10 @@ def java_command(
 
     Of another `release` it gets the file reader alone, or else the `servers` too.
     """
-    home = os.environ.get("JAVA_HOME")
-    java = f"{home}/bin/java" if home else "java"
     other = _server_classpath if servers else _reader_classpath
     jars = other(release) if release else _pig_classpath() if pig else classpath()
     path = f"{conf_dir}{os.pathsep}{jars}" if conf_dir else jars
-    return [java, *_FLAGS, *flags, "-cp", path, main, *map(str, args)]
+    return [_hbase_java(), *_FLAGS, *flags, "-cp", path, main, *map(str, args)]
 
 
 class Service:

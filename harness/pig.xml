@@ -15,25 +15,26 @@
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <!-- Pig's parsers were generated for this release of ANTLR. -->
     <dependency>
       <groupId>org.antlr</groupId>
       <artifactId>antlr-runtime</artifactId>
       <version>3.4</version>
     </dependency>
     <dependency>
-      <groupId>dk.brics.automaton</groupId>
+      <groupId>dk.brics</groupId>
       <artifactId>automaton</artifactId>
-      <version>1.11-8</version>
+      <version>1.12-4</version>
     </dependency>
     <dependency>
       <groupId>jline</groupId>
       <artifactId>jline</artifactId>
-      <version>2.11</version>
+      <version>2.14.6</version>
     </dependency>
     <dependency>
       <groupId>joda-time</groupId>
       <artifactId>joda-time</artifactId>
-      <version>2.14.0</version>
+      <version>2.15.1</version>
     </dependency>
     <dependency>
       <groupId>org.codehaus.jackson</groupId>
@@ -46,7 +47,7 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.6.1</version>
+        <version>3.11.0</version>
       </plugin>
     </plugins>
   </build>

@@ -7,7 +7,7 @@
   <description>The servers of another HBase release, named by -Dhbase.version.</description>
 
   <dependencies>
-    <!-- It must come first, or uploads through WebHDFS hang. -->
+    <!-- Hadoop needs the 4.1 line, and first on the classpath, or uploads through WebHDFS hang. -->
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-all</artifactId>
@@ -38,7 +38,7 @@
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.6.1</version>
+        <version>3.11.0</version>
       </plugin>
     </plugins>
   </build>

@@ -9,7 +9,7 @@ find_program(hbulk_thrift thrift REQUIRED)
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 hbulk_layer(base LINKS PkgConfig::hbulk_xxhash $<BUILD_INTERFACE:Boost::headers>)
-target_link_libraries(hbulk_base PUBLIC fmt::fmt Threads::Threads)
+target_link_libraries(hbulk_base PUBLIC Threads::Threads)
 hbulk_layer(hfile USES base LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4)
 hbulk_layer(sort USES base LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_lz4)
 hbulk_layer(input USES base hfile sort
@@ -46,3 +46,8 @@ target_include_directories(hbulk_tools SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR
 
 add_executable(hbulk tools/main.cc)
 target_link_libraries(hbulk PRIVATE hbulk_tools)
+# The program carries GCC 16's C++ runtime, since users' machines have an older one. The copy is
+# hidden, so that Debian's C++ libraries and ODBC drivers go on using the machine's own runtime.
+if(NOT HBULK_SANITIZE)
+  target_link_options(hbulk PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+endif()

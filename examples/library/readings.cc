@@ -5,7 +5,7 @@
 
 #include <hbulk/hbulk.h>
 
-#include <iostream>
+#include <print>
 #include <string>
 
 namespace {
@@ -42,7 +42,7 @@ hbulk::Status CopyRow(const std::string& from, std::string_view row, const std::
 
   hbulk::Status status = reader->SeekRow(row);
   while (status.ok() && !reader->done() && reader->cell().row == row) {
-    std::cout << row << " at " << reader->cell().timestamp << ": " << reader->cell().value << "\n";
+    std::println("{} at {}: {}", row, reader->cell().timestamp, reader->cell().value);
     status = writer->Add(reader->cell());
     if (status.ok()) status = reader->Next();
   }
@@ -52,7 +52,7 @@ hbulk::Status CopyRow(const std::string& from, std::string_view row, const std::
 hbulk::Status Run(const std::string& directory) {
   const hbulk::Result<hbulk::BuildSummary> built = BuildDirectory(directory);
   if (!built.ok()) return built.status();
-  std::cout << built->cells << " cells in " << built->files.size() << " files\n";
+  std::println("{} cells in {} files", built->cells, built->files.size());
   return CopyRow(directory + "/" + built->files.back().path(), "sensor-7", directory + "-sensor-7");
 }
 
@@ -60,6 +60,6 @@ hbulk::Status Run(const std::string& directory) {
 
 int main(int argc, char** argv) {
   const hbulk::Status status = Run(argc > 1 ? argv[1] : "readings");
-  if (!status.ok()) std::cerr << status.message() << "\n";
+  if (!status.ok()) std::println(stderr, "{}", status.message());
   return status.ok() ? 0 : 1;
 }

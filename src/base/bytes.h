@@ -37,21 +37,13 @@ char* Put(char* to, const T& value) {
 }
 
 template <std::integral T>
-T SwapBytes(T value) {
-  if constexpr (sizeof(T) == 8) return static_cast<T>(__builtin_bswap64(value));
-  if constexpr (sizeof(T) == 4) return static_cast<T>(__builtin_bswap32(value));
-  if constexpr (sizeof(T) == 2) return static_cast<T>(__builtin_bswap16(value));
-  return value;
-}
-
-template <std::integral T>
 T LoadBig(const char* from) {
-  return SwapBytes(Load<T>(from));
+  return std::byteswap(Load<T>(from));
 }
 
 template <std::integral T>
 char* PutBig(char* to, std::integral auto value) {
-  return Put(to, SwapBytes(static_cast<T>(value)));
+  return Put(to, std::byteswap(static_cast<T>(value)));
 }
 
 inline char* PutBytes(char* to, std::string_view bytes) {

@@ -34,7 +34,7 @@ struct DiskWriter::Target {
     return file.WriteAt(job.offset, {job.buffer.get(), padded});
   }
 
-  Status Finish() const {
+  Status Finish() {
     HB_TRY(file.Truncate(size));
     HB_TRY(file.Sync());
     return on_synced();
@@ -42,7 +42,7 @@ struct DiskWriter::Target {
 
   LocalFile file;
   uint64_t size = 0;
-  std::function<Status()> on_synced;
+  std::move_only_function<Status()> on_synced;
   size_t unfinished = 0;  // Guarded by the writer's mutex, like `closed`.
   bool closed = false;
 };
@@ -61,7 +61,7 @@ Status DiskWriter::File::Write(std::string_view bytes) {
   return {};
 }
 
-Status DiskWriter::File::Close(std::function<Status()> on_synced) {
+Status DiskWriter::File::Close(std::move_only_function<Status()> on_synced) {
   target_->size = offset_ + buffered_;
   target_->on_synced = std::move(on_synced);
   return Flush(true);

@@ -29,7 +29,7 @@ class DiskWriter {
     Status Write(std::string_view bytes) override;
 
     // Ends the file. `on_synced` runs on a background thread once all of it is on disk.
-    Status Close(std::function<Status()> on_synced);
+    Status Close(std::move_only_function<Status()> on_synced);
 
    private:
     friend class DiskWriter;

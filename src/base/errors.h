@@ -2,10 +2,9 @@
 // semicolon, what to do about it. Callers add where it happened with Status::Within.
 #pragma once
 
-#include <fmt/core.h>
-
 #include <cerrno>
 
+#include "hbulk/base/format.h"
 #include "hbulk/base/status.h"
 
 // Returns from the calling function if `expression`, a Status, is an error.
@@ -32,13 +31,13 @@
 
 namespace hbulk {
 
-[[gnu::cold]] Status FormatError(Status::Code code, fmt::string_view format, fmt::format_args args);
+[[gnu::cold]] Status FormatError(Status::Code code, std::string_view format, std::format_args args);
 
 template <Status::Code kCode>
 struct ErrorMaker {
   template <typename... Args>
-  Status operator()(fmt::format_string<Args...> format, Args&&... args) const {
-    return FormatError(kCode, format, fmt::make_format_args(args...));
+  Status operator()(std::format_string<Args...> format, Args&&... args) const {
+    return FormatError(kCode, format.get(), std::make_format_args(args...));
   }
 };
 

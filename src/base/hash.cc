@@ -1,12 +1,13 @@
 #include "hbulk/base/hash.h"
 
-#include <fmt/core.h>
 #include <xxhash.h>
 #if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
 #include <xxh_x86dispatch.h>  // Redirects the calls below to versions chosen at run time.
 #endif
 
 #include <new>
+
+#include "hbulk/base/format.h"
 
 namespace hbulk {
 
@@ -22,7 +23,7 @@ void Hasher::Add(std::string_view bytes) {
 }
 
 std::string Hasher::HexDigest() const {
-  return fmt::format("{:016x}", XXH3_64bits_digest(state_.get()));
+  return StrFormat("{:016x}", XXH3_64bits_digest(state_.get()));
 }
 
 void Hasher::Free::operator()(XXH3_state_s* state) const { XXH3_freeState(state); }

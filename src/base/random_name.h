@@ -1,10 +1,10 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <cstdint>
 #include <random>
 #include <string>
+
+#include "hbulk/base/format.h"
 
 namespace hbulk {
 
@@ -15,7 +15,7 @@ inline uint64_t RandomNumber() {
 
 // 32 hex digits, which HBase also takes as the name of a store file.
 inline std::string RandomName() {
-  return fmt::format("{:016x}{:016x}", RandomNumber(), RandomNumber());
+  return StrFormat("{:016x}{:016x}", RandomNumber(), RandomNumber());
 }
 
 }  // namespace hbulk

@@ -11,7 +11,7 @@ namespace hbulk {
 Result<ScratchDirectory> ScratchDirectory::Create(
     const std::string& parent, const std::function<void(const std::string&)>& before_clearing) {
   constexpr std::string_view kPrefix = ".hbulk-scratch-";
-  const std::string path = fmt::format("{}/{}{}", parent, kPrefix, RandomName());
+  const std::string path = StrFormat("{}/{}{}", parent, kPrefix, RandomName());
   if (mkdir(path.c_str(), 0700) != 0) {
     return SystemError("create", path)
         .Within("temporary files need a place, which --tmp-dir gives");

@@ -15,13 +15,13 @@ Status Status::Within(std::string_view context) const {
   return {code(), std::string(context) + ": " + error_->message};
 }
 
-Status FormatError(Status::Code code, fmt::string_view format, fmt::format_args args) {
-  return {code, fmt::vformat(format, args)};
+Status FormatError(Status::Code code, std::string_view format, std::format_args args) {
+  return {code, StrFormatArgs(format, args)};
 }
 
 Status SystemError(std::string_view action, std::string_view path, int number) {
   return {number == ENOENT ? Status::Code::kNotFound : Status::Code::kIo,
-          fmt::format("cannot {} {}: {}", action, path, std::generic_category().message(number))};
+          StrFormat("cannot {} {}: {}", action, path, std::generic_category().message(number))};
 }
 
 }  // namespace hbulk

@@ -2,6 +2,7 @@
 
 #include <cassert>
 #include <concepts>
+#include <expected>
 #include <memory>
 #include <optional>
 #include <string>
@@ -56,26 +57,29 @@ class [[nodiscard]] Result {
   // NOLINTBEGIN(google-explicit-constructor)
   template <std::convertible_to<T> U = T>
   Result(U&& value) : value_(std::in_place, std::forward<U>(value)) {}
-  Result(Status error) : status_(std::move(error)) { assert(!status_.ok()); }
+  Result(Status error) : value_(std::unexpect, std::move(error)) { assert(!value_.error().ok()); }
   // NOLINTEND(google-explicit-constructor)
 
-  bool ok() const { return status_.ok(); }
-  const Status& status() const { return status_; }
+  bool ok() const { return value_.has_value(); }
+  const Status& status() const {
+    static const Status success;
+    return ok() ? success : value_.error();
+  }
 
-  T& operator*() & { return *value_; }
-  const T& operator*() const& { return *value_; }
-  T&& operator*() && { return *std::move(value_); }
+  template <typename Self>
+  auto&& operator*(this Self&& self) {
+    return *std::forward<Self>(self).value_;
+  }
   T* operator->() { return &*value_; }
   const T* operator->() const { return &*value_; }
 
   Result Within(std::string_view context) && {
-    status_ = status_.Within(context);
+    if (!ok()) return value_.error().Within(context);
     return std::move(*this);
   }
 
  private:
-  Status status_;
-  std::optional<T> value_;
+  std::expected<T, Status> value_;
 };
 
 }  // namespace hbulk

@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <ranges>
 
 #include "hbulk/base/buffer.h"
 #include "hbulk/base/errors.h"
@@ -76,6 +77,14 @@ std::string Quote(std::string_view bytes) {
   return "'" + Escape(bytes.substr(0, kShown)) + (bytes.size() > kShown ? "...'" : "'");
 }
 
+std::string Hex(std::string_view bytes, std::string_view separator) {
+  std::string text;
+  for (const char byte : bytes) {
+    text += StrFormat("{}{:02x}", text.empty() ? "" : separator, byte);
+  }
+  return text;
+}
+
 std::string ShellWord(std::string_view text) {
   constexpr std::string_view kPlain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,:/=@";
@@ -121,10 +130,10 @@ Result<uint64_t> ParseSize(std::string_view text) {
 }
 
 std::string FormatSize(uint64_t bytes) {
-  if (bytes < kKiB) return fmt::format("{} B", bytes);
+  if (bytes < kKiB) return StrFormat("{} B", bytes);
   const int power = static_cast<int>(std::bit_width(bytes) - 1) / 10;
-  return fmt::format("{:.1f} {}iB", std::ldexp(static_cast<double>(bytes), -10 * power),
-                     "KMGTPE"[power - 1]);
+  return StrFormat("{:.1f} {}iB", std::ldexp(static_cast<double>(bytes), -10 * power),
+                   "KMGTPE"[power - 1]);
 }
 
 std::string FormatCount(uint64_t count) {
@@ -134,27 +143,18 @@ std::string FormatCount(uint64_t count) {
 }
 
 std::string CountOf(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
+  return StrFormat("{} {}{}", FormatCount(count), noun, count == 1 ? "" : "s");
 }
 
 std::vector<std::string_view> Split(std::string_view text, char separator) {
+  if (text.empty()) return {text};  // views::split gives no part for an empty text.
   std::vector<std::string_view> parts;
-  for (size_t end = text.find(separator); end != std::string_view::npos;
-       end = text.find(separator)) {
-    parts.push_back(text.substr(0, end));
-    text.remove_prefix(end + 1);
-  }
-  parts.push_back(text);
+  for (const auto part : std::views::split(text, separator)) parts.emplace_back(part);
   return parts;
 }
 
 std::string Join(std::span<const std::string> parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
-  }
-  return text;
+  return parts | std::views::join_with(separator) | std::ranges::to<std::string>();
 }
 
 std::string_view Trim(std::string_view text) {

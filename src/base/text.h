@@ -31,6 +31,9 @@ char* PutUnescaped(char* to, std::string_view text);
 // Users' bytes inside a message: escaped, in quotes, and cut short if long.
 std::string Quote(std::string_view bytes);
 
+// Two lower-case hex digits for each byte, with `separator` between the pairs.
+std::string Hex(std::string_view bytes, std::string_view separator = "");
+
 // As one word for a POSIX shell.
 std::string ShellWord(std::string_view text);
 

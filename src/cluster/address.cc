@@ -11,7 +11,7 @@ namespace {
 
 bool IsMadeOf(std::string_view text, std::string_view punctuation) {
   return !text.empty() && std::ranges::all_of(text, [&](uint8_t c) {
-    return std::isalnum(c) != 0 || punctuation.find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 || punctuation.contains(static_cast<char>(c));
   });
 }
 
@@ -43,8 +43,7 @@ Result<std::vector<Address>> Address::ParseList(std::string_view text, uint16_t 
 }
 
 std::string Address::ToString() const {
-  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port)
-                                             : fmt::format("[{}]:{}", host, port);
+  return !host.contains(':') ? StrFormat("{}:{}", host, port) : StrFormat("[{}]:{}", host, port);
 }
 
 Uri Uri::Parse(std::string_view text) {

@@ -5,10 +5,9 @@
 namespace hbulk {
 
 Status NoSuchTable(const TableName& table) {
-  return {
-      Status::Code::kNotFound,
-      fmt::format("there is no table {}; check its name and namespace, or make it with --create",
-                  table.ToString())};
+  return {Status::Code::kNotFound,
+          StrFormat("there is no table {}; check its name and namespace, or make it with --create",
+                    table.ToString())};
 }
 
 Status TableIsDisabled(const TableName& table) {

@@ -62,8 +62,7 @@ Status FindHBase(const ClusterOptions& options, ClusterConfig& config) {
 Status FindWebHdfs(const ClusterOptions& options, ClusterConfig& config) {
   const std::string policy = ToLower(config.site.Get("dfs.http.policy"));
   const std::string scheme = Uri::Parse(options.webhdfs).scheme;
-  config.webhdfs_over_https =
-      scheme == "https" || (scheme != "http" && policy.find("https") != std::string::npos);
+  config.webhdfs_over_https = scheme == "https" || (scheme != "http" && policy.contains("https"));
   std::string list = options.webhdfs;
   const std::string prefix = config.webhdfs_over_https ? "https://" : "http://";
   for (size_t at = 0; (at = list.find(prefix)) != std::string::npos;) list.erase(at, prefix.size());
@@ -170,7 +169,7 @@ Result<std::vector<Address>> ClusterConfig::WebHdfsServers(const std::string& au
   std::string list;
   const std::string namenodes = site.Get("dfs.ha.namenodes." + name);
   for (const std::string_view id : Split(namenodes, ',')) {
-    list += site.Get(fmt::format("{}.{}.{}", prefix, name, Trim(id))) + ",";
+    list += site.Get(StrFormat("{}.{}.{}", prefix, name, Trim(id))) + ",";
   }
   list += site.Get(prefix + "." + name);
   HB_ASSIGN(std::vector<Address> servers, Address::ParseList(list, port));

@@ -144,17 +144,17 @@ Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
   }
   const bool unsent = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST;
   return Status(unsent ? Status::Code::kUnavailable : Status::Code::kNoReply,
-                fmt::format("{}: {}", server, curl->curl_easy_strerror(code)));
+                StrFormat("{}: {}", server, curl->curl_easy_strerror(code)));
 }
 
 std::string PercentEncode(std::string_view text) {
   std::string encoded;
   for (const char c : text) {
     const auto byte = static_cast<uint8_t>(c);
-    if (std::isalnum(byte) != 0 || std::string_view("-._~/").find(c) != std::string_view::npos) {
+    if (std::isalnum(byte) != 0 || std::string_view("-._~/").contains(c)) {
       encoded += c;
     } else {
-      encoded += fmt::format("%{:02X}", byte);
+      encoded += StrFormat("%{:02X}", byte);
     }
   }
   return encoded;

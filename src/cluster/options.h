@@ -35,8 +35,6 @@ struct ClusterOptions {
 };
 
 // Such a property is never printed.
-inline bool IsSecretProperty(std::string_view key) {
-  return key.find("assword") != std::string_view::npos;
-}
+inline bool IsSecretProperty(std::string_view key) { return key.contains("assword"); }
 
 }  // namespace hbulk

@@ -82,15 +82,13 @@ Status Authenticate(Channel& channel, SaslClient& sasl, Deadline deadline) {
 }
 
 std::string CureFor(std::string_view text) {
-  if (text.find("Authentication is required") != std::string_view::npos) {
+  if (text.contains("Authentication is required")) {
     return "; this cluster needs Kerberos, so name its site files with --conf";
   }
-  const size_t action = text.find("action=");
-  if (text.find("Insufficient permissions") == std::string_view::npos ||
-      action == std::string_view::npos)
-    return "";
+  const size_t action = text.contains("action=");
+  if (!text.contains("Insufficient permissions") || action == std::string_view::npos) return "";
   const std::string_view letter = text.substr(action + 7, 1);
-  return fmt::format("; ask an administrator for the grant '{}' on it", letter);
+  return StrFormat("; ask an administrator for the grant '{}' on it", letter);
 }
 
 }  // namespace
@@ -108,11 +106,10 @@ Status RemoteError(std::string_view class_name, std::string_view text) {
     code = Status::Code::kNotFound;
   } else if (name.ends_with("ExistsException") || name.ends_with("ExistException")) {
     code = Status::Code::kExists;
-  } else if (name.starts_with("AccessDenied") ||
-             text.find("AccessDenied") != std::string_view::npos) {
+  } else if (name.starts_with("AccessDenied") || text.find("AccessDenied")) {
     code = Status::Code::kDenied;  // A gateway wraps it in another exception.
   }
-  return {code, fmt::format("{} ({}){}", Trim(text), name, CureFor(text))};
+  return {code, StrFormat("{} ({}){}", Trim(text), name, CureFor(text))};
 }
 
 Result<std::unique_ptr<Channel>> RpcClient::TakeConnection(const Endpoint& endpoint) {

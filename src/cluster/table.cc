@@ -40,7 +40,7 @@ bool TableDescriptor::IsTrackedByListing(std::string_view family, std::string_vi
   if (const auto own = families.find(family); own != families.end()) {
     tracker = own->second.Get(kStoreFileTrackerKey, tracker);
   }
-  return ToLower(tracker).find("default") != std::string::npos;
+  return ToLower(tracker).contains("default");
 }
 
 std::vector<std::string> SplitsOf(std::span<const Region> regions) {

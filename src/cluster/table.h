@@ -31,9 +31,7 @@ struct Attributes {
   }
 
   // HBase keeps the two apart, and looks for a name with dots only in the configuration.
-  static bool IsConfiguration(std::string_view name) {
-    return name.find('.') != std::string_view::npos;
-  }
+  static bool IsConfiguration(std::string_view name) { return name.contains('.'); }
 
   bool operator==(const Attributes&) const = default;
 

@@ -148,7 +148,7 @@ Status ThriftCatalog::Create(const TableDescriptor& table, std::span<const std::
     std::vector<thrift::NameSpace> present;
     client.listNamespaceDescriptors(present);
     if (wanted.name != "default" &&
-        std::ranges::count(present, wanted.name, &thrift::NameSpace::name) == 0) {
+        !std::ranges::contains(present, wanted.name, &thrift::NameSpace::name)) {
       client.createNamespace(wanted);
     }
   }));

@@ -30,12 +30,12 @@ Status ErrorOf(const HttpReply& reply, bool negotiated) {
     const std::string name = exception.at("exception");
     // A DataNode wraps what the NameNode told it.
     const std::string message = exception.value("message", "");
-    const bool standby = message.find("not supported in state standby") != std::string::npos;
+    const bool standby = message.contains("not supported in state standby");
     return RemoteError(standby ? "StandbyException" : name, message);
   } catch (const Json::exception&) {
     return {reply.status >= 502 ? Status::Code::kUnavailable : Status::Code::kIo,
-            fmt::format("the server answers HTTP {}, and not as WebHDFS does; check its address",
-                        reply.status)};
+            StrFormat("the server answers HTTP {}, and not as WebHDFS does; check its address",
+                      reply.status)};
   }
 }
 
@@ -56,8 +56,8 @@ Result<std::string> WebHdfs::Attempt(const Address& server, const std::string& p
                                      const Operation& operation) const {
   const std::string_view scheme = config_.webhdfs_over_https ? "https://" : "http://";
   HttpRequest request{.method = operation.method,
-                      .url = fmt::format("{}{}/webhdfs/v1{}?op={}", scheme, server.ToString(),
-                                         PercentEncode(Uri::Parse(path).path), operation.query),
+                      .url = StrFormat("{}{}/webhdfs/v1{}?op={}", scheme, server.ToString(),
+                                       PercentEncode(Uri::Parse(path).path), operation.query),
                       .max_reply_size = kMaxDescriptionSize + operation.max_reply_size};
   if (!config_.webhdfs_needs_kerberos) {
     request.url += "&user.name=" + PercentEncode(config_.user);
@@ -102,7 +102,7 @@ Result<std::string> WebHdfs::Run(const std::string& path, const Operation& opera
     }
   });
   if (result.ok()) return result;
-  return result.status().Within(fmt::format("cannot {} {}", operation.verb, path));
+  return result.status().Within(StrFormat("cannot {} {}", operation.verb, path));
 }
 
 template <typename T>
@@ -194,7 +194,7 @@ Result<std::vector<FileStatus>> WebHdfs::List(const std::string& directory) cons
       std::vector<FileStatus> files,
       RunForJson(directory, {"list", "GET", "LISTSTATUS", nullptr, kMaxListingSize}, extract));
   for (FileStatus& file : files) {
-    if (file.path.empty() || file.path == ".." || file.path.find('/') != std::string::npos) {
+    if (file.path.empty() || file.path == ".." || file.path.contains('/')) {
       return IoError("cannot list {}: it has an entry named {}", directory, Quote(file.path));
     }
     file.path.insert(0, directory.ends_with('/') ? directory : directory + "/");
@@ -204,8 +204,8 @@ Result<std::vector<FileStatus>> WebHdfs::List(const std::string& directory) cons
 
 Result<std::string> WebHdfs::Read(const std::string& path, uint64_t offset, size_t size) const {
   HB_ASSIGN(std::string bytes,
-            Run(path, {"read", "GET", fmt::format("OPEN&offset={}&length={}", offset, size),
-                       nullptr, size, true}));
+            Run(path, {"read", "GET", StrFormat("OPEN&offset={}&length={}", offset, size), nullptr,
+                       size, true}));
   if (bytes.size() != size)
     return IoError("cannot read {}: it changed while it was being read", path);
   return bytes;
@@ -255,7 +255,7 @@ Result<bool> WebHdfs::Move(const std::string& from, const std::string& to) const
 }
 
 Status WebHdfs::SetMode(const std::string& path, uint32_t mode) const {
-  return Run(path, {"set the mode of", "PUT", fmt::format("SETPERMISSION&permission={:o}", mode)})
+  return Run(path, {"set the mode of", "PUT", StrFormat("SETPERMISSION&permission={:o}", mode)})
       .status();
 }
 

@@ -57,7 +57,7 @@ class ZooKeeperRegistry final : public Registry {
     const std::lock_guard lock(mutex_);
     if (session_ == nullptr || zoo_state(session_.get()) != ZOO_CONNECTED_STATE) HB_TRY(Connect());
     const std::string path =
-        fmt::format("{}/{}", config_.znode_parent == "/" ? "" : config_.znode_parent, name);
+        StrFormat("{}/{}", config_.znode_parent == "/" ? "" : config_.znode_parent, name);
     std::string bytes(64 * kKiB, '\0');
     int size = static_cast<int>(bytes.size());
     if (const int code = zoo_get(session_.get(), path.c_str(), 0, bytes.data(), &size, nullptr);

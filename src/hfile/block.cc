@@ -63,7 +63,7 @@ Status VerifyChecksums(uint8_t type, size_t slice_size, std::string_view covered
 std::string_view BlockTypeName(BlockType type) { return kTypes[static_cast<size_t>(type)].name; }
 
 std::string Place(const RandomAccessFile& file, uint64_t offset) {
-  return fmt::format("{}, offset {}", file.name(), offset);
+  return StrFormat("{}, offset {}", file.name(), offset);
 }
 
 BlockWriter::BlockWriter(OutputStream& out, Compression compression, std::optional<int> level)

@@ -107,8 +107,8 @@ Status CheckCell(const Cell& cell) {
 }
 
 std::string DescribeColumn(const Cell& cell) {
-  return fmt::format("row {}, column {}", Quote(cell.row),
-                     Quote(fmt::format("{}:{}", cell.family, cell.qualifier)));
+  return StrFormat("row {}, column {}", Quote(cell.row),
+                   Quote(StrFormat("{}:{}", cell.family, cell.qualifier)));
 }
 
 void AppendTag(std::string& tags, const Tag& tag) {

@@ -67,8 +67,8 @@ Status FileReader::Load() {
     ByteReader in(scratch.payload.view());
     HB_TRY(parse(header.type, in).Within(Place(*file_, offset)));
     if (!in.ok() || !in.done()) {
-      return Fault(offset, fmt::format("the {} block is malformed, or disagrees with the trailer",
-                                       BlockTypeName(header.type)));
+      return Fault(offset, StrFormat("the {} block is malformed, or disagrees with the trailer",
+                                     BlockTypeName(header.type)));
     }
     offset = header.handle.end();
     return {};
@@ -152,8 +152,8 @@ Result<BlockHeader> FileReader::ReadBlock(BlockHandle handle, std::optional<Bloc
   HB_ASSIGN(const BlockHeader header,
             scratch.blocks.Read(*file_, trailer_.compression, handle, scratch.payload));
   if (type && header.type != *type) {
-    return Fault(handle.offset, fmt::format("expected a {} block, but found a {} block",
-                                            BlockTypeName(*type), BlockTypeName(header.type)));
+    return Fault(handle.offset, StrFormat("expected a {} block, but found a {} block",
+                                          BlockTypeName(*type), BlockTypeName(header.type)));
   }
   return header;
 }

@@ -34,8 +34,7 @@ Result<Compression> CodecOf(uint32_t number) {
 Result<Trailer> Decode(std::string_view tail) {
   const uint32_t version = tail.size() < 4 ? 0 : LoadBig<uint32_t>(&tail[tail.size() - 4]);
   const uint32_t major = version & 0xFFFFFF;
-  if (major != Trailer::kMajorVersion && major >= 1 && major < 16 &&
-      tail.find(kTrailerMagic) != std::string_view::npos) {
+  if (major != Trailer::kMajorVersion && major >= 1 && major < 16 && tail.contains(kTrailerMagic)) {
     return UnsupportedError(
         "this is an HFile v{}, and hbulk reads only v3; a major compaction in HBase 1.0 or later "
         "rewrites it",

@@ -113,7 +113,7 @@ class SequenceChecker {
     if (wrong.empty()) return {};
     return reader_.Fault(
         trailer.file_info_offset,
-        fmt::format("{} in the file info is missing or disagrees with the cells", wrong));
+        StrFormat("{} in the file info is missing or disagrees with the cells", wrong));
   }
 
  private:

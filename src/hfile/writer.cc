@@ -28,7 +28,7 @@ class HFileWriter::State {
   State(const std::string& path, const Options& options)
       : path_(path),
         // Loaders pass over names that start with an underscore.
-        temporary_(fmt::format("{}/_hbulk-{}", ParentOf(path), RandomName())),
+        temporary_(StrFormat("{}/_hbulk-{}", ParentOf(path), RandomName())),
         options_(options),
         disk_(kDiskBufferBytes, 1),
         cutter_(options.file.block_size) {}

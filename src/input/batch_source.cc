@@ -44,7 +44,7 @@ class BatchSource final : public RecordSource {
   }
 
   std::string Place(size_t /*part*/, uint64_t line) const override {
-    return fmt::format("{}, row {}", name_, line);
+    return StrFormat("{}, row {}", name_, line);
   }
   uint64_t total_bytes() const override { return 0; }
 

@@ -1,7 +1,5 @@
 #include "hbulk/input/cells_text.h"
 
-#include <fmt/format.h>
-
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 #include "hbulk/input/timestamp_rule.h"
@@ -15,7 +13,7 @@ Status CellsTextParser::Parse(Fields fields, size_t text_size, Cell& cell) {
   }
   cell = {.row = fields[0], .family = fields[1], .qualifier = fields[2], .value = fields[5]};
   // The fields lie side by side, so one search tells whether any needs work.
-  if (std::string_view(cell.row.data(), text_size).find('\\') != std::string_view::npos) {
+  if (std::string_view(cell.row.data(), text_size).contains('\\')) {
     char* to = bytes_.Resize(text_size);
     for (std::string_view* part : {&cell.row, &cell.family, &cell.qualifier, &cell.value}) {
       char* end = PutUnescaped(to, *part);
@@ -59,12 +57,11 @@ void AppendCellsText(const Cell& cell, Buffer& out) {
   for (const std::string_view part : {cell.row, cell.family, cell.qualifier}) {
     to = Put(PutEscaped(to, part), '\t');
   }
-  const fmt::format_int timestamp(cell.timestamp);
-  to = Put(PutBytes(to, {timestamp.data(), timestamp.size()}), '\t');
+  to = Put(std::to_chars(to, to + sizeof("-9223372036854775808"), cell.timestamp).ptr, '\t');
   to = PutEscaped(Put(PutBytes(to, CellTypeName(cell.type)), '\t'), cell.value);
   std::string_view tags = cell.tags;
   for (char separator = '\t'; const std::optional<Tag> tag = TakeTag(tags); separator = ',') {
-    to = fmt::format_to(to, "{}{}:", separator, tag->type);
+    to = PutBytes(to, StrFormat("{}{}:", separator, tag->type));
     for (const char& c : tag->value)
       to = c == ',' ? PutBytes(to, "\\x2C") : PutEscaped(to, {&c, 1});
   }

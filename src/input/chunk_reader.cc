@@ -84,9 +84,7 @@ size_t ChunkReader::FindCut(Chunk& chunk) const {
   std::string_view text = chunk.text.view();
   // The LF of a CRLF may be yet to come.
   if (!at_end_ && text.ends_with('\r')) text.remove_suffix(1);
-  const auto occurs = [&](std::optional<char> c) {
-    return c && text.find(*c) != std::string_view::npos;
-  };
+  const auto occurs = [&](std::optional<char> c) { return c && text.contains(*c); };
   if (!occurs(dialect_.quote) && !occurs(dialect_.escape)) {
     return text.rend() - std::find_if(text.rbegin(), text.rend(), IsNewline);
   }

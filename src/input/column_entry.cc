@@ -20,7 +20,7 @@ Result<ColumnEntry> ColumnEntry::Parse(std::string_view text) {
   if (const size_t mark = text.find('#'); mark != std::string_view::npos) {
     const std::string_view storage = text.substr(mark + 1);
     HB_ASSIGN(entry.binary, IsBinaryStorage(storage.substr(storage.find(':') + 1)));
-    if (storage.find(':') != std::string_view::npos) {
+    if (storage.contains(':')) {
       HB_ASSIGN(entry.binary_names, IsBinaryStorage(storage.substr(0, storage.find(':'))));
     }
     text = text.substr(0, mark);
@@ -56,7 +56,7 @@ std::string ColumnEntry::Spell(std::string_view bytes) {
   for (const char& c : escaped) {
     const bool at_edge = &c == &escaped.front() || &c == &escaped.back();
     const bool special = c == ',' || c == '#' || c == '{' || (c == ' ' && at_edge);
-    text += special ? fmt::format("\\x{:02X}", c) : std::string(1, c);
+    text += special ? StrFormat("\\x{:02X}", c) : std::string(1, c);
   }
   return text;
 }

@@ -1,7 +1,6 @@
 #include "hbulk/input/connection_string.h"
 
-#include <fmt/format.h>
-
+#include "hbulk/base/format.h"
 #include "hbulk/base/text.h"
 
 namespace hbulk {
@@ -39,9 +38,9 @@ std::string WithoutPasswords(std::string_view connection) {
 
 std::string OdbcAttribute(std::string_view key, std::string_view value) {
   if (value.find_first_of(";{}=+%") == std::string_view::npos && Trim(value) == value) {
-    return fmt::format("{}={};", key, value);
+    return StrFormat("{}={};", key, value);
   }
-  std::string text = fmt::format("{}={{", key);
+  std::string text = StrFormat("{}={{", key);
   for (const char c : value) text.append(c == '}' ? 2 : 1, c);
   return text + "};";
 }

@@ -74,7 +74,7 @@ class Resolver {
       const Result<size_t> place = FindField(fields(), "", field.name);
       places.push_back(place.ok() ? std::optional(*place) : std::nullopt);
     }
-    const bool by_name = std::ranges::count(places, std::optional<size_t>()) == 0;
+    const bool by_name = !std::ranges::contains(places, std::optional<size_t>());
     for (size_t i = 0; i < schema.size(); ++i) {
       if (!by_name && (schema.size() != fields().size() || places[i].value_or(i) != i)) {
         return InputError(
@@ -113,7 +113,7 @@ class Resolver {
   }
 
   bool IsKey(size_t field) const {
-    return std::ranges::count(key_, field, &RowKey::Part::field) > 0;
+    return std::ranges::contains(key_, field, &RowKey::Part::field);
   }
 
   bool HasRole(size_t field) const {
@@ -164,7 +164,7 @@ class Resolver {
 
   Status KeepKey() {
     for (const RowKey::Part& part : key_) {
-      if (std::ranges::count(mapping_.columns, part.field, &Mapping::Column::field) == 0) {
+      if (!std::ranges::contains(mapping_.columns, part.field, &Mapping::Column::field)) {
         HB_TRY(AddNamed(part.field));
       }
     }
@@ -173,8 +173,8 @@ class Resolver {
 
   Status ColumnsFromEntries() {
     const std::vector<std::string_view> entries = Split(options_.columns, ',');
-    if (entries.size() > 1 && options_.columns.find(':') == std::string::npos &&
-        options_.columns.find("HBASE_") == std::string::npos) {
+    if (entries.size() > 1 && !options_.columns.contains(':') &&
+        !options_.columns.contains("HBASE_")) {
       return UsageError(
           "--columns takes FAMILY:QUALIFIER for each field; to only name the fields, give that "
           "list to --schema");
@@ -194,9 +194,9 @@ class Resolver {
     }
     if (entries.size() != order_.size()) {
       return Status(source_.fields.empty() ? Status::Code::kUsage : Status::Code::kBadInput,
-                    fmt::format("the {} has {} and --columns has {}; write - for a field to skip",
-                                source_.fields.empty() ? "schema" : "header",
-                                CountOf(fields().size(), "field"), entries.size()));
+                    StrFormat("the {} has {} and --columns has {}; write - for a field to skip",
+                              source_.fields.empty() ? "schema" : "header",
+                              CountOf(fields().size(), "field"), entries.size()));
     }
     for (size_t i = 0; i < entries.size(); ++i) {
       HB_TRY(AsUsageError(AddEntry(Trim(entries[i]), order_[i]))
@@ -324,7 +324,7 @@ Result<size_t> FindField(std::span<const Type> fields, std::string_view option,
   if (fields.empty() || std::ranges::count(fields, "", &Type::name) == std::ssize(fields)) {
     return UsageError("{} takes a field's name; give --header or --schema", option);
   }
-  const bool exact = std::ranges::count(fields, name, &Type::name) > 0;
+  const bool exact = std::ranges::contains(fields, name, &Type::name);
   const auto matches = [&](const Type& field) {
     return exact ? field.name == name : SameName(field.name, name);
   };
@@ -341,16 +341,16 @@ Result<Mapping> Mapping::Resolve(const MappingOptions& options, const SourceFiel
 std::string Mapping::Describe() const {
   std::vector<std::string> entries(fields.size(), "-");
   const auto describe = [](const Column& column, std::string_view rest) {
-    return fmt::format("{}{}{}", ColumnEntry::Spell(column.family + ":" + column.qualifier), rest,
-                       column.binary ? "#b" : "");
+    return StrFormat("{}{}{}", ColumnEntry::Spell(column.family + ":" + column.qualifier), rest,
+                     column.binary ? "#b" : "");
   };
   if (timestamp_field) entries[*timestamp_field] = "HBASE_TS_KEY";
   if (ttl_field) entries[*ttl_field] = "HBASE_CELL_TTL";
   for (const Column& column : columns) entries[column.field] = describe(column, "");
   for (const Spread& spread : spreads) {
     entries[spread.column.field] = describe(
-        spread.column, spread.name_field ? fmt::format("{{{}}}{}", fields[*spread.name_field].name,
-                                                       ColumnEntry::Spell(spread.suffix))
+        spread.column, spread.name_field ? StrFormat("{{{}}}{}", fields[*spread.name_field].name,
+                                                     ColumnEntry::Spell(spread.suffix))
                                          : "");
   }
   for (const RowKey::Part& part : key.parts()) {

@@ -53,7 +53,7 @@ struct Nesting {
   // The reverse. Requires an escape.
   void AppendEscaped(std::string_view value, Buffer& out) const {
     for (const char c : value) {
-      if (c == *escape || separators.find(c) != std::string::npos) out.Push(*escape);
+      if (c == *escape || separators.contains(c)) out.Push(*escape);
       out.Push(c);
     }
   }

@@ -1,6 +1,5 @@
 #include "hbulk/input/odbc.h"
 
-#include <fmt/format.h>
 #include <sql.h>
 #include <sqlext.h>
 
@@ -8,6 +7,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "hbulk/base/format.h"
 #include "hbulk/base/shared_library.h"
 #include "hbulk/base/text.h"
 #include "hbulk/input/connection_string.h"
@@ -157,14 +157,13 @@ class UnixOdbcQuery final : public OdbcQuery {
                                               const std::string& table) override {
     // SQLite's driver lists them in the table's order.
     const bool sqlite = Info(SQL_DBMS_NAME) == "SQLite";
-    HB_TRY(sqlite
-               ? Execute(fmt::format("SELECT 1, 2, 3, name FROM pragma_table_info(CAST(x'{:02x}' "
-                                     "AS TEXT)) WHERE pk > 0 ORDER BY pk",
-                                     fmt::join(std::as_bytes(std::span(table)), "")))
-               : Check(odbc_.SQLPrimaryKeys(statement_, nullptr, 0,
-                                            schema.empty() ? nullptr : OdbcText(schema),
-                                            schema.empty() ? 0 : SQL_NTS, OdbcText(table), SQL_NTS),
-                       "cannot look up the primary key"));
+    HB_TRY(sqlite ? Execute(StrFormat("SELECT 1, 2, 3, name FROM pragma_table_info(CAST(x'{}' "
+                                      "AS TEXT)) WHERE pk > 0 ORDER BY pk",
+                                      Hex(table)))
+                  : Check(odbc_.SQLPrimaryKeys(
+                              statement_, nullptr, 0, schema.empty() ? nullptr : OdbcText(schema),
+                              schema.empty() ? 0 : SQL_NTS, OdbcText(table), SQL_NTS),
+                          "cannot look up the primary key"));
     constexpr SQLUSMALLINT kColumnName = 4;
     std::vector<std::string> names;
     for (Buffer name; SQL_SUCCEEDED(odbc_.SQLFetch(statement_)); name.Clear()) {
@@ -241,7 +240,7 @@ class UnixOdbcQuery final : public OdbcQuery {
   // The whole connection string. Notes the passwords in it.
   std::string Complete(const SqlOptions& options) {
     std::string text = options.connection;
-    if (text.find('=') == std::string::npos) text = OdbcAttribute("DSN", text);
+    if (!text.contains('=')) text = OdbcAttribute("DSN", text);
     if (!text.ends_with(';')) text += ';';
     const std::map<std::string, std::string> given = ParseAttributes(text);
     for (const auto& [key, value] : kDriverDefaults) {
@@ -329,7 +328,7 @@ class UnixOdbcQuery final : public OdbcQuery {
         reason.replace(at, secret.size(), "***");
       }
     }
-    const bool lacks_driver = reason.find("[Driver Manager]") != std::string::npos && !connected;
+    const bool lacks_driver = reason.contains("[Driver Manager]") && !connected;
     return IoError("{}: {}{}", action, reason,
                    lacks_driver ? "; write --odbc as 'Driver=NAME;Server=...;Database=...', with a "
                                   "name that `odbcinst -q -d` lists"

@@ -37,7 +37,7 @@ RecordMapper::RecordMapper(std::shared_ptr<const Mapping> mapping, int64_t job_t
 
 Status RecordMapper::Blame(const Status& status, size_t field) const {
   const std::string& name = mapping_->fields[field].name;
-  return status.Within(name.empty() ? fmt::format("field {}", field + 1) : "field " + Quote(name));
+  return status.Within(name.empty() ? StrFormat("field {}", field + 1) : "field " + Quote(name));
 }
 
 Status RecordMapper::MapInFull(Fields fields, std::span<const NamedValue> named, size_t text_size) {

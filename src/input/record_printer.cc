@@ -1,6 +1,6 @@
 #include "hbulk/input/record_printer.h"
 
-#include <fmt/chrono.h>
+#include <chrono>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/input/column_entry.h"
@@ -21,7 +21,7 @@ Result<SourceFields> NameFields(const MappingOptions& options) {
   if (!options.key.empty()) {
     HB_ASSIGN(const std::vector<RowKey::Part> parts, RowKey::ParseParts(options.key));
     for (const RowKey::Part& part : parts) {
-      if (std::ranges::count(key_names, part.name) == 0) key_names.push_back(part.name);
+      if (!std::ranges::contains(key_names, part.name)) key_names.push_back(part.name);
     }
   }
   for (const std::string_view text : Split(options.columns, ',')) {
@@ -33,7 +33,7 @@ Result<SourceFields> NameFields(const MappingOptions& options) {
     } else if (entry.ok() && entry->use == ColumnEntry::Use::kTimestamp) {
       name = "timestamp";
     } else if (entry.ok() && !entry->qualifier.empty() &&
-               std::ranges::count(names, entry->qualifier) == 0) {
+               !std::ranges::contains(names, entry->qualifier)) {
       name = entry->qualifier;
     }
     std::erase(key_names, names.emplace_back(name));
@@ -86,7 +86,7 @@ RecordPrinter::RecordPrinter(Mapping mapping, const ValuePrinter::Style& style)
     if (!spread.name_field) maps_[spread.column.field] = &spread;
   }
   for (const RowKey::Part& part : mapping_.key.parts()) {
-    if (std::ranges::count(mapping_.columns, part.field, &Mapping::Column::field) == 0)
+    if (!std::ranges::contains(mapping_.columns, part.field, &Mapping::Column::field))
       binary_[part.field] = part.binary;
   }
 }
@@ -129,7 +129,7 @@ Status RecordPrinter::Add(const Cell& cell, Buffer& out) {
         spread.name_field && mapping_.columns.empty() && mapping_.spreads.size() == 1;
     return alone ? Finish(out) : Status();
   }
-  if (passed_over_.empty()) passed_over_ = fmt::format("{}:{}", cell.family, cell.qualifier);
+  if (passed_over_.empty()) passed_over_ = StrFormat("{}:{}", cell.family, cell.qualifier);
   return {};
 }
 
@@ -137,7 +137,7 @@ std::string RecordPrinter::Doubt() const {
   const auto empty = std::ranges::find(filled_, 0);
   if (empty == filled_.end() || passed_over_.empty()) return "";
   const Mapping::Column& column = mapping_.columns[empty - filled_.begin()];
-  return fmt::format(
+  return StrFormat(
       "No row had {}, while columns such as {} were left out. Check the names; case matters.",
       Quote(column.family + ":" + column.qualifier), Quote(passed_over_));
 }
@@ -228,15 +228,14 @@ std::string RecordPrinter::TimeText(int64_t timestamp) const {
   const Type::Kind kind = mapping_.fields[*mapping_.timestamp_field].kind;
   const TimeUnit unit = mapping_.options.timestamp_unit;
   const int64_t millis = timestamp % 1000;
-  const std::string seconds_end = millis == 0 ? "" : fmt::format(".{:03}", millis);
+  const std::string seconds_end = millis == 0 ? "" : StrFormat(".{:03}", millis);
   if (kind == Type::Kind::kDate || kind == Type::Kind::kTimestamp || unit == TimeUnit::kIso) {
-    const std::tm time = fmt::gmtime(timestamp / 1000);
-    if (kind == Type::Kind::kDate) return fmt::format("{:%F}", time);
-    return fmt::format("{:%FT%T}{}{}", time, seconds_end,
-                       kind == Type::Kind::kTimestamp ? "" : "Z");
+    const std::chrono::sys_seconds time{std::chrono::seconds(timestamp / 1000)};
+    if (kind == Type::Kind::kDate) return StrFormat("{:%F}", time);
+    return StrFormat("{:%FT%T}{}{}", time, seconds_end, kind == Type::Kind::kTimestamp ? "" : "Z");
   }
-  if (unit == TimeUnit::kSeconds) return fmt::format("{}{}", timestamp / 1000, seconds_end);
-  return fmt::format("{}{}", timestamp, unit == TimeUnit::kMicros ? "000" : "");
+  if (unit == TimeUnit::kSeconds) return StrFormat("{}{}", timestamp / 1000, seconds_end);
+  return StrFormat("{}{}", timestamp, unit == TimeUnit::kMicros ? "000" : "");
 }
 
 }  // namespace hbulk

@@ -17,7 +17,7 @@ void RecordSplitter::Start(Chunk& chunk, const std::optional<std::string>& null,
     chunk.dialect.quote = chunk.dialect.escape = std::nullopt;
     MarkSeparators(chunk.dialect, text, chunk.marks);
   }
-  has_escapes_ = chunk.dialect.escape && text.find(*chunk.dialect.escape) != std::string_view::npos;
+  has_escapes_ = chunk.dialect.escape && text.contains(*chunk.dialect.escape);
   verbatim_ = !null && !chunk.dialect.quote && !has_escapes_;
   ListSeparators(chunk.marks, lists_);
   next_ = 0;
@@ -31,7 +31,7 @@ Status RecordSplitter::Interpret() {
   unquoted_.Clear();
   unquoted_.Room(text_.size());
   // Most records of a file that has some quotes have none.
-  if (!null_ && !has_escapes_ && text_.find(*quote) == std::string_view::npos) return {};
+  if (!null_ && !has_escapes_ && !text_.contains(*quote)) return {};
   for (size_t i = 0; i < fields_.size(); ++i) {
     std::string_view& field = fields_[i];
     // An empty field's first byte is the separator after it.

@@ -98,9 +98,7 @@ RowKey::RowKey(std::vector<Part> parts, const MappingOptions& options)
       salt_(options.salt),
       sizes_(std::make_shared<std::vector<std::atomic<size_t>>>(parts_.size())) {}
 
-bool RowKey::Uses(size_t field) const {
-  return std::ranges::count(parts_, field, &Part::field) > 0;
-}
+bool RowKey::Uses(size_t field) const { return std::ranges::contains(parts_, field, &Part::field); }
 
 bool RowKey::IsVerbatim(std::span<const Type> types) const {
   const Part& part = parts_[0];

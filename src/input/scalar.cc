@@ -1,11 +1,10 @@
 #include "hbulk/input/scalar.h"
 
-#include <fmt/format.h>
-
 #include <charconv>
 #include <cmath>
 
 #include "hbulk/base/base64.h"
+#include "hbulk/base/format.h"
 #include "hbulk/base/text.h"
 #include "hbulk/input/civil_time.h"
 
@@ -80,7 +79,7 @@ void AppendScaled(Wide units, size_t scale, Buffer& out) {
   const char* end =
       size <= UINT64_MAX
           ? std::to_chars(digits.begin(), digits.end(), static_cast<uint64_t>(size)).ptr
-          : fmt::format_to(digits.data(), "{}", size);
+          : PutBytes(digits.data(), StrFormat("{}", size));
   const std::string_view text(digits.data(), end);
   const size_t whole = text.size() - std::min(text.size(), scale);
   out.Append(whole == 0 ? "0" : text.substr(0, whole));
@@ -136,8 +135,8 @@ void AppendAsJava(T value, Buffer& out) {
   const int power = plain ? 0 : *ParseInteger<int>(text.substr(digits.size() + 2));
   const bool small = std::abs(value) < 1;
   out.Extend(digits.size());
-  if (digits.find('.') == std::string_view::npos) out.Append(".0");
-  if (!plain) out.Append(fmt::format("E{}", small ? -power : power));
+  if (!digits.contains('.')) out.Append(".0");
+  if (!plain) out.Append(StrFormat("E{}", small ? -power : power));
 }
 
 template <std::floating_point T, std::integral Bits>
@@ -148,7 +147,7 @@ Fit AppendFloat(Storage storage, std::string_view text, Buffer& out) {
     // Java's literals may end in their type's letter.
     const bool javas = storage.manner == Manner::kHive || storage.manner == Manner::kPig;
     if (!javas || text.size() < 2 || text[text.size() - 2] > '9' ||
-        std::string_view("fFdD").find(text.back()) == std::string_view::npos) {
+        !std::string_view("fFdD").contains(text.back())) {
       return Fit::kUnfit;
     }
     text.remove_suffix(1);
@@ -217,7 +216,7 @@ Fit AppendBytes(Storage storage, std::string_view text, Buffer& out) {
   if (storage.binary) {
     out.Append(bytes);
   } else if (storage.manner == Manner::kSqoop) {
-    out.Append(fmt::format("{:02x}", fmt::join(std::as_bytes(std::span(bytes)), " ")));
+    out.Append(Hex(bytes, " "));
   } else {
     AppendBase64(bytes, out);
   }

@@ -66,7 +66,7 @@ class SchemaParser {
     const std::optional<uint32_t> number = ParseInteger<uint32_t>(TakeWord());
     if (number && *number >= least && *number <= most) return *number;
     rest_ = before;
-    return Expected(fmt::format("a number from {} to {}", least, most));
+    return Expected(StrFormat("a number from {} to {}", least, most));
   }
 
   Result<std::vector<Type>> ParseFields(size_t level) {
@@ -74,7 +74,7 @@ class SchemaParser {
     do {
       const std::string_view name = TakeWord();
       if (name.empty()) return Expected("a name");
-      if (std::ranges::count(fields, name, &Type::name) > 0)
+      if (std::ranges::contains(fields, name, &Type::name))
         return UsageError("{} is there twice", Quote(name));
       Take(':');
       Type& field = fields.emplace_back();
@@ -142,14 +142,14 @@ std::string Type::ToString() const {
   const std::string_view word = std::ranges::find_if(kTypeNames, [&](const TypeName& known) {
                                   return known.kind == kind && (!by_size || known.size == size);
                                 })->name;
-  if (kind == Kind::kDecimal) return fmt::format("{}({},{})", word, size, scale);
-  if (kind == Kind::kChar || kind == Kind::kVarchar) return fmt::format("{}({})", word, size);
+  if (kind == Kind::kDecimal) return StrFormat("{}({},{})", word, size, scale);
+  if (kind == Kind::kChar || kind == Kind::kVarchar) return StrFormat("{}({})", word, size);
   if (!is_collection()) return std::string(word);
   std::vector<std::string> parts;
   for (const Type& member : members) {
     parts.push_back((kind == Kind::kStruct ? member.name + ":" : "") + member.ToString());
   }
-  return fmt::format("{}<{}>", word, Join(parts, ","));
+  return StrFormat("{}<{}>", word, Join(parts, ","));
 }
 
 Result<std::vector<Type>> ParseSchema(std::string_view text) {

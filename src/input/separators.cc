@@ -67,8 +67,8 @@ void List(std::span<const Marks> marks, SeparatorLists& lists) {
   size_t field_count = 0;
   size_t record_count = 0;
   for (const Marks& mark : marks) {
-    field_count += __builtin_popcountll(mark.field_ends);
-    record_count += __builtin_popcountll(mark.record_ends);
+    field_count += std::popcount(mark.field_ends);
+    record_count += std::popcount(mark.record_ends);
   }
   uint32_t* const field_ends = lists.field_ends.Resize(field_count);
   SeparatorLists::RecordEnd* record_end = lists.record_ends.Resize(record_count);
@@ -81,16 +81,16 @@ void List(std::span<const Marks> marks, SeparatorLists& lists) {
     for (uint64_t bits = mark.field_ends; bits != 0; to += kUnrolled) {
 #pragma GCC unroll 8
       for (int i = 0; i < kUnrolled; ++i, bits &= bits - 1) {
-        to[i] = base + __builtin_ctzll(bits | 1ULL << 63);
+        to[i] = base + std::countr_zero(bits | 1ULL << 63);
       }
     }
     for (uint64_t bits = mark.record_ends; bits != 0; bits &= bits - 1) {
       const uint64_t through = bits ^ (bits - 1);
-      *record_end++ = {fields + __builtin_popcountll(mark.field_ends & through),
-                       lines + __builtin_popcountll(mark.line_ends & through)};
+      *record_end++ = {fields + std::popcount(mark.field_ends & through),
+                       lines + std::popcount(mark.line_ends & through)};
     }
-    fields += __builtin_popcountll(mark.field_ends);
-    lines += __builtin_popcountll(mark.line_ends);
+    fields += std::popcount(mark.field_ends);
+    lines += std::popcount(mark.line_ends);
     base += 64;
   }
 }
@@ -106,7 +106,7 @@ HWY_EXPORT(MarkWithVectors);
 HWY_EXPORT(List);
 
 void MarkSeparators(const Dialect& dialect, std::string_view text, Array<Marks>& marks) {
-  const bool escapes = dialect.escape && text.find(*dialect.escape) != std::string_view::npos;
+  const bool escapes = dialect.escape && text.contains(*dialect.escape);
   if (escapes || dialect.delimiter.size() > 1 ||
       !HWY_DYNAMIC_DISPATCH(MarkWithVectors)(dialect, text,
                                              marks.Resize(DivideUp(text.size(), 64)))) {

@@ -55,7 +55,7 @@ class SqlSource final : public RecordSource {
   }
 
   std::string Place(size_t /*part*/, uint64_t line) const override {
-    return fmt::format("query, row {}", line);
+    return StrFormat("query, row {}", line);
   }
 
   uint64_t total_bytes() const override { return 0; }

@@ -127,13 +127,12 @@ bool HasSpreadsheetQuotes(Chunk& chunk) {
   const auto is_quoted = [](std::string_view field) {
     if (field.size() < 3 || !field.starts_with('"') || !field.ends_with('"')) return false;
     const std::string_view inside = field.substr(1, field.size() - 2);
-    return inside.find(',') != std::string_view::npos ||
-           inside.find("\"\"") != std::string_view::npos;
+    return inside.contains(',') || inside.contains("\"\"");
   };
   const std::string_view text = chunk.text.view();
-  return text.find("\r\n") != std::string_view::npos && text.find('"') != std::string_view::npos &&
-         AnyEarlyRecord(chunk,
-                        [&](Fields fields) { return std::ranges::any_of(fields, is_quoted); });
+  return text.contains("\r\n") && text.contains('"') && AnyEarlyRecord(chunk, [&](Fields fields) {
+           return std::ranges::any_of(fields, is_quoted);
+         });
 }
 
 bool StandsAboveNumbers(RecordSplitter& records, const Mapping& mapping) {
@@ -154,7 +153,7 @@ bool StandsAboveNumbers(RecordSplitter& records, const Mapping& mapping) {
     for (size_t i = 0; i < count; ++i)
       numeric[i] = numeric[i] && IsNumberOrDate(records.fields()[i]);
   }
-  return seen >= 2 && std::ranges::count(numeric, true) > 0;
+  return seen >= 2 && std::ranges::contains(numeric, true);
 }
 
 Result<Preamble> ProbeText(std::string_view head, bool is_whole, const ProbeHints& hints) {

@@ -57,7 +57,7 @@ class TextSource final : public RecordSource {
       return UsageError(
           "--null-deletes needs to know which text is null; give --null '' or --null '\\N'");
     }
-    const bool names_in_columns = options_.columns.find('{') != std::string::npos;
+    const bool names_in_columns = options_.columns.contains('{');
     header_announced_ = text_.header.value_or(schema_.empty() && (uses_names || names_in_columns));
     header_wanted_ =
         text_.header.value_or(header_announced_ || (schema_.empty() && options_.columns.empty()));
@@ -89,7 +89,7 @@ class TextSource final : public RecordSource {
   }
 
   std::string Place(size_t part, uint64_t line) const override {
-    return fmt::format("{}, line {}", FileName(part), line);
+    return StrFormat("{}, line {}", FileName(part), line);
   }
 
   uint64_t total_bytes() const override {
@@ -290,7 +290,7 @@ class TextSource final : public RecordSource {
     for (std::string& name : names) {
       const auto same = std::ranges::find_if(
           first_header_, [&](const auto& first) { return SameName(first, name); });
-      if (same != first_header_.end() && std::ranges::count(first_header_, name) == 0) name = *same;
+      if (same != first_header_.end() && !std::ranges::contains(first_header_, name)) name = *same;
     }
     const auto mapping = Resolve(options_, DelimitedSource(names));
     // What goes by position cannot follow the names to other places.

@@ -74,7 +74,7 @@ constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
 
 Status RefuseForeignFormats(std::string_view head, const std::string& name) {
   // Text may start with any word, but has no zero byte.
-  const bool is_text = head.find('\0') == std::string_view::npos;
+  const bool is_text = !head.contains('\0');
   for (const ForeignFormat& format : kForeignFormats) {
     const bool is_word = std::ranges::all_of(format.magic, [](char c) { return c >= ' '; });
     if (head.size() > format.offset && head.substr(format.offset).starts_with(format.magic) &&

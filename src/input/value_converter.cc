@@ -76,7 +76,7 @@ Result<bool> ValueConverter::AppendMember(const Type& type, bool binary, std::st
     HB_TRY(AppendCollection(type, item, level, out));
     return true;
   }
-  if (nesting.escape && item.find(*nesting.escape) != std::string_view::npos) {
+  if (nesting.escape && item.contains(*nesting.escape)) {
     unescaped_.Clear();
     nesting.AppendUnescaped(item, unescaped_);
     item = unescaped_.view();

@@ -20,7 +20,7 @@ Status AppendJsonString(std::string_view text, Buffer& out) {
                at < 5) {
       to = Put(Put(to, '\\'), "\"\\nrt"[at]);
     } else {
-      to = fmt::format_to(to, "\\u{:04x}", c);
+      to = PutBytes(to, StrFormat("\\u{:04x}", c));
     }
   }
   out.SetEnd(Put(to, '"'));
@@ -173,7 +173,7 @@ Status ValuePrinter::AppendDelimited(std::string_view text, size_t level, Buffer
     char c = text[at];
     const bool newline = c == '\n' || c == '\r';
     const bool divides =
-        separators.find(c) != std::string_view::npos ||
+        separators.contains(c) ||
         (!dialect.quote && (newline || text.substr(at).starts_with(dialect.delimiter)));
     if (dialect.escape && (divides || c == dialect.escape)) {
       out.Push(*dialect.escape);

@@ -173,7 +173,7 @@ class Benchmark {
     std::ranges::sort(batches);
     for (const size_t percent : {50, 95, 99, 100}) {
       result.batch_milliseconds.emplace_back(
-          percent == 100 ? "max" : fmt::format("p{}", percent),
+          percent == 100 ? "max" : StrFormat("p{}", percent),
           1000 * batches[DivideUp(batches.size() * percent, 100) - 1]);
     }
     results_.push_back(result);

@@ -141,8 +141,8 @@ Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& fi
                        .rejects_path = rejects.path(),
                        .first_rejects = rejects.first_reasons()};
   const MappingOptions& mapping = options.input.mapping;
-  summary.key = Trim(mapping.key +
-                     (mapping.salt > 0 ? fmt::format(" in {} salt buckets", mapping.salt) : ""));
+  summary.key =
+      Trim(mapping.key + (mapping.salt > 0 ? StrFormat(" in {} salt buckets", mapping.salt) : ""));
   if (source->first_mapping() != nullptr) summary.columns = source->first_mapping()->Describe();
   HB_ASSIGN(summary, builder->Finish(source->format(),
                                      std::bind_front(&RecordReader::Locate, &reader), summary));

@@ -61,7 +61,7 @@ Result<BuildSummary> BulkWriter::Finish() {
   state.error = UsageError("the writer is already finished");
   const std::unique_ptr<DirectoryBuilder> builder = std::move(state.builder);
   return builder->Finish(state.format,
-                         [](uint64_t position) { return fmt::format("cell {}", position + 1); },
+                         [](uint64_t position) { return StrFormat("cell {}", position + 1); },
                          {.records = {.read = state.cells}});
 }
 

@@ -63,7 +63,7 @@ Result<std::unique_ptr<DirectoryBuilder>> DirectoryBuilder::Start(
 
 Status DirectoryBuilder::CheckFamilies(std::span<const Family> families, bool are_all) const {
   for (const auto& [name, choices] : options_.files.families) {
-    if (are_all && !families.empty() && std::ranges::count(families, name, &Family::name) == 0) {
+    if (are_all && !families.empty() && !std::ranges::contains(families, name, &Family::name)) {
       return NoSuchFamilyInData(name);
     }
   }

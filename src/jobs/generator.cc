@@ -1,6 +1,6 @@
-#include <fmt/compile.h>
 
 #include <cmath>
+#include <format>
 
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/errors.h"
@@ -46,7 +46,7 @@ class Generator {
   Status Run(OutputStream& out) {
     const char separator = options_.csv ? ',' : '\t';
     for (uint64_t row = 0; row < options_.rows; ++row) {
-      Print(FMT_COMPILE("{}{:016x}"), prefix_, Key(row));
+      Print("{}{:016x}", prefix_, Key(row));
       if (IsOrders(options_)) OrderFields(separator);
       for (size_t i = 0; !IsOrders(options_) && i < ColumnCount(options_); ++i) Value(separator);
       out_.push_back('\n');
@@ -65,9 +65,9 @@ class Generator {
   uint64_t Below(uint64_t n) { return Next() % n; }
   std::string_view Pick(Words words) { return words.begin()[Below(words.size())]; }
 
-  template <typename Format, typename... Args>
-  void Print(const Format& format, const Args&... args) {
-    fmt::format_to(fmt::appender(out_), format, args...);
+  template <typename... Args>
+  void Print(std::format_string<const Args&...> format, const Args&... args) {
+    std::format_to(std::back_inserter(out_), format, args...);
   }
   void Text(std::string_view text) { out_.append(text); }
 
@@ -93,24 +93,23 @@ class Generator {
     const size_t end = out_.size() + size;
     while (out_.size() < end) {
       if (size >= 8) Text(Pick(kNoteWords));
-      size >= 8 ? Print(FMT_COMPILE(" {:04x} "), Below(1 << 16))
-                : Print(FMT_COMPILE("{}"), Below(10));
+      size >= 8 ? Print(" {:04x} ", Below(1 << 16)) : Print("{}", Below(10));
     }
     out_.resize(end);
   }
 
   // customer, city, status, amount, date, qty, note, sku.
   void OrderFields(char tab) {
-    Print(FMT_COMPILE("{}cust-{:06}"), tab, Below(1'000'000));
-    Print(FMT_COMPILE("{}{}"), tab, Pick(kCities));
-    Print(FMT_COMPILE("{}{}"), tab, Pick(kStatuses));
+    Print("{}cust-{:06}", tab, Below(1'000'000));
+    Print("{}{}", tab, Pick(kCities));
+    Print("{}{}", tab, Pick(kStatuses));
     const uint64_t cents = Below(100'000);
-    Print(FMT_COMPILE("{}{}.{:02}"), tab, cents / 100, cents % 100);
+    Print("{}{}.{:02}", tab, cents / 100, cents % 100);
     const uint64_t month = 2020 * 12 + Below(5 * 12);
-    Print(FMT_COMPILE("{}{}-{:02}-{:02}"), tab, month / 12, month % 12 + 1, Below(28) + 1);
-    Print(FMT_COMPILE("{}{}{}"), tab, Below(20) + 1, tab);
+    Print("{}{}-{:02}-{:02}", tab, month / 12, month % 12 + 1, Below(28) + 1);
+    Print("{}{}{}", tab, Below(20) + 1, tab);
     Note(/*csv=*/tab == ',');
-    Print(FMT_COMPILE("{}SKU-{:06}"), tab, Below(1'000'000));
+    Print("{}SKU-{:06}", tab, Below(1'000'000));
   }
 
   // In CSV, half of the notes hold a comma, quotes or a newline.
@@ -119,20 +118,20 @@ class Generator {
     const std::string_view second = Pick(kNoteWords);
     const uint64_t style = Below(8);
     if (!csv || style >= 4) {
-      Print(FMT_COMPILE("{} {}"), first, second);
+      Print("{} {}", first, second);
     } else if (style >= 2) {
-      Print(FMT_COMPILE("\"{},{}\""), first, second);
+      Print("\"{},{}\"", first, second);
     } else if (style == 1) {
-      Print(FMT_COMPILE("\"{} \"\"{}\"\"\""), first, second);
+      Print("\"{} \"\"{}\"\"\"", first, second);
     } else {
-      Print(FMT_COMPILE("\"{}\n{}\""), first, second);
+      Print("\"{}\n{}\"", first, second);
     }
   }
 
   const GeneratorOptions& options_;
   uint64_t draws_ = 0;
   std::string prefix_;
-  fmt::memory_buffer out_;
+  std::string out_;
 };
 
 }  // namespace
@@ -152,7 +151,7 @@ std::string GeneratedColumns(const GeneratorOptions& options) {
   if (IsOrders(options))
     return "HBASE_ROW_KEY,d:customer,d:city,d:status,d:amount,d:date,d:qty,d:note,d:sku";
   std::string columns = "HBASE_ROW_KEY";
-  for (size_t i = 0; i < ColumnCount(options); ++i) columns += fmt::format(",d:c{}", i);
+  for (size_t i = 0; i < ColumnCount(options); ++i) columns += StrFormat(",d:c{}", i);
   return columns;
 }
 

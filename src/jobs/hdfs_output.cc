@@ -39,8 +39,8 @@ Result<HdfsOutput> HdfsOutput::Prepare(const Cluster& cluster, BuildOptions& opt
   HB_TRY(files->MakeDirectory(trial));
   HB_TRY(files->Remove(trial));
   if (options.input.max_bad > 0 && options.input.rejects.empty()) {
-    options.input.rejects = fmt::format("{}-{}.rejects", directory.substr(directory.rfind('/') + 1),
-                                        RandomName().substr(0, 12));
+    options.input.rejects = StrFormat("{}-{}.rejects", directory.substr(directory.rfind('/') + 1),
+                                      RandomName().substr(0, 12));
   }
   directory = output.local();
   return output;

@@ -68,10 +68,10 @@ Result<LoadSummary> LoadBuilt(const Cluster& cluster, const LoadOptions& load,
   // neither.
   if (!loaded.ok() && loaded.status().code() != Status::Code::kBadInput) {
     const bool partial = loaded.status().code() == Status::Code::kPartial;
-    return Status(partial ? Status::Code::kPartial : Status::Code::kIo,
-                  fmt::format("{}\nThe files are built, and {} loaded. To finish, run:\n  {}",
-                              loaded.status().message(), partial ? "partly" : "not yet",
-                              ResumeCommand(load)));
+    return Status(
+        partial ? Status::Code::kPartial : Status::Code::kIo,
+        StrFormat("{}\nThe files are built, and {} loaded. To finish, run:\n  {}",
+                  loaded.status().message(), partial ? "partly" : "not yet", ResumeCommand(load)));
   }
   if (temporary) HB_TRY(RemoveDirectory(cluster, load.directory));
   return loaded;

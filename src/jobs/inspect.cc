@@ -18,10 +18,10 @@ constexpr size_t kLargestRowsKept = 10;
 std::string ShowInfoValue(const FileInfo& info, std::string_view key, std::string_view value) {
   using namespace info_key;  // NOLINT(google-build-using-namespace)
   const auto among = [&](std::initializer_list<std::string_view> keys) {
-    return std::ranges::count(keys, key) > 0;
+    return std::ranges::contains(keys, key);
   };
   if (const auto range = info.GetTimeRange(); key == kTimeRange && range) {
-    return fmt::format("{} to {}", range->min, range->max);
+    return StrFormat("{} to {}", range->min, range->max);
   }
   if (value.size() == 1 && among({kTagsCompressed, kMajorCompaction, kExcludeFromMinor,
                                   kKeepCellSequenceIds, "HISTORICAL"})) {
@@ -53,7 +53,7 @@ FileReport ReportFile(const FileReader& reader) {
       .size = reader.file().size(),
       .uncompressed_size = trailer.raw_bytes,
       .cells = trailer.cells,
-      .version = fmt::format("{}.{}", Trailer::kMajorVersion, trailer.minor_version),
+      .version = StrFormat("{}.{}", Trailer::kMajorVersion, trailer.minor_version),
       .comparator = trailer.comparator,
       .compression = std::string(HBaseName(trailer.compression)),
       .encoding = std::string(HBaseName(reader.format().encoding)),

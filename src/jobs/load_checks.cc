@@ -12,7 +12,7 @@ namespace {
 bool HasPhoenixIndexing(const TableDescriptor& table) {
   return std::ranges::any_of(table.attributes.values, [](const auto& attribute) {
     return ToLower(attribute.first).starts_with("coprocessor$") &&
-           attribute.second.find("org.apache.phoenix.hbase.index.") != std::string::npos;
+           attribute.second.contains("org.apache.phoenix.hbase.index.");
   });
 }
 

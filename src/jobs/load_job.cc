@@ -127,8 +127,8 @@ void LoadJob::NoteHiddenVersions() {
     };
     if (std::ranges::none_of(sources_->listed, has_more)) continue;
     summary_.report.notes.insert(
-        fmt::format("The family {} keeps {}, so older ones in the data do not show.", Quote(name),
-                    CountOf(kept, "version")));
+        StrFormat("The family {} keeps {}, so older ones in the data do not show.", Quote(name),
+                  CountOf(kept, "version")));
   }
 }
 
@@ -151,7 +151,7 @@ Status LoadJob::CreateTable() {
   NewTableOptions settings = options_.destination.new_table;
   if (const uint32_t needed = VersionsNeeded(sources_->listed); !settings.versions && needed > 1) {
     settings.versions = needed;
-    summary_.report.notes.insert(fmt::format(
+    summary_.report.notes.insert(StrFormat(
         "The table keeps {} versions, as the data has that many; --versions sets another.",
         FormatCount(needed)));
   }
@@ -228,8 +228,8 @@ Status LoadJob::LoadAtomically() {
   }
   if (status.ok()) status = atomic.Publish();
   if (status.ok() || !descriptor_) return status;
-  return {Status::Code::kPartial, fmt::format("{}\nWhat has been loaded is in the table {}.",
-                                              status.message(), table_.ToString())};
+  return {Status::Code::kPartial, StrFormat("{}\nWhat has been loaded is in the table {}.",
+                                            status.message(), table_.ToString())};
 }
 
 Status LoadJob::LoadInBulk() {
@@ -261,7 +261,7 @@ Status LoadJob::LoadInBulk() {
   if (status.ok()) status = journal_->Sync();
   if (const Status tidied = loader.Tidy(); !tidied.ok()) {
     summary_.report.notes.insert(
-        fmt::format("Temporary files remain until this is run again: {}", tidied.message()));
+        StrFormat("Temporary files remain until this is run again: {}", tidied.message()));
   }
   if (status.ok() || job.done || (job.loaded.empty() && job.open_calls.empty())) return status;
   return {Status::Code::kPartial, std::string(status.message())};
@@ -313,7 +313,7 @@ Result<std::vector<LoadFile>> LoadJob::Cut(std::span<const LoadFile> files,
   if (!pieces_) {
     HB_ASSIGN(pieces_, ScratchDirectory::Create(LocalParent()));
   }
-  const RewritePlan plan{.directory = fmt::format("{}/{}", pieces_->path(), cuts_++),
+  const RewritePlan plan{.directory = StrFormat("{}/{}", pieces_->path(), cuts_++),
                          .tmp_dir = LocalParent(),
                          .splits = {boundaries.begin(), boundaries.end()},
                          .max_file_size = RegionOptions().max_file_size,
@@ -353,8 +353,8 @@ Result<LoadSummary> Load(const LoadOptions& options) {
   Result<LoadSummary> summary = LoadJob(options, cluster, nullptr).Run();
   if (summary.status().code() != Status::Code::kPartial) return summary;
   return Status(Status::Code::kPartial,
-                fmt::format("{}\nThe load is unfinished. To finish it, run:\n  {}",
-                            summary.status().message(), ResumeCommand(options)));
+                StrFormat("{}\nThe load is unfinished. To finish it, run:\n  {}",
+                          summary.status().message(), ResumeCommand(options)));
 }
 
 }  // namespace hbulk

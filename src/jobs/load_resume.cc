@@ -10,16 +10,16 @@
 namespace hbulk {
 
 Result<std::string> DefaultJournal(const std::string& directory) {
-  if (IsLocalPath(directory)) return fmt::format("{}/{}", directory, Manifest::kJournalFileName);
+  if (IsLocalPath(directory)) return StrFormat("{}/{}", directory, Manifest::kJournalFileName);
   const char* state = std::getenv("XDG_STATE_HOME");
   const char* home = std::getenv("HOME");
   if (state == nullptr && home == nullptr)
     return UsageError("name a local file for the journal with --journal");
-  const std::string folder = state != nullptr ? fmt::format("{}/hbulk", state)
-                                              : fmt::format("{}/.local/state/hbulk", home);
+  const std::string folder =
+      state != nullptr ? StrFormat("{}/hbulk", state) : StrFormat("{}/.local/state/hbulk", home);
   HB_TRY(CreateDirectories(folder));
   // By the path alone, since one cluster goes by several names. The journal tells clusters apart.
-  return fmt::format("{}/{:016x}.journal", folder, Hash(Uri::Parse(directory).path));
+  return StrFormat("{}/{:016x}.journal", folder, Hash(Uri::Parse(directory).path));
 }
 
 bool AreFilesOf(const Journal::Job& job, std::span<const LoadFile> present, bool apart) {

@@ -25,7 +25,7 @@ Result<std::unique_ptr<OutputDirectory>> PrepareOutput(OutputOptions& options,
   }
   if (options.overwrite) {
     HB_ASSIGN(const auto journal,
-              Journal::Peek(fmt::format("{}/{}", options.directory, Manifest::kJournalFileName)));
+              Journal::Peek(StrFormat("{}/{}", options.directory, Manifest::kJournalFileName)));
     if (journal->HasUnfinishedJob()) {
       return UsageError(
           "{} is partly loaded; finish that with `hbulk load`, or remove the directory yourself",

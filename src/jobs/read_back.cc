@@ -72,7 +72,7 @@ Result<uint64_t> ReadBack::Check(Catalog& catalog, const TableName& table) const
                      [&](std::span<const Cell> cells) -> Result<bool> {
                        for (const Cell& cell : cells) {
                          if (cell.timestamp > wanted.timestamp)
-                           trouble = fmt::format("a newer cell, at {}, hides it", cell.timestamp);
+                           trouble = StrFormat("a newer cell, at {}, hides it", cell.timestamp);
                          if (cell.timestamp == wanted.timestamp)
                            trouble = Hash(cell.value) == wanted.value_hash
                                          ? ""

@@ -1,7 +1,6 @@
 #include "hbulk/jobs/resume_command.h"
 
-#include <fmt/core.h>
-
+#include "hbulk/base/format.h"
 #include "hbulk/base/text.h"
 
 namespace hbulk {
@@ -9,14 +8,14 @@ namespace hbulk {
 std::string ResumeCommand(const LoadOptions& options) {
   std::string command = "hbulk load " + ShellWord(options.directory);
   const auto value = [&](std::string_view name, const std::string& text) {
-    if (!text.empty()) command += fmt::format(" --{} {}", name, ShellWord(text));
+    if (!text.empty()) command += StrFormat(" --{} {}", name, ShellWord(text));
   };
   const auto number = [&](std::string_view name, const auto& given,
                           const std::string& prefix = "") {
     if (given) value(name, prefix + std::to_string(*given));
   };
   const auto flag = [&](std::string_view name, bool set) {
-    if (set) command += fmt::format(" --{}", name);
+    if (set) command += StrFormat(" --{}", name);
   };
   const Destination& destination = options.destination;
   value("table", destination.table);
@@ -41,7 +40,7 @@ std::string ResumeCommand(const LoadOptions& options) {
   const ClusterOptions& cluster = options.cluster;
   for (const std::string& directory : cluster.conf_dirs) value("conf", directory);
   for (const auto& [key, text] : cluster.properties) {
-    if (!IsSecretProperty(key)) value("property", fmt::format("{}={}", key, text));
+    if (!IsSecretProperty(key)) value("property", StrFormat("{}={}", key, text));
   }
   value("zookeeper", cluster.zookeeper);
   value("master", cluster.master);

@@ -94,7 +94,7 @@ class FamilyRewriter {
            count < files.size() && (count < 2 || bytes < memory_.overlap_bytes());) {
         bytes += OverlapBytes(files.subspan(count++, 1));
       }
-      const std::string directory = fmt::format("{}/{:09}", scratch.path(), merged.size());
+      const std::string directory = StrFormat("{}/{:09}", scratch.path(), merged.size());
       HB_ASSIGN(
           const Manifest written,
           Merge(files.first(count), {},

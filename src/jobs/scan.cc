@@ -214,7 +214,7 @@ Status Scan(const ScanOptions& options, OutputStream& out) {
   HB_TRY(out.Write(shell ? kShellHeading : text.view()));
   HB_TRY(options.table.empty() ? ScanFiles(cluster, options, plan, counter, records.get(), out)
                                : ScanTable(cluster, options, plan, counter, records.get(), out));
-  text.Assign(shell ? fmt::format("{} row(s)\n", counter.rows()) : "");
+  text.Assign(shell ? StrFormat("{} row(s)\n", counter.rows()) : "");
   if (records != nullptr) {
     HB_TRY(records->Finish(text));
     if (const std::string doubt = records->Doubt(); options.warn && !doubt.empty())

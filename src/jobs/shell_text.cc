@@ -1,9 +1,8 @@
 #include "hbulk/jobs/shell_text.h"
 
-#include <fmt/core.h>
-
 #include <ctime>
 
+#include "hbulk/base/format.h"
 #include "hbulk/base/text.h"
 
 namespace hbulk {
@@ -16,10 +15,10 @@ std::string LocalTime(int64_t timestamp) {
   std::tm time{};
   if (timestamp < 0 || localtime_r(&seconds, &time) == nullptr) return std::to_string(timestamp);
   const int year = time.tm_year + 1900;
-  std::string text = fmt::format("{}{}-{:02}-{:02}T{:02}:{:02}", year > 9999 ? "+" : "", year,
-                                 time.tm_mon + 1, time.tm_mday, time.tm_hour, time.tm_min);
-  if (time.tm_sec != 0 || millis != 0) text += fmt::format(":{:02}", time.tm_sec);
-  if (millis != 0) text += fmt::format(".{:03}", millis);
+  std::string text = StrFormat("{}{}-{:02}-{:02}T{:02}:{:02}", year > 9999 ? "+" : "", year,
+                               time.tm_mon + 1, time.tm_mday, time.tm_hour, time.tm_min);
+  if (time.tm_sec != 0 || millis != 0) text += StrFormat(":{:02}", time.tm_sec);
+  if (millis != 0) text += StrFormat(".{:03}", millis);
   return text;
 }
 

@@ -91,7 +91,7 @@ class Finder {
   Status AddDirectory(const std::string& path) {
     HB_ASSIGN(const Listing listing, List(path));
     const auto has = [&](std::string_view name) {
-      return std::ranges::count(listing, name, &FileStatus::name) > 0;
+      return std::ranges::contains(listing, name, &FileStatus::name);
     };
     if (has(".filelist") || has("recovered.hfiles")) return AddStore(path);
     if (has(".tabledesc")) HB_TRY(AdoptDescriptor(path));
@@ -166,7 +166,7 @@ class Finder {
     HB_ASSIGN(const std::optional<FileList> tracked, ReadFileList(path));
     if (tracked) {
       for (const std::string& name : tracked->names) {
-        if (name.find('/') != std::string::npos) {
+        if (name.contains('/')) {
           return CorruptError("{}/.filelist names {}, which is no file's name", path, Quote(name));
         }
         HB_ASSIGN(const FileStatus file,
@@ -177,8 +177,8 @@ class Finder {
     }
     HB_ASSIGN(const Listing listing, List(path));
     for (const FileStatus& file : listing) {
-      const bool is_litter = !IsBookkeeping(file.path) &&
-                             (file.size == 0 || file.name().find('-') != std::string_view::npos);
+      const bool is_litter =
+          !IsBookkeeping(file.path) && (file.size == 0 || file.name().contains('-'));
       if (!file.is_directory && !IsHidden(file) && !is_litter) HB_TRY(AddFile(file));
     }
     return {};
@@ -230,16 +230,15 @@ class Finder {
   }
 
   Result<FileStatus> Follow(const FileStatus& from, const Link& link) const {
-    const std::string in_table =
-        fmt::format("{}/{}/{}", link.region, NameAbove(from, 1), link.file);
-    const std::string in_data = fmt::format("{}/{}/{}", link.name_space, link.table, in_table);
+    const std::string in_table = StrFormat("{}/{}/{}", link.region, NameAbove(from, 1), link.file);
+    const std::string in_data = StrFormat("{}/{}/{}", link.name_space, link.table, in_table);
     const std::string root = Above(from.path, 6);
     // The first three also serve for a copy of less than HBase's whole root directory.
     for (const std::string& path :
          {Above(from.path, 3) + "/" + in_table,
-          fmt::format("{}/{}/{}", Above(from.path, 4), link.table, in_table),
-          Above(from.path, 5) + "/" + in_data, fmt::format("{}/archive/data/{}", root, in_data),
-          fmt::format("{}/.tmp/data/{}", root, in_data)}) {
+          StrFormat("{}/{}/{}", Above(from.path, 4), link.table, in_table),
+          Above(from.path, 5) + "/" + in_data, StrFormat("{}/archive/data/{}", root, in_data),
+          StrFormat("{}/.tmp/data/{}", root, in_data)}) {
       Result<FileStatus> file = files_.Stat(path);
       if (file.status().code() != Status::Code::kNotFound) return file;
     }

@@ -20,7 +20,7 @@ Status CreateTable(const CreateTableOptions& options) {
   if (created.code() != Status::Code::kExists)
     return created.Within("cannot create " + options.table);
   return {Status::Code::kExists,
-          fmt::format("the table {} exists already; name a new one", options.table)};
+          StrFormat("the table {} exists already; name a new one", options.table)};
 }
 
 Result<std::vector<std::string>> TableSplits(const std::string& table,

@@ -68,8 +68,9 @@ Result<std::optional<TableDescriptor>> FindTable(const Cluster& cluster, const s
 }
 
 Result<TableDescriptor> DescribeExisting(const Cluster& cluster, const std::string& table) {
-  HB_ASSIGN(std::optional<TableDescriptor> descriptor, FindTable(cluster, table, false));
-  return *std::move(descriptor);
+  Result<std::optional<TableDescriptor>> found = FindTable(cluster, table, /*may_create=*/false);
+  if (!found.ok()) return found.status();
+  return **std::move(found);
 }
 
 RetentionRules RulesOf(const Attributes& family) {

@@ -69,8 +69,8 @@ Status MatchManifest(const Cluster& cluster, const std::string& directory, std::
     unmatched[file.path()] = &file;
     if (RegionOf(splits, file.first_row) != file.region ||
         RegionOf(splits, file.last_row) != file.region) {
-      faults.push_back(fmt::format("{}/{}: the file does not lie in region {} of {}", directory,
-                                   file.path(), file.region, Manifest::kSplitsFileName));
+      faults.push_back(StrFormat("{}/{}: the file does not lie in region {} of {}", directory,
+                                 file.path(), file.region, Manifest::kSplitsFileName));
     }
   }
   for (Task& task : tasks) {
@@ -85,7 +85,7 @@ Status MatchManifest(const Cluster& cluster, const std::string& directory, std::
   }
   for (const auto& [path, file] : unmatched) {
     faults.push_back(
-        fmt::format("{}/{}: the manifest lists this file, but it is missing", directory, path));
+        StrFormat("{}/{}: the manifest lists this file, but it is missing", directory, path));
   }
   return {};
 }

@@ -9,9 +9,9 @@ using Step = Journal::Understudy::Step;
 
 Status TableExistsAlready(const TableName& table) {
   return {Status::Code::kExists,
-          fmt::format("the table {} exists, and --atomic can only make a new one; name another, or "
-                      "leave out --atomic",
-                      table.ToString())};
+          StrFormat("the table {} exists, and --atomic can only make a new one; name another, or "
+                    "leave out --atomic",
+                    table.ToString())};
 }
 
 Status AtomicTable::Record(Step step) {

@@ -124,7 +124,7 @@ Result<size_t> Journal::Replay(const std::string& path) {
   const size_t size = text.size() - lines.back().size();
   lines.pop_back();
   for (size_t i = 0; i < lines.size(); ++i) {
-    HB_TRY(Apply(ParseJson(lines[i])).Within(fmt::format("{}, line {}", path, i + 1)));
+    HB_TRY(Apply(ParseJson(lines[i])).Within(StrFormat("{}, line {}", path, i + 1)));
   }
   return size;
 }
@@ -161,7 +161,7 @@ Status Journal::Record(const Json& event) {
   rest.erase("event");
   if (error_.ok())
     error_ = file_->Write(
-        fmt::format("{{\"event\":{},{}\n", event["event"].dump(), rest.dump().substr(1)));
+        StrFormat("{{\"event\":{},{}\n", event["event"].dump(), rest.dump().substr(1)));
   HB_TRY(error_);
   return Apply(event);
 }

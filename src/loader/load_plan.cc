@@ -46,7 +46,7 @@ class FamilyPlanner {
 
   // A sound neighbour is cut too, so that no piece's range of rows encloses another file.
   bool NeedsCutting(const LoadFile& file) {
-    return std::ranges::count(Under(file), Stretch::kToCut) > 0;
+    return std::ranges::contains(Under(file), Stretch::kToCut);
   }
 
  private:

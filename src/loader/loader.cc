@@ -166,7 +166,7 @@ Status Loader::Refused(const Region& region, const LoadCall& call) {
   if (refusals.count++ == 0) refusals.give_up = After(kRefusalPatience);
   const bool lasting = refusals.count >= kMinRefusals && TimeLeft(refusals.give_up).count() == 0;
   return {lasting ? Status::Code::kIo : Status::Code::kUnavailable,
-          fmt::format(
+          StrFormat(
               "{} refuses {} for the region {}, and only its log says why. The usual causes are a "
               "codec that the server lacks (zstd has two framings: see --compression), a staging "
               "directory that it cannot reach, and a damaged file (see `hbulk verify`){}",

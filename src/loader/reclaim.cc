@@ -8,8 +8,8 @@ namespace hbulk {
 Result<std::vector<bool>> Reclaim(const SharedFileSystem& files, const LoadCall& call,
                                   std::chrono::milliseconds patience) {
   const auto with_server = [&](const LoadCall::File& file) {
-    return fmt::format("{}/{}{}", files.PathOf(call.token), file.file.family,
-                       file.staged.substr(file.staged.rfind('/')));
+    return StrFormat("{}/{}{}", files.PathOf(call.token), file.file.family,
+                     file.staged.substr(file.staged.rfind('/')));
   };
   const LoadCall::File& first = call.files.front();
   const LoadCall::File& last = call.files.back();

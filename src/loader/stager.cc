@@ -57,8 +57,8 @@ Result<std::unique_ptr<Stager>> Stager::Create(const Cluster& cluster, const std
   directory += std::string(kPrefix) + RandomName();
   if (const Status made = files->MakeDirectory(directory); !made.ok()) {
     return Status(made.code(),
-                  fmt::format("{}; name a staging directory that you may write to with --staging",
-                              made.message()));
+                  StrFormat("{}; name a staging directory that you may write to with --staging",
+                            made.message()));
   }
   return std::unique_ptr<Stager>(new Stager(cluster, *files, std::move(directory)));
 }

@@ -58,11 +58,11 @@ uint32_t VersionsNeeded(std::span<const OutputFile> files) {
 }
 
 bool Manifest::IsIn(const FileSystem& files, const std::string& directory) {
-  return files.Stat(fmt::format("{}/{}", directory, kFileName)).ok();
+  return files.Stat(StrFormat("{}/{}", directory, kFileName)).ok();
 }
 
 Result<Manifest> Manifest::Read(const FileSystem& files, const std::string& directory) {
-  const std::string path = fmt::format("{}/{}", directory, kFileName);
+  const std::string path = StrFormat("{}/{}", directory, kFileName);
   HB_ASSIGN(const std::string text, ReadSmallFile(files, path, kGiB));
   return Parse(text).Within(path);
 }

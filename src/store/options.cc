@@ -24,9 +24,9 @@ Result<FileOptions> FileSettings::For(std::string_view family, FileOptions base)
       std::vector<std::string> names;
       for (const auto& [name, options] : table) names.push_back(Quote(name));
       return Status(Status::Code::kNotFound,
-                    fmt::format("the table has no family {}, only {}; use one of those, or add it "
-                                "with --add-families on import or load",
-                                Quote(family), Join(names, ", ")));
+                    StrFormat("the table has no family {}, only {}; use one of those, or add it "
+                              "with --add-families on import or load",
+                              Quote(family), Join(names, ", ")));
     }
     HB_ASSIGN(base, Result(known->second).Within("family " + Quote(family)));
   }

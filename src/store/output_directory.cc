@@ -135,7 +135,7 @@ OutputDirectory::~OutputDirectory() {
 }
 
 Status OutputDirectory::Commit(const Manifest& manifest, std::span<const std::string> splits) {
-  const auto staged = [&](std::string_view name) { return fmt::format("{}/{}", staging(), name); };
+  const auto staged = [&](std::string_view name) { return StrFormat("{}/{}", staging(), name); };
   HB_TRY(WriteFileDurably(staged(Manifest::kFileName), manifest.ToJson()));
   if (!splits.empty()) {
     HB_TRY(WriteFileDurably(staged(Manifest::kSplitsFileName), FormatSplits(splits)));

@@ -91,7 +91,7 @@ Status RegionWriter::Append(Slot& slot) {
     if (file == nullptr) {
       const std::string directory = plan_.directory + "/" + family.name;
       HB_TRY(CreateDirectories(directory));
-      const std::string path = fmt::format("{}/_{}", directory, files_started_++);
+      const std::string path = StrFormat("{}/_{}", directory, files_started_++);
       HB_ASSIGN(std::unique_ptr<DiskWriter::File> created, disk_.Create(path));
       file = std::make_unique<OpenFile>(path, std::move(created), family);
     }

@@ -29,14 +29,14 @@ std::string FormatSplits(std::span<const std::string> splits) {
 Result<std::vector<std::string>> ReadSplits(const FileSystem& files, const std::string& path) {
   HB_ASSIGN(std::string text, ReadSmallFile(files, path, 256 * kMiB));
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  const char newline = text.find('\n') == std::string::npos ? '\r' : '\n';
+  const char newline = !text.contains('\n') ? '\r' : '\n';
   std::vector<std::string> splits;
   size_t number = 0;
   for (std::string_view line : Split(text, newline)) {
-    const std::string place = fmt::format("{}, line {}", path, ++number);
+    const std::string place = StrFormat("{}, line {}", path, ++number);
     if (line.ends_with('\r')) line.remove_suffix(1);
     if (line.empty()) continue;
-    if (line.find('\0') != std::string_view::npos) {
+    if (line.contains('\0')) {
       return InputError(
           "{}: there is a raw zero byte; save the file as UTF-8, and write such a "
           "byte as \\x00",
@@ -58,7 +58,7 @@ Result<std::vector<std::string>> NormaliseSplits(std::vector<std::string> splits
 
 Result<std::vector<std::string>> ReadSplitsOf(const FileSystem& files,
                                               const std::string& directory) {
-  const std::string path = fmt::format("{}/{}", directory, Manifest::kSplitsFileName);
+  const std::string path = StrFormat("{}/{}", directory, Manifest::kSplitsFileName);
   if (!files.Stat(path).ok()) return std::vector<std::string>();
   HB_ASSIGN(std::vector<std::string> splits, ReadSplits(files, path));
   return NormaliseSplits(std::move(splits)).Within(path);

@@ -22,10 +22,10 @@ double MegabyteRate(const BenchResult& result) {
 }
 
 std::string DescribeBench(const std::vector<BenchResult>& results) {
-  std::string text = fmt::format("{} from {} of input\n\n", CountOf(results[0].cells, "cell"),
-                                 FormatSize(results[0].input_bytes));
+  std::string text = StrFormat("{} from {} of input\n\n", CountOf(results[0].cells, "cell"),
+                               FormatSize(results[0].input_bytes));
   const auto line = [&](const auto&... columns) {
-    text += fmt::format("{:<5} {:<6} {:<12} {:>11} {:<12} {:>5} {:>10} {:<10} {:>10}", columns...);
+    text += StrFormat("{:<5} {:<6} {:<12} {:>11} {:<12} {:>5} {:>10} {:<10} {:>10}", columns...);
     EndLine(text);
   };
   line("path", "codec", "encoding", "cells/s", "", "MB/s", "output", "", "memory");
@@ -35,18 +35,18 @@ std::string DescribeBench(const std::vector<BenchResult>& results) {
   for (const BenchResult& result : results) {
     line(result.path, ToLower(HBaseName(result.compression)), ToLower(HBaseName(result.encoding)),
          FormatCount(static_cast<uint64_t>(CellRate(result))), Bar(CellRate(result) / fastest, 12),
-         fmt::format("{:.0f}", MegabyteRate(result)),
+         StrFormat("{:.0f}", MegabyteRate(result)),
          result.output_bytes == 0 ? "" : FormatSize(result.output_bytes),
          Bar(static_cast<double>(result.output_bytes) / largest, 10),
          FormatSize(result.peak_memory));
     if (result.path == "files") continue;
     std::vector<std::string> details;
     for (const auto& [phase, seconds] : result.phase_seconds)
-      details.push_back(fmt::format("{} {:.2f} s", phase, seconds));
+      details.push_back(StrFormat("{} {:.2f} s", phase, seconds));
     for (const auto& [rank, millis] : result.batch_milliseconds)
-      details.push_back(fmt::format("{} {:.0f} ms", rank, millis));
-    text += fmt::format("      {}{}\n", result.path == "puts" ? "a batch takes " : "",
-                        Join(details, ", "));
+      details.push_back(StrFormat("{} {:.0f} ms", rank, millis));
+    text += StrFormat("      {}{}\n", result.path == "puts" ? "a batch takes " : "",
+                      Join(details, ", "));
   }
   return text;
 }

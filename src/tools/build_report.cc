@@ -1,9 +1,8 @@
 #include "hbulk/tools/build_report.h"
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
+#include "hbulk/base/format.h"
 #include "hbulk/base/text.h"
 #include "hbulk/tools/regions_report.h"
 
@@ -12,11 +11,11 @@ namespace {
 
 std::string DescribeRecords(const BuildSummary::Records& records) {
   std::string text =
-      fmt::format("{} read = {} written", FormatCount(records.read), FormatCount(records.written));
+      StrFormat("{} read = {} written", FormatCount(records.read), FormatCount(records.written));
   for (const auto& [count, fate] :
        {std::pair(records.rejected, "rejected"), std::pair(records.merged, "merged"),
         std::pair(records.without_cells, "without cells")}) {
-    if (count > 0) text += fmt::format(" + {} {}", FormatCount(count), fate);
+    if (count > 0) text += StrFormat(" + {} {}", FormatCount(count), fate);
   }
   return text;
 }
@@ -28,7 +27,7 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
   std::string text =
       options.dry_run
           ? "Dry run: no output was written.\n"
-          : fmt::format("Built {}\n", options.directory.empty() ? "the files" : options.directory);
+          : StrFormat("Built {}\n", options.directory.empty() ? "the files" : options.directory);
   const auto line = [&](std::string_view label, std::string_view value) {
     text += SummaryLine(label, value);
   };
@@ -48,25 +47,25 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
        FormatCount(summary.cells) +
            (summary.deletes > 0 ? ", with " + CountOf(summary.deletes, "delete marker") : ""));
   if (!options.dry_run) {
-    line("files", fmt::format("{}, {} from {} of input", FormatCount(summary.files.size()),
-                              FormatSize(BytesOf(summary.files)), FormatSize(summary.input_bytes)));
+    line("files", StrFormat("{}, {} from {} of input", FormatCount(summary.files.size()),
+                            FormatSize(BytesOf(summary.files)), FormatSize(summary.input_bytes)));
   }
   if (summary.merge_passes > 0) {
-    line("spilled", fmt::format("{}, merged in {} pass{}", FormatSize(summary.spilled_bytes),
-                                summary.merge_passes, summary.merge_passes == 1 ? "" : "es"));
+    line("spilled", StrFormat("{}, merged in {} pass{}", FormatSize(summary.spilled_bytes),
+                              summary.merge_passes, summary.merge_passes == 1 ? "" : "es"));
   }
   // On Spark, the phases overlap.
-  line("time", seconds.read == 0
-                   ? fmt::format("{:.2f} s", seconds.total())
-                   : fmt::format("{:.2f} s: read {:.2f}, merge {:.2f}, write {:.2f}, sync {:.2f}",
-                                 seconds.total(), seconds.read, seconds.merge, seconds.write,
-                                 seconds.sync));
+  line("time",
+       seconds.read == 0
+           ? StrFormat("{:.2f} s", seconds.total())
+           : StrFormat("{:.2f} s: read {:.2f}, merge {:.2f}, write {:.2f}, sync {:.2f}",
+                       seconds.total(), seconds.read, seconds.merge, seconds.write, seconds.sync));
   const size_t regions = summary.splits.size() + 1;
   if (summary.splits_are_the_tables) {
     line("regions", FormatCount(regions) + ", as the table has");
   } else if (regions < options.regions.count) {
-    line("regions", fmt::format("{} of the {} asked for, as there are too few distinct rows",
-                                regions, options.regions.count));
+    line("regions", StrFormat("{} of the {} asked for, as there are too few distinct rows", regions,
+                              options.regions.count));
   } else if (regions > 1) {
     line("regions", FormatCount(regions));
   }

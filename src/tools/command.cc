@@ -66,7 +66,8 @@ void OptionSet::Implicit(const std::string& name, const std::string& word) {
 
 Result<bool> ParseOptions(Command& command, std::span<const std::string> words) {
   const Command::Help help = command.help();
-  const bool wants_help = std::ranges::count(words, "--help") + std::ranges::count(words, "-h") > 0;
+  const bool wants_help =
+      std::ranges::contains(words, "--help") || std::ranges::contains(words, "-h");
   if (!wants_help && command.TakeWords(words)) return true;
   CLI::App app(help.summary, "hbulk " + help.name);
   app.footer("Examples:\n" + help.examples);

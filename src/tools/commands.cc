@@ -30,7 +30,7 @@ std::string Overview() {
       "Usage: hbulk COMMAND [OPTIONS]\n\nCommands:\n";
   for (const auto make : kCommands) {
     const Command::Help help = make()->help();
-    if (!help.summary.empty()) text += fmt::format("  {:<18}{}\n", help.name, help.summary);
+    if (!help.summary.empty()) text += StrFormat("  {:<18}{}\n", help.name, help.summary);
   }
   return text +
          "\n`hbulk COMMAND --help` lists a command's options, with examples. `hbulk --version` "

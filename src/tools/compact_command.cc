@@ -11,30 +11,30 @@ namespace {
 
 std::string DescribeCells(const CompactSummary& summary) {
   const CompactSummary::Dropped& dropped = summary.dropped;
-  std::string text = fmt::format("{} read = {} kept", FormatCount(summary.cells + dropped.total()),
-                                 FormatCount(summary.cells));
+  std::string text = StrFormat("{} read = {} kept", FormatCount(summary.cells + dropped.total()),
+                               FormatCount(summary.cells));
   for (const auto& [count, fate] :
        {std::pair(dropped.duplicate, "duplicate"), std::pair(dropped.deleted, "deleted"),
         std::pair(dropped.markers, "markers"), std::pair(dropped.versions, "past the versions"),
         std::pair(dropped.expired, "expired")}) {
-    if (count > 0) text += fmt::format(" + {} {}", FormatCount(count), fate);
+    if (count > 0) text += StrFormat(" + {} {}", FormatCount(count), fate);
   }
   return text;
 }
 
 std::string DescribeCompaction(const CompactSummary& summary, const OutputOptions& output) {
   std::string text = output.dry_run ? "Dry run: no output was written.\n"
-                                    : fmt::format("Compacted into {}\n", output.directory);
-  text += SummaryLine("input", fmt::format("{}, {}", CountOf(summary.input_files, "file"),
-                                           FormatSize(summary.input_bytes)));
+                                    : StrFormat("Compacted into {}\n", output.directory);
+  text += SummaryLine("input", StrFormat("{}, {}", CountOf(summary.input_files, "file"),
+                                         FormatSize(summary.input_bytes)));
   text += SummaryLine("cells", DescribeCells(summary));
   if (output.dry_run) return text;
-  text += SummaryLine("output", fmt::format("{}, {}", CountOf(summary.files.size(), "file"),
-                                            FormatSize(BytesOf(summary.files))));
+  text += SummaryLine("output", StrFormat("{}, {}", CountOf(summary.files.size(), "file"),
+                                          FormatSize(BytesOf(summary.files))));
   if (summary.markers_dropped)
     text += SummaryLine("markers", "dropped, so load this into an empty table");
   if (summary.merge_passes > 1) text += SummaryLine("passes", FormatCount(summary.merge_passes));
-  text += SummaryLine("time", fmt::format("{:.2f} s", summary.seconds));
+  text += SummaryLine("time", StrFormat("{:.2f} s", summary.seconds));
   if (summary.splits.empty()) return text;
   return text + SummaryLine("regions", FormatCount(summary.splits.size() + 1)) +
          DescribeRegions(TotalsByRegion(summary.splits, summary.files));

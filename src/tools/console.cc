@@ -18,9 +18,9 @@ constexpr const char* kWipeLine = "\r\x1B[K";
 
 std::string FormatDuration(double seconds) {
   const auto whole = static_cast<uint64_t>(std::ceil(seconds));
-  if (whole < 120) return fmt::format("{} s", whole);
-  if (whole < 7200) return fmt::format("{} min", whole / 60);
-  return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+  if (whole < 120) return StrFormat("{} s", whole);
+  if (whole < 7200) return StrFormat("{} min", whole / 60);
+  return StrFormat("{} h {} min", whole / 3600, whole / 60 % 60);
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ Status PrintJson(const Json& json) {
 void PrintNote(std::string_view text) { std::fputs(Printable(text).c_str(), stderr); }
 
 std::string SummaryLine(std::string_view label, std::string_view value) {
-  return fmt::format("  {:<8} {}\n", label, value);
+  return StrFormat("  {:<8} {}\n", label, value);
 }
 
 std::string Shortened(const std::string& text, size_t width) {
@@ -66,10 +66,10 @@ std::string DescribeProgress(const Progress& progress, double seconds_in_phase) 
   const double rate = done / std::max(seconds_in_phase, 1e-3);
   const std::string speed = FormatSize(static_cast<uint64_t>(rate)) + "/s";
   if (done == 0 || done > total) {
-    return fmt::format("{:<8} {}  {}", progress.phase, FormatSize(progress.done_bytes), speed);
+    return StrFormat("{:<8} {}  {}", progress.phase, FormatSize(progress.done_bytes), speed);
   }
-  return fmt::format("{:<8} [{}] {:3.0f}%  {}  {} left", progress.phase, Bar(done / total, 24),
-                     100 * done / total, speed, FormatDuration((total - done) / rate));
+  return StrFormat("{:<8} [{}] {:3.0f}%  {}  {} left", progress.phase, Bar(done / total, 24),
+                   100 * done / total, speed, FormatDuration((total - done) / rate));
 }
 
 ProgressBar::~ProgressBar() {

@@ -1,10 +1,9 @@
 #include "hbulk/tools/inspect_report.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "hbulk/base/format.h"
 #include "hbulk/base/text.h"
 #include "hbulk/store/splits.h"
 #include "hbulk/tools/console.h"
@@ -32,20 +31,20 @@ std::pair<uint64_t, uint64_t> SizesOf(size_t element) {
 
 std::string DescribeFilter(const std::optional<FileReport::Filter>& filter) {
   if (!filter) return "none";
-  return fmt::format("{}, {} (room for {}), {} in {}, {} hashes", filter->type,
-                     CountOf(filter->keys, "key"), FormatCount(filter->capacity),
-                     FormatSize(filter->bytes), CountOf(filter->chunks, "chunk"), filter->hashes);
+  return StrFormat("{}, {} (room for {}), {} in {}, {} hashes", filter->type,
+                   CountOf(filter->keys, "key"), FormatCount(filter->capacity),
+                   FormatSize(filter->bytes), CountOf(filter->chunks, "chunk"), filter->hashes);
 }
 
 std::string DescribeFile(const FileReport& file) {
   std::string text = file.path + "\n";
   const auto line = [&](std::string_view label, std::string_view value) {
-    text += fmt::format("  {:<14} {}\n", label, value);
+    text += StrFormat("  {:<14} {}\n", label, value);
   };
-  line("format", fmt::format("HFile v{}, {}", file.version, Escape(file.comparator)));
+  line("format", StrFormat("HFile v{}, {}", file.version, Escape(file.comparator)));
   line("size",
-       fmt::format("{}, {} uncompressed, ratio {:.2f}", FormatSize(file.size),
-                   FormatSize(file.uncompressed_size), Ratio(file.uncompressed_size, file.size)));
+       StrFormat("{}, {} uncompressed, ratio {:.2f}", FormatSize(file.size),
+                 FormatSize(file.uncompressed_size), Ratio(file.uncompressed_size, file.size)));
   line("compression", file.compression);
   line("encoding", file.encoding);
   line("cells", FormatCount(file.cells));
@@ -55,18 +54,18 @@ std::string DescribeFile(const FileReport& file) {
     line("last row", Escape(file.last_row));
   }
   if (const auto& range = file.time_range)
-    line("time range", fmt::format("{} to {}", (*range)[0], (*range)[1]));
-  line("index", fmt::format("{}, {} at the root, {}", CountOf(file.index_levels, "level"),
-                            FormatCount(file.root_index_entries), FormatSize(file.index_bytes)));
+    line("time range", StrFormat("{} to {}", (*range)[0], (*range)[1]));
+  line("index", StrFormat("{}, {} at the root, {}", CountOf(file.index_levels, "level"),
+                          FormatCount(file.root_index_entries), FormatSize(file.index_bytes)));
   line("bloom", DescribeFilter(file.bloom));
   line("delete bloom", DescribeFilter(file.delete_family_bloom));
   for (const std::string& name : file.meta_blocks) line("meta block", Escape(name));
   text += "  offsets in the trailer\n";
   for (const auto& [name, offset] : file.offsets)
-    text += fmt::format("    {:<30} {}\n", name, offset);
+    text += StrFormat("    {:<30} {}\n", name, offset);
   text += "  file info\n";
   for (const auto& [key, value] : file.file_info) {
-    text += fmt::format("    {:<30} {}\n", key, Shortened(value, 200));
+    text += StrFormat("    {:<30} {}\n", key, Shortened(value, 200));
   }
   return text;
 }
@@ -84,8 +83,8 @@ std::string DescribeTable(const InspectSummary& summary) {
   }
   std::string text;
   const auto line = [&](const auto&... columns) {
-    text += fmt::format("{1:<{0}}  {2:>13} {3:>10}  {4:<6} {5:<12} {6:<18} {7:<18} {8}", width,
-                        columns...);
+    text += StrFormat("{1:<{0}}  {2:>13} {3:>10}  {4:<6} {5:<12} {6:<18} {7:<18} {8}", width,
+                      columns...);
     EndLine(text);
   };
   line("file", "cells", "size", "codec", "encoding", "first row", "last row", "");
@@ -94,21 +93,21 @@ std::string DescribeTable(const InspectSummary& summary) {
          Shortened(Escape(file.first_row), 18), Shortened(Escape(file.last_row), 18),
          summary.splits.empty() ? Bar(Ratio(file.size, largest), 12) : "");
   }
-  text += fmt::format("{}, {}, {}, compression ratio {:.2f}\n", CountOf(all.files, "file"),
-                      CountOf(all.cells, "cell"), FormatSize(all.bytes),
-                      Ratio(uncompressed, all.bytes));
+  text +=
+      StrFormat("{}, {}, {}, compression ratio {:.2f}\n", CountOf(all.files, "file"),
+                CountOf(all.cells, "cell"), FormatSize(all.bytes), Ratio(uncompressed, all.bytes));
   if (summary.splits.empty()) return text;
-  return fmt::format("{}\n{}\n{}", text, CountOf(summary.splits.size() + 1, "region"),
-                     DescribeRegions(InspectedRegions(summary)));
+  return StrFormat("{}\n{}\n{}", text, CountOf(summary.splits.size() + 1, "region"),
+                   DescribeRegions(InspectedRegions(summary)));
 }
 
 std::string DescribeHistogram(std::string_view title, const CellReport::Histogram& counts) {
-  std::string text = fmt::format("\n{}\n", title);
+  std::string text = StrFormat("\n{}\n", title);
   for (size_t i = 0; i < counts.size(); ++i) {
     if (counts[i] == 0) continue;
     const auto [least, greatest] = SizesOf(i);
-    text += fmt::format("  {:>9} to {:<9} {:>15}  {}", least, greatest, FormatCount(counts[i]),
-                        Bar(Ratio(counts[i], std::ranges::max(counts)), 28));
+    text += StrFormat("  {:>9} to {:<9} {:>15}  {}", least, greatest, FormatCount(counts[i]),
+                      Bar(Ratio(counts[i], std::ranges::max(counts)), 28));
     EndLine(text);
   }
   return text;
@@ -116,14 +115,14 @@ std::string DescribeHistogram(std::string_view title, const CellReport::Histogra
 
 std::string DescribeStats(const CellReport& stats) {
   std::string text =
-      fmt::format("\n{}, {}, {}\n", CountOf(stats.rows, "row"), CountOf(stats.cells, "cell"),
-                  CountOf(stats.markers, "delete marker"));
+      StrFormat("\n{}, {}, {}\n", CountOf(stats.rows, "row"), CountOf(stats.cells, "cell"),
+                CountOf(stats.markers, "delete marker"));
   text += DescribeHistogram("key sizes in bytes", stats.key_sizes);
   text += DescribeHistogram("value sizes in bytes", stats.value_sizes);
   text += "\nlargest rows\n";
   for (const CellReport::Row& row : stats.largest_rows) {
-    text += fmt::format("  {:>10} {:>18}  {}\n", FormatSize(row.bytes), CountOf(row.cells, "cell"),
-                        Shortened(Escape(row.row), 200));
+    text += StrFormat("  {:>10} {:>18}  {}\n", FormatSize(row.bytes), CountOf(row.cells, "cell"),
+                      Shortened(Escape(row.row), 200));
   }
   return text;
 }

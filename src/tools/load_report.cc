@@ -1,9 +1,8 @@
 #include "hbulk/tools/load_report.h"
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
 
+#include "hbulk/base/format.h"
 #include "hbulk/base/text.h"
 
 namespace hbulk {
@@ -15,10 +14,10 @@ std::string DescribeLoad(const LoadSummary& summary, LoadMethod method, bool dry
     text += SummaryLine(label, value);
   };
   if (summary.already_loaded) {
-    text = fmt::format("Already loaded into {}; there is nothing left to do.\n", summary.table);
+    text = StrFormat("Already loaded into {}; there is nothing left to do.\n", summary.table);
     line("journal", summary.journal + "; remove it to load the files again");
   } else {
-    text = fmt::format("{} {}\n", dry_run ? "Dry run: would load" : "Loaded", summary.table);
+    text = StrFormat("{} {}\n", dry_run ? "Dry run: would load" : "Loaded", summary.table);
     if (summary.resumed)
       line("resumed", "an earlier run had loaded a part; files are counted for this one");
     if (summary.table_regions > 0) {
@@ -29,14 +28,13 @@ std::string DescribeLoad(const LoadSummary& summary, LoadMethod method, bool dry
     if (report.files_cut > 0)
       line("cut", CountOf(report.files_cut, "file") + ", to fit the regions without overlap");
     if (report.files > 0)
-      line("files", fmt::format("{}, into {}", FormatCount(report.files),
-                                CountOf(report.regions, "region")));
+      line("files",
+           StrFormat("{}, into {}", FormatCount(report.files), CountOf(report.regions, "region")));
     if (report.bytes_uploaded > 0) line("uploaded", FormatSize(report.bytes_uploaded));
     if (report.retries > 0) line("retried", CountOf(report.retries, "call"));
     if (!dry_run) {
-      line("time",
-           fmt::format("{:.2f} s: cut {:.2f}, upload {:.2f}, commit {:.2f}", summary.seconds,
-                       report.seconds.cut, report.seconds.upload, report.seconds.commit));
+      line("time", StrFormat("{:.2f} s: cut {:.2f}, upload {:.2f}, commit {:.2f}", summary.seconds,
+                             report.seconds.cut, report.seconds.upload, report.seconds.commit));
     }
   }
   if (summary.cells_verified > 0)

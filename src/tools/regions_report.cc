@@ -1,11 +1,10 @@
 #include "hbulk/tools/regions_report.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "hbulk/base/format.h"
 #include "hbulk/base/text.h"
 
 namespace hbulk {
@@ -39,16 +38,16 @@ std::string DescribeRegions(std::span<const RegionTotal> regions) {
   std::string text;
   if (regions.size() > kMostShown) {
     shown.erase(shown.begin() + kExtremes, shown.end() - kExtremes);
-    text = fmt::format("  the {} largest and smallest:\n", kExtremes);
+    text = StrFormat("  the {} largest and smallest:\n", kExtremes);
   } else {
     std::ranges::sort(shown);
   }
   for (const size_t i : shown) {
     const RegionTotal& region = regions[i];
     text +=
-        fmt::format("  {:>6}  {:<24} {:>10}  {}", i,
-                    i == 0 ? "(start)" : Shortened(Escape(region.start_key), 24),
-                    FormatSize(region.bytes), Bar(static_cast<double>(region.bytes) / largest, 28));
+        StrFormat("  {:>6}  {:<24} {:>10}  {}", i,
+                  i == 0 ? "(start)" : Shortened(Escape(region.start_key), 24),
+                  FormatSize(region.bytes), Bar(static_cast<double>(region.bytes) / largest, 28));
     EndLine(text);
   }
   return text;

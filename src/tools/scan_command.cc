@@ -59,7 +59,7 @@ class ScanCommand final : public Command {
       return UsageError(
           "--columns and --schema make records; give --format tsv, csv, hive or jsonl");
     }
-    options_.warn = [](std::string_view text) { PrintNote(fmt::format("{}\n", text)); };
+    options_.warn = [](std::string_view text) { PrintNote(StrFormat("{}\n", text)); };
     DataOutput out;
     return Scan(options_, out);
   }

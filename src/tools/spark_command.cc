@@ -108,8 +108,8 @@ class SparkCommand final : public Command {
 
     const char* home = std::getenv("SPARK_HOME");
     std::vector<std::string> command = {
-        home == nullptr ? "spark-submit" : fmt::format("{}/bin/spark-submit", home),
-        "--deploy-mode", "client"};
+        home == nullptr ? "spark-submit" : StrFormat("{}/bin/spark-submit", home), "--deploy-mode",
+        "client"};
     if (!spark_.master.empty()) command.insert(command.end(), {"--master", spark_.master});
     for (const std::string& setting : spark_.settings)
       command.insert(command.end(), {"--conf", setting});

@@ -67,14 +67,14 @@ In HBase's shell: create 'orders', 'd', SPLITS_FILE => 'splits.txt')"};
     HB_TRY(has_input ? Sample() : Divide(regions));
     const std::vector<std::string>& splits = table_.splits;
     if (splits.size() + 1 < regions) {
-      PrintNote(fmt::format("There are distinct rows for only {}.\n",
-                            CountOf(splits.size() + 1, "region")));
+      PrintNote(StrFormat("There are distinct rows for only {}.\n",
+                          CountOf(splits.size() + 1, "region")));
     }
     if (create_) {
       table_.cluster = options_.cluster;
       HB_TRY(CreateTable(table_));
       PrintNote(
-          fmt::format("Created {} with {}.\n", table_.table, CountOf(splits.size() + 1, "region")));
+          StrFormat("Created {} with {}.\n", table_.table, CountOf(splits.size() + 1, "region")));
     }
     return PrintData(FormatSplits(splits));
   }

@@ -39,7 +39,7 @@ class VerifyCommand final : public Command {
                           Join(summary.faults, "\n  "));
     }
     if (!json_) {
-      PrintNote(fmt::format(
+      PrintNote(StrFormat(
           "No faults in {} ({}, {}){}.\n", CountOf(summary.files, "file"),
           CountOf(summary.cells, "cell"), FormatSize(summary.bytes),
           summary.manifests == 0 ? "" : " and " + CountOf(summary.manifests, "manifest")));

@@ -12,7 +12,7 @@ TEST(Text, EscapesExactlyTheBytesThatHBaseDoes) {
     for (size_t before = 0; before < 10; ++before) {
       const std::string lead(before, ']');
       EXPECT_EQ(Escape(lead + raw + "] "),
-                lead + (plain ? raw : fmt::format("\\x{:02X}", byte)) + "] ");
+                lead + (plain ? raw : StrFormat("\\x{:02X}", byte)) + "] ");
     }
   }
 }

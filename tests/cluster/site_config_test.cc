@@ -9,8 +9,7 @@ class SiteConfigTest : public testing::Test {
  protected:
   static std::string Property(std::string_view name, std::string_view value,
                               std::string_view more = "") {
-    return fmt::format("<property><name>{}</name><value>{}</value>{}</property>", name, value,
-                       more);
+    return StrFormat("<property><name>{}</name><value>{}</value>{}</property>", name, value, more);
   }
   void Give(std::string_view name, const std::string& body) const {
     dir_.Write(name, "<configuration xmlns:xi='http://www.w3.org/2001/XInclude'>" + body +

@@ -10,7 +10,7 @@ namespace {
 TEST(FuzzTargets, SurviveTheirCasesCutShortAnywhere) {
   for (const auto& [name, target] : FuzzTargets()) {
     const std::vector<FileStatus> cases =
-        Ok(LocalFiles().List(fmt::format(HBULK_TESTS "/fuzz/cases/{}", name)));
+        Ok(LocalFiles().List(StrFormat(HBULK_TESTS "/fuzz/cases/{}", name)));
     EXPECT_THAT(cases, testing::Not(IsEmpty())) << name;
     for (const FileStatus& file : cases) {
       const std::string bytes = ReadAll(file.path);

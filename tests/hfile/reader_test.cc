@@ -55,12 +55,12 @@ INSTANTIATE_TEST_SUITE_P(Settings, FileTest, testing::Range(0, 30));
 TEST(Reader, ABloomFilterRulesOutNearlyAllAbsentRows) {
   const TempDir dir;
   std::vector<TestCell> cells(3000);
-  for (size_t i = 0; i < cells.size(); ++i) cells[i] = {fmt::format("{:06}", 2 * i), "f"};
+  for (size_t i = 0; i < cells.size(); ++i) cells[i] = {StrFormat("{:06}", 2 * i), "f"};
   WriteHFile(dir / "file", cells);
   HFileReader reader = Ok(HFileReader::Open(dir / "file"));
   int admitted = 0;
   for (size_t i = 0; i < cells.size(); ++i) {
-    admitted += Ok(reader.MayContainRow(fmt::format("{:06}", 2 * i + 1))) ? 1 : 0;
+    admitted += Ok(reader.MayContainRow(StrFormat("{:06}", 2 * i + 1))) ? 1 : 0;
   }
   EXPECT_LT(admitted, 45);
 }

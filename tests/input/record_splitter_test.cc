@@ -21,7 +21,7 @@ std::vector<std::string> Parse(std::string_view text, const Dialect& dialect = k
     Ok(reader.Next(chunk));
     line += chunk.lines_skipped;
     for (records.Start(chunk, null); records.Next();) {
-      std::string& shown = parsed.emplace_back(fmt::format("{}: ", line + records.line()));
+      std::string& shown = parsed.emplace_back(StrFormat("{}: ", line + records.line()));
       if (const Status status = records.SplitFields(); !status.ok()) {
         shown += status.message();
         continue;
@@ -32,7 +32,7 @@ std::vector<std::string> Parse(std::string_view text, const Dialect& dialect = k
     }
     line += records.line_count();
     if (!chunk.fault.ok())
-      parsed.push_back(fmt::format("{}: {}", line + chunk.fault_line, chunk.fault.message()));
+      parsed.push_back(StrFormat("{}: {}", line + chunk.fault_line, chunk.fault.message()));
   }
   return parsed;
 }

@@ -35,7 +35,7 @@ TEST(Scalar, TheShortCutAgreesWithTheLongWay) {
     for (int i = 0; i < 30000; ++i) {
       const std::string text =
           type.kind == Type::Kind::kDate
-              ? fmt::format("2023-{}-{}", random.Text(2, "0012"), random.Text(2, "012389x"))
+              ? StrFormat("2023-{}-{}", random.Text(2, "0012"), random.Text(2, "012389x"))
               : random.Text(random.Below(random.OneIn(2) ? 6 : 21),
                             random.OneIn(2) ? "0199.-" : "0199");
       if (!IsStoredAsWritten(type, text)) continue;

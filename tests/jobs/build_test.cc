@@ -26,8 +26,8 @@ TEST_F(BuildTest, WritesTheSameFilesWhateverTheThreadsAndMemory) {
   const std::string filler = random.Text(4000, "abcdefgh");
   std::string text;
   for (int i = 0; i < 40000; ++i) {
-    text += fmt::format("{}\t{}\t{}\n", random.Below(60000), i,
-                        filler.substr(i % 3000, random.Below(1000)));
+    text += StrFormat("{}\t{}\t{}\n", random.Below(60000), i,
+                      filler.substr(i % 3000, random.Below(1000)));
   }
   Give(text);
   options_.policy.duplicates = Duplicates::kLast;
@@ -50,9 +50,9 @@ TEST_F(BuildTest, TurnsAHugeRowOfVersionsIntoColumns) {
                                  {"z", "b", "y", 1, CellType::kPut, "2"}};
   for (int i = 0; i < kVersions; ++i) {
     const int timestamp = i * 7919 % kVersions;
-    text += fmt::format("row\t{0}\ty{0}\tx{0}\n", timestamp);
-    cells.push_back({"row", "b", "y", timestamp, CellType::kPut, fmt::format("y{}", timestamp)});
-    cells.push_back({"row", "a", "x", timestamp, CellType::kPut, fmt::format("x{}", timestamp)});
+    text += StrFormat("row\t{0}\ty{0}\tx{0}\n", timestamp);
+    cells.push_back({"row", "b", "y", timestamp, CellType::kPut, StrFormat("y{}", timestamp)});
+    cells.push_back({"row", "a", "x", timestamp, CellType::kPut, StrFormat("x{}", timestamp)});
   }
   Give("z\t1\t2\t\n" + text + "a\t1\t\t1\nrow\t5\ty5\tx5\n");
   options_.input.mapping = {.columns = "HBASE_ROW_KEY,HBASE_TS_KEY,b:y,a:x", .skip_empty = true};

@@ -14,7 +14,7 @@ class FileFaults : public testing::Test {
   FileFaults() {
     std::string text;
     for (int i = 0; i < 300; ++i)
-      text += fmt::format("k{}\tvalue {}\t{}\n", i * 7 % 300, i, std::string(30, 'x'));
+      text += StrFormat("k{}\tvalue {}\t{}\n", i * 7 % 300, i, std::string(30, 'x'));
     build_.input = {.paths = {dir_.Write("in.tsv", text)}, .mapping = {.columns = ":key,a:x,b:y"}};
     build_.policy.timestamp = 7;
     build_.output = {
@@ -92,7 +92,7 @@ TEST_F(FileFaults, EverythingIsSyncedBeforeTheRenameThatCommits) {
 
 TEST_F(FileFaults, AnInputThatChangesWhileItIsReadIsRefused) {
   std::string text;
-  for (int i = 0; i < 40000; ++i) text += fmt::format("k{}\tone\ttwo\n", i);
+  for (int i = 0; i < 40000; ++i) text += StrFormat("k{}\tone\ttwo\n", i);
   dir_.Write("in.tsv", text);
   build_.output.progress = [&](const Progress&) {
     dir_.Write("in.tsv", text + "late\tone\ttwo\n");

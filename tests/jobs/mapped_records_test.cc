@@ -43,7 +43,7 @@ TEST_F(MappedRecords, AWideRowLargerThanABatchSettlesItsDeletes) {
   std::string kept;
   std::string text;
   for (int i = 0; i < 12000; ++i) {
-    const std::string line = fmt::format("row,{:05},{},\n", i, std::string(40, 'v'));
+    const std::string line = StrFormat("row,{:05},{},\n", i, std::string(40, 'v'));
     text += i == 11990 ? "row,,,true\n" : line;
     if (i > 11990) kept += line;
   }

@@ -70,7 +70,7 @@ TEST_F(ScanTest, ShowsWhatAReadWouldWithLaterFilesWinning) {
 TEST_F(ScanTest, AFamilyMarkerReachesTheEndOfAHugeRow) {
   std::vector<TestCell> cells = {{"r", "f", "", 5, CellType::kDeleteFamily}};
   for (int i = 0; i < 2000; ++i)
-    cells.push_back({"r", "f", fmt::format("{:04}", i), i % 500 == 499 ? 6 : 5});
+    cells.push_back({"r", "f", StrFormat("{:04}", i), i % 500 == 499 ? 6 : 5});
   AddFile("file", cells);
   EXPECT_EQ(std::ranges::count(ScanText(options_), '\n'), 4);
 }

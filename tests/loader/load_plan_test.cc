@@ -28,7 +28,7 @@ TEST(LoadPlan, MergesFilesThatShareARowOrAreTooMany) {
   EXPECT_EQ(PlanFor({{"1", "d", "a", "c"}, {"2", "d", "c", "e"}}).to_cut.size(), 2);
   std::vector<LoadFile> files;
   while (files.size() < LoadPlan::kMaxFilesPerStore) {
-    const std::string row = fmt::format("{:03}", files.size());
+    const std::string row = StrFormat("{:03}", files.size());
     files.push_back({row, "d", row, row, 1, 0, "print"});
   }
   EXPECT_THAT(PlanFor(files).to_cut, IsEmpty());

@@ -28,7 +28,7 @@ std::vector<std::string> Sample(const Weighted& keys, size_t parts, size_t memor
 // Sorted, and ever heavier.
 Weighted Drifting() {
   Weighted keys(150000);
-  for (size_t i = 0; i < keys.size(); ++i) keys[i] = {fmt::format("{:07}", i), 10 + i / 100};
+  for (size_t i = 0; i < keys.size(); ++i) keys[i] = {StrFormat("{:07}", i), 10 + i / 100};
   return keys;
 }
 

@@ -26,8 +26,8 @@ constexpr auto kShapes = std::to_array<Shape>({
      [](Random& random, size_t i) {
        return std::string(30, i % 2 == 0 ? 'a' : 'b') + random.Awkward(9);
      }},
-    {"Sorted", [](Random&, size_t i) { return fmt::format("{:09}", i); }},
-    {"Reversed", [](Random&, size_t i) { return fmt::format("{:09}", 999999 - i); }},
+    {"Sorted", [](Random&, size_t i) { return StrFormat("{:09}", i); }},
+    {"Reversed", [](Random&, size_t i) { return StrFormat("{:09}", 999999 - i); }},
 });
 
 class SorterTest : public testing::TestWithParam<Shape> {

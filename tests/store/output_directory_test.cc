@@ -82,7 +82,7 @@ class OutputWithoutExchange : public OutputDirectoryTest {
   }
 
   void TearDown() override { fault_hook = nullptr; }
-  std::string Splits() { return ReadAll(dir_ / fmt::format("out/{}", Manifest::kSplitsFileName)); }
+  std::string Splits() { return ReadAll(dir_ / StrFormat("out/{}", Manifest::kSplitsFileName)); }
 };
 
 TEST_F(OutputWithoutExchange, IsReplaced) {

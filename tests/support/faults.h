@@ -19,7 +19,7 @@ inline void FailEachFileCall(const std::function<Status()>& job,
     fault = kind;
     int failures = 0;
     for (int call = 0;; ++call) {
-      SCOPED_TRACE(fmt::format("fault {} at call {}", kind, call));
+      SCOPED_TRACE(StrFormat("fault {} at call {}", kind, call));
       calls_left = call;
       hit_a_sync = false;
       fault_hook = [](std::string_view action) {

@@ -61,7 +61,7 @@ Status NoteWayToHdfs(const Cluster& cluster, Plan& plan) {
             config->WebHdfsServers(Uri::Parse(plan.workspace).authority));
   for (const Address& server : servers) {
     plan.webhdfs +=
-        fmt::format("{}://{},", config->webhdfs_over_https ? "https" : "http", server.ToString());
+        StrFormat("{}://{},", config->webhdfs_over_https ? "https" : "http", server.ToString());
   }
   if (!config->webhdfs_needs_kerberos) plan.user = config->user;
   for (const char* key : {"hadoop.security.authentication", "ssl.client.truststore.location"}) {

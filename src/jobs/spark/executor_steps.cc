@@ -33,7 +33,7 @@ class Task {
     HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(options_.policy));
     HB_ASSIGN(source_,
               OpenBatchSource(SettingsOfSource(options_, timestamps, MemoryPlan(resources)),
-                              plan_.schema, fmt::format("partition {}", step_.partition), step_.in,
+                              plan_.schema, StrFormat("partition {}", step_.partition), step_.in,
                               step_.ordered ? &order_ : nullptr));
     return {};
   }
@@ -89,8 +89,8 @@ class Task {
     Report report;
     HB_TRY(ReceiveParcels(*builder, report));
     const auto locate = [this](uint64_t position) {
-      return fmt::format("partition {}, row {}", position >> RowBits(),
-                         position % (uint64_t{1} << RowBits()) + 1);
+      return StrFormat("partition {}, row {}", position >> RowBits(),
+                       position % (uint64_t{1} << RowBits()) + 1);
     };
     Result<BuildSummary> finished = builder->Finish(source_->format(), locate, {});
     if (finished.status().code() == Status::Code::kConflict) {

@@ -67,8 +67,8 @@ Status HiveScript::Insert(const Syntax& insert, const Syntax& insertion) {
     std::vector<std::string> names;
     for (const size_t column : *order)
       names.push_back("`" + fields.emplace_back(target->columns[column]).name + "`");
-    HB_TRY(LeaveToSpark(
-        fmt::format("SELECT * FROM ({}\n) AS inserted({})", query, Join(names, ", "))));
+    HB_TRY(
+        LeaveToSpark(StrFormat("SELECT * FROM ({}\n) AS inserted({})", query, Join(names, ", "))));
     command = {"spark", {}, {{"--sql", TakeSparkStatements()}}};
     Projection projection(fields);
     for (size_t i = 0; i < fields.size(); ++i)
@@ -95,7 +95,7 @@ Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable&
     const std::string word = ToLower(name->Value());
     const bool is_constant = word[0] <= '9' || word == "null" || word == "true" ||
                              word == "false" || word.starts_with("current_");
-    if (!is_constant && std::ranges::count(source->columns, word, &Type::name) == 0) {
+    if (!is_constant && !std::ranges::contains(source->columns, word, &Type::name)) {
       return UsageError("{} has no column {}", source->name, Quote(word));
     }
   }

@@ -38,7 +38,7 @@ Status HiveScript::Translate() {
   const Translation untouched = translation_;
   Status status = TranslateAll();
   if (!needs_spark_) return status;
-  if (!translation_.explains()) PrintNote(fmt::format("{}\n", status.message()));
+  if (!translation_.explains()) PrintNote(StrFormat("{}\n", status.message()));
   translation_ = untouched;
   session_ = {.on_spark = true};
   return TranslateAll();
@@ -88,12 +88,12 @@ Status HiveScript::Run(const Statement& statement) {
     if (std::set<std::string_view>{"export", "import", "update", "delete", "merge", "grant",
                                    "revoke", "dfs", "source", "!"}
             .contains(verb)) {
-      return Lacks(fmt::format("Hive's {} statement, as does Spark", *syntax.ValueOf("verb")),
+      return Lacks(StrFormat("Hive's {} statement, as does Spark", *syntax.ValueOf("verb")),
                    "run it in Hive");
     }
     if (std::set<std::string_view>{"show", "desc", "describe", "explain"}.contains(verb)) {
       if (!needs_spark_ && !translation_.explains())
-        PrintNote(fmt::format("Passed over {}, which changes nothing.\n", Quote(syntax.text)));
+        PrintNote(StrFormat("Passed over {}, which changes nothing.\n", Quote(syntax.text)));
       return {};
     }
     HB_TRY(LeaveToSpark(syntax.text));
@@ -103,7 +103,7 @@ Status HiveScript::Run(const Statement& statement) {
   const std::string text = ToLower(syntax.text);
   if (!IsSecretProperty(text) &&
       (syntax.kind == "set" || syntax.kind == "use" || text.starts_with("add") ||
-       (text.starts_with("create") && text.find("temporary") != std::string::npos))) {
+       (text.starts_with("create") && text.contains("temporary")))) {
     session_.settings.push_back(syntax.text);
   }
   return {};
@@ -182,7 +182,7 @@ Status HiveScript::Select(const Syntax& query) {
   }
   if (translation_.HasPlain("--dry-run")) return {};
   CreateUnfilledTables();
-  if (table->Property("hbase.columns.mapping").find(".*") != std::string::npos) {
+  if (table->Property("hbase.columns.mapping").contains(".*")) {
     return Lacks("reading through a pattern like cf:pre.*", "map the whole family, as cf:");
   }
   PlainCommand command{
@@ -211,7 +211,7 @@ Status HiveScript::LeaveToSpark(const std::string& statement) {
     if (table != nullptr && table->kind == HiveTable::Kind::kHBase &&
         (previous == "from" || previous == "join" || previous == "table")) {
       return Lacks(
-          fmt::format("any use of {}, a table in HBase, but INSERT and SELECT *", table->name),
+          StrFormat("any use of {}, a table in HBase, but INSERT and SELECT *", table->name),
           "export it with `hbulk scan --format csv`, and query that");
     }
     previous = word;
@@ -233,7 +233,7 @@ std::string HiveScript::TakeSparkStatements() {
 std::string HiveScript::FullName(const Syntax& table) const {
   std::string name = ToLower(table.text);
   std::erase(name, '`');
-  return name.find('.') == std::string::npos ? session_.database + "." + name : name;
+  return !name.contains('.') ? session_.database + "." + name : name;
 }
 
 HiveTable* HiveScript::FindTable(const Syntax* table) {

@@ -63,7 +63,7 @@ Result<std::string> TranslateEntry(const HiveTable& table, const Type& type,
   HB_ASSIGN(const bool binary_values, IsStoredInBinary(table, type.members[1], storage.back()));
   return ColumnEntry::Spell(column.substr(0, column.find(':') + 1)) +
          (binary_keys || binary_values
-              ? fmt::format("#{}:{}", binary_keys ? 'b' : 's', binary_values ? 'b' : 's')
+              ? StrFormat("#{}:{}", binary_keys ? 'b' : 's', binary_values ? 'b' : 's')
               : "");
 }
 
@@ -71,7 +71,7 @@ Status MapToHBase(HiveTable& table) {
   for (const char* key : {"hbase.composite.key.class", "hbase.composite.key.factory",
                           "escape.delim", "avro.schema.url"}) {
     if (table.properties.contains(key))
-      return Lacks(fmt::format("{} for a table in HBase", key), "leave it out");
+      return Lacks(StrFormat("{} for a table in HBase", key), "leave it out");
   }
   table.hbase_name = table.Property(
       "hbase.table.name", table.name.starts_with("default.") ? table.name.substr(8) : table.name);

@@ -86,7 +86,7 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
     return UsageError("--connect is longer than the limit of {} bytes", kMaxSize);
   JdbcUrl url;
   if (!text.starts_with("jdbc:")) {
-    url.connection = text.find('=') == std::string::npos ? OdbcAttribute("DSN", text) : text + ";";
+    url.connection = !text.contains('=') ? OdbcAttribute("DSN", text) : text + ";";
     if (std::regex_search(text, std::regex("mysql|maria|sqlite", std::regex::icase)))
       url.quote = '`';
     return url;
@@ -124,7 +124,7 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
   if (!std::regex_match(
           rest, parts,
           std::regex(R"(//([^\s:/;?@,]+)(?::(\d+))?(?:/([^\s:;?=]*)(?=[:;?]|$))?[/:;?]?(.*))")) ||
-      (parts[4].length() > 0 && parts[4].str().find('=') == std::string::npos)) {
+      (parts[4].length() > 0 && !parts[4].str().contains('='))) {
     return UsageError("--connect is not like jdbc:{}://HOST:PORT/DATABASE, with no spaces", scheme);
   }
   // To MySQL's library, that name means a socket file, whatever the port.
@@ -137,9 +137,7 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
   if (parts[3].length() > 0)
     url.connection += OdbcAttribute("Database", PercentDecode(parts[3].str()));
   const std::string parameters = parts[4];
-  const char separator = rest.find('?') != std::string::npos ? '&'
-                         : scheme == "teradata"              ? ','
-                                                             : ';';
+  const char separator = rest.contains('?') ? '&' : scheme == "teradata" ? ',' : ';';
   for (const std::string_view parameter : Split(parameters, separator)) {
     const size_t equals = parameter.find('=');
     if (equals == std::string_view::npos) continue;

@@ -30,8 +30,7 @@ Result<Syntax> Parse(const std::string& text) try {
     std::string name =
         field.value("name", nlohmann::json()).is_null() ? "" : field.at("name").get<std::string>();
     name.erase(0, name.rfind(':') + 1);
-    if (name.empty() || !taken.insert(name).second)
-      name = fmt::format("_{}", schema.children.size());
+    if (name.empty() || !taken.insert(name).second) name = StrFormat("_{}", schema.children.size());
     Syntax type = TypeOf(field);
     if (field.at("type") == kMapCode) {
       type = {"map"};

@@ -45,8 +45,7 @@ Result<Type> PigType(const Syntax& field) {
 }
 
 std::vector<std::string> SplitOnAny(std::string text, std::string_view separators) {
-  std::ranges::replace_if(
-      text, [&](char c) { return separators.find(c) != std::string_view::npos; }, '\n');
+  std::ranges::replace_if(text, [&](char c) { return separators.contains(c); }, '\n');
   std::vector<std::string> words;
   for (const std::string_view word : Split(text, '\n')) {
     if (!word.empty()) words.emplace_back(word);
@@ -113,7 +112,7 @@ class PigScript {
     }
     if (statement.kind == "other") {
       return Lacks(
-          fmt::format("this use of Pig's {}", *statement.ValueOf("verb")),
+          StrFormat("this use of Pig's {}", *statement.ValueOf("verb")),
           "STORE the result as text with Pig and LOAD that, or write it as a query for `hbulk "
           "spark`");
     }

@@ -29,7 +29,7 @@ Status Projection::AddTo(PlainCommand& command) const {
   std::vector<std::string> fields;
   for (const Type& field : fields_) {
     const bool bare = field.name.find_first_of(" \t\r\n,:<>()") == std::string::npos;
-    fields.push_back(fmt::format("{0}{1}{0} {2}", bare ? "" : "`", field.name, field.ToString()));
+    fields.push_back(StrFormat("{0}{1}{0} {2}", bare ? "" : "`", field.name, field.ToString()));
   }
   const MappingOptions options{
       .columns = Join(entries_, ","), .schema = Join(fields, ", "), .key = key_};

@@ -44,8 +44,7 @@ std::vector<const Syntax*> Syntax::FindAll(std::string_view wanted) const {
 }
 
 std::string Syntax::Value() const {
-  if (text.size() < 2 || std::string_view("'\"`").find(text[0]) == std::string_view::npos)
-    return text;
+  if (text.size() < 2 || !std::string_view("'\"`").contains(text[0])) return text;
   std::string value;
   for (std::string_view rest = std::string_view(text).substr(1, text.size() - 2); !rest.empty();) {
     const char c = std::exchange(rest, rest.substr(1))[0];
@@ -60,7 +59,7 @@ std::optional<std::string> Syntax::ValueOf(std::string_view child) const {
 }
 
 Status Syntax::Blame(const Status& status) const {
-  return status.Within(fmt::format("line {}, column {}", line, column));
+  return status.Within(StrFormat("line {}, column {}", line, column));
 }
 
 Result<Syntax> ReadScript(const std::string& path) {

@@ -55,7 +55,7 @@ Result<std::vector<std::string>> ExpandOptionsFiles(std::span<const std::string>
       const bool is_count = words[i].starts_with("-m") && ParseInteger<int>(words[i].substr(2));
       const bool lacks_a_dash =
           words[i].size() > 2 && std::ranges::any_of(kSqoopOptions, [&](const ToolOption& option) {
-            return std::ranges::count(Split(option.names, ' '), "-" + words[i]) > 0;
+            return std::ranges::contains(Split(option.names, ' '), "-" + words[i]);
           });
       if (!is_count) expanded.push_back(lacks_a_dash ? "-" + words[i] : words[i]);
       continue;
@@ -166,8 +166,8 @@ class SqoopImport {
     const std::string table =
         (url_.schema.empty() ? "" : url_.QuoteName(url_.schema) + ".") + url_.QuoteName(table_);
     HB_ASSIGN(const std::string columns, ColumnList(table));
-    return fmt::format("SELECT {} FROM {}{}", columns, table,
-                       Get("--where").empty() ? "" : " WHERE " + Get("--where"));
+    return StrFormat("SELECT {} FROM {}{}", columns, table,
+                     Get("--where").empty() ? "" : " WHERE " + Get("--where"));
   }
 
   Result<std::string> ColumnList(const std::string& table) const {
@@ -187,7 +187,7 @@ class SqoopImport {
     }
     for (std::string& name : names) {
       name = booleans.contains(ToLower(name))
-                 ? fmt::format("ELT(1 + ({0} <> 0), 'false', 'true') AS {0}", url_.QuoteName(name))
+                 ? StrFormat("ELT(1 + ({0} <> 0), 'false', 'true') AS {0}", url_.QuoteName(name))
                  : url_.QuoteName(name);
     }
     return Join(names, ", ");

@@ -92,10 +92,10 @@ Status Translation::Read(std::span<const std::string> words,
     std::optional<std::string> value;
     if (name.size() < word.size()) value = word.substr(name.size() + (name == "-D" ? 0 : 1));
     const auto own = std::ranges::find_if(tool_options, [&](const ToolOption& option) {
-      return std::ranges::count(Split(option.names, ' '), name) > 0;
+      return std::ranges::contains(Split(option.names, ' '), name);
     });
     const bool is_own = own != tool_options.end();
-    const bool is_generic = std::ranges::count(kGenericOptions, name) > 0;
+    const bool is_generic = std::ranges::contains(kGenericOptions, name);
     if (!value &&
         (is_own ? own->takes_value : is_generic || (plain.contains(name) && plain[name]))) {
       if (++i == words.size()) return UsageError("{} takes a value", name);
@@ -153,7 +153,7 @@ std::optional<std::string> Translation::Last(std::string_view tool_option) const
 }
 
 bool Translation::HasPlain(std::string_view option) const {
-  return std::ranges::count(plain_options_, option, &PlainCommand::Option::name) > 0;
+  return std::ranges::contains(plain_options_, option, &PlainCommand::Option::name);
 }
 
 bool Translation::TakeLenient() {
@@ -169,7 +169,7 @@ std::string Translation::Property(const std::string& key, std::string_view fallb
 Status Translation::RefuseProperty(const std::string& key, std::string_view harmless,
                                    std::string_view cure) const {
   const std::string value = Property(key, harmless);
-  return SameName(value, harmless) ? Status() : Lacks(fmt::format("{}={}", key, value), cure);
+  return SameName(value, harmless) ? Status() : Lacks(StrFormat("{}={}", key, value), cure);
 }
 
 void Translation::AddUsersOptions(PlainCommand& command) const {
@@ -180,7 +180,7 @@ void Translation::AddUsersOptions(PlainCommand& command) const {
       return key.starts_with(prefix);
     };
     if (std::ranges::any_of(kClusterPrefixes, is_prefix))
-      command.Set("--property", fmt::format("{}={}", key, value));
+      command.Set("--property", StrFormat("{}={}", key, value));
   }
   ClusterOptionReader reader;
   auto known = command.reads_records ? OptionsOf(*MakeCommand(command.name)) : OptionsOf(reader);
@@ -215,8 +215,8 @@ Result<std::string> Translation::PathOf(const std::string& path, bool local) con
     HB_ASSIGN(user, config.kerberos->Use());
     user = user.substr(0, user.find_first_of("/@"));
   }
-  return fmt::format("{}://{}{}{}", root.scheme, root.authority,
-                     path.starts_with('/') ? "" : "/user/" + user + "/", path);
+  return StrFormat("{}://{}{}{}", root.scheme, root.authority,
+                   path.starts_with('/') ? "" : "/user/" + user + "/", path);
 }
 
 Result<std::vector<std::string>> Translation::InputsAt(const std::string& pattern, bool local,
@@ -231,9 +231,9 @@ Result<std::vector<std::string>> Translation::InputsAt(const std::string& patter
     Status failure;
     for (const std::string_view choice :
          Split(std::string_view(pattern).substr(open + 1, close - open - 1), ',')) {
-      const auto some = InputsAt(
-          fmt::format("{}{}{}", pattern.substr(0, open), choice, pattern.substr(close + 1)), local,
-          true);
+      const auto some =
+          InputsAt(StrFormat("{}{}{}", pattern.substr(0, open), choice, pattern.substr(close + 1)),
+                   local, true);
       if (!some.ok() && some.status().code() != Status::Code::kBadInput) return some.status();
       if (!some.ok()) failure = some.status();
       if (some.ok()) all.insert(all.end(), some->begin(), some->end());
@@ -263,7 +263,7 @@ Status Translation::Finish() const {
   ClusterOptionReader reader;
   for (const auto& [name, value] : plain_options_) {
     const auto takes_it = [&name = name](const PlainCommand& command) {
-      return std::ranges::count(command.options, name, &PlainCommand::Option::name) > 0;
+      return std::ranges::contains(command.options, name, &PlainCommand::Option::name);
     };
     if (name != "--lenient" && name != "--dry-run" && !OptionsOf(reader).contains(name) &&
         std::ranges::none_of(commands_, takes_it)) {
