@@ -144,8 +144,8 @@ Result<LocalFile> LocalFile::Adopt(int descriptor, std::string name) {
   return LocalFile(descriptor, std::move(name));
 }
 
-Result<LocalFile> LocalFile::Open(const std::string& path, int flags) {
-  return Adopt(open(path.c_str(), flags | O_CLOEXEC, 0666), path);
+Result<LocalFile> LocalFile::Open(const std::string& path, int flags, uint32_t mode) {
+  return Adopt(open(path.c_str(), flags | O_CLOEXEC, mode), path);
 }
 
 Result<LocalFile> LocalFile::CreateTemporary(const std::string& directory) {

@@ -11,8 +11,8 @@ namespace hbulk {
 // An open descriptor, and the name that its errors go by. The const methods are thread-safe.
 class LocalFile final : public InputStream, public OutputStream {
  public:
-  // `flags` are those of open(2).
-  static Result<LocalFile> Open(const std::string& path, int flags);
+  // `flags` and `mode` are those of open(2).
+  static Result<LocalFile> Open(const std::string& path, int flags, uint32_t mode = 0666);
 
   // A file with no name in `directory`, so that nothing is left of it however the process ends.
   static Result<LocalFile> CreateTemporary(const std::string& directory);

@@ -23,6 +23,7 @@ struct TableScan {
   uint32_t versions = 1;
   bool raw = false;
   uint32_t rows_per_call = 10000;
+  bool tags = false;  // Cells come with their tags, but not through a Thrift gateway.
 };
 
 // Takes a batch of a scan's cells, in order, and returns whether to go on. They last for the call.

@@ -1,5 +1,7 @@
 #include "hbulk/store/manifest.h"
 
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "hbulk/base/bytes.h"
@@ -14,6 +16,31 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kFormatVersion = 1;
+
+// In the order of KeepDeleted.
+constexpr auto kKeepDeletedNames = std::to_array<std::string_view>({"false", "true", "ttl"});
+
+Result<RetentionRules> ParseRules(const Json& entry) {
+  RetentionRules rules{.max_versions = entry.at("versions"),
+                       .min_versions = entry.at("min_versions")};
+  if (entry.contains("ttl")) rules.ttl_seconds = entry.at("ttl").get<uint32_t>();
+  const std::string keep = entry.at("keep_deleted_cells");
+  const auto* name = std::ranges::find(kKeepDeletedNames, keep);
+  if (name == kKeepDeletedNames.end())
+    return CorruptError("keep_deleted_cells is {}, which is not false, true or ttl", Quote(keep));
+  rules.keep_deleted = static_cast<KeepDeleted>(name - kKeepDeletedNames.begin());
+  return rules;
+}
+
+Json RulesAsJson(std::string_view family, const RetentionRules& rules) {
+  Json entry = {
+      {"family", Escape(family)},
+      {"versions", rules.max_versions},
+      {"min_versions", rules.min_versions},
+      {"keep_deleted_cells", kKeepDeletedNames.at(static_cast<size_t>(rules.keep_deleted))}};
+  if (rules.ttl_seconds) entry["ttl"] = *rules.ttl_seconds;
+  return entry;
+}
 
 Result<OutputFile> ParseFile(const Json& entry) {
   const auto bytes = [&](const char* key) { return Unescape(entry.at(key).get<std::string>()); };
@@ -40,7 +67,13 @@ Result<Manifest> Parse(const std::string& text) try {
     return UnsupportedError("this is format version {}; use the newer hbulk that wrote it",
                             version);
   }
-  Manifest manifest{.markers_dropped = json.value("markers_dropped", false)};
+  Manifest manifest{.markers_dropped = json.value("markers_dropped", false),
+                    .deletes_rows = json.value("deletes_rows", false)};
+  for (const Json& entry : json.value("source_rules", Json::array())) {
+    HB_ASSIGN(const std::string family, Unescape(entry.at("family").get<std::string>()));
+    HB_TRY(CheckFamily(family));
+    HB_ASSIGN(manifest.source_rules[family], ParseRules(entry));
+  }
   for (const Json& entry : json.at("files").get_ref<const Json::array_t&>()) {
     HB_ASSIGN(manifest.files.emplace_back(), ParseFile(entry));
   }
@@ -96,11 +129,12 @@ std::string Manifest::ToJson() const {
                        {"versions", file.versions},
                        {"xxh3", file.hash}});
   }
-  return Json{{"format_version", kFormatVersion},
-              {"markers_dropped", markers_dropped},
-              {"files", std::move(entries)}}
-             .dump(2) +
-         "\n";
+  Json json = {{"format_version", kFormatVersion}, {"markers_dropped", markers_dropped}};
+  if (deletes_rows) json["deletes_rows"] = true;
+  for (const auto& [family, rules] : source_rules)
+    json["source_rules"].push_back(RulesAsJson(family, rules));
+  json["files"] = std::move(entries);
+  return json.dump(2) + "\n";
 }
 
 }  // namespace hbulk

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "hbulk/base/file.h"
+#include "hbulk/store/retention_rules.h"
 
 namespace hbulk {
 
@@ -47,6 +49,11 @@ struct Manifest {
 
   std::vector<OutputFile> files;  // By family, then by row.
   bool markers_dropped = false;   // By a major compaction.
+  // Each DeleteFamily marker stands for the deletion of its whole row, also in families that the
+  // files lack.
+  bool deletes_rows = false;
+  // What each family keeps, if the cells come from a table. A table made for them keeps as much.
+  std::map<std::string, RetentionRules, std::less<>> source_rules;
 };
 
 }  // namespace hbulk
