@@ -38,12 +38,12 @@ class Resolver {
     }
     HB_TRY(FindRoles());
     HB_TRY(options_.columns.empty() ? ColumnsFromNames() : ColumnsFromEntries());
-    if (const std::optional<size_t> time = mapping_.timestamp_field;
-        time && source_.syntax.raw_binary && options_.schema.empty()) {
-      fields()[*time] = source_.fields[*time];
-    }
+    if (const std::optional<size_t> time = mapping_.timestamp_field)
+      fields()[*time] = TrueType(*time);
     for (const RowKey::Part& part : key_) HB_TRY(SettleStorage(part.field, part.binary));
-    mapping_.key = RowKey(key_, options_);
+    std::vector<Type> true_types;
+    for (size_t i = 0; i < fields().size(); ++i) true_types.push_back(TrueType(i));
+    mapping_.key = RowKey(key_, options_, true_types);
     if (options_.keep_key) HB_TRY(KeepKey());
     std::ranges::stable_sort(mapping_.columns, {}, NameOf);
     HB_TRY(CheckColumns());
@@ -53,19 +53,25 @@ class Resolver {
 
  private:
   std::vector<Type>& fields() { return mapping_.fields; }
+  bool source_knows_types() const { return source_.syntax.raw_binary; }
 
   // Makes fields() from the source's names and the schema, and `order_` for --columns.
   Status SettleFields() {
     for (const Type& field : source_.fields) {
-      fields().push_back(options_.manner == Manner::kSqoop || field.is_collection()
-                             ? field
-                             : Type{.name = field.name});
+      // Sqoop leaves each exact number as it is, with its own scale.
+      const bool is_reprinted = options_.manner == Manner::kSqoop &&
+                                field.kind != Type::Kind::kInteger &&
+                                field.kind != Type::Kind::kDecimal;
+      fields().push_back(is_reprinted || field.is_collection() ? field : Type{.name = field.name});
     }
     std::vector<Type> schema;
     if (!options_.schema.empty()) {
       HB_ASSIGN(schema, ParseSchema(options_.schema));
     }
-    if (fields().empty()) fields().swap(schema);
+    if (fields().empty()) {
+      fields().swap(schema);
+      for (size_t i = 0; i < fields().size(); ++i) declared_.insert(i);
+    }
     order_.resize(fields().size());
     std::iota(order_.begin(), order_.end(), 0);
 
@@ -82,9 +88,23 @@ class Resolver {
             ListNames(source_.fields));
       }
       if (schema.size() == fields().size()) order_[i] = places[i].value_or(i);
-      fields()[places[i].value_or(i)] = schema[i];
+      const size_t place = places[i].value_or(i);
+      if (schema[i].is_bare && source_knows_types()) {
+        fields()[place].name = schema[i].name;
+      } else {
+        fields()[place] = schema[i];
+        declared_.insert(place);
+      }
     }
     return {};
+  }
+
+  // The type that the schema gives the field, or else the type that a query gives it.
+  Type TrueType(size_t field) const {
+    if (declared_.contains(field) || !source_knows_types()) return mapping_.fields[field];
+    Type type = source_.fields[field];
+    type.name = mapping_.fields[field].name;
+    return type;
   }
 
   Status FindRole(const std::string& name, std::string_view option, std::optional<size_t>& role) {
@@ -257,12 +277,10 @@ class Resolver {
   }
 
   Status SettleStorage(size_t field, bool binary) {
-    if (binary && options_.schema.empty()) {
-      if (!source_.syntax.raw_binary) {
-        return UsageError("a binary form depends on the field's type; give that with --schema");
-      }
-      fields()[field] = source_.fields[field];
-    }
+    if (!binary) return {};
+    if (!declared_.contains(field) && !source_knows_types())
+      return UsageError("a binary form depends on the field's type; give that with --schema");
+    fields()[field] = TrueType(field);
     return CheckStorage(fields()[field], binary);
   }
 
@@ -308,6 +326,7 @@ class Resolver {
   const SourceFields& source_;
   Mapping mapping_;
   std::vector<size_t> order_;  // The fields, as the user lists them.
+  std::set<size_t> declared_;  // The fields whose types the schema gives.
   std::vector<RowKey::Part> key_;
 };
 

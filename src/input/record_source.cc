@@ -8,6 +8,7 @@ Result<std::shared_ptr<const Mapping>> RecordSource::Resolve(const MappingOption
                                                              SourceFields fields) {
   fields.table_families = settings_.table_families;
   HB_ASSIGN(Mapping resolved, Mapping::Resolve(options, fields));
+  if (first_mapping_ != nullptr) resolved.key.ShareShapesWith(first_mapping_->key);
   auto mapping = std::make_shared<const Mapping>(std::move(resolved));
   if (first_mapping_ == nullptr) {
     first_mapping_ = mapping;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "hbulk/base/errors.h"
+#include "hbulk/base/hash.h"
 #include "hbulk/base/text.h"
 #include "hbulk/hfile/cell.h"
 
@@ -37,6 +38,18 @@ size_t FixedSize(const RowKey::Part& part, const Type& type) {
   if (!part.binary) return part.pad;
   if (type.kind == Type::Kind::kInteger || type.kind == Type::Kind::kFloat) return type.size;
   return type.kind == Type::Kind::kBoolean ? 1 : part.pad;
+}
+
+// Whether a reader might take some of a part's bytes for the separator.
+bool CanHold(const RowKey::Part& part, const Type& type, std::string_view separator) {
+  if (FixedSize(part, type) > 0) return false;
+  if (part.binary || type.kind < Type::Kind::kBoolean || type.is_collection()) return true;
+  const std::string_view letters = type.kind == Type::Kind::kBoolean   ? "truefals"
+                                   : type.kind == Type::Kind::kInteger ? "0123456789-"
+                                   : type.kind <= Type::Kind::kDecimal ? "0123456789-+.EeNaInfity"
+                                   : type.kind == Type::Kind::kDate    ? "0123456789-"
+                                                                       : "0123456789-:. ";
+  return separator.find_first_not_of(letters) == std::string_view::npos;
 }
 
 void InsertAt(size_t at, size_t count, char filler, Buffer& out) {
@@ -92,11 +105,20 @@ std::vector<std::string> RowKey::SaltSplits(uint32_t buckets) {
   return splits;
 }
 
-RowKey::RowKey(std::vector<Part> parts, const MappingOptions& options)
+RowKey::RowKey(std::vector<Part> parts, const MappingOptions& options, std::span<const Type> types)
     : parts_(std::move(parts)),
       separator_(options.key_separator),
       salt_(options.salt),
-      sizes_(std::make_shared<std::vector<std::atomic<size_t>>>(parts_.size())) {}
+      lenient_(options.lenient),
+      free_part_(parts_.size() - 1) {
+  for (size_t i = 0; i < parts_.size(); ++i) {
+    if (IsHashOnly(parts_[i]) || !CanHold(parts_[i], types[parts_[i].field], separator_)) continue;
+    free_part_ = i;
+    ++open_parts_;
+  }
+  if (parts_.size() > 1 && (separator_.empty() || options.manner == Manner::kSqoop))
+    shapes_ = std::make_shared<std::vector<std::atomic<uint64_t>>>(kMaxRowSize + 1);
+}
 
 bool RowKey::Uses(size_t field) const { return std::ranges::contains(parts_, field, &Part::field); }
 
@@ -119,6 +141,7 @@ Status RowKey::Append(std::span<const Type> types, Fields fields, ValueConverter
   if (salt_ > 0) out.Push('\0');
   const size_t key_start = out.size();
   bool all_empty = true;
+  uint64_t shape = 0;
   for (size_t i = 0; i < parts_.size(); ++i) {
     const Part& part = parts_[i];
     const Type& type = types[part.field];
@@ -159,56 +182,122 @@ Status RowKey::Append(std::span<const Type> types, Fields fields, ValueConverter
       if (IsHashOnly(part)) out.Resize(i + 1 < parts_.size() ? start : start - separator_.size());
       if (IsHashOnly(part)) continue;
     }
-    if (i + 1 == parts_.size()) break;
-    const Status ended = CheckEnd(i, type, start, out);
-    if (!ended.ok()) HB_TRY(converter.Tolerate(ended));
+    const size_t end = out.size();
+    if (i + 1 < parts_.size()) out.Append(separator_);
+    if (shapes_ != nullptr) {
+      if (i + 1 < parts_.size()) shape = SplitMix(shape, CountPlaces(out.view().substr(key_start)));
+    } else if (i != free_part_ && FixedSize(part, type) == 0) {
+      // The part, with the separator on the side from which a reader looks for one.
+      const size_t from = i < free_part_ ? start : start - separator_.size();
+      const Status checked = CheckPart(i, out.view().substr(from, end - start + separator_.size()));
+      if (!checked.ok()) HB_TRY(converter.Tolerate(checked));
+    }
   }
   if (all_empty) return CheckRow("");
+  if (const std::string_view key = out.view().substr(key_start);
+      shapes_ != nullptr && !AddShape(CountPlaces(key), shape | 1)) {
+    HB_TRY(converter.Tolerate(CollisionError("the row key " + Quote(key) + " and another")));
+  }
   if (salt_ > 0) out[salt_at] = PhoenixSalt(out.view().substr(key_start), salt_);
   return {};
 }
 
-// Appends the separator after a part, and fails if a reader could not tell that the part ends
-// there.
-Status RowKey::CheckEnd(size_t number, const Type& type, size_t start, Buffer& out) const {
-  const size_t size = out.size() - start;
-  out.Append(separator_);
-  const std::string_view text = out.view().substr(start);
-  if (FixedSize(parts_[number], type) > 0) return {};
-  if (!separator_.empty()) {
-    if (text.find(separator_) == size) return {};
-    return InputError(
-        "the row key's part {} holds the separator {}, so two keys could collide; choose another "
-        "--key-separator, or give --lenient to join the parts anyway",
-        Quote(text.substr(0, size)), Quote(separator_));
+Status RowKey::CheckPart(size_t number, std::string_view text) const {
+  const size_t size = text.size() - separator_.size();
+  const bool from_left = number < free_part_;
+  if (from_left ? text.find(separator_) == size : text.rfind(separator_) == 0) return {};
+  return InputError(
+      "the row key's part {} holds the separator {}, as the field {} may too, so two keys could "
+      "collide; choose another --key-separator, or if that field is a number, say so with --schema",
+      Quote(text.substr(from_left ? 0 : separator_.size(), size)), Quote(separator_),
+      Quote(parts_[free_part_].name));
+}
+
+// The places at which a key could be divided: at each separator, or without one at each byte.
+size_t RowKey::CountPlaces(std::string_view key) const {
+  if (separator_.empty()) return key.size();
+  size_t count = 0;
+  for (size_t at = 0; (at = key.find(separator_, at)) != std::string_view::npos; ++at) ++count;
+  return count;
+}
+
+// Returns false if keys with as many places have had another shape.
+bool RowKey::AddShape(size_t places, uint64_t shape) const {
+  if (places >= shapes_->size()) return true;  // Such a key is refused for its length.
+  uint64_t usual = (*shapes_)[places];
+  return (usual == 0 && (*shapes_)[places].compare_exchange_strong(usual, shape)) || usual == shape;
+}
+
+// It is no bad record, since which of the two keys comes first depends on the threads.
+Status RowKey::CollisionError(std::string_view subject) const {
+  if (separator_.empty()) {
+    return UnsupportedError(
+        "{} are equally long but have parts of different lengths, so two keys could collide; give "
+        "the parts :pad=N, or give a --key-separator",
+        subject);
   }
-  size_t usual = (*sizes_)[number];
-  if (usual == 0 && (*sizes_)[number].compare_exchange_strong(usual, size + 1)) return {};
-  if (usual == size + 1) return {};
   return UnsupportedError(
-      "the row key's part {} is not as long as others, so without a separator two keys could "
-      "collide; give it :pad=N, or give a --key-separator",
-      Quote(text));
+      "{} hold the separator {} in different parts, so two keys could collide; choose another "
+      "--key-separator, or give --lenient to join the parts anyway",
+      subject, Quote(separator_));
+}
+
+RowKey::Shapes RowKey::ShapesSeen() const {
+  Shapes seen;
+  for (uint32_t places = 0; shapes_ != nullptr && places < shapes_->size(); ++places) {
+    if (const uint64_t shape = (*shapes_)[places]) seen.emplace_back(places, shape);
+  }
+  return seen;
+}
+
+Status RowKey::AddShapes(const Shapes& shapes) const {
+  if (shapes_ == nullptr || lenient_) return {};
+  for (const auto& [places, shape] : shapes) {
+    if (!AddShape(places, shape)) return CollisionError("row keys in two partitions");
+  }
+  return {};
 }
 
 Status RowKey::Split(std::span<const Type> types, std::string_view row,
                      std::vector<std::string>& values) const {
   std::string_view rest = row.substr(salt_ > 0 ? 1 : 0);
   bool fits = salt_ == 0 || row[0] == PhoenixSalt(rest, salt_);
-  const auto take = [&](size_t size, bool last) {
-    if (size == 0)
-      size = last ? rest.size() : separator_.empty() ? SIZE_MAX : rest.find(separator_);
-    fits = fits && size <= rest.size() &&
-           (last ? size == rest.size() : rest.substr(size).starts_with(separator_));
+  // Takes a piece and the separator beside it from one end. A size of zero is not known.
+  const auto take = [&](size_t size, bool from_left) {
+    const size_t gap = separator_.size();
+    if (size == 0) {
+      const size_t at = from_left ? rest.find(separator_) : rest.rfind(separator_);
+      fits = fits && gap > 0 && at != std::string_view::npos;
+      size = from_left ? at : rest.size() - at - gap;
+    }
+    fits = fits && size + gap <= rest.size() &&
+           rest.substr(from_left ? size : rest.size() - size - gap, gap) == separator_;
     if (!fits) return std::string_view();
-    return std::exchange(rest, rest.substr(size + (last ? 0 : separator_.size()))).substr(0, size);
+    const std::string_view piece = rest.substr(from_left ? 0 : rest.size() - size, size);
+    from_left ? rest.remove_prefix(size + gap) : rest.remove_suffix(size + gap);
+    return piece;
   };
-  for (const Part& part : parts_) {
-    const bool last = &part == &parts_.back();
-    const std::string_view hash = part.md5 > 0 ? take(part.md5, last && IsHashOnly(part)) : "";
-    if (IsHashOnly(part)) continue;
+  // Takes the last piece that is left.
+  const auto take_rest = [&](size_t size) {
+    fits = fits && (size == 0 || size == rest.size());
+    // Where keys are compared, the separator could as well belong to another part.
+    fits = fits && (shapes_ == nullptr || open_parts_ < 2 || !rest.contains(separator_));
+    return rest;
+  };
+  for (size_t step = 0; step < parts_.size(); ++step) {
+    const bool is_free = step + 1 == parts_.size();
+    const bool from_left = step < free_part_ || is_free;
+    const Part& part = parts_[step < free_part_ ? step : parts_.size() - 1 - (step - free_part_)];
+    if (IsHashOnly(part)) {
+      is_free ? take_rest(part.md5) : take(part.md5, from_left);
+      continue;
+    }
+    const size_t size = FixedSize(part, types[part.field]);
+    std::string_view hash;
+    if (part.md5 > 0 && from_left) hash = take(part.md5, true);
     std::string& value = values[part.field];
-    value = take(FixedSize(part, types[part.field]), last);
+    value = is_free ? take_rest(size) : take(size, from_left);
+    if (part.md5 > 0 && !from_left) hash = take(part.md5, false);
     if (part.md5 > 0) {
       std::array<char, kMd5Digits> digits{};
       PutMd5(value, digits);

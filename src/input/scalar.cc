@@ -224,6 +224,15 @@ Fit AppendBytes(Storage storage, std::string_view text, Buffer& out) {
                                                                            : Fit::kLossy;
 }
 
+Fit AppendThroughInteger(const Type& type, Storage storage, std::string_view text, Buffer& out) {
+  Buffer whole;
+  const Fit fit =
+      AppendStored({Kind::kInteger, type.read_size}, {.manner = storage.manner}, text, whole);
+  if (fit == Fit::kNull || fit == Fit::kUnfit) return fit;
+  return std::max(fit,
+                  AppendStored({type.kind, type.size, type.scale}, storage, whole.view(), out));
+}
+
 }  // namespace
 
 bool HasBinaryForm(const Type& type) {
@@ -244,7 +253,8 @@ bool IsStoredAsWritten(const Type& type, std::string_view text) {
     };
     return are_digits(text.substr(0, 4)) && is_pair_up_to(5, 12) && is_pair_up_to(8, 28);
   }
-  if (type.kind != Kind::kInteger && type.kind != Kind::kDecimal) return false;
+  if ((type.kind != Kind::kInteger && type.kind != Kind::kDecimal) || type.read_size != 0)
+    return false;
   const size_t tail = type.scale == 0 ? 0 : type.scale + 1;
   if (text.size() <= tail) return false;
   const std::string_view whole = text.substr(0, text.size() - tail);
@@ -257,6 +267,9 @@ bool IsStoredAsWritten(const Type& type, std::string_view text) {
 }
 
 Fit AppendStored(const Type& type, Storage storage, std::string_view text, Buffer& out) {
+  if (type.read_size != 0) [[unlikely]] {
+    return AppendThroughInteger(type, storage, text, out);
+  }
   if (type.kind > Kind::kBinary) {
     const bool padded = !text.empty() && (text.front() <= ' ' || text.back() <= ' ');
     if (padded && storage.manner == Manner::kHive && type.kind != Kind::kFloat) return Fit::kUnfit;

@@ -77,7 +77,7 @@ class SchemaParser {
       if (std::ranges::contains(fields, name, &Type::name))
         return UsageError("{} is there twice", Quote(name));
       Take(':');
-      Type& field = fields.emplace_back();
+      Type& field = fields.emplace_back(Type{.is_bare = true});
       if (!rest_.empty() && !rest_.starts_with(',')) {
         HB_ASSIGN(field, ParseType(level));
       }
@@ -110,7 +110,22 @@ class SchemaParser {
       HB_ASSIGN(type.size, TakeNumber(1, known->size));
       HB_TRY(Demand(')'));
     }
+    if (type.kind >= Type::Kind::kInteger && type.kind <= Type::Kind::kDecimal) {
+      HB_ASSIGN(type.read_size, ParseReadSize());
+    }
     return type;
+  }
+
+  // The size of the integer in "double from int", or zero if no "from" follows.
+  Result<uint32_t> ParseReadSize() {
+    const std::string_view before = rest_;
+    if (!SameName(TakeWord(), "from")) {
+      rest_ = before;
+      return 0U;
+    }
+    const auto known = std::ranges::find(kTypeNames, ToLower(TakeWord()), &TypeName::name);
+    if (known != kTypeNames.end() && known->kind == Type::Kind::kInteger) return known->size;
+    return UsageError("after 'from' comes tinyint, smallint, int or bigint");
   }
 
   Status ParseMembers(size_t level, Type& type) {
@@ -138,6 +153,10 @@ class SchemaParser {
 }  // namespace
 
 std::string Type::ToString() const {
+  if (read_size != 0) {
+    return Type{kind, size, scale}.ToString() + " from " +
+           Type{Kind::kInteger, read_size}.ToString();
+  }
   const bool by_size = kind == Kind::kInteger || kind == Kind::kFloat;
   const std::string_view word = std::ranges::find_if(kTypeNames, [&](const TypeName& known) {
                                   return known.kind == kind && (!by_size || known.size == size);

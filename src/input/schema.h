@@ -39,6 +39,8 @@ struct Type {
   uint32_t scale = 0;
   std::vector<Type> members;  // An array's element; a map's key and value; or a struct's.
   std::string name;           // If it is a field's, or a struct member's.
+  uint32_t read_size = 0;  // If not zero, the text is first read as an integer of this many bytes.
+  bool is_bare = false;    // The schema gives only the field's name.
 };
 
 // "id int, `full name` string, tags map<string,int>". A field without a type is a string.

@@ -4,8 +4,11 @@ import ctypes
 import hashlib
 import random
 import struct
+from pathlib import Path
 
 import pytest
+
+from harness.program import hbulk
 
 VISIT = "user,day,clicks\nann,42,7\n"
 TYPED = ("--schema", "user string, day int, clicks int")
@@ -84,11 +87,37 @@ def test_a_part_that_ends_in_half_a_separator_is_a_bad_record(refusal):
     assert "line 3" in refusal("in.csv", "a,b,v\nx,:y,1\nx:,y,2\n", *options)
 
 
-def test_without_a_separator_parts_must_keep_one_length(refusal, values):
+def test_without_a_separator_keys_of_one_length_must_have_parts_of_one_length(refusal, values):
     options = ["--key", "a,b", "--key-separator", ""]
     found = values("in.csv", "a,b,v\nab,c,1\nde,fg,2\n", *options)
     assert found == {"abc d:v": "1", "defg d:v": "2"}
     assert ":pad=N" in refusal("in.csv", "a,b,v\nab,c,1\na,bc,2\n", *options)
+    found = values("in.csv", "a,b,v\na,1,1\nbb,1,2\n", *options)
+    assert found == {"a1 d:v": "1", "bb1 d:v": "2"}
+
+
+def test_keys_are_compared_across_files_with_reordered_headers():
+    Path("one.csv").write_text("a,b,v\nab,c,1\n")
+    Path("two.csv").write_text("b,a,v\nbc,a,2\n")
+    options = ["--key", "a,b", "--key-separator", "", "--duplicates", "last", "-o", "out"]
+    assert "collide" in hbulk("build", "one.csv", "two.csv", *options, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "row"),
+    [
+        (["--key", "site,id", "--schema", "id int"], "north_yard_1"),
+        (["--key", "site,id:pad=3"], "north_yard_001"),
+        (["--key", "id,site"], "1_north_yard"),
+    ],
+)
+def test_one_part_may_hold_the_separator_where_no_other_can(values, options, row):
+    assert values("in.csv", "site,id,v\nnorth_yard,1,5\n", *options) == {f"{row} d:v": "5"}
+
+
+def test_a_number_can_hold_a_dash(refusal):
+    options = ["--key", "a,b", "--schema", "b int", "--key-separator=-"]
+    assert "line 3" in refusal("in.csv", "a,b,v\nx,-1,1\nx-,1,2\n", *options)
 
 
 @pytest.mark.parametrize(

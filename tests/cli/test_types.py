@@ -249,3 +249,16 @@ def test_a_qualifier_from_a_field_builds_a_wide_row(values):
 def test_a_value_whose_qualifier_is_null_is_a_bad_record(refusal):
     options = ["--columns", ":key,-,d:{day}", "--null", ""]
     assert "line 2" in refusal("in.csv", "user,day,clicks\nann,,2\n", *options)
+
+
+def test_a_binary_form_needs_a_type_for_that_very_field(refusal):
+    options = ["--header", "--schema", "a int", "--columns", ":key,d:a#b,d:b#b"]
+    assert "--schema" in refusal("in.csv", "id,a,b\nk,1,2\n", *options, status=2)
+
+
+def test_a_number_can_be_read_as_an_integer_first(values):
+    options = ["--schema", "id, n double from tinyint", "--lenient"]
+    assert values("in.tsv", "a\t1.9\nb\t300\nc\t-7\n", *options) == {
+        "a d:n": "1.0",
+        "c d:n": "-7.0",
+    }
