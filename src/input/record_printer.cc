@@ -51,11 +51,15 @@ Result<std::unique_ptr<RecordPrinter>> RecordPrinter::Create(const MappingOption
   HB_ASSIGN(Mapping mapping, Mapping::Resolve(options, fields));
   const TextFormat format = text.format.value_or(TextFormat::kTsv);
   HB_ASSIGN(const Dialect dialect, DialectOf(format, text));
-  const ValuePrinter::Style style{.json = format == TextFormat::kJsonLines,
-                                  .json_collections = options.manner == Manner::kHive,
-                                  .dialect = dialect,
-                                  .nesting = Nesting::Of(text),
-                                  .null = NullOf(format, text)};
+  const ValuePrinter::Style style{
+      .json = format == TextFormat::kJsonLines,
+      .json_collections = options.manner == Manner::kHive,
+      .dialect = dialect,
+      .nesting = Nesting::Of(text),
+      .null = NullOf(format, text),
+      .any_bytes = SameName(text.charset, "binary") || options.manner == Manner::kHive};
+  if (!SameName(text.charset, "binary") && !SameName(text.charset, "utf-8"))
+    return UsageError("records are printed as they are stored; --charset takes utf-8 or binary");
   std::unique_ptr<RecordPrinter> printer(new RecordPrinter(std::move(mapping), style));
   for (const Type& field : printer->mapping_.fields) {
     Buffer prefix;
@@ -75,13 +79,22 @@ RecordPrinter::RecordPrinter(Mapping mapping, const ValuePrinter::Style& style)
     : mapping_(std::move(mapping)),
       printer_(mapping_.options, style),
       json_(style.json),
+      any_bytes_(style.any_bytes),
+      null_advice_(style.dialect.quote ? "''" : "'\\N'"),
+      needs_cell_(mapping_.fields.size()),
       binary_(mapping_.fields.size()),
       maps_(mapping_.fields.size()),
       filled_(mapping_.columns.size()),
       key_values_(mapping_.fields.size()) {
-  for (const Mapping::Column& column : mapping_.columns) binary_[column.field] = column.binary;
+  const auto note = [&](const Mapping::Column& column) {
+    const Type& type = mapping_.fields[column.field];
+    binary_[column.field] = column.binary;
+    needs_cell_[column.field] = !json_ && !style.null && !mapping_.options.lenient &&
+                                (type.kind <= Type::Kind::kBinary || type.is_collection());
+  };
+  for (const Mapping::Column& column : mapping_.columns) note(column);
   for (const Mapping::Spread& spread : mapping_.spreads) {
-    binary_[spread.column.field] = spread.column.binary;
+    note(spread.column);
     if (spread.name_field) binary_[*spread.name_field] = spread.binary_names;
     if (!spread.name_field) maps_[spread.column.field] = &spread;
   }
@@ -212,8 +225,18 @@ Status RecordPrinter::PrintRecord(int64_t timestamp, Buffer& out) {
       status = printer_.AppendMap(type, *maps_[i], entries_, out);
     } else if (i == mapping_.timestamp_field && values_[i].data() == nullptr) {
       status = printer_.AppendField(type, false, TimeText(timestamp), out);
+    } else if (values_[i].data() == nullptr && needs_cell_[i]) {
+      status = InputError(
+          "there is no cell, and an empty field would load as an empty cell; give --null {} here "
+          "and when you load the records",
+          null_advice_);
     } else {
       status = printer_.AppendField(type, binary_[i], values_[i], out);
+    }
+    if (i == 0 && !any_bytes_ && out.view().substr(start).starts_with(kByteOrderMark)) {
+      status = InputError(
+          "it starts with a byte order mark, which a reader would drop; give --format csv, or "
+          "--escape '\\'");
     }
     if (!status.ok()) [[unlikely]] {
       out.Resize(start);

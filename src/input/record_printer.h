@@ -47,6 +47,9 @@ class RecordPrinter {
   Mapping mapping_;
   ValuePrinter printer_;
   bool json_;
+  bool any_bytes_;
+  std::string_view null_advice_;
+  std::vector<bool> needs_cell_;  // By field: nothing could be printed that would load as no cell.
   std::vector<std::string> prefixes_;         // What comes before each field.
   std::vector<bool> binary_;                  // By field.
   std::vector<const Mapping::Spread*> maps_;  // By field; null unless it fills a family.

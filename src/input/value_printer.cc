@@ -51,21 +51,20 @@ ValuePrinter::ValuePrinter(const MappingOptions& options, Style style)
 Status ValuePrinter::AppendField(const Type& type, bool binary, std::string_view stored,
                                  Buffer& out) {
   if (!style_.json && type.kind == Type::Kind::kString && stored.data() != nullptr &&
-      stored != style_.null && std::ranges::none_of(stored, [&](uint8_t c) { return special_[c]; }))
-      [[likely]] {
+      stored != style_.null &&
+      std::ranges::none_of(stored, [&](uint8_t c) { return special_[c]; }) &&
+      !stored.starts_with(kByteOrderMark)) [[likely]] {
     out.Append(stored);
-    return {};
+    return CheckText(stored);
   }
   json_ =
       style_.json || (style_.json_collections && type.is_collection() && stored.data() != nullptr);
-  first_level_ = 0;
   return AppendValue(type, binary, stored, 0, out);
 }
 
 Status ValuePrinter::AppendMap(const Type& type, const Mapping::Spread& spread,
                                std::span<const Entry> entries, Buffer& out) {
   json_ = style_.json || style_.json_collections;
-  first_level_ = 2;
   const size_t start = out.size();
   if (json_) out.Push('{');
   for (const Entry& entry : entries) {
@@ -116,10 +115,9 @@ Status ValuePrinter::AppendCollection(const Type& type, std::string_view stored,
           Quote(stored), type.ToString());
     }
     if (i > 0) out.Push(json_ ? ',' : style_.nesting.separators[level]);
-    std::string_view item = stored_.TakeItem(rest, level - first_level_);
+    std::string_view item = stored_.TakeItem(rest, level);
     if (is_map) {
-      HB_TRY(AppendKey(type.members[0], false, stored_.TakeItem(item, level + 1 - first_level_),
-                       level, out));
+      HB_TRY(AppendKey(type.members[0], false, stored_.TakeItem(item, level + 1), level, out));
     } else if (is_struct && json_) {
       HB_TRY(AppendKey({}, false, type.members[i].name, level, out));
     }
@@ -169,12 +167,20 @@ Result<std::string_view> ValuePrinter::TextOf(const Type& type, bool binary,
 Status ValuePrinter::AppendDelimited(std::string_view text, size_t level, Buffer& out) const {
   const Dialect& dialect = style_.dialect;
   const std::string_view separators = std::string_view(style_.nesting.separators).substr(0, level);
+  HB_TRY(CheckText(text));
+  if (text.starts_with(kByteOrderMark) && !dialect.quote && dialect.escape)
+    out.Push(*dialect.escape);
+  // The text's last bytes and the delimiter after them can spell a delimiter too.
+  const auto starts_delimiter = [&](std::string_view rest) {
+    const std::string_view delimiter = dialect.delimiter;
+    return rest.starts_with(delimiter) ||
+           (delimiter.starts_with(rest) && delimiter.starts_with(delimiter.substr(rest.size())));
+  };
   for (size_t at = 0; at < text.size(); ++at) {
     char c = text[at];
     const bool newline = c == '\n' || c == '\r';
-    const bool divides =
-        separators.contains(c) ||
-        (!dialect.quote && (newline || text.substr(at).starts_with(dialect.delimiter)));
+    const bool divides = separators.contains(c) ||
+                         (!dialect.quote && (newline || starts_delimiter(text.substr(at))));
     if (dialect.escape && (divides || c == dialect.escape)) {
       out.Push(*dialect.escape);
       if (newline && dialect.hive_escapes) c = c == '\n' ? 'n' : 'r';
@@ -187,10 +193,22 @@ Status ValuePrinter::AppendDelimited(std::string_view text, size_t level, Buffer
   return {};
 }
 
+Status ValuePrinter::CheckText(std::string_view text) const {
+  const auto is_ascii = [](uint8_t c) { return static_cast<uint8_t>(c - 1) < 0x7F; };
+  if (style_.any_bytes || std::ranges::all_of(text, is_ascii) ||
+      (!text.contains('\0') && IsUtf8(text))) [[likely]] {
+    return {};
+  }
+  return InputError(
+      "{} is not text; give its type in --schema and mark the column #b, or give --charset binary "
+      "to print the bytes as they are",
+      Quote(text));
+}
+
 void ValuePrinter::QuoteIfNeeded(size_t start, Buffer& out) {
   const std::optional<char> quote = style_.dialect.quote;
   const std::string_view field = out.view().substr(start);
-  if (!quote || (field != style_.null &&
+  if (!quote || (field != style_.null && !field.starts_with(kByteOrderMark) &&
                  std::ranges::none_of(field, [&](uint8_t c) { return special_[c]; }))) {
     return;
   }

@@ -17,6 +17,7 @@ class ValuePrinter {
     Dialect dialect;
     Nesting nesting;
     std::optional<std::string> null;
+    bool any_bytes = false;  // Delimited text may hold NULs, and need not be UTF-8.
   };
   struct Entry {
     std::string_view key;
@@ -32,7 +33,6 @@ class ValuePrinter {
                    Buffer& out);
 
  private:
-  // A level is of the output; the stored text's is `first_level_` less.
   Status AppendValue(const Type& type, bool binary, std::string_view stored, size_t level,
                      Buffer& out);
   Status AppendCollection(const Type& type, std::string_view stored, size_t level, Buffer& out);
@@ -40,6 +40,7 @@ class ValuePrinter {
                    Buffer& out);
   Result<std::string_view> TextOf(const Type& type, bool binary, std::string_view stored);
   Status AppendDelimited(std::string_view text, size_t level, Buffer& out) const;
+  Status CheckText(std::string_view text) const;
   void QuoteIfNeeded(size_t start, Buffer& out);
 
   const MappingOptions& options_;
@@ -47,7 +48,6 @@ class ValuePrinter {
   Nesting stored_;
   std::array<bool, 256> special_{};  // Bytes that a plain field cannot simply hold.
   bool json_ = false;                // For the field being printed.
-  size_t first_level_ = 0;
   Buffer text_;
 };
 

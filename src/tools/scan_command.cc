@@ -43,6 +43,7 @@ class ScanCommand final : public Command {
     set.Value("--limit", "N", options_.max_rows, ParseCount<uint64_t>, "At most N rows");
     set.Group("Records");
     DeclareDelimiters(set, options_.text);
+    set.Text("--charset", "NAME", options_.text.charset, "Default: utf-8; binary prints any bytes");
     DeclareMapping(set, options_.mapping);
     DeclareCluster(set, options_.cluster);
     DeclareResources(set, options_.resources);

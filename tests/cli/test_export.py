@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from harness import Cell
-from harness.program import build_cells, hbulk
+from harness.program import build_cells, hbulk, scan
 from harness.records import TIMESTAMP
 
 KEY_A_B = ("--columns", "HBASE_ROW_KEY,d:a,d:b")
@@ -34,8 +34,9 @@ def hold(*cells):
 
 def test_each_format_prints_a_record_for_each_row():
     hold((b"j", b"a", b"x,y"), (b"j", b"b", b"1"), (b"k", b"b", b"2"), (b"l", b"other", b"3"))
-    assert export(*KEY_A_B) == "j\tx,y\t1\nk\t\t2\n"
-    assert export(*KEY_A_B, "--format", "csv", "--header") == 'key,a,b\nj,"x,y",1\nk,,2\n'
+    assert export(*KEY_A_B, "--null", "") == "j\tx,y\t1\nk\t\t2\n"
+    as_csv = export(*KEY_A_B, "--format", "csv", "--header", "--null", "")
+    assert as_csv == 'key,a,b\nj,"x,y",1\nk,,2\n'
     assert export(*KEY_A_B, "--format", "hive") == "j\x01x,y\x011\nk\x01\\N\x012\n"
     assert list(map(json.loads, export(*KEY_A_B, "--format", "jsonl").splitlines())) == [
         {"key": "j", "a": "x,y", "b": "1"},
@@ -59,6 +60,56 @@ def test_null_tells_an_absent_cell_from_an_empty_one_in_csv():
     assert export(*KEY_A_B, "--format", "csv", "--null", "") == 'k,"",\n'
 
 
+@pytest.mark.parametrize(("form", "null"), [("csv", ""), ("tsv", "\\N")])
+def test_an_absent_cell_never_comes_back_as_an_empty_one(built, form, null):
+    hold((b"j", b"a", b""), (b"j", b"b", b"1"), (b"k", b"b", b"2"))
+    options = [*KEY_A_B, "--format", form]
+    message = export(*options, status=1)
+    assert "row 'k'" in message
+    assert f"--null '{null}'" in message
+    cells = scan("out")
+    assert (
+        built("exported", export(*options, "--null", null), *options, "--null", null).scan()
+        == cells
+    )
+
+
+def test_an_absent_number_or_a_skipped_field_needs_no_null(built):
+    options = ["--schema", "id, skipped, a, n int", "--columns", ":key,-,d:a,d:n"]
+    cells = built("in.tsv", "k\tx\t\t\n", *options).scan()
+    assert export(*options) == "k\t\t\t\n"
+    assert built("in.tsv", export(*options), *options).scan() == cells
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        ["--format", "csv"],
+        ["--format", "tsv", "--escape", "\\"],
+        ["--format", "tsv", "--escape", "\\", "--delimiter", "||"],
+        ["--format", "hive", "--escape", "\\"],
+    ],
+    ids=["csv", "tsv", "two-bytes", "hive"],
+)
+def test_the_first_and_last_bytes_of_a_field_come_back(built, form):
+    mark = "\ufeff".encode()
+    hold(*((mark + row, name, mark + b"x|") for row in (b"j", b"k") for name in (b"a", b"b")))
+    cells = scan("out")
+    assert built("exported", export(*KEY_A_B, *form), *KEY_A_B, *form).scan() == cells
+
+
+def test_plain_tsv_cannot_start_with_a_byte_order_mark():
+    hold(("\ufeffk".encode(), b"a", b"1"))
+    assert "--escape" in export("--schema", "id, a", status=1)
+
+
+def test_bytes_that_are_no_text_are_printed_on_request(built):
+    hold((b"k", b"a", b"\0\0\0\1"))
+    options = ["--schema", "id, a", "--format", "csv", "--charset", "binary"]
+    cells = scan("out")
+    assert built("exported", export(*options), *options).scan() == cells
+
+
 def test_binary_cells_print_as_their_types_text():
     values = [
         struct.pack(">h", -2),
@@ -78,6 +129,9 @@ def test_binary_cells_print_as_their_types_text():
     [
         (b"x\ty", KEY_A_B, "--format csv"),
         (b"x\ny", KEY_A_B, "--escape"),
+        (b"x|", [*KEY_A_B, "--delimiter", "||"], "--escape"),
+        (b"\0\0\0\1", [*KEY_A_B, "--format", "csv"], "#b"),
+        (b"\xff,", [*KEY_A_B, "--format", "csv"], "--charset binary"),
         (b"NULL", [*KEY_A_B, "--null", "NULL"], "--null"),
         (b"\xff", [*KEY_A_B, "--format", "jsonl"], "#b"),
         (b"\0\0\0\1", ["--schema", "id string, a int"], "#b"),
@@ -107,6 +161,9 @@ def test_a_format_for_records_needs_a_mapping():
         "--key user:md5=4,day,user --key-separator ::",
         "--key day:binary,user --key-separator ''",
         "--key user,day --keep-key",
+        "--key user,day:binary --key-separator ''",
+        "--key user,day:md5=2:pad=3",
+        "--key user,day,user:md5=3",
     ],
 )
 def test_a_composite_key_is_divided_into_its_fields_again(built, key):
@@ -114,6 +171,13 @@ def test_a_composite_key_is_divided_into_its_fields_again(built, key):
     options = ["--schema", "user string, day int, clicks int", *shlex.split(key)]
     built("in.csv", "\n".join(records), *options)
     assert sorted(export(*options, "--format", "csv").splitlines()) == records
+
+
+def test_a_part_that_holds_the_separator_is_found_from_both_ends(built):
+    options = ["--schema", "a int, site string, b date, v string", "--key", "a,site,b"]
+    [cell] = built("in.tsv", "1\t_north_yard_\t2024-01-02\tx\n", *options).scan()
+    assert cell.row == b"1__north_yard__2024-01-02"
+    assert export(*options) == "1\t_north_yard_\t2024-01-02\tx\n"
 
 
 def test_a_kept_key_field_prints_without_its_padding(built):
