@@ -63,6 +63,10 @@ class Database(contextlib.ExitStack, ABC):
     def connection(self) -> str:
         """For --odbc. It needs no password."""
 
+    @abstractmethod
+    def url(self, host: str = "127.0.0.1") -> str:
+        """For Sqoop's --connect. It needs no password, and a server's takes more after '&'."""
+
     @property
     @abstractmethod
     def client(self) -> list[str]:
@@ -85,18 +89,25 @@ class Sqlite(Database):
     def connection(self) -> str:
         return f"Driver=SQLite3;Database={self.path}"
 
+    def url(self, host: str = "") -> str:
+        return f"jdbc:sqlite:{self.path}"
+
     @property
     def client(self) -> list[str]:
         return [_program("sqlite3", "sqlite3"), "-bail", "-tabs", str(self.path)]
 
 
 class Server(Database):
-    """One that has users. Started by root, it runs as nobody."""
+    """One that has users. Started by root, it runs as nobody.
+
+    It offers TLS if it has an `identity`, which is a PEM file with a key and a certificate.
+    """
 
     _ADMINISTRATOR: str
 
-    def __init__(self, lifetime: int = 900) -> None:
+    def __init__(self, lifetime: int = 900, identity: Path | None = None) -> None:
         self.port = _free_port()
+        self._identity = identity
         super().__init__(lifetime)
 
     @property
@@ -110,6 +121,16 @@ class Server(Database):
     @abstractmethod
     def add_user(self, name: str, password: str) -> None:
         """One who may read every table, and must give the password."""
+
+    def _tls_settings(self, *patterns: str) -> list[str]:
+        """The patterns, with a copy of the identity that only the server can read for {}."""
+        if not self._identity:
+            return []
+        copy = Path(shutil.copy(self._identity, self.scratch / "identity.pem"))
+        copy.chmod(0o600)
+        if os.geteuid() == 0:
+            shutil.chown(copy, "nobody")
+        return [pattern.format(copy) for pattern in patterns]
 
     def _spawn(self, *command: object) -> subprocess.Popen[bytes]:
         owner = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
@@ -162,6 +183,7 @@ class Postgres(Server):
         )
         settings = ["--listen_addresses=127.0.0.1", "--unix_socket_directories=", "--fsync=off"]
         settings += [f"--port={self.port}", "--timezone=UTC"]
+        settings += self._tls_settings("--ssl=on", "--ssl_cert_file={}", "--ssl_key_file={}")
         self._serve("QUIT", _program("postgres", "postgresql"), "-D", data, *settings)
 
     def connection_as(self, user: str) -> str:
@@ -174,6 +196,9 @@ class Postgres(Server):
     def client(self) -> list[str]:
         address = f"postgresql://postgres@127.0.0.1:{self.port}/postgres?client_encoding=UTF8"
         return [_program("psql", "postgresql"), "-XqAt", "-F\t", "-vON_ERROR_STOP=1", address]
+
+    def url(self, host: str = "127.0.0.1") -> str:
+        return f"jdbc:postgresql://{host}:{self.port}/postgres?user=postgres"
 
     def add_user(self, name: str, password: str) -> None:
         self.execute(f"CREATE USER {name} PASSWORD $pw${password}$pw$ IN ROLE pg_read_all_data;")
@@ -189,6 +214,7 @@ class MariaDb(Server):
         self._prepare(install, *settings, "--auth-root-authentication-method=normal")
         settings += ["--bind-address=127.0.0.1", f"--port={self.port}"]
         settings += [f"--socket={self.scratch / 'socket'}"]
+        settings += self._tls_settings("--ssl-cert={}", "--ssl-key={}")
         self._serve("KILL", _program("mariadbd", "mariadb-server"), *settings)
         self.execute("ALTER DATABASE test CHARACTER SET utf8mb4;")
 
@@ -200,6 +226,9 @@ class MariaDb(Server):
         options = ["--no-defaults", "--host=127.0.0.1", f"--port={self.port}", "--user=root"]
         options += ["--batch", "--quick", "--skip-column-names", "--default-character-set=utf8mb4"]
         return [_program("mariadb", "mariadb-server"), *options, "test"]
+
+    def url(self, host: str = "127.0.0.1") -> str:
+        return f"jdbc:mysql://{host}:{self.port}/test?user=root"
 
     def add_user(self, name: str, password: str) -> None:
         text = password.replace("\\", "\\\\").replace("'", "''")

@@ -1,12 +1,12 @@
 #include "hbulk/input/sql_source.h"
 
 #include "hbulk/base/errors.h"
-#include "hbulk/input/odbc.h"
+#include "hbulk/input/databases/database.h"
 
 namespace hbulk {
 namespace {
 
-static_assert(OdbcQuery::kNull == Piece::kNull);
+static_assert(Database::kNull == Piece::kNull);
 
 class SqlSource final : public RecordSource {
  public:
@@ -19,17 +19,16 @@ class SqlSource final : public RecordSource {
         text.null || text.skip_lines > 0 || (checks_utf8() && !SameName(text.charset, "utf-8"))) {
       return UsageError("a query gives values, not text; leave out the options for text files");
     }
-    HB_ASSIGN(query_, OdbcQuery::Connect(options.sql));
+    const MappingOptions& mapping = options.mapping;
+    const bool like_jdbc = mapping.manner == Manner::kSqoop;
+    HB_ASSIGN(database_, Database::Connect(
+                             options.sql, {.like_jdbc = like_jdbc,
+                                           .in_utc = !like_jdbc || !mapping.timestamp_field.empty(),
+                                           .max_row_size = settings().max_record_size}));
     SourceFields source{.syntax = {NestingOfText(), true}};
-    HB_ASSIGN(source.fields, query_->Run(options.sql.query));
-    for (Type& field : source.fields) {
+    HB_ASSIGN(source.fields, database_->Run(options.sql.query));
+    for (const Type& field : source.fields)
       raw_fields_.push_back(field.kind == Type::Kind::kBinary);
-      // Sqoop keeps each number's own scale, which drivers do not always report.
-      if (options.mapping.manner == Manner::kSqoop &&
-          (field.kind == Type::Kind::kDecimal || field.kind == Type::Kind::kInteger)) {
-        field.kind = Type::Kind::kString;
-      }
-    }
     HB_ASSIGN(mapping_, Resolve(options.mapping, source));
     return {};
   }
@@ -45,7 +44,7 @@ class SqlSource final : public RecordSource {
     while (!ended_ && values.size() + sizeof(uint32_t) * piece.value_sizes.size() < Chunk::kSize) {
       const size_t start = values.size();
       const size_t limit = settings().max_record_size;
-      HB_ASSIGN(const bool more, query_->Fetch(limit, values, piece.value_sizes));
+      HB_ASSIGN(const bool more, database_->Fetch(values, piece.value_sizes));
       ended_ = !more;
       ++rows_;
       if (values.size() - start > limit) return RecordTooLarge(limit).Within(Place(0, rows_));
@@ -61,7 +60,7 @@ class SqlSource final : public RecordSource {
   uint64_t total_bytes() const override { return 0; }
 
  private:
-  std::unique_ptr<OdbcQuery> query_;
+  std::unique_ptr<Database> database_;
   std::shared_ptr<const Mapping> mapping_;
   std::vector<bool> raw_fields_;
   uint64_t rows_ = 0;

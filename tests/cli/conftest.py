@@ -1,8 +1,11 @@
+import contextlib
+import functools
 from pathlib import Path
 
 import pytest
 
 from harness import program
+from harness.databases import DATABASES
 from harness.records import TIMESTAMP
 
 
@@ -18,6 +21,22 @@ def public_data():
     if not path.is_dir():
         pytest.skip(f"the public test data is not at {path}")
     return path
+
+
+@pytest.fixture(scope="module")
+def started():
+    """Starts each database once, on first use."""
+    with contextlib.ExitStack() as stack:
+        yield functools.cache(lambda name: stack.enter_context(DATABASES[name]()))
+
+
+@pytest.fixture
+def database(request, started, monkeypatch):
+    """The database that the test's parameter names, without a table t."""
+    monkeypatch.delenv("HBULK_ODBC_PASSWORD", raising=False)
+    database = started(request.param)
+    database.execute("DROP TABLE IF EXISTS t;")
+    return database
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """--odbc, against real SQLite, PostgreSQL and MariaDB."""
 
 import contextlib
-import functools
 import itertools
 import json
 import os
@@ -20,28 +19,14 @@ from harness.program import PROGRAM, build, hbulk
 OUT = Path("out")
 ONE_ROW = "SELECT 'k' AS id, 'x' AS v"
 PASSWORD = "s3cret-0f-the-reader"
-ODD_PASSWORDS = ["semi;colon=1", "}brace{s}", "{braced}", "p%41+ '\"\\é"]
+ODD_PASSWORDS = ["semi;colon=1", "}brace{s}", "{braced}", "p%41+ '\"\\é", " spaced "]
 USER_NUMBERS = itertools.count()
 
 on_each = pytest.mark.parametrize("database", DATABASES, indirect=True)
 on_servers = pytest.mark.parametrize("database", ["postgresql", "mariadb"], indirect=True)
 on_postgresql = pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+on_mariadb = pytest.mark.parametrize("database", ["mariadb"], indirect=True)
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
-
-
-@pytest.fixture(scope="module")
-def started():
-    """Starts each database once, on first use."""
-    with contextlib.ExitStack() as stack:
-        yield functools.cache(lambda name: stack.enter_context(DATABASES[name]()))
-
-
-@pytest.fixture
-def database(request, started, monkeypatch):
-    monkeypatch.delenv("HBULK_ODBC_PASSWORD", raising=False)
-    database = started(request.param)
-    database.execute("DROP TABLE IF EXISTS t;")
-    return database
 
 
 @pytest.fixture
@@ -151,7 +136,7 @@ def test_a_query_can_be_a_delta_with_a_composite_key(database):
     ]
 
 
-@pytest.mark.parametrize("database", ["mariadb"], indirect=True)
+@on_mariadb
 def test_a_single_bit_is_a_boolean(database):
     database.execute("CREATE TABLE t (id INT, b BIT(1)); INSERT INTO t VALUES (0, 0), (1, 1);")
     assert cells(load(database, "SELECT * FROM t")) == {"0 b": b"false", "1 b": b"true"}
@@ -202,29 +187,94 @@ def test_a_query_that_fails_partway_leaves_no_output(database):
 
 
 @on_each
-def test_a_statement_that_is_no_query_changes_nothing(database):
-    database.execute("CREATE TABLE t (id INT); INSERT INTO t VALUES (1);")
-    if isinstance(database, Sqlite):
-        assert "readonly" in failure(database, "DELETE FROM t")
+@pytest.mark.parametrize("statement", ["DELETE FROM t", "DROP TABLE t"])
+def test_a_statement_that_is_no_query_changes_nothing(database, statement):
+    engine = "ENGINE = MyISAM" if isinstance(database, MariaDb) else ""  # It cannot roll back.
+    database.execute(f"CREATE TABLE t (id INT) {engine}; INSERT INTO t VALUES (1);")
+    if isinstance(database, MariaDb):
+        assert "READ ONLY" in failure(database, statement)
     else:
-        assert "give a SELECT" in failure(database, "DELETE FROM t", status=2)
+        assert "give a SELECT" in failure(database, statement, status=2)
     assert database.execute("SELECT COUNT(*) FROM t;") == "1\n"
 
 
+@on_each
+def test_a_second_statement_is_not_dropped_silently(database):
+    failure(database, f"{ONE_ROW}; {ONE_ROW}", status=2 if isinstance(database, Sqlite) else 1)
+    assert cells(load(database, f"-- The nightly load.\n{ONE_ROW};\n")) == {"k v": b"x"}
+
+
+@on_each
+def test_a_name_keeps_its_dot(database):
+    database.execute("CREATE TABLE t (id INT, v INT); INSERT INTO t VALUES (1, 2);")
+    assert cells(load(database, 'SELECT id, v AS "a.b" FROM t')) == {"1 a.b": b"2"}
+
+
+@on_each
+@pytest.mark.parametrize("schema", ["note string", "id, n, at, note", "id, n smallint"])
+def test_a_schema_leaves_the_other_columns_their_own_types(database, schema):
+    database.execute(
+        "CREATE TABLE t (id BIGINT, n SMALLINT, at TIMESTAMP, note TEXT);"
+        "INSERT INTO t VALUES (1, -2, '2023-11-14 22:13:20', 'x');"
+    )
+    options = ["--schema", schema, "--timestamp-field", "at", "--columns", ":key#b,d:n#b,-,-"]
+    [cell] = load(database, "SELECT * FROM t", *options).scan()
+    assert (cell.row, cell.value) == (struct.pack(">q", 1), struct.pack(">h", -2))
+    assert cell.timestamp == 1_700_000_000_000
+
+
+@on_each
+def test_a_key_part_may_hold_the_separator_if_the_others_are_numbers(database):
+    database.execute(
+        "CREATE TABLE t (site TEXT, id INT, v INT); INSERT INTO t VALUES ('north_yard', 1, 5);"
+    )
+    assert cells(load(database, "SELECT * FROM t", "--key", "site,id")) == {"north_yard_1 v": b"5"}
+
+
+@on_each
+def test_an_attribute_of_unknown_meaning_is_refused_by_name(database):
+    command = [
+        "build",
+        "-o",
+        OUT,
+        "--query",
+        ONE_ROW,
+        "--odbc",
+        f"{database.connection};Nonesuch=1",
+    ]
+    status = 1 if isinstance(database, Postgres) else 2
+    assert "nonesuch" in hbulk(*command, status=status).stderr
+
+
 @on_postgresql
-def test_a_second_result_is_not_dropped_silently(database):
-    assert "more than one result" in failure(database, f"{ONE_ROW}; {ONE_ROW}", status=2)
+def test_any_other_database_is_read_through_its_odbc_driver(database):
+    [driver] = Path("/usr/lib").glob("*/odbc/psqlodbcw.so")
+    Path("other.so").symlink_to(driver)
+    other = database.connection.replace("PostgreSQL Unicode", str(Path("other.so").absolute()))
+    query = """SELECT 1 AS id, 0.1::float8 + 0.2::float8 AS d, 1.2345678::float4 AS f, true AS b,
+        repeat('é', 70000) AS long, '\\x00ff'::bytea AS bytes, NULL::float8 AS absent,
+        '{fn}' || {fn UCASE('odbc')} AS escape"""
+    assert cells(build(OUT, "--odbc", f"{other};BoolsAsChar=0", "--query", query)) == {
+        "1 d": b"0.30000000000000004",
+        "1 f": b"1.2345678",
+        "1 b": b"true",
+        "1 long": "é".encode() * 70000,
+        "1 bytes": b"\0\xff",
+        "1 escape": b"{fn}ODBC",
+    }
 
 
-@on_sqlite
+@on_each
 def test_a_value_over_the_record_limit_names_memory(database):
-    query = "SELECT 1 AS id, HEX(ZEROBLOB(2000000)) AS v"
+    value = "HEX(ZEROBLOB(2000000))" if isinstance(database, Sqlite) else "REPEAT('x', 4000000)"
+    query = f"SELECT 1 AS id, {value} AS v"
     assert "--memory" in failure(database, query, "--memory", "32M")
 
 
-@on_sqlite
+@on_each
 def test_a_data_source_can_be_given_by_its_name(database, monkeypatch):
-    Path("odbc.ini").write_text(f"[shop]\nDriver=SQLite3\nDatabase={database.path}\n")
+    entries = database.connection.replace("Server=", "Servername = ").replace(";", "\n")
+    Path("odbc.ini").write_text(f"[shop]\nDescription = The shop\n{entries}\n")
     monkeypatch.setenv("ODBCINI", str(Path("odbc.ini").resolve()))
     assert cells(build(OUT, "--odbc", "shop", "--query", ONE_ROW)) == {"k v": b"x"}
 
@@ -279,21 +329,19 @@ def test_a_password_shows_in_no_message_or_file(reader, right):
     assert [path for path in files if PASSWORD.encode() in path.read_bytes()] == []
 
 
-# MariaDB's driver is absent here: as of 3.1 it holds the whole result, whatever it is told.
-@pytest.mark.parametrize(
-    ("database", "opening"),
-    [("sqlite", ""), ("postgresql", ""), ("postgresql", "-- The nightly load.\n")],
-    ids=["sqlite", "postgresql", "postgresql-after-a-comment"],
-    indirect=["database"],
-)
-def test_a_result_of_120_mb_is_streamed_within_the_memory_budget(database, opening):
-    query = f"{opening}SELECT n, '{'x' * 2000}' AS v FROM {numbers(60_000)}"
+@on_each
+@pytest.mark.parametrize(("rows", "size"), [(60_000, 2000), (240, 500_000)], ids=["many", "long"])
+def test_a_result_of_120_mb_is_streamed_within_the_memory_budget(database, rows, size):
+    value = (
+        f"HEX(ZEROBLOB({size // 2}))" if isinstance(database, Sqlite) else f"REPEAT('x', {size})"
+    )
+    query = f"SELECT n, {value} AS v FROM {numbers(rows)}"
     command = [PROGRAM, "build", "--odbc", database.connection, "--query", query, "-o", OUT]
     command += ["--memory", "32M", "--compression", "lz4", "--spill-compression", "lz4", "--json"]
     timed = ["time", "--format", "%M", "--output", "peak", *command]
     summary = json.loads(subprocess.run(timed, capture_output=True, check=True).stdout)
-    assert summary["records_written"] == 60_000
-    assert int(Path("peak").read_text()) < 64 << 10
+    assert summary["records_written"] == rows
+    assert int(Path("peak").read_text()) <= 1.25 * (32 << 10)
 
 
 @pytest.mark.parametrize(

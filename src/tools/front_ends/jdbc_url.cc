@@ -1,6 +1,7 @@
 #include "hbulk/tools/front_ends/jdbc_url.h"
 
 #include <array>
+#include <map>
 #include <regex>
 #include <set>
 
@@ -38,42 +39,80 @@ std::string PercentDecode(std::string_view text) {
   return decoded.ok() ? *decoded : std::string(text);
 }
 
-// For the databases whose drivers are known, a parameter must be one whose meaning is.
-Status AddParameter(const Product& product, const std::string& name, const std::string& value,
-                    JdbcUrl& url) {
-  const std::string key = ToLower(name);
-  const bool postgres = product.scheme == "postgresql";
+// By name in lower case.
+using JdbcParameters = std::map<std::string, std::string>;
+
+// Whether a parameter is true, or nothing if it is not given. A name alone is true.
+Result<std::optional<bool>> TakeJdbcSwitch(JdbcParameters& parameters, const std::string& name) {
+  const auto node = parameters.extract(ToLower(name));
+  if (node.empty()) return std::nullopt;
+  const std::string word = ToLower(node.mapped());
+  if (word.empty() || word == "true" || word == "yes" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "0") return false;
+  return UsageError("the JDBC parameter {} takes true or false", name);
+}
+
+// The older switches count only where there is no sslMode. useSSL=true verifies the server, as it
+// does in MariaDB's driver and in MySQL's up to version 5.1.
+Status SettleSslMode(const Product& product, JdbcParameters& parameters) {
+  std::string mode;
+  if (product.scheme == "postgresql") {
+    HB_ASSIGN(const std::optional<bool> ssl, TakeJdbcSwitch(parameters, "ssl"));
+    if (ssl == true) mode = "verify-full";
+  } else {
+    HB_ASSIGN(const std::optional<bool> uses, TakeJdbcSwitch(parameters, "useSSL"));
+    HB_ASSIGN(const std::optional<bool> needs, TakeJdbcSwitch(parameters, "requireSSL"));
+    HB_ASSIGN(const std::optional<bool> verifies,
+              TakeJdbcSwitch(parameters, "verifyServerCertificate"));
+    HB_ASSIGN(const std::optional<bool> trusts,
+              TakeJdbcSwitch(parameters, "trustServerCertificate"));
+    if (verifies.value_or(uses == true && trusts != true) && uses != false) {
+      mode = "VERIFY_IDENTITY";
+    } else if (uses == true || needs == true) {
+      mode = "REQUIRED";
+    } else if (uses == false) {
+      mode = "DISABLED";
+    }
+  }
+  if (!mode.empty()) parameters.emplace("sslmode", mode);
+  return {};
+}
+
+// For the databases that hbulk knows, a parameter must be one whose meaning it knows.
+Status AddKnownParameters(const Product& product, JdbcParameters parameters, JdbcUrl& url) {
+  HB_TRY(SettleSslMode(product, parameters));
   const std::set<std::string_view> tuning = {
       "useunicode",      "characterencoding",       "autoreconnect",    "connecttimeout",
       "sockettimeout",   "usecursorfetch",          "defaultfetchsize", "defaultrowfetchsize",
       "applicationname", "allowpublickeyretrieval", "tcpkeepalive",     "donttrackopenresources",
       "usecompression",  "rewritebatchedstatements"};
-  // What the ODBC drivers do anyway.
-  const std::set<std::string_view> usual = {"servertimezone=utc", "servertimezone=gmt",
-                                            "verifyservercertificate=false", "sslmode=preferred"};
-  if (usual.contains(key + "=" + ToLower(value))) return {};
-  if (key == "user") {
-    url.user = value;
-  } else if (key == "password") {
-    url.password = value;
-  } else if (product.driver.empty()) {
-    url.connection += OdbcAttribute(key == "databasename" ? "Database" : name, value);
-  } else if (key == "tinyint1isbit") {
-    url.has_tiny_booleans = SameName(value, "true");
-  } else if (key == "zerodatetimebehavior" && ToLower(value).starts_with("convert")) {
-    url.nulls_bad_dates = true;
-  } else if (key == "currentschema") {
-    url.schema = value;
-  } else if (key == "ssl" || key == "usessl" || key == "requiressl" || key == "sslmode") {
-    if (ToLower(value).starts_with("disable") || SameName(value, "false")) return {};
-    if (postgres)
-      url.connection += OdbcAttribute("SSLmode", key == "sslmode" ? value : "verify-full");
-    if (!postgres)
-      url.connection +=
-          ToLower(value).starts_with("verify") ? "FORCETLS=1;SSLVERIFY=1;" : "FORCETLS=1;";
-  } else if (!tuning.contains(key)) {
-    return Lacks("the JDBC parameter " + Quote(name),
-                 "leave it out, or give --connect an ODBC connection string");
+  const std::map<std::string_view, std::string_view> attributes =
+      product.scheme == "postgresql"
+          ? decltype(attributes){{"sslmode", "SSLmode"},
+                                 {"sslrootcert", "sslrootcert"},
+                                 {"sslcert", "sslcert"},
+                                 {"sslkey", "sslkey"},
+                                 {"options", "options"}}
+          : decltype(attributes){{"sslmode", "SSLMODE"},
+                                 {"serversslcert", "SSLCA"},
+                                 {"tinyint1isbit", "TinyInt1isBit"},
+                                 {"yearisdatetype", "YearIsDateType"},
+                                 {"zerodatetimebehavior", "ZeroDateTimeBehavior"},
+                                 {"ignorewarnings", "IgnoreWarnings"}};
+  for (const auto& [key, value] : parameters) {
+    // With that zone, as without any, a JVM in UTC shows times as the server sends them.
+    const bool is_usual =
+        key == "servertimezone" && (SameName(value, "UTC") || SameName(value, "GMT"));
+    if (key == "currentschema") {
+      url.schema = value;
+    } else if (attributes.contains(key)) {
+      url.connection += OdbcAttribute(attributes.at(key), value);
+    } else if (!tuning.contains(key) && !is_usual) {
+      return Lacks("the JDBC parameter " + Quote(key),
+                   key.starts_with("trust")
+                       ? "give the authority's certificate in a PEM file, with serverSslCert=FILE"
+                       : "leave it out, or give --connect an ODBC connection string");
+    }
   }
   return {};
 }
@@ -103,7 +142,7 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
         Quote(scheme));
   }
   url.quote = product.quote;
-  url.has_tiny_booleans = scheme == "mysql" || scheme == "mariadb";
+  url.scheme = scheme;
   url.connection = OdbcAttribute("Driver", driver.empty() ? product.driver : driver);
   if (scheme == "sqlite") {
     url.connection += OdbcAttribute("Database", rest);
@@ -127,9 +166,7 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
       (parts[4].length() > 0 && !parts[4].str().contains('='))) {
     return UsageError("--connect is not like jdbc:{}://HOST:PORT/DATABASE, with no spaces", scheme);
   }
-  // To MySQL's library, that name means a socket file, whatever the port.
-  const std::string host =
-      product.quote == '`' && parts[1] == "localhost" ? "127.0.0.1" : parts[1].str();
+  const std::string host = parts[1];
   const bool port_in_host = scheme == "sqlserver" && parts[2].matched;
   url.connection +=
       OdbcAttribute(product.host_key, host + (port_in_host ? "," + parts[2].str() : ""));
@@ -138,13 +175,26 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
     url.connection += OdbcAttribute("Database", PercentDecode(parts[3].str()));
   const std::string parameters = parts[4];
   const char separator = rest.contains('?') ? '&' : scheme == "teradata" ? ',' : ';';
+  JdbcParameters known;
   for (const std::string_view parameter : Split(parameters, separator)) {
-    const size_t equals = parameter.find('=');
-    if (equals == std::string_view::npos) continue;
-    const std::string_view value = parameter.substr(equals + 1);
-    HB_TRY(AddParameter(product, std::string(parameter.substr(0, equals)),
-                        separator == '&' ? PercentDecode(value) : std::string(value), url));
+    if (parameter.empty()) continue;
+    const std::string_view name = parameter.substr(0, parameter.find('='));
+    std::string value(parameter.substr(std::min(name.size() + 1, parameter.size())));
+    if (separator == '&') value = PercentDecode(value);
+    if (SameName(name, "user")) {
+      url.user = value;
+    } else if (SameName(name, "password")) {
+      url.password = value;
+    } else if (product.driver.empty()) {
+      url.connection += OdbcAttribute(SameName(name, "databaseName") ? "Database" : name, value);
+    } else if (name.size() < parameter.size() || ToLower(name).contains("ssl")) {
+      known[ToLower(name)] = value;
+    } else {
+      // It could be a part of a password, so it is not shown.
+      return UsageError("a parameter in --connect has no value; write each as NAME=VALUE");
+    }
   }
+  HB_TRY(AddKnownParameters(product, std::move(known), url));
   return url;
 }
 

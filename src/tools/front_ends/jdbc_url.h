@@ -15,13 +15,12 @@ struct JdbcUrl {
 
   std::string QuoteName(std::string_view name) const;
 
+  std::string scheme;      // Such as "mysql". Empty for a connection string.
   std::string connection;  // Ends in ';'.
   std::optional<std::string> user;
   std::optional<std::string> password;
   std::string schema;
   char quote = '"';
-  bool has_tiny_booleans = false;  // JDBC takes TINYINT(1) for a boolean, and ODBC cannot tell it.
-  bool nulls_bad_dates = false;
 };
 
 }  // namespace hbulk

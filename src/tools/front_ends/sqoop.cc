@@ -1,10 +1,9 @@
 #include <array>
-#include <set>
 
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/local_file.h"
 #include "hbulk/input/connection_string.h"
-#include "hbulk/input/odbc.h"
+#include "hbulk/input/databases/database.h"
 #include "hbulk/tools/commands.h"
 #include "hbulk/tools/front_ends/front_end.h"
 #include "hbulk/tools/front_ends/jdbc_url.h"
@@ -26,6 +25,9 @@ constexpr auto kSqoopOptions = std::to_array<ToolOption>({
     {"--where", true},
     {"--query -e", true},
     {"--split-by", true},
+    {"--boundary-query", true},
+    {"--driver", true},
+    {"--connection-manager", true},
     {"--hbase-table", true},
     {"--column-family", true},
     {"--hbase-row-key", true},
@@ -35,7 +37,7 @@ constexpr auto kSqoopOptions = std::to_array<ToolOption>({
     {"--check-column --last-value", true},
     {"--map-column-java", true},
     // These tune the old engine, or shape text that never reaches HBase.
-    {"-m --num-mappers --fetch-size --boundary-query --split-limit --driver --connection-manager "
+    {"-m --num-mappers --fetch-size --split-limit "
      "--outdir --bindir --class-name --package-name --target-dir --warehouse-dir "
      "--temporary-rootdir --mapreduce-job-name --hadoop-mapred-home --hadoop-home "
      "--compression-codec --inline-lob-limit --null-string --null-non-string "
@@ -52,12 +54,7 @@ Result<std::vector<std::string>> ExpandOptionsFiles(std::span<const std::string>
   std::vector<std::string> expanded;
   for (size_t i = 0; i < words.size(); ++i) {
     if (words[i] != "--options-file" || i + 1 == words.size()) {
-      const bool is_count = words[i].starts_with("-m") && ParseInteger<int>(words[i].substr(2));
-      const bool lacks_a_dash =
-          words[i].size() > 2 && std::ranges::any_of(kSqoopOptions, [&](const ToolOption& option) {
-            return std::ranges::contains(Split(option.names, ' '), "-" + words[i]);
-          });
-      if (!is_count) expanded.push_back(lacks_a_dash ? "-" + words[i] : words[i]);
+      expanded.push_back(words[i]);
       continue;
     }
     HB_ASSIGN(const std::string text, ReadSmallFile(LocalFiles(), words[++i], kMiB));
@@ -74,6 +71,41 @@ Result<std::vector<std::string>> ExpandOptionsFiles(std::span<const std::string>
     }
   }
   return expanded;
+}
+
+// Sqoop's parser takes any option with one dash or two, and a short one joined to its value, as in
+// `--m 1`, `-table t` and `-m1`. This spells each as kSqoopOptions does.
+std::vector<std::string> RespellOptions(std::span<const std::string> words) {
+  const auto find = [](std::string_view word) -> ToolOption {
+    word.remove_prefix(word.starts_with("--") ? 2 : 1);
+    for (const ToolOption& option : kSqoopOptions) {
+      for (const std::string_view name : Split(option.names, ' ')) {
+        if (!word.empty() && name.substr(name.starts_with("--") ? 2 : 1) == word)
+          return {name, option.takes_value};
+      }
+    }
+    return {};
+  };
+  std::vector<std::string> respelt;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    const size_t equals = word.find('=');
+    const ToolOption option = word.starts_with('-') ? find(word.substr(0, equals)) : ToolOption();
+    if (!option.names.empty() && (option.takes_value || equals == std::string::npos)) {
+      respelt.emplace_back(option.names);
+      if (equals != std::string::npos) {
+        respelt.push_back(word.substr(equals + 1));
+      } else if (option.takes_value && i + 1 < words.size()) {
+        respelt.push_back(words[++i]);
+      }
+    } else if ((word.starts_with("-m") && ParseInteger<int>(word.substr(2))) ||
+               (word.starts_with("-e") && word.contains(' '))) {
+      respelt.insert(respelt.end(), {word.substr(0, 2), word.substr(2)});
+    } else {
+      respelt.push_back(word);
+    }
+  }
+  return respelt;
 }
 
 class SqoopImport {
@@ -95,6 +127,14 @@ class SqoopImport {
     HB_ASSIGN(url_, JdbcUrl::Parse(Get("--connect"), Get("--odbc-driver")));
     if (translation_.Last("--username")) url_.user = Get("--username");
     if (url_.user) url_.connection += OdbcAttribute("UID", *url_.user);
+    // Only Sqoop's manager for MySQL reads a YEAR as a number, and --driver alone turns it off.
+    const bool is_generic = translation_.Last("--connection-manager")
+                                ? !Get("--connection-manager").contains("MySQLManager")
+                                : url_.scheme != "mysql" || translation_.Last("--driver");
+    if ((url_.scheme == "mysql" || url_.scheme == "mariadb") && is_generic &&
+        !ParseAttributes(url_.connection).contains("yearisdatetype")) {
+      url_.connection += OdbcAttribute("YearIsDateType", "true");
+    }
     HB_TRY(SetPassword());
     HB_ASSIGN(const std::string query, Query());
     HB_ASSIGN(const std::string key, RowKey());
@@ -115,7 +155,6 @@ class SqoopImport {
     if (nulls != "ignore" && nulls != "delete")
       return UsageError("--hbase-null-incremental-mode is ignore or delete");
     if (nulls == "delete") command_.Set("--null-deletes");
-    if (url_.nulls_bad_dates) command_.Set("--lenient");
     command_.Set("--like", "sqoop");
     command_.Set("--duplicates", "last");
     translation_.Add(command_);
@@ -153,8 +192,12 @@ class SqoopImport {
       if (!url_.schema.empty())
         return Lacks("currentSchema with --query", "write SCHEMA.TABLE in the query");
       constexpr std::string_view kSlot = "$CONDITIONS";
-      for (size_t at = 0; (at = query.find(kSlot)) != std::string::npos;)
-        query.replace(at, kSlot.size(), "(1 = 1)");
+      if (translation_.Last("--boundary-query") && !query.contains(kSlot))
+        return UsageError("--boundary-query needs $CONDITIONS in the WHERE of --query");
+      HB_ASSIGN(const std::string bounds, Bounds());
+      const std::string condition = bounds.empty() ? "(1 = 1)" : bounds;
+      for (size_t at = 0; (at = query.find(kSlot, at)) != std::string::npos; at += condition.size())
+        query.replace(at, kSlot.size(), condition);
       return query;
     }
     table_ = Get("--table");
@@ -165,47 +208,63 @@ class SqoopImport {
     }
     const std::string table =
         (url_.schema.empty() ? "" : url_.QuoteName(url_.schema) + ".") + url_.QuoteName(table_);
-    HB_ASSIGN(const std::string columns, ColumnList(table));
-    return StrFormat("SELECT {} FROM {}{}", columns, table,
-                     Get("--where").empty() ? "" : " WHERE " + Get("--where"));
-  }
-
-  Result<std::string> ColumnList(const std::string& table) const {
-    std::vector<std::string> names;
-    std::set<std::string> booleans;
-    // --explain also serves where the database cannot be reached.
-    if (const Status status =
-            url_.has_tiny_booleans ? DescribeMySqlTable(table, names, booleans) : Status();
-        !translation_.explains()) {
-      HB_TRY(status);
-    }
+    std::vector<std::string> columns;
     if (const std::string list = Get("--columns"); !list.empty()) {
-      names.clear();
-      for (const std::string_view name : Split(list, ',')) names.emplace_back(Trim(name));
-    } else if (booleans.empty()) {
-      return "*";
+      for (const std::string_view name : Split(list, ','))
+        columns.push_back(url_.QuoteName(Trim(name)));
     }
-    for (std::string& name : names) {
-      name = booleans.contains(ToLower(name))
-                 ? StrFormat("ELT(1 + ({0} <> 0), 'false', 'true') AS {0}", url_.QuoteName(name))
-                 : url_.QuoteName(name);
-    }
-    return Join(names, ", ");
+    HB_ASSIGN(std::string condition, Bounds());
+    if (const std::string where = Get("--where"); !where.empty())
+      condition = condition.empty() ? where : StrFormat("{} AND ({})", condition, where);
+    return StrFormat("SELECT {} FROM {}{}{}", columns.empty() ? "*" : Join(columns, ", "), table,
+                     condition.empty() ? "" : " WHERE ", condition);
   }
 
-  Status DescribeMySqlTable(const std::string& table, std::vector<std::string>& names,
-                            std::set<std::string>& booleans) const {
-    HB_ASSIGN(const std::unique_ptr<OdbcQuery> database, OdbcQuery::Connect({url_.connection}));
-    HB_TRY(database->Run("SHOW COLUMNS FROM " + table).status());
-    for (;;) {
-      Buffer values;
-      Array<uint32_t> sizes;
-      HB_ASSIGN(const bool more, database->Fetch(kMiB, values, sizes));
-      if (!more || sizes.size() < 2) return {};
-      names.emplace_back(values.view().substr(0, sizes[0]));
-      if (values.view().substr(names.back().size()).starts_with("tinyint(1)"))
-        booleans.insert(ToLower(names.back()));
+  Result<std::unique_ptr<Database>> Connect() const {
+    return Database::Connect({url_.connection}, {.like_jdbc = true, .in_utc = false});
+  }
+
+  Result<std::vector<std::string>> PrimaryKey() const {
+    HB_ASSIGN(const std::unique_ptr<Database> database, Connect());
+    return database->PrimaryKey(url_.schema, table_);
+  }
+
+  Result<std::string> SplitColumn() const {
+    const std::string given = Get("--split-by");
+    if (!given.empty()) return table_.empty() ? given : url_.QuoteName(given);
+    if (!table_.empty()) {
+      HB_ASSIGN(const std::vector<std::string> key, PrimaryKey());
+      if (key.size() == 1) return url_.QuoteName(key[0]);
     }
+    return UsageError("name the column that --boundary-query limits with --split-by");
+  }
+
+  // Sqoop reads only the rows between the two values of --boundary-query. Returns the condition
+  // that selects them, which is empty if there is no such query.
+  Result<std::string> Bounds() const {
+    if (!translation_.Last("--boundary-query")) return "";
+    HB_ASSIGN(const std::string column, SplitColumn());
+    HB_ASSIGN(const std::unique_ptr<Database> database, Connect());
+    HB_ASSIGN(const Database::Rows row,
+              database->Read(Get("--boundary-query"), 1).Within("--boundary-query"));
+    if (row.values.size() < 2)
+      return UsageError("--boundary-query must give a row with the lowest and the highest value");
+    if (!row.values[0] && !row.values[1]) return StrFormat("({} IS NULL)", column);
+    std::array<std::string, 2> bounds;
+    for (size_t i = 0; i < bounds.size(); ++i) {
+      const std::string value = row.values[i].value_or("");
+      const Type::Kind kind = row.columns[i].kind;
+      if (!row.values[i] || value.contains('\\') || kind == Type::Kind::kBinary) {
+        return Lacks("a boundary that is null, is binary or holds a backslash",
+                     "choose the rows with --where");
+      }
+      const bool is_number = kind >= Type::Kind::kBoolean && kind <= Type::Kind::kDecimal &&
+                             (value == "true" || value == "false" ||
+                              value.find_first_not_of("0123456789+-.eE") == std::string::npos);
+      for (const char c : value) bounds[i].append(c == '\'' ? 2 : 1, c);
+      if (!is_number) bounds[i] = "'" + bounds[i] + "'";
+    }
+    return StrFormat("({0} >= {1} AND {0} <= {2})", column, bounds[0], bounds[1]);
   }
 
   Result<std::string> RowKey() const {
@@ -214,8 +273,7 @@ class SqoopImport {
     }
     if (table_.empty())
       return UsageError("name the query's column for the row key with --hbase-row-key");
-    HB_ASSIGN(const std::unique_ptr<OdbcQuery> database, OdbcQuery::Connect({url_.connection}));
-    HB_ASSIGN(const std::vector<std::string> key, database->PrimaryKey(url_.schema, table_));
+    HB_ASSIGN(const std::vector<std::string> key, PrimaryKey());
     if (!key.empty()) return Join(key, ",");
     return UsageError(
         "{} has no primary key, or does not exist; name the row key with --hbase-row-key",
@@ -232,20 +290,21 @@ class SqoopCommand final : public FrontEnd {
  public:
   Help help() const override {
     return {
-        "sqoop", "Run a Sqoop import into HBase, through ODBC",
+        "sqoop", "Run a Sqoop import into HBase",
         R"(  hbulk sqoop import --connect jdbc:postgresql://db/shop --username me -P --table orders \
       --hbase-table orders --column-family d --hbase-create-table
   hbulk sqoop import --connect jdbc:netezza://nz:5480/sales --odbc-driver NetezzaSQL \
       --options-file orders.options
 It takes --connect, --username, -P, --password-file, --odbc-driver, --table, --schema, --columns,
---where, --query, --split-by, --hbase-table, --column-family, --hbase-row-key, --hbase-create-table,
---hbase-null-incremental-mode and --options-file, and passes over those that only tune Sqoop.)"};
+--where, --query, --split-by, --boundary-query, --hbase-table, --column-family, --hbase-row-key,
+--hbase-create-table, --hbase-null-incremental-mode and --options-file, and passes over those that
+only tune Sqoop.)"};
   }
 
  private:
   Status Translate(std::span<const std::string> words, Translation& translation) const override {
     HB_ASSIGN(const std::vector<std::string> expanded, ExpandOptionsFiles(words));
-    HB_TRY(translation.Read(expanded, kSqoopOptions));
+    HB_TRY(translation.Read(RespellOptions(expanded), kSqoopOptions));
     const std::vector<std::string>& operands = translation.operands();
     if (operands.empty() || operands[0] != "import") {
       return Lacks("any of Sqoop's tools but import", "write `hbulk sqoop import ...`");

@@ -1,16 +1,12 @@
-#include "hbulk/input/odbc.h"
-
 #include <sql.h>
 #include <sqlext.h>
 
 #include <array>
 #include <cstdlib>
-#include <map>
 
-#include "hbulk/base/format.h"
 #include "hbulk/base/shared_library.h"
 #include "hbulk/base/text.h"
-#include "hbulk/input/connection_string.h"
+#include "hbulk/input/databases/clients.h"
 
 namespace hbulk {
 namespace {
@@ -38,29 +34,12 @@ struct LibOdbc : SharedLibrary {
   HB_IMPORT(SQLMoreResults);
 };
 
-// Left to themselves, drivers hold the whole result in memory, make a database of a mistyped name,
-// or misreport types. Each ignores the others' keys.
-constexpr auto kDriverDefaults = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"UseDeclareFetch", "1"},
-    {"Fetch", "1000"},
-    {"BoolsAsChar", "0"},  // PostgreSQL
-    {"StepAPI", "1"},
-    {"NoCreat", "1"},
-    {"BigInt", "1"},  // SQLite
-    {"NO_CACHE", "1"},
-    {"FORWARDONLY", "1"},
-    {"STREAMRS", "1"},  // MySQL and MariaDB
-});
-
-// Drivers stream a result only if the query starts with a word that they know.
-std::string_view WithoutLeadingComments(std::string_view query) {
-  for (;;) {
-    query = Trim(query);
-    const bool is_block = query.starts_with("/* ") || query.starts_with("/*\n");
-    const size_t end = query.find(is_block ? "*/" : "\n");
-    if ((!is_block && !query.starts_with("--")) || end == std::string_view::npos) return query;
-    query.remove_prefix(end + (is_block ? 2 : 1));
-  }
+// Left to themselves, the clients of Oracle and Db2 turn letters outside ASCII into question marks.
+void AskClientsForUtf8() {
+  const char* given = std::getenv("NLS_LANG");
+  const std::string language = given == nullptr ? "" : given;
+  setenv("NLS_LANG", (language.substr(0, language.find('.')) + ".AL32UTF8").c_str(), 1);
+  setenv("DB2CODEPAGE", "1208", 1);
 }
 
 // ODBC never writes to these, though its prototypes allow it.
@@ -70,23 +49,19 @@ SQLCHAR* OdbcText(const std::string& text) {
 
 SQLPOINTER OdbcNumber(uintptr_t number) { return std::bit_cast<SQLPOINTER>(number); }
 
-Type TypeOf(SQLSMALLINT code, SQLULEN digits, SQLSMALLINT scale, bool is_unsigned) {
+Type TypeOfOdbc(SQLSMALLINT code, SQLULEN digits, SQLSMALLINT scale, bool is_unsigned) {
   using Kind = Type::Kind;
-  const auto integer = [&](uint32_t size) {
-    if (is_unsigned && size == 8) return Type{Kind::kDecimal, 20};
-    return Type{Kind::kInteger, is_unsigned ? 2 * size : size};
-  };
   switch (code) {
     case SQL_BIT:
       return {Kind::kBoolean};
     case SQL_TINYINT:
-      return integer(1);
+      return IntegerType(1, is_unsigned);
     case SQL_SMALLINT:
-      return integer(2);
+      return IntegerType(2, is_unsigned);
     case SQL_INTEGER:
-      return integer(4);
+      return IntegerType(4, is_unsigned);
     case SQL_BIGINT:
-      return integer(8);
+      return IntegerType(8, is_unsigned);
     case SQL_REAL:
       return {Kind::kFloat, 4};
     case SQL_FLOAT:
@@ -94,8 +69,7 @@ Type TypeOf(SQLSMALLINT code, SQLULEN digits, SQLSMALLINT scale, bool is_unsigne
       return {Kind::kFloat, 8};
     case SQL_NUMERIC:
     case SQL_DECIMAL:
-      return {Kind::kDecimal, static_cast<uint32_t>(std::clamp<SQLULEN>(digits, 1, 38)),
-              static_cast<uint32_t>(std::clamp<int>(scale, 0, 38))};
+      return DecimalType(static_cast<int64_t>(digits), scale);
     case SQL_TYPE_DATE:
       return {Kind::kDate};
     case SQL_TYPE_TIMESTAMP:
@@ -109,13 +83,12 @@ Type TypeOf(SQLSMALLINT code, SQLULEN digits, SQLSMALLINT scale, bool is_unsigne
   }
 }
 
-class UnixOdbcQuery final : public OdbcQuery {
+class OdbcDatabase final : public Database {
  public:
-  explicit UnixOdbcQuery(const LibOdbc& odbc) : odbc_(odbc) {}
-  UnixOdbcQuery(const UnixOdbcQuery&) = delete;
-  UnixOdbcQuery& operator=(const UnixOdbcQuery&) = delete;
+  OdbcDatabase(const LibOdbc& odbc, const Reading& reading)
+      : odbc_(odbc), max_size_(reading.max_row_size) {}
 
-  ~UnixOdbcQuery() override {
+  ~OdbcDatabase() override {
     odbc_.SQLFreeHandle(SQL_HANDLE_STMT, statement_);
     odbc_.SQLEndTran(SQL_HANDLE_DBC, connection_, SQL_ROLLBACK);
     odbc_.SQLDisconnect(connection_);
@@ -123,51 +96,29 @@ class UnixOdbcQuery final : public OdbcQuery {
     odbc_.SQLFreeHandle(SQL_HANDLE_ENV, environment_);
   }
 
-  Status Open(const SqlOptions& options) {
+  Status Open(const std::string& text) {
+    AskClientsForUtf8();
     odbc_.SQLAllocHandle(SQL_HANDLE_ENV, nullptr, &environment_);
     odbc_.SQLSetEnvAttr(environment_, SQL_ATTR_ODBC_VERSION, OdbcNumber(SQL_OV_ODBC3), 0);
     odbc_.SQLAllocHandle(SQL_HANDLE_DBC, environment_, &connection_);
-    const std::string text = Complete(options);
-    HB_TRY(Dial(text));
-    const std::string product = Info(SQL_DBMS_NAME);
-    const bool is_mysql = product == "MariaDB" || product == "MySQL";
-    // In their default charset some characters turn into question marks, and to other drivers the
-    // key means something else.
-    if (is_mysql && !ParseAttributes(text).contains("charset")) {
-      odbc_.SQLDisconnect(connection_);
-      HB_TRY(Dial(text + "CHARSET=utf8mb4;"));
-    }
-    // Within a transaction, SQLite's driver holds the whole result.
-    if (product != "SQLite") {
-      odbc_.SQLSetConnectAttr(connection_, SQL_ATTR_AUTOCOMMIT, OdbcNumber(SQL_AUTOCOMMIT_OFF), 0);
-    }
-    HB_TRY(Check(odbc_.SQLAllocHandle(SQL_HANDLE_STMT, connection_, &statement_),
-                 "cannot start a query"));
-    // ODBC's timestamps have no zone, so they must all be in one that is known.
-    const std::string setting = product == "SQLite"       ? "PRAGMA query_only = 1"
-                                : product == "PostgreSQL" ? "SET TIME ZONE 'UTC'"
-                                : is_mysql                ? "SET time_zone = '+00:00'"
-                                                          : "";
-    if (!setting.empty()) HB_TRY(Execute(setting));
-    odbc_.SQLFreeStmt(statement_, SQL_CLOSE);
-    return {};
+    HB_TRY(Check(odbc_.SQLDriverConnect(connection_, nullptr, OdbcText(text), SQL_NTS, nullptr, 0,
+                                        nullptr, SQL_DRIVER_NOPROMPT),
+                 "cannot connect to the database"));
+    odbc_.SQLSetConnectAttr(connection_, SQL_ATTR_AUTOCOMMIT, OdbcNumber(SQL_AUTOCOMMIT_OFF), 0);
+    return Check(odbc_.SQLAllocHandle(SQL_HANDLE_STMT, connection_, &statement_),
+                 "cannot start a query");
   }
 
   Result<std::vector<std::string>> PrimaryKey(const std::string& schema,
                                               const std::string& table) override {
-    // SQLite's driver lists them in the table's order.
-    const bool sqlite = Info(SQL_DBMS_NAME) == "SQLite";
-    HB_TRY(sqlite ? Execute(StrFormat("SELECT 1, 2, 3, name FROM pragma_table_info(CAST(x'{}' "
-                                      "AS TEXT)) WHERE pk > 0 ORDER BY pk",
-                                      Hex(table)))
-                  : Check(odbc_.SQLPrimaryKeys(
-                              statement_, nullptr, 0, schema.empty() ? nullptr : OdbcText(schema),
-                              schema.empty() ? 0 : SQL_NTS, OdbcText(table), SQL_NTS),
-                          "cannot look up the primary key"));
+    HB_TRY(Check(
+        odbc_.SQLPrimaryKeys(statement_, nullptr, 0, schema.empty() ? nullptr : OdbcText(schema),
+                             schema.empty() ? 0 : SQL_NTS, OdbcText(table), SQL_NTS),
+        "cannot look up the primary key"));
     constexpr SQLUSMALLINT kColumnName = 4;
     std::vector<std::string> names;
     for (Buffer name; SQL_SUCCEEDED(odbc_.SQLFetch(statement_)); name.Clear()) {
-      HB_TRY(GetData(kColumnName, SQL_C_CHAR, kKiB, name).status());
+      HB_TRY(GetData(kColumnName, SQL_C_CHAR, name).status());
       names.emplace_back(name.view());
     }
     odbc_.SQLFreeStmt(statement_, SQL_CLOSE);
@@ -175,10 +126,11 @@ class UnixOdbcQuery final : public OdbcQuery {
   }
 
   Result<std::vector<Type>> Run(const std::string& query) override {
-    HB_TRY(Execute(std::string(WithoutLeadingComments(query))));
+    const SQLRETURN code = odbc_.SQLExecDirect(statement_, OdbcText(query), SQL_NTS);
+    if (code != SQL_NO_DATA) HB_TRY(Check(code, "the query failed"));
     SQLSMALLINT count = 0;
     odbc_.SQLNumResultCols(statement_, &count);
-    if (count <= 0) return UsageError("--query returns no columns; give a SELECT");
+    if (count <= 0) return NoColumnsError();
     // Binding saves a call for each value, but a long one must then be fetched again.
     SQLUINTEGER abilities = 0;
     odbc_.SQLGetInfo(connection_, SQL_GETDATA_EXTENSIONS, &abilities, sizeof(abilities), nullptr);
@@ -189,14 +141,14 @@ class UnixOdbcQuery final : public OdbcQuery {
       column.number = types.size() + 1;
       HB_ASSIGN(types.emplace_back(), Describe(column));
       if (!bound_) continue;
-      HB_TRY(Check(odbc_.SQLBindCol(statement_, column.number, column.c_type(), column.bytes.data(),
+      HB_TRY(Check(odbc_.SQLBindCol(statement_, column.number, column.c_type, column.bytes.data(),
                                     kBoundSize, &column.size),
                    "cannot read the result"));
     }
     return types;
   }
 
-  Result<bool> Fetch(size_t max_size, Buffer& values, Array<uint32_t>& sizes) override {
+  Result<bool> Fetch(Buffer& values, Array<uint32_t>& sizes) override {
     const SQLRETURN fetched = odbc_.SQLFetch(statement_);
     if (fetched == SQL_NO_DATA) {
       if (!SQL_SUCCEEDED(odbc_.SQLMoreResults(statement_))) return false;
@@ -210,15 +162,9 @@ class UnixOdbcQuery final : public OdbcQuery {
         values.SetEnd(PutPadded(values.Room(column.size),
                                 {column.bytes.data(), static_cast<size_t>(column.size)}));
       } else if (present) {
-        HB_ASSIGN(present, GetData(column.number, column.c_type(), max_size, values));
+        HB_ASSIGN(present, GetData(column.number, column.c_type, values));
       }
-      if (column.kind == Type::Kind::kBoolean && values.size() == start + 1 &&
-          ((values[start] | 1) == '1' || (values[start] | 1) == 1)) {
-        const bool value = (values[start] & 1) != 0;
-        values.Resize(start);
-        values.Append(value ? "true" : "false");
-      }
-      if (column.is_uuid) std::ranges::copy(ToLower(values.view().substr(start)), &values[start]);
+      if (present) Rewrite(column, start, values);
       sizes.Push(present ? values.size() - start : kNull);
     }
     return true;
@@ -228,50 +174,34 @@ class UnixOdbcQuery final : public OdbcQuery {
   static constexpr SQLLEN kBoundSize = 1024;
 
   struct Column {
-    SQLSMALLINT c_type() const { return kind == Type::Kind::kBinary ? SQL_C_BINARY : SQL_C_CHAR; }
-
     SQLUSMALLINT number = 0;
+    SQLSMALLINT c_type = SQL_C_CHAR;
     Type::Kind kind{};
     bool is_uuid = false;  // Which drivers put in capitals, as nothing else does.
     SQLLEN size = 0;
     std::array<char, kBoundSize + kPadding> bytes{};
   };
 
-  // The whole connection string. Notes the passwords in it.
-  std::string Complete(const SqlOptions& options) {
-    std::string text = options.connection;
-    if (!text.contains('=')) text = OdbcAttribute("DSN", text);
-    if (!text.ends_with(';')) text += ';';
-    const std::map<std::string, std::string> given = ParseAttributes(text);
-    for (const auto& [key, value] : kDriverDefaults) {
-      if (!given.contains(ToLower(key))) text += OdbcAttribute(key, value);
+  // Turns what the driver gave, which is in `values` from `start` on, into the value's text.
+  static void Rewrite(const Column& column, size_t start, Buffer& values) {
+    const std::string_view given = values.view().substr(start);
+    if (column.is_uuid) {
+      std::ranges::copy(ToLower(given), &values[start]);
+    } else if (column.kind == Type::Kind::kBoolean && (given == "0" || given == "1")) {
+      const std::string_view text = given == "1" ? "true" : "false";
+      values.Resize(start);
+      values.Append(text);
+    } else if (column.c_type == SQL_C_FLOAT) {
+      AppendExactly(Load<float>(values.Resize(start) + start), "", values);
+    } else if (column.c_type == SQL_C_DOUBLE) {
+      AppendExactly(Load<double>(values.Resize(start) + start), "", values);
     }
-    for (const auto& [key, value] : given) {
-      if (IsPasswordKey(key)) secrets_.push_back(value);
-    }
-    const char* inherited = secrets_.empty() ? std::getenv("HBULK_ODBC_PASSWORD") : nullptr;
-    if (options.password || inherited != nullptr) {
-      text += OdbcAttribute(
-          "PWD", secrets_.emplace_back(options.password ? *options.password : inherited));
-    }
-    return text;
-  }
-
-  Status Dial(const std::string& text) {
-    return Check(odbc_.SQLDriverConnect(connection_, nullptr, OdbcText(text), SQL_NTS, nullptr, 0,
-                                        nullptr, SQL_DRIVER_NOPROMPT),
-                 "cannot connect to the database");
   }
 
   std::string Info(SQLUSMALLINT what) const {
     std::array<char, 128> text{};
     odbc_.SQLGetInfo(connection_, what, text.data(), text.size() - 1, nullptr);
     return text.data();
-  }
-
-  Status Execute(const std::string& query) {
-    const SQLRETURN code = odbc_.SQLExecDirect(statement_, OdbcText(query), SQL_NTS);
-    return code == SQL_NO_DATA ? Status() : Check(code, "the query failed");
   }
 
   Result<Type> Describe(Column& column) const {
@@ -285,19 +215,22 @@ class UnixOdbcQuery final : public OdbcQuery {
                                       &code, &digits, &scale, nullptr),
                  "cannot read the result"));
     odbc_.SQLColAttribute(statement_, number, SQL_DESC_UNSIGNED, nullptr, 0, nullptr, &is_unsigned);
-    Type type = TypeOf(code, digits, scale, is_unsigned == SQL_TRUE);
+    Type type = TypeOfOdbc(code, digits, scale, is_unsigned == SQL_TRUE);
     type.name = reinterpret_cast<const char*>(name.data());
     column.kind = type.kind;
+    if (type.kind == Type::Kind::kBinary) column.c_type = SQL_C_BINARY;
+    // A driver's text for a float may lack digits. Oracle's floats, though, are long decimals.
+    if (type.kind == Type::Kind::kFloat && Info(SQL_DBMS_NAME) != "Oracle")
+      column.c_type = type.size == 4 ? SQL_C_FLOAT : SQL_C_DOUBLE;
     column.is_uuid = code == SQL_GUID;
     return type;
   }
 
   // Appends a value of any length, or returns false if it is null.
-  Result<bool> GetData(SQLUSMALLINT number, SQLSMALLINT c_type, size_t max_size,
-                       Buffer& out) const {
+  Result<bool> GetData(SQLUSMALLINT number, SQLSMALLINT c_type, Buffer& out) const {
     const size_t start = out.size();
     const SQLLEN terminator = c_type == SQL_C_CHAR ? 1 : 0;
-    for (SQLLEN room = 64 * kBoundSize; out.size() - start <= max_size; room *= 2) {
+    for (SQLLEN room = 64 * kBoundSize; out.size() - start <= max_size_; room *= 2) {
       SQLLEN left = 0;
       const SQLRETURN code = odbc_.SQLGetData(statement_, number, c_type, out.Room(room + 1),
                                               room + terminator, &left);
@@ -321,13 +254,7 @@ class UnixOdbcQuery final : public OdbcQuery {
     odbc_.SQLGetDiagRec(connected ? SQL_HANDLE_STMT : SQL_HANDLE_DBC,
                         connected ? statement_ : connection_, 1, state.data(), nullptr, text.data(),
                         text.size() - 1, nullptr);
-    std::string reason(Trim(reinterpret_cast<const char*>(text.data())));
-    for (const std::string& secret : secrets_) {
-      for (size_t at = 0; !secret.empty() && (at = reason.find(secret, at)) != std::string::npos;
-           at += 3) {
-        reason.replace(at, secret.size(), "***");
-      }
-    }
+    const std::string_view reason(Trim(reinterpret_cast<const char*>(text.data())));
     const bool lacks_driver = reason.contains("[Driver Manager]") && !connected;
     return IoError("{}: {}{}", action, reason,
                    lacks_driver ? "; write --odbc as 'Driver=NAME;Server=...;Database=...', with a "
@@ -337,21 +264,22 @@ class UnixOdbcQuery final : public OdbcQuery {
   }
 
   const LibOdbc& odbc_;
+  size_t max_size_;
   SQLHENV environment_ = nullptr;
   SQLHDBC connection_ = nullptr;
   SQLHSTMT statement_ = nullptr;
-  std::vector<std::string> secrets_;
   std::vector<Column> columns_;
   bool bound_ = false;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<OdbcQuery>> OdbcQuery::Connect(const SqlOptions& options) {
+Result<std::unique_ptr<Database>> ConnectByOdbc(const std::string& connection,
+                                                const Database::Reading& reading) {
   HB_ASSIGN(const LibOdbc* odbc, SharedLibrary::Get<LibOdbc>());
-  auto query = std::make_unique<UnixOdbcQuery>(*odbc);
-  HB_TRY(query->Open(options));
-  return query;
+  auto database = std::make_unique<OdbcDatabase>(*odbc, reading);
+  HB_TRY(database->Open(connection));
+  return database;
 }
 
 }  // namespace hbulk
