@@ -21,10 +21,13 @@ class SqlSource final : public RecordSource {
     }
     const MappingOptions& mapping = options.mapping;
     const bool like_jdbc = mapping.manner == Manner::kSqoop;
-    HB_ASSIGN(database_, Database::Connect(
-                             options.sql, {.like_jdbc = like_jdbc,
-                                           .in_utc = !like_jdbc || !mapping.timestamp_field.empty(),
-                                           .max_row_size = settings().max_record_size}));
+    const bool has_times = !mapping.timestamp_field.empty() ||
+                           mapping.columns.contains("HBASE_TS_KEY") ||
+                           mapping.columns.contains(":timestamp");
+    HB_ASSIGN(database_,
+              Database::Connect(options.sql, {.like_jdbc = like_jdbc,
+                                              .in_utc = !like_jdbc || has_times,
+                                              .max_row_size = settings().max_record_size}));
     SourceFields source{.syntax = {NestingOfText(), true}};
     HB_ASSIGN(source.fields, database_->Run(options.sql.query));
     for (const Type& field : source.fields)

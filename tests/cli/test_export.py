@@ -93,7 +93,8 @@ def test_an_absent_number_or_a_skipped_field_needs_no_null(built):
 )
 def test_the_first_and_last_bytes_of_a_field_come_back(built, form):
     mark = "\ufeff".encode()
-    hold(*((mark + row, name, mark + b"x|") for row in (b"j", b"k") for name in (b"a", b"b")))
+    values = {b"a": mark + b"x|", b"b": b"y\r"}
+    hold(*((mark + row, *entry) for row in (b"j", b"k") for entry in values.items()))
     cells = scan("out")
     assert built("exported", export(*KEY_A_B, *form), *KEY_A_B, *form).scan() == cells
 

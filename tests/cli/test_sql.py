@@ -137,6 +137,13 @@ def test_a_query_can_be_a_delta_with_a_composite_key(database):
 
 
 @on_mariadb
+def test_a_query_writes_no_file_on_the_server(database):
+    target = database.scratch / "written"
+    assert "give a SELECT" in failure(database, f"{ONE_ROW} INTO OUTFILE '{target}'", status=2)
+    assert not target.exists()
+
+
+@on_mariadb
 def test_a_single_bit_is_a_boolean(database):
     database.execute("CREATE TABLE t (id INT, b BIT(1)); INSERT INTO t VALUES (0, 0), (1, 1);")
     assert cells(load(database, "SELECT * FROM t")) == {"0 b": b"false", "1 b": b"true"}
@@ -191,8 +198,8 @@ def test_a_query_that_fails_partway_leaves_no_output(database):
 def test_a_statement_that_is_no_query_changes_nothing(database, statement):
     engine = "ENGINE = MyISAM" if isinstance(database, MariaDb) else ""  # It cannot roll back.
     database.execute(f"CREATE TABLE t (id INT) {engine}; INSERT INTO t VALUES (1);")
-    if isinstance(database, MariaDb):
-        assert "READ ONLY" in failure(database, statement)
+    if isinstance(database, MariaDb) and "DELETE" in statement:
+        assert "READ ONLY" in failure(database, f"{statement} RETURNING id")
     else:
         assert "give a SELECT" in failure(database, statement, status=2)
     assert database.execute("SELECT COUNT(*) FROM t;") == "1\n"
@@ -330,18 +337,30 @@ def test_a_password_shows_in_no_message_or_file(reader, right):
 
 
 @on_each
-@pytest.mark.parametrize(("rows", "size"), [(60_000, 2000), (240, 500_000)], ids=["many", "long"])
-def test_a_result_of_120_mb_is_streamed_within_the_memory_budget(database, rows, size):
+@pytest.mark.parametrize(
+    ("rows", "size", "memory"),
+    [(60_000, 2000, 32), (240, 500_000, 32), (30, 4_000_000, 64)],
+    ids=["many", "long", "longest"],
+)
+def test_a_result_of_120_mb_is_streamed_within_the_memory_budget(database, rows, size, memory):
     value = (
         f"HEX(ZEROBLOB({size // 2}))" if isinstance(database, Sqlite) else f"REPEAT('x', {size})"
     )
     query = f"SELECT n, {value} AS v FROM {numbers(rows)}"
     command = [PROGRAM, "build", "--odbc", database.connection, "--query", query, "-o", OUT]
-    command += ["--memory", "32M", "--compression", "lz4", "--spill-compression", "lz4", "--json"]
+    command += [
+        "--memory",
+        f"{memory}M",
+        "--compression",
+        "lz4",
+        "--spill-compression",
+        "lz4",
+        "--json",
+    ]
     timed = ["time", "--format", "%M", "--output", "peak", *command]
     summary = json.loads(subprocess.run(timed, capture_output=True, check=True).stdout)
     assert summary["records_written"] == rows
-    assert int(Path("peak").read_text()) <= 1.25 * (32 << 10)
+    assert int(Path("peak").read_text()) <= 1.25 * (memory << 10)
 
 
 @pytest.mark.parametrize(

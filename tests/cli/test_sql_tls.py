@@ -110,6 +110,9 @@ def test_a_url_protects_as_well_as_under_jdbc(servers, authority, kind, host, pa
     ],
     indirect=["database"],
 )
-def test_a_server_without_tls_is_refused_if_tls_is_required(database, attributes):
-    message = outcome(database, f"{database.connection};{attributes}", False)
+def test_a_server_without_tls_gets_no_login_if_tls_is_required(database, attributes):
+    # The server would refuse this user, had it been asked.
+    message = outcome(
+        database, f"{database.connection_as('stranger')};PWD=wrong;{attributes}", False
+    )
     assert "SSL" in message or "TLS" in message

@@ -40,6 +40,8 @@ class MariaDbDatabase final : public Database {
     HB_ASSIGN(const bool is_in_utc, IsSessionInUtc());
     if (lib_.mysql_stmt_prepare(statement(), query.data(), query.size()) != 0)
       return session_.Failure();
+    // Not every change can be rolled back, so a statement without a result must not run at all.
+    if (Describe() == nullptr) return NoColumnsError();
     HB_ASSIGN(has_cursor_, reading_.in_utc && !is_in_utc ? AskForCursor() : false);
     if (lib_.mysql_stmt_execute(statement()) != 0) return session_.Failure();
     if (has_cursor_) {

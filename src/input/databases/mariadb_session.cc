@@ -1,5 +1,7 @@
 #include "hbulk/input/databases/mariadb_session.h"
 
+#include <mariadb/errmsg.h>
+
 #include <algorithm>
 #include <array>
 
@@ -28,8 +30,7 @@ MariaDbSession::~MariaDbSession() {
   if (statement_ != nullptr) lib_.mysql_stmt_close(statement_);
 }
 
-// Returns whether TLS is required.
-Result<bool> MariaDbSession::SetUpTls(Attributes& attributes) {
+Result<MariaDbSession::Tls> MariaDbSession::SetUpTls(Attributes& attributes) {
   HB_ASSIGN(bool required, TakeSwitch(attributes, "forcetls"));
   HB_ASSIGN(bool verified, TakeSwitch(attributes, "sslverify"));
   for (const auto& [key, option] : {std::pair("sslca", MYSQL_OPT_SSL_CA),
@@ -46,7 +47,7 @@ Result<bool> MariaDbSession::SetUpTls(Attributes& attributes) {
                                     {"tlspeerfplist", MARIADB_OPT_TLS_PEER_FP_LIST},
                                     {"sslfplist", MARIADB_OPT_TLS_PEER_FP_LIST}}) {
     const std::string value = TakeAttribute(attributes, key);
-    if (value.empty()) continue;
+    if (value.empty() || value == "0") continue;
     required = true;
     if (lib_.mysql_options(connection_, option, value.c_str()) != 0)
       return UsageError("libmariadb refuses the connection's attribute {}", Quote(key));
@@ -58,16 +59,41 @@ Result<bool> MariaDbSession::SetUpTls(Attributes& attributes) {
   } else if (mode == "required" || mode == "require" || mode == "trust") {
     required = true;
   } else if (mode == "disabled" || mode == "disable") {
-    if (!required && !verified) return false;
+    if (!required && !verified) return Tls::kOptional;
     return UsageError("SSLMODE=DISABLED is at odds with the other attributes for TLS; keep one");
   } else if (!mode.empty() && mode != "preferred" && mode != "prefer") {
     return UsageError("SSLMODE takes DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY");
   }
   const my_bool yes = 1;
-  const my_bool verify = verified ? 1 : 0;
   lib_.mysql_options(connection_, MYSQL_OPT_SSL_ENFORCE, &yes);
-  lib_.mysql_options(connection_, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verify);
-  return required || verified;
+  return verified ? Tls::kVerified : required ? Tls::kRequired : Tls::kOptional;
+}
+
+// Unless it verifies the server, the library logs in without TLS if the server offers none. So
+// where TLS is required, the first try verifies, and a second follows only if TLS was offered.
+Status MariaDbSession::LogIn(Tls tls, const std::function<bool()>& dial) {
+  std::string reason;
+  const auto attempt = [&](bool verifies) {
+    const my_bool verify = verifies ? 1 : 0;
+    lib_.mysql_options(connection_, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verify);
+    reason = dial() ? "" : lib_.mysql_error(connection_);
+  };
+  const auto tls_failed = [&] { return lib_.mysql_errno(connection_) == CR_SSL_CONNECTION_ERROR; };
+  const auto lacks_tls = [&] { return tls_failed() && reason.contains("does not support"); };
+  attempt(tls != Tls::kOptional);
+  if (tls == Tls::kRequired && tls_failed() && !lacks_tls()) attempt(false);
+  if (lacks_tls() || (reason.empty() && tls != Tls::kOptional &&
+                      lib_.mysql_get_ssl_cipher(connection_) == nullptr)) {
+    return IoError(
+        "the connection requires TLS, which the server does not offer; turn it on there");
+  }
+  if (reason.empty()) return {};
+  if (!tls_failed()) return ConnectionError(reason);
+  return IoError("cannot connect to the database: {}; {}", reason,
+                 tls == Tls::kOptional
+                     ? "mend the server's TLS, or do without it by SSLMODE=DISABLED"
+                     : "name the server as its certificate does, and give the authority's PEM file "
+                       "as SSLCA, or in a JDBC URL as serverSslCert");
 }
 
 Status MariaDbSession::Open(Attributes attributes) {
@@ -94,7 +120,7 @@ Status MariaDbSession::Open(Attributes attributes) {
   }
   HB_ASSIGN(const bool reads_files, TakeSwitch(attributes, "use_mycnf"));
   if (reads_files) lib_.mysql_options(connection_, MYSQL_READ_DEFAULT_GROUP, "odbc");
-  HB_ASSIGN(const bool requires_tls, SetUpTls(attributes));
+  HB_ASSIGN(const Tls tls, SetUpTls(attributes));
   HB_ASSIGN(const unsigned port, TakeNumber(attributes, "port"));
   const std::string socket = TakeAttribute(attributes, "socket");
   const std::string server = TakeAttribute(attributes, "server");
@@ -111,21 +137,11 @@ Status MariaDbSession::Open(Attributes attributes) {
   const auto or_null = [](const std::string& text) {
     return text.empty() ? nullptr : text.c_str();
   };
-  if (lib_.mysql_real_connect(connection_, socket.empty() ? or_null(server) : "localhost",
-                              or_null(user), or_null(password), or_null(database), port,
-                              or_null(socket), 0) == nullptr) {
-    const std::string_view reason = lib_.mysql_error(connection_);
-    if (!reason.starts_with("TLS/SSL") && !reason.starts_with("SSL"))
-      return ConnectionError(reason);
-    return IoError(
-        "cannot connect to the database: {}; name the server as its certificate does, and give the "
-        "authority's PEM file as SSLCA, or in a JDBC URL as serverSslCert",
-        reason);
-  }
-  // Unless it verifies the server, the library goes on without TLS if the server offers none.
-  if (requires_tls && lib_.mysql_get_ssl_cipher(connection_) == nullptr)
-    return IoError(
-        "the connection requires TLS, which the server does not offer; turn it on there");
+  HB_TRY(LogIn(tls, [&] {
+    return lib_.mysql_real_connect(connection_, socket.empty() ? or_null(server) : "localhost",
+                                   or_null(user), or_null(password), or_null(database), port,
+                                   or_null(socket), CLIENT_REMEMBER_OPTIONS) != nullptr;
+  }));
 
   HB_TRY(Execute("SET SESSION TRANSACTION READ ONLY"));
   // The server must not cut the result, nor give up while hbulk writes a run to disk.

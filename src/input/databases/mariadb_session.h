@@ -16,6 +16,7 @@ struct LibMariaDb : SharedLibrary {
   HB_IMPORT(mysql_real_connect);
   HB_IMPORT(mysql_get_ssl_cipher);
   HB_IMPORT(mysql_close);
+  HB_IMPORT(mysql_errno);
   HB_IMPORT(mysql_error);
   HB_IMPORT(mysql_query);
   HB_IMPORT(mysql_use_result);
@@ -58,7 +59,11 @@ class MariaDbSession {
   Status CheckWarnings() const;
 
  private:
-  Result<bool> SetUpTls(Attributes& attributes);
+  enum class Tls : uint8_t { kOptional, kRequired, kVerified };
+
+  Result<Tls> SetUpTls(Attributes& attributes);
+  // `dial` connects, and returns whether it could.
+  Status LogIn(Tls tls, const std::function<bool()>& dial);
 
   const LibMariaDb& lib_;
   MYSQL* connection_ = nullptr;

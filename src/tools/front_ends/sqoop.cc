@@ -120,6 +120,9 @@ class SqoopImport {
                                        "decimals never have an exponent"));
     HB_TRY(translation_.RefuseProperty("sqoop.hbase.insert.put.transformer.class", "",
                                        "shape the values in --query"));
+    for (const char* key :
+         {"mapred.jdbc.input.bounding.query", "mapreduce.jdbc.input.bounding.query"})
+      HB_TRY(translation_.RefuseProperty(key, "", "give --boundary-query"));
     if (translation_.Last("--incremental") || translation_.Last("--check-column"))
       return Lacks("--incremental and --check-column", "choose the new rows with --where");
     if (translation_.Last("--map-column-java"))
