@@ -13,7 +13,13 @@ namespace {
 class ConvertedStream final : public InputStream {
  public:
   ConvertedStream(std::unique_ptr<InputStream> source, std::string name, iconv_t converter)
-      : source_(std::move(source)), name_(std::move(name)), converter_(converter) {}
+      : source_(std::move(source)), name_(std::move(name)), converter_(converter) {
+    // In Shift JIS and Johab, glibc reads two of ASCII's bytes as the signs that old terminals
+    // showed for them. Java and Windows do not, and \N and escapes depend on that.
+    for (const Sign& sign : {Sign{"¥", '\\'}, Sign{"₩", '\\'}, Sign{"‾", '~'}}) {
+      if (ConvertByte(sign.ascii) == sign.shown) signs_.push_back(sign);
+    }
+  }
   ConvertedStream(const ConvertedStream&) = delete;
   ConvertedStream& operator=(const ConvertedStream&) = delete;
   ~ConvertedStream() override { iconv_close(converter_); }
@@ -30,6 +36,33 @@ class ConvertedStream final : public InputStream {
   }
 
  private:
+  struct Sign {
+    std::string_view shown;
+    char ascii;
+  };
+
+  std::string ConvertByte(char byte) {
+    std::string text(16, '\0');
+    char* in = &byte;
+    char* out = text.data();
+    size_t in_left = 1;
+    size_t out_left = text.size();
+    iconv(converter_, &in, &in_left, &out, &out_left);
+    iconv(converter_, nullptr, nullptr, nullptr, nullptr);
+    return text.substr(0, out - text.data());
+  }
+
+  // Returns the new end of the text.
+  static char* RestoreAscii(const Sign& sign, char* text, const char* end) {
+    char* to = text;
+    for (std::string_view rest(text, end); !rest.empty();) {
+      const bool found = rest.starts_with(sign.shown);
+      *to++ = found ? sign.ascii : rest[0];
+      rest.remove_prefix(found ? sign.shown.size() : 1);
+    }
+    return to;
+  }
+
   Status ConvertMore() {
     constexpr size_t kStep = 64 * kKiB;
     constexpr size_t kMaxGrowth = 12;
@@ -50,6 +83,7 @@ class ConvertedStream final : public InputStream {
           "{}, line {}: the text is not in the charset given; name the file's own with --charset",
           name_, line_);
     }
+    for (const Sign& sign : signs_) out = RestoreAscii(sign, converted_.data(), out);
     ready_ = {converted_.data(), out};
     std::memmove(raw_.data(), in, in_left);
     raw_.Resize(in_left);
@@ -59,6 +93,7 @@ class ConvertedStream final : public InputStream {
   std::unique_ptr<InputStream> source_;
   std::string name_;
   iconv_t converter_;
+  std::vector<Sign> signs_;
   uint64_t line_ = 1;
   Buffer raw_;
   Buffer converted_;

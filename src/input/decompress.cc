@@ -2,6 +2,8 @@
 
 #include <archive.h>
 #include <isa-l/igzip_lib.h>
+#include <lz4.h>
+#include <snappy.h>
 
 #include <algorithm>
 #include <array>
@@ -28,6 +30,13 @@ constexpr auto kCompressors = std::to_array<Compressor>({
     {"\xFD\x37\x7A\x58\x5A", ".xz", ARCHIVE_FILTER_XZ},
     {"\x04\x22\x4D\x18", ".lz4", ARCHIVE_FILTER_LZ4},
 });
+
+constexpr auto kHadoopEndings = std::to_array<std::string_view>({".snappy", ".lz4", ".deflate"});
+
+bool HasHadoopEnding(std::string_view name) {
+  return std::ranges::any_of(
+      kHadoopEndings, [&](std::string_view ending) { return ToLower(name).ends_with(ending); });
+}
 
 const Compressor* CompressorOf(std::string_view head) {
   // Text could start with bzip2's letters, but not go on with the digits of pi or of its root.
@@ -65,6 +74,18 @@ class Packed {
     return unread_ == size;
   }
 
+  // Reads `size` bytes into `to`, or fewer at the end.
+  Status Take(size_t size, Buffer& to) {
+    for (to.Resize(0); to.size() < size;) {
+      HB_ASSIGN(const std::span<char> more, Next());
+      if (more.empty()) break;
+      const size_t count = std::min(more.size(), size - to.size());
+      to.Append({more.data(), count});
+      Rewind(more.size() - count);
+    }
+    return {};
+  }
+
   Status Damaged(std::string_view how) const {
     return CorruptError("{}: the compressed file is damaged or truncated ({}); copy it again",
                         name_, how);
@@ -79,11 +100,12 @@ class Packed {
 };
 
 // libarchive reads gzip too, but never checks its CRC, so damage would pass for data.
-class GzipStream final : public InputStream {
+class InflatedStream final : public InputStream {
  public:
-  explicit GzipStream(Packed packed) : packed_(std::move(packed)) {
+  // `wrapper` is ISAL_GZIP, or ISAL_ZLIB for Hadoop's .deflate.
+  InflatedStream(Packed packed, uint32_t wrapper) : packed_(std::move(packed)), wrapper_(wrapper) {
     isal_inflate_init(&state_);
-    state_.crc_flag = ISAL_GZIP;
+    state_.crc_flag = wrapper_;
   }
 
   Result<size_t> Read(std::span<char> to) override {
@@ -99,12 +121,12 @@ class GzipStream final : public InputStream {
       if (state_.block_state == ISAL_BLOCK_FINISH) {
         if (starved) break;
         isal_inflate_reset(&state_);
-        state_.crc_flag = ISAL_GZIP;
+        state_.crc_flag = wrapper_;
       }
       const uint32_t room = state_.avail_out;
       if (const int code = isal_inflate(&state_); code < 0) {
         return packed_.Damaged(code == ISAL_INCORRECT_CHECKSUM ? "wrong checksum"
-                                                               : "not gzip data");
+                                                               : "not deflated data");
       }
       if (starved && state_.avail_out == room && state_.block_state != ISAL_BLOCK_FINISH) {
         return packed_.Damaged("it ends early");
@@ -115,7 +137,74 @@ class GzipStream final : public InputStream {
 
  private:
   Packed packed_;
+  uint32_t wrapper_;
   inflate_state state_{};
+};
+
+// Hadoop's .snappy and .lz4 are a run of blocks, with big-endian integers and no checksum:
+//
+//   u32 raw size | (u32 size | one independently compressed chunk)...
+class HadoopBlockStream final : public InputStream {
+ public:
+  HadoopBlockStream(Packed packed, bool is_snappy)
+      : packed_(std::move(packed)), is_snappy_(is_snappy) {}
+
+  Result<size_t> Read(std::span<char> to) override {
+    size_t done = 0;
+    while (done < to.size() && !ended_) {
+      if (ready_.empty()) HB_TRY(block_left_ == 0 ? StartBlock() : ExpandChunk());
+      const size_t count = ready_.copy(&to[done], to.size() - done);
+      ready_.remove_prefix(count);
+      done += count;
+    }
+    return done;
+  }
+
+ private:
+  // Hadoop's chunks are as large as its buffer, which by default has 256 KiB.
+  static constexpr size_t kMaxChunkSize = 64 * kMiB;
+
+  Status TakeExactly(size_t size) {
+    HB_TRY(packed_.Take(size, chunk_));
+    return chunk_.size() == size ? Status() : packed_.Damaged("it ends early");
+  }
+
+  Status StartBlock() {
+    const Status status = TakeExactly(sizeof(uint32_t));
+    ended_ = status.code() == Status::Code::kCorrupt && chunk_.empty();
+    if (status.ok()) block_left_ = LoadBig<uint32_t>(chunk_.data());
+    return ended_ ? Status() : status;
+  }
+
+  Status ExpandChunk() {
+    constexpr size_t kMaxRatio = 255;
+    HB_TRY(TakeExactly(sizeof(uint32_t)));
+    const size_t size = LoadBig<uint32_t>(chunk_.data());
+    if (size > kMaxChunkSize) return packed_.Damaged("not Hadoop's blocks");
+    HB_TRY(TakeExactly(size));
+    const size_t room = std::min({block_left_, kMaxRatio * size, kMaxChunkSize});
+    char* const to = raw_.Resize(room);
+    size_t count = 0;
+    if (!is_snappy_) {
+      count = std::max(0, LZ4_decompress_safe(chunk_.data(), to, static_cast<int>(size),
+                                              static_cast<int>(room)));
+    } else if (!snappy::GetUncompressedLength(chunk_.data(), size, &count) || count > room ||
+               !snappy::RawUncompress(chunk_.data(), size, to)) {
+      count = 0;
+    }
+    if (count == 0) return packed_.Damaged("a block does not decompress");
+    block_left_ -= count;
+    ready_ = {to, count};
+    return {};
+  }
+
+  Packed packed_;
+  bool is_snappy_;
+  size_t block_left_ = 0;
+  Buffer chunk_;
+  Buffer raw_;
+  std::string_view ready_;
+  bool ended_ = false;
 };
 
 struct LibArchive : SharedLibrary {
@@ -212,13 +301,22 @@ class ArchiveStream final : public InputStream {
 
 }  // namespace
 
-bool IsCompressed(std::string_view head) { return CompressorOf(head) != nullptr; }
+bool IsCompressed(std::string_view head, std::string_view name) {
+  return CompressorOf(head) != nullptr || (!head.empty() && HasHadoopEnding(name));
+}
 
 Result<std::unique_ptr<InputStream>> Decompress(std::unique_ptr<InputStream> stream,
                                                 std::string_view head, const std::string& name) {
-  const int filter = CompressorOf(head)->filter;
   Packed packed(std::move(stream), name);
-  if (filter == ARCHIVE_FILTER_GZIP) return std::make_unique<GzipStream>(std::move(packed));
+  if (CompressorOf(head) == nullptr) {
+    const std::string lower = ToLower(name);
+    if (lower.ends_with(".deflate"))
+      return std::make_unique<InflatedStream>(std::move(packed), ISAL_ZLIB);
+    return std::make_unique<HadoopBlockStream>(std::move(packed), lower.ends_with(".snappy"));
+  }
+  const int filter = CompressorOf(head)->filter;
+  if (filter == ARCHIVE_FILTER_GZIP)
+    return std::make_unique<InflatedStream>(std::move(packed), ISAL_GZIP);
   HB_ASSIGN(const LibArchive* library, SharedLibrary::Get<LibArchive>().Within(name));
   return std::make_unique<ArchiveStream>(*library, std::move(packed), filter);
 }
@@ -226,7 +324,9 @@ Result<std::unique_ptr<InputStream>> Decompress(std::unique_ptr<InputStream> str
 std::string UncompressedName(std::string_view path) {
   const std::string name = ToLower(path);
   const auto ends_so = [&](const Compressor& one) { return name.ends_with(one.ending); };
-  return std::ranges::any_of(kCompressors, ends_so) ? name.substr(0, name.rfind('.')) : name;
+  return std::ranges::any_of(kCompressors, ends_so) || HasHadoopEnding(name)
+             ? name.substr(0, name.rfind('.'))
+             : name;
 }
 
 }  // namespace hbulk

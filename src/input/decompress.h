@@ -7,8 +7,9 @@
 
 namespace hbulk {
 
-// Whether a file that starts so is gzip, zstd, bzip2, xz or lz4.
-bool IsCompressed(std::string_view head);
+// Whether a file that starts so is gzip, zstd, bzip2, xz or lz4, or else is named as one of
+// Hadoop's .snappy, .lz4 and .deflate, which have no signature.
+bool IsCompressed(std::string_view head, std::string_view name);
 
 // The content of such a file, all of its members in turn. A file that is damaged or cut short is an
 // error that gives `name`.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
@@ -71,6 +72,19 @@ class JsonFields::Parser {
   }
 
   Status Parse(std::string_view line) {
+    exact_names_.clear();
+    const Status status = ParseMembers(line);
+    if (status.ok()) [[likely]]
+      return status;
+    // A member may have taken a field that another one names exactly, as Id would that of id.
+    const auto names = NamesIn(line);
+    if (!names.ok()) return status;
+    exact_names_ = *names;
+    converter_.TakeAltered();
+    return ParseMembers(line);
+  }
+
+  Status ParseMembers(std::string_view line) {
     fields.assign(mapping_.fields.size(), {});
     given.assign(fields.size(), 0);
     others.clear();
@@ -84,7 +98,8 @@ class JsonFields::Parser {
       }
       const size_t field = next++;
       if (std::exchange(given[field], 1) != 0)
-        return InputError("the object has {} twice", Quote(name));
+        return InputError("the object has two members for the field {}",
+                          Quote(mapping_.fields[field].name));
       if (!mapping_.fields[field].is_collection() || value.type() == json::json_type::null)
           [[likely]] {
         fields[field] = TextOf(value);
@@ -110,7 +125,10 @@ class JsonFields::Parser {
   size_t NumberOf(std::string_view name) const {
     if (const auto exact = numbers_.find(name); exact != numbers_.end()) return exact->second;
     const auto loose = loose_numbers_.find(ToLower(Trim(name)));
-    return loose == loose_numbers_.end() ? fields.size() : loose->second;
+    return loose == loose_numbers_.end() ||
+                   std::ranges::contains(exact_names_, mapping_.fields[loose->second].name)
+               ? fields.size()
+               : loose->second;
   }
 
   Status AddOther(std::string_view name, json::value value) {
@@ -186,6 +204,7 @@ class JsonFields::Parser {
   const Nesting nesting_ = Nesting::Escaped();
   std::unordered_map<std::string_view, size_t> numbers_;
   std::unordered_map<std::string, size_t> loose_numbers_;
+  std::vector<std::string> exact_names_;  // The object's, if it is being parsed a second time.
   json::parser parser_;
   Buffer nested_;
   std::vector<std::tuple<size_t, size_t, size_t>>
@@ -209,10 +228,53 @@ JsonFields::JsonFields(const Mapping& mapping, ValueConverter& converter)
 JsonFields::~JsonFields() = default;
 
 Status JsonFields::Parse(std::string_view line) { return parser_->Parse(line); }
+
+Status JsonFields::Supply(size_t field, std::string_view value) {
+  if (value.data() == nullptr) return {};
+  if (std::exchange(parser_->given[field], 1) != 0 && parser_->fields[field] != value) {
+    return InputError(
+        "the object has {} where its folder has {}; give --folder-fields=false to keep the "
+        "object's",
+        Quote(parser_->fields[field]), Quote(value));
+  }
+  parser_->fields[field] = value;
+  parser_->size_bound += value.size();
+  return {};
+}
+
 Fields JsonFields::fields() const { return parser_->fields; }
 std::span<const NamedValue> JsonFields::others() const { return parser_->others; }
 std::span<const uint8_t> JsonFields::given() const { return parser_->given; }
 size_t JsonFields::size_bound() const { return parser_->size_bound; }
+
+Status CheckFirstMemberIsKey(RecordSplitter& records) {
+  constexpr size_t kSampledObjects = 1000;
+  const auto is_key_name = [](std::string_view name) {
+    return SameName(name, "id") || SameName(name, "_id") || SameName(name, "key") ||
+           SameName(name, "rowkey");
+  };
+  HB_ASSIGN(const std::vector<std::string> names, JsonFields::NamesIn(records.text()));
+  if (names.empty() || is_key_name(names[0])) return {};
+  const auto ask = [&](const std::string& reason) {
+    return UsageError(
+        "the first member, {}, may not be the row key, as {}; name the key with --key",
+        Quote(names[0]), reason);
+  };
+  if (const auto other = std::ranges::find_if(names, is_key_name); other != names.end())
+    return ask("there is also " + Quote(*other));
+  json::parser parser;
+  std::unordered_set<std::string> seen;
+  std::optional<std::string> repeated;
+  do {
+    // The parser reports a bad line later.
+    (void)ForEachMember(parser, records.text(), [&](std::string_view name, json::value value) {
+      const std::string_view text = TextOf(value);
+      if (name == names[0] && !seen.emplace(text).second) repeated = text;
+      return Status();
+    });
+  } while (!repeated && seen.size() < kSampledObjects && records.Next());
+  return repeated ? ask("several objects have " + Quote(*repeated) + " there") : Status();
+}
 
 bool IsJsonNumber(std::string_view text) {
   const char* at = text.begin();

@@ -23,6 +23,9 @@ class JsonFields {
   // What the methods below return is then valid until the next call.
   Status Parse(std::string_view line);
 
+  // Gives the object a field from elsewhere. Fails if it has another value of its own for that.
+  Status Supply(size_t field, std::string_view value);
+
   Fields fields() const;
   std::span<const uint8_t> given() const;  // For each field, whether the object has it.
   std::span<const NamedValue> others() const;
@@ -33,6 +36,10 @@ class JsonFields {
 
   std::unique_ptr<Parser> parser_;
 };
+
+// Fails unless the first member of the current object can pass for the row key: it is named like
+// one, or else no member is, and its values differ in the objects that follow. Moves `records` on.
+Status CheckFirstMemberIsKey(RecordSplitter& records);
 
 // Whether the text is a number as JSON writes it.
 bool IsJsonNumber(std::string_view text);

@@ -8,7 +8,7 @@
 
 namespace hbulk {
 
-enum class TextFormat : uint8_t { kTsv, kCsv, kHive, kJsonLines, kCells };
+enum class TextFormat : uint8_t { kTsv, kCsv, kHive, kJsonLines, kCells, kPostgres };
 
 struct TextOptions {
   bool operator==(const TextOptions&) const = default;
@@ -19,7 +19,9 @@ struct TextOptions {
   std::optional<char> escape;
   std::optional<bool> header;  // By default, decided from the mapping and the first line.
   size_t skip_lines = 0;
-  std::optional<std::string> null;  // By default \N in Hive's format, and else none.
+  // Whether folders named name=value add fields. By default they do in Manner::kOwn.
+  std::optional<bool> folder_fields;
+  std::optional<std::string> null;  // By default \N in Hive's and PostgreSQL's text, and else none.
   std::string charset = "utf-8";    // A name that iconv knows, or "binary" for unchecked bytes.
 
   // Within a map, an array or a struct.
@@ -36,7 +38,8 @@ struct SqlOptions {
 // Whose ways to follow where loaders differ: in short records, nulls, and the text of values.
 enum class Manner : uint8_t { kOwn, kImportTsv, kHive, kPig, kSqoop };
 
-enum class TimeUnit : uint8_t { kSeconds, kMillis, kMicros, kIso };
+// kUnstated is milliseconds, but in Manner::kOwn a timestamp that looks like seconds stops the job.
+enum class TimeUnit : uint8_t { kSeconds, kMillis, kMicros, kIso, kUnstated };
 
 // A field is named by the schema, or else by the header, the query or the first JSON object.
 struct MappingOptions {
@@ -54,7 +57,7 @@ struct MappingOptions {
   uint32_t salt = 0;  // Phoenix's number of buckets.
 
   std::string timestamp_field;
-  TimeUnit timestamp_unit = TimeUnit::kMillis;
+  TimeUnit timestamp_unit = TimeUnit::kUnstated;
   std::string ttl_field;
   TimeUnit ttl_unit = TimeUnit::kSeconds;
   std::string delete_field;

@@ -5,13 +5,13 @@
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 #include "hbulk/input/charset.h"
+#include "hbulk/input/text_layout.h"
 
 namespace hbulk {
 namespace {
 
-// But for letter case, quotes, spaces and a byte order mark, as when files have been concatenated.
+// But for letter case, quotes and spaces, as when files have been concatenated.
 bool RepeatsHeader(std::string_view record, std::string_view header) {
-  if (record.starts_with(kByteOrderMark)) record.remove_prefix(kByteOrderMark.size());
   const auto take = [](std::string_view& text) {
     while (text.starts_with('"') || text.starts_with(' ')) text.remove_prefix(1);
     if (text.empty()) return EOF;
@@ -25,6 +25,32 @@ bool RepeatsHeader(std::string_view record, std::string_view header) {
   return true;
 }
 
+bool HasTimestampsOfUnknownUnit(const Mapping& mapping) {
+  if (!mapping.timestamp_field) return false;
+  const Type::Kind kind = mapping.fields[*mapping.timestamp_field].kind;
+  return mapping.options.timestamp_unit == TimeUnit::kUnstated &&
+         mapping.options.manner == Manner::kOwn && kind != Type::Kind::kTimestamp &&
+         kind != Type::Kind::kDate;
+}
+
+std::string_view CureForFieldCount(const Piece& piece, size_t wanted) {
+  const Fields given = piece.records.fields();
+  const bool like_import_tsv = piece.mapping->options.manner == Manner::kImportTsv;
+  if (given.size() == 1)
+    return like_import_tsv ? "; check importtsv.separator" : "; check --format and --delimiter";
+  if (like_import_tsv) {
+    return given.size() == wanted + 1 && given.back().empty()
+               ? "; a separator closes the line, and ImportTsv counts a field after it; to pass "
+                 "over that field, end importtsv.columns with ,HBASE_ATTRIBUTES_KEY"
+               : "";
+  }
+  if (!piece.chunk.dialect.quote &&
+      std::ranges::any_of(given, [](auto field) { return field.starts_with('"'); })) {
+    return "; if quotes are not data here, give --quote '\"'";
+  }
+  return given.size() > wanted ? "; --lenient drops the extra ones" : "";
+}
+
 }  // namespace
 
 void PieceParser::Parse(Piece& piece) {
@@ -35,6 +61,7 @@ void PieceParser::Parse(Piece& piece) {
   if (piece.mapping != nullptr && (!mapper_ || &mapper_->mapping() != piece.mapping.get())) {
     json_.reset();
     mapper_.emplace(piece.mapping, settings_.timestamps.job_timestamp);
+    unit_in_doubt_ = HasTimestampsOfUnknownUnit(*piece.mapping);
   }
   piece.kind == Piece::Kind::kRows ? ParseRows(piece) : ParseText(piece);
 }
@@ -50,6 +77,17 @@ bool PieceParser::SetAside(size_t line, std::string_view text, Status reason) {
   return !fatal && bad_.size() <= settings_.options.max_bad;
 }
 
+bool PieceParser::SetRecordAside(const RecordSplitter& records, const Status& reason) {
+  const size_t lines = records.line_count() - records.line();
+  if (lines <= 1 || reason.code() != Status::Code::kBadInput)
+    return SetAside(records.line(), records.text(), reason);
+  // A record with a stray quote ends with the line where the quote opens.
+  const size_t line = records.flaw() == RecordSplitter::Flaw::kUnclosedQuote
+                          ? records.line_count() - 1
+                          : records.line();
+  return SetAside(line, records.text(), reason.Within(StrFormat("in a record of {} lines", lines)));
+}
+
 void PieceParser::ParseText(Piece& piece) {
   RecordSplitter& records = piece.records;
   std::vector<bool> nested;
@@ -57,17 +95,35 @@ void PieceParser::ParseText(Piece& piece) {
     for (const Type& field : piece.mapping->fields) nested.push_back(field.is_collection());
   }
   records.Start(piece.chunk, piece.null, std::move(nested));
-  for (size_t i = 0; i < piece.leading_records; ++i) records.Next();
-  const bool check_each = source_.checks_utf8() && !IsUtf8(piece.chunk.text.view());
+  const std::string_view text = piece.chunk.text.view();
+  const std::string_view delimiter = piece.chunk.dialect.delimiter;
+  if (size_t line = 0; piece.quotes_in_doubt) {
+    const Status status = CheckQuotesAreData(text, delimiter, line);
+    if (!status.ok() && !SetAside(line, {}, status)) return;
+  }
+  // A source has no mapping for text only if it is blank, or its first line is too long to look at.
+  too_large_ = piece.kind == Piece::Kind::kDelimited && piece.mapping == nullptr && records.Next();
+  if (too_large_ && !SetAside(records.line(), {}, RecordTooLarge(settings_.max_record_size)))
+    return;
+  const bool is_utf8 = source_.checks_utf8();
+  const bool check_each = is_utf8 && !IsUtf8(text);
+  const bool is_own = settings_.options.mapping.manner == Manner::kOwn;
   while (records.Next()) {
+    // Only these first bytes can start a blank record or a byte order mark.
+    if (const char first = records.text()[0];
+        static_cast<int8_t>(first) <= '"' || first == delimiter[0]) [[unlikely]] {
+      if (is_utf8) records.DropByteOrderMarks();
+      if ((is_own || piece.mapping == nullptr) && records.IsBlank()) continue;
+    }
     const Status status = check_each && !IsUtf8(records.text())   ? NotUtf8Error()
                           : piece.kind == Piece::Kind::kDelimited ? PackDelimited(piece)
-                          : piece.kind == Piece::Kind::kJson      ? PackJson(records)
+                          : piece.kind == Piece::Kind::kJson      ? PackJson(piece)
                                                                   : PackCell(records);
-    if (!status.ok() && records.SplitFields().ok() && records.IsBlank()) continue;
+    if (!status.ok() && records.IsBlank()) continue;
     ++counts_.records;
-    if (!status.ok() && !SetAside(records.line(), records.text(), status)) break;
+    if (!status.ok() && !SetRecordAside(records, status)) break;
   }
+  counts_.continued_lines = records.CountContinuedLines();
   if (cell_packer_) cell_packer_->Flush(records_);
   line_count_ = records.line_count();
 }
@@ -102,41 +158,44 @@ void PieceParser::ParseRows(Piece& piece) {
 Status PieceParser::PackDelimited(Piece& piece) {
   RecordSplitter& records = piece.records;
   if (piece.header != nullptr && RepeatsHeader(records.text(), *piece.header)) [[unlikely]] {
-    return InputError("this repeats the header; give files that each have one as separate inputs");
+    return InputError(
+        "this is a header in the middle of the file; give files that each have one as separate "
+        "inputs, with the header at the top");
   }
   if (records.field_count() > Mapping::kMaxFields) [[unlikely]] {
     return InputError("there are more fields than the limit of {}",
                       FormatCount(Mapping::kMaxFields));
   }
-  HB_TRY(records.SplitFields());
+  if (const Status split = records.SplitFields(); !split.ok()) [[unlikely]] {
+    if (records.flaw() != RecordSplitter::Flaw::kTextAfterQuote) return split;
+    HB_TRY(mapper_->converter().Tolerate(split));
+  }
   Fields fields = records.fields();
-  if (fields.size() != piece.mapping->fields.size()) [[unlikely]] {
-    HB_ASSIGN(fields, FitFields(piece));
+  size_t size = records.text().size();
+  if (fields.size() != piece.mapping->fields.size() || piece.folder_values != nullptr)
+      [[unlikely]] {
+    std::span<const FolderValue> folders;
+    if (piece.folder_values != nullptr) folders = *piece.folder_values;
+    HB_ASSIGN(fields, FitFields(piece, piece.mapping->fields.size() - folders.size()));
+    if (!folders.empty()) with_folders_.assign_range(fields);
+    for (const FolderValue& value : folders) {
+      with_folders_.insert(with_folders_.begin() + static_cast<ptrdiff_t>(value.field),
+                           value.text.view());
+      size += value.text.size();
+      fields = with_folders_;
+    }
   }
-  // Only a key of spaces could let a blank record pass.
-  if (records.text()[0] <= '"' && records.IsBlank() &&
-      piece.mapping->options.manner == Manner::kOwn) [[unlikely]] {
-    return InputError("the record is blank");
-  }
-  return Pack(fields, {}, records.text().size(), records.line());
+  return Pack(fields, {}, size, records.line());
 }
 
-// For a record with too few fields or too many.
-Result<Fields> PieceParser::FitFields(const Piece& piece) {
+// For a record that may have too few fields or too many.
+Result<Fields> PieceParser::FitFields(const Piece& piece, size_t wanted) {
   const Fields given = piece.records.fields();
+  if (given.size() == wanted) return given;
   const MappingOptions& options = piece.mapping->options;
-  const size_t wanted = piece.mapping->fields.size();
   const auto mismatch = [&] {
-    const bool quoted =
-        std::ranges::any_of(given, [](auto field) { return field.starts_with('"'); });
     return InputError("expected {}, but found {} in {}{}", CountOf(wanted, "field"), given.size(),
-                      Quote(piece.records.text()),
-                      given.size() == 1 ? "; check --format and --delimiter"
-                      : quoted && !piece.chunk.dialect.quote
-                          ? "; if quotes are not data here, give --quote '\"'"
-                      : given.size() > wanted && options.manner != Manner::kImportTsv
-                          ? "; --lenient drops the extra ones"
-                          : "");
+                      Quote(piece.records.text()), CureForFieldCount(piece, wanted));
   };
   if (given.size() > wanted) {
     const bool closed = given.size() - wanted <= piece.closing_separators &&
@@ -146,15 +205,21 @@ Result<Fields> PieceParser::FitFields(const Piece& piece) {
   }
   if (options.manner == Manner::kImportTsv && given.size() == 1) return mismatch();
   if (options.manner == Manner::kOwn) HB_TRY(mapper_->converter().Tolerate(mismatch()));
+  if (given.size() == 1) ++counts_.undivided;
   const bool as_empty = options.manner == Manner::kPig && !options.schema.empty();
   fields_.assign(given.begin(), given.end());
   fields_.resize(wanted, as_empty ? piece.records.text().substr(0, 0) : std::string_view());
   return Fields(fields_);
 }
 
-Status PieceParser::PackJson(const RecordSplitter& records) {
+Status PieceParser::PackJson(const Piece& piece) {
+  const RecordSplitter& records = piece.records;
   if (!json_) json_.emplace(mapper_->mapping(), mapper_->converter());
   HB_TRY(json_->Parse(records.text()));
+  if (piece.folder_values != nullptr) {
+    for (const FolderValue& value : *piece.folder_values)
+      HB_TRY(json_->Supply(value.field, value.text.view()));
+  }
   mapper_->SetGiven(json_->given());
   return Pack(json_->fields(), json_->others(), json_->size_bound(), records.line());
 }
@@ -162,6 +227,8 @@ Status PieceParser::PackJson(const RecordSplitter& records) {
 Status PieceParser::Pack(Fields fields, std::span<const NamedValue> named, size_t size,
                          size_t line) {
   HB_TRY(mapper_->Map(fields, named, size));
+  if (unit_in_doubt_ && LooksLikeSeconds(mapper_->record().timestamp)) [[unlikely]]
+    return UnitNeededError(mapper_->record().timestamp);
   HB_ASSIGN(const size_t weight,
             source_.column_format()->Pack(mapper_->mapping(), mapper_->record(), line,
                                           settings_.max_record_size, records_));

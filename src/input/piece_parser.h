@@ -17,7 +17,9 @@ struct ReadCounts {
   uint64_t records = 0;
   uint64_t rejected = 0;
   uint64_t without_cells = 0;
-  uint64_t altered = 0;  // By being lenient.
+  uint64_t altered = 0;    // By being lenient.
+  uint64_t undivided = 0;  // They have no delimiter, and their other fields were taken for null.
+  uint64_t continued_lines = 0;
 };
 
 // Packs the records of one piece after another. A record's position is its line in the piece. Each
@@ -46,10 +48,11 @@ class PieceParser {
   void ParseText(Piece& piece);
   void ParseRows(Piece& piece);
   Status PackDelimited(Piece& piece);
-  Result<Fields> FitFields(const Piece& piece);
-  Status PackJson(const RecordSplitter& records);
+  Result<Fields> FitFields(const Piece& piece, size_t wanted);
+  Status PackJson(const Piece& piece);
   Status PackCell(RecordSplitter& records);
   Status Pack(Fields fields, std::span<const NamedValue> named, size_t size, size_t line);
+  bool SetRecordAside(const RecordSplitter& records, const Status& reason);
   bool SetAside(size_t line, std::string_view text, Status reason);
 
   RecordSource& source_;
@@ -59,12 +62,14 @@ class PieceParser {
   CellsTextParser cell_parser_;
   std::optional<CellFormat::Packer> cell_packer_;
   std::vector<std::string_view> fields_;
+  std::vector<std::string_view> with_folders_;
   std::deque<std::string> bad_rows_;
 
   RecordBuffer records_;
   ReadCounts counts_;
   std::vector<Bad> bad_;
   bool too_large_ = false;
+  bool unit_in_doubt_ = false;
   size_t line_count_ = 0;
 };
 

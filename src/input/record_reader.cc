@@ -39,7 +39,11 @@ Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSin
     slot.parser.records().ShiftPositions(slot.first_line);
     return sink(slot.parser.records(), slot.first_number);
   });
-  return pipeline.Run();
+  HB_TRY(pipeline.Run());
+  if (counts_.records == 0 || counts_.undivided < counts_.records) return {};
+  return InputError(
+      "no record has more than one field; name the input's delimiter, with --delimiter or in the "
+      "script");
 }
 
 Status RecordReader::Account(Slot& slot, const RejectSink& rejects) {
@@ -53,6 +57,8 @@ Status RecordReader::Account(Slot& slot, const RejectSink& rejects) {
   counts_.records += parser.counts().records;
   counts_.without_cells += parser.counts().without_cells;
   counts_.altered += parser.counts().altered;
+  counts_.undivided += parser.counts().undivided;
+  counts_.continued_lines += parser.counts().continued_lines;
 
   for (const PieceParser::Bad& bad : parser.bad()) {
     const Status reason = bad.reason.Within(Locate(slot.first_line + bad.line));
@@ -61,8 +67,7 @@ Status RecordReader::Account(Slot& slot, const RejectSink& rejects) {
       return InputError(
           "{}\n{}", reason.message(),
           max_bad == 0 && source_.settings().options.mapping.manner == Manner::kImportTsv
-              ? "Check importtsv.separator. To skip bad lines as ImportTsv does, give --lenient, "
-                "or --max-bad N."
+              ? "To skip bad lines as ImportTsv does, give --lenient, or --max-bad N."
           : max_bad == 0 ? "To set bad records aside and go on, give --max-bad N."
                          : "That is one more bad record than --max-bad allows.");
     }
@@ -73,12 +78,23 @@ Status RecordReader::Account(Slot& slot, const RejectSink& rejects) {
     }
     HB_TRY(rejects(bad.text, reason.message()));
   }
-  if (!chunk.fault.ok()) return chunk.fault.Within(Locate(lines_ + chunk.fault_line));
+  if (!chunk.fault.ok()) return chunk.fault.Within(Locate(lines_));
   if (lines_ > Record::kMaxPosition) {
     return InputError("the input has over {} lines; build it in parts",
                       FormatCount(Record::kMaxPosition));
   }
   return {};
+}
+
+TextReport RecordReader::Report() const {
+  TextReport report = source_.report();
+  if (source_.settings().options.paths.empty()) return report;
+  TextReport::Lines& lines = report.lines;
+  lines.read = lines_;
+  lines.continued = counts_.continued_lines;
+  lines.blank =
+      lines_ - counts_.records - lines.continued - lines.headers - lines.titles - lines.skipped;
+  return report;
 }
 
 std::string RecordReader::Locate(uint64_t position) const {

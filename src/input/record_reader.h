@@ -30,6 +30,9 @@ class RecordReader {
 
   const ReadCounts& counts() const { return counts_; }
 
+  // After Run. It is empty unless the source is text.
+  TextReport Report() const;
+
   // "file, line N" for a record's position.
   std::string Locate(uint64_t position) const;
 

@@ -8,8 +8,15 @@
 #include "hbulk/input/cell_format.h"
 #include "hbulk/input/column_format.h"
 #include "hbulk/input/options.h"
+#include "hbulk/input/text_report.h"
 
 namespace hbulk {
+
+// A field that all records of a file get from a folder named name=value.
+struct FolderValue {
+  size_t field = 0;
+  Buffer text;  // Null unless it has been assigned.
+};
 
 // Some whole records, and what a thread needs in order to parse them.
 struct Piece {
@@ -21,11 +28,12 @@ struct Piece {
 
   Chunk chunk;
   RecordSplitter records;
-  size_t leading_records = 0;  // Titles and the header, which are not data.
   std::optional<std::string> null;
-  std::shared_ptr<const std::string> header;  // The file's, as written, if it has one.
+  std::shared_ptr<const std::string> header;  // The file's, or what it would be by the schema.
   size_t other_order = 0;                     // `part`, if that header differs from the first one.
   size_t closing_separators = 0;              // How many a record may have after its last field.
+  bool quotes_in_doubt = false;               // See TextLayout.
+  std::shared_ptr<const std::vector<FolderValue>> folder_values;  // By field; null if none.
 
   // For kRows, chunk.text holds the values end to end, and this their sizes, or kNull.
   static constexpr uint32_t kNull = UINT32_MAX;
@@ -58,11 +66,8 @@ class RecordSource {
   uint64_t bytes_read() const { return bytes_read_; }
   bool checks_utf8() const { return !SameName(settings_.options.text.charset, "binary"); }
 
-  // The first few lines that were passed over above headers.
-  const std::vector<std::string>& titles() const { return titles_; }
-
-  // The first record, if it was taken for a header though no option said so.
-  const std::string& assumed_header() const { return assumed_header_; }
+  // It counts only the lines that are in no piece: titles, headers and skipped ones.
+  const TextReport& report() const { return report_; }
 
   // Pieces that have a mapping are packed with the first of these, and others with the second.
   const ColumnFormat* column_format() const { return column_format_.get(); }
@@ -93,8 +98,7 @@ class RecordSource {
   Nesting NestingOfText() const;
 
   uint64_t bytes_read_ = 0;
-  std::vector<std::string> titles_;
-  std::string assumed_header_;
+  TextReport report_;
 
  private:
   SourceSettings settings_;

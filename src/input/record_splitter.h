@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "hbulk/base/text.h"
 #include "hbulk/input/chunk_reader.h"
 
 namespace hbulk {
@@ -40,8 +41,17 @@ class RecordSplitter {
   // The number of lines in the chunk before this record.
   size_t line() const { return line_; }
 
-  // The number of lines in the chunk, once Next has returned false.
+  // The number of lines in the chunk up to the end of this record. Once Next has returned false,
+  // that is all of them.
   size_t line_count() const { return end_.lines_through; }
+
+  // How many of the chunk's lines go on with a record that started on an earlier one.
+  size_t CountContinuedLines() const;
+
+  // Where files have been joined, a record can start with the byte order mark of one.
+  void DropByteOrderMarks() {
+    while (text_.starts_with(kByteOrderMark)) text_.remove_prefix(kByteOrderMark.size());
+  }
 
   size_t field_count() const { return end_.fields_through - first_field_; }
 
@@ -59,13 +69,18 @@ class RecordSplitter {
   }
   Fields fields() const { return fields_; }
 
-  // Whether fields() are all empty, as in a spreadsheet's empty row.
+  // Why SplitFields has just failed. A field with text after its closing quote is left as written.
+  enum class Flaw : uint8_t { kNone, kTextAfterQuote, kUnknownEscape, kUnclosedQuote };
+  Flaw flaw() const { return flaw_; }
+
+  // Whether the record has only delimiters, spaces and "", as a spreadsheet's empty row does.
   bool IsBlank() const;
 
  private:
   Status Interpret();
-  bool Unquote(std::string_view& field, bool keep_escapes);
+  Flaw Unquote(std::string_view& field, bool keep_escapes);
 
+  Flaw flaw_ = Flaw::kNone;
   const Chunk* chunk_ = nullptr;
   std::optional<std::string_view> null_;
   std::vector<bool> nested_;

@@ -7,6 +7,8 @@
 
 #include <hwy/highway.h>
 
+#include "hbulk/base/text.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace hbulk::HWY_NAMESPACE {
 namespace {
@@ -34,8 +36,9 @@ HWY_INLINE uint64_t PrefixParity(uint64_t bits) {
 }
 
 // Takes quotes to alternate between opening and closing. Returns false if one that would open
-// stands in the middle of a field, where it is data.
-bool MarkWithVectors(const Dialect& dialect, std::string_view text, Marks* marks) {
+// or close stands in the middle of a field, or if the last is stray.
+bool MarkWithVectors(const Dialect& dialect, std::string_view text, Marks* marks, bool is_final) {
+  uint64_t after_closing = 0;
   uint64_t after_cr = 0;
   uint64_t may_open = 1;
   uint64_t still_quoted = 0;
@@ -54,11 +57,14 @@ bool MarkWithVectors(const Dialect& dialect, std::string_view text, Marks* marks
       const uint64_t openers_may_follow = separators | quotes;
       strays |= quotes & quoted & ~(openers_may_follow << 1 | may_open);
       may_open = openers_may_follow >> 63;
+      const uint64_t closing = quotes & ~quoted;
+      strays |= (closing << 1 | after_closing) & valid & ~openers_may_follow;
+      after_closing = closing >> 63;
     }
     *marks++ = {separators & ~quoted, (cr | lf) & ~quoted, cr | (lf & ~(cr << 1 | after_cr))};
     after_cr = cr >> 63;
   }
-  return strays == 0;
+  return strays == 0 && !(is_final && still_quoted != 0);
 }
 
 // Here only for the bit-counting instructions that come with the wider instruction sets.
@@ -105,43 +111,76 @@ namespace hbulk {
 HWY_EXPORT(MarkWithVectors);
 HWY_EXPORT(List);
 
-void MarkSeparators(const Dialect& dialect, std::string_view text, Array<Marks>& marks) {
+void MarkSeparators(const Dialect& dialect, std::string_view text, Array<Marks>& marks,
+                    bool is_final) {
   const bool escapes = dialect.escape && text.contains(*dialect.escape);
   if (escapes || dialect.delimiter.size() > 1 ||
-      !HWY_DYNAMIC_DISPATCH(MarkWithVectors)(dialect, text,
-                                             marks.Resize(DivideUp(text.size(), 64)))) {
-    MarkSeparatorsPlainly(dialect, text, marks);
+      !HWY_DYNAMIC_DISPATCH(MarkWithVectors)(dialect, text, marks.Resize(DivideUp(text.size(), 64)),
+                                             is_final)) {
+    MarkSeparatorsPlainly(dialect, text, marks, is_final);
   }
 }
 
-void MarkSeparatorsPlainly(const Dialect& dialect, std::string_view text, Array<Marks>& marks) {
+namespace {
+
+bool IsLineBreak(char c) { return c == '\r' || c == '\n'; }
+
+// How many bytes the escape at the start of `rest` makes data.
+size_t EscapedSize(const Dialect& dialect, std::string_view rest) {
+  if (rest.size() < 2 || (dialect.hive_escapes && IsLineBreak(rest[1]))) return 0;
+  return dialect.escapes_crlf && rest.substr(1).starts_with("\r\n") ? 2 : 1;
+}
+
+// Where the quotes that open at `open` end: after the closing one, or else at the first line break
+// if the opening one is stray.
+size_t EndOfQuotes(const Dialect& dialect, std::string_view text, size_t open, bool is_final) {
+  size_t line_break = text.size();
+  for (size_t at = open + 1; at < text.size(); ++at) {
+    if (text[at] == dialect.escape) {
+      at += EscapedSize(dialect, text.substr(at));
+    } else if (IsLineBreak(text[at])) {
+      line_break = std::min(line_break, at);
+    } else if (text[at] == dialect.quote) {
+      const std::string_view next = text.substr(++at, dialect.delimiter.size());
+      if (next.starts_with(*dialect.quote)) continue;
+      // The text may stop in the middle of a delimiter.
+      const bool ends_field = dialect.delimiter.starts_with(next) || IsLineBreak(next[0]);
+      return ends_field ? at : std::min(line_break, at);
+    }
+  }
+  return is_final ? line_break : text.size();
+}
+
+}  // namespace
+
+void MarkSeparatorsPlainly(const Dialect& dialect, std::string_view text, Array<Marks>& marks,
+                           bool is_final) {
   std::fill_n(marks.Resize(DivideUp(text.size(), 64)), DivideUp(text.size(), 64), Marks());
-  bool quoted = false;
-  bool may_open = true;
-  bool escaped = false;
+  size_t field_start = 0;
+  size_t data_end = 0;  // The bytes before it are quoted or escaped.
   for (size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     Marks& mark = marks[at / 64];
     const uint64_t bit = 1ULL << (at % 64);
-    const bool newline = c == '\r' || c == '\n';
-    const bool completes_crlf = c == '\n' && at > 0 && text[at - 1] == '\r';
-    if (newline && !completes_crlf) mark.line_ends |= bit;
-    const bool could_open = std::exchange(may_open, false);
-    if (newline && dialect.hive_escapes) escaped = false;
-    if (escaped) {
-      // An escaped CRLF is one line break of data.
-      escaped = c == '\r' && at + 1 < text.size() && text[at + 1] == '\n';
-    } else if (c == dialect.escape) {
-      escaped = true;
-    } else if (c == dialect.quote && (quoted || could_open)) {
-      may_open = quoted;
-      quoted = !quoted;
-    } else if (!quoted && (newline || (c == dialect.delimiter[0] &&
-                                       text.substr(at).starts_with(dialect.delimiter)))) {
+    if (IsLineBreak(c)) {
+      // An escaped CR is no part of the line end that follows it.
+      const bool is_data = c == '\r' && at + 1 == data_end && text.substr(at).starts_with("\r\n");
+      const bool completes_crlf = c == '\n' && at > 0 && text[at - 1] == '\r' && at != data_end;
+      if (!is_data && !completes_crlf) mark.line_ends |= bit;
+      if (at < data_end) continue;
       mark.field_ends |= bit;
-      if (newline) mark.record_ends |= bit;
-      if (!newline) at += dialect.delimiter.size() - 1;
-      may_open = true;
+      mark.record_ends |= bit;
+      field_start =
+          at + 1 + (text.substr(at + 1).starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+    } else if (at < data_end) {
+      continue;
+    } else if (c == dialect.escape) {
+      data_end = at + 1 + EscapedSize(dialect, text.substr(at));
+    } else if (c == dialect.quote && (at == field_start || text.substr(0, at) == kByteOrderMark)) {
+      data_end = EndOfQuotes(dialect, text, at, is_final);
+    } else if (c == dialect.delimiter[0] && text.substr(at).starts_with(dialect.delimiter)) {
+      mark.field_ends |= bit;
+      field_start = data_end = at + dialect.delimiter.size();
     }
   }
 }

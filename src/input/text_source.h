@@ -1,10 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
-#include "hbulk/base/file.h"
+#include "hbulk/input/input_files.h"
 #include "hbulk/input/record_source.h"
+#include "hbulk/input/text_layout.h"
 
 namespace hbulk {
 
@@ -12,10 +12,6 @@ namespace hbulk {
 // `file_system` must outlive the source.
 Result<std::unique_ptr<RecordSource>> OpenTextSource(SourceSettings settings,
                                                      const FileSystem& file_system,
-                                                     std::vector<FileStatus> files);
-
-// The dialect that the options give a format, before any look at the file.
-Result<Dialect> DialectOf(TextFormat format, const TextOptions& options);
-std::optional<std::string> NullOf(TextFormat format, const TextOptions& options);
+                                                     InputFiles inputs);
 
 }  // namespace hbulk

@@ -1,7 +1,5 @@
 #include "hbulk/input/timestamp_rule.h"
 
-#include <array>
-
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 #include "hbulk/input/civil_time.h"
@@ -29,7 +27,16 @@ Result<int64_t> ParseTimestamp(std::string_view text, TimeUnit unit) {
   return InputError(
       "the timestamp {} is not a whole number of {}; --timestamp-unit takes s, ms, us or iso",
       Quote(text),
-      std::array{"seconds", "milliseconds", "microseconds"}[static_cast<size_t>(unit)]);
+      unit == TimeUnit::kSeconds  ? "seconds"
+      : unit == TimeUnit::kMicros ? "microseconds"
+                                  : "milliseconds");
+}
+
+Status UnitNeededError(int64_t timestamp) {
+  return UsageError(
+      "the timestamp {} looks like seconds, but HBase counts milliseconds, and would date the cell "
+      "to 1970; give --timestamp-unit s, or --timestamp-unit ms to take it as it is",
+      timestamp);
 }
 
 int64_t TimestampRule::EarliestFor(std::string_view family) const {

@@ -17,30 +17,30 @@
 namespace hbulk {
 namespace {
 
-Result<std::vector<FileStatus>> FindInputs(const FileSystem& file_system,
-                                           const InputOptions& options) {
+Result<InputFiles> FindInputs(const FileSystem& file_system, const InputOptions& options) {
   if (options.sql.connection.empty() != options.sql.query.empty()) {
     return UsageError("--odbc and --query go together");
   }
   if (options.paths.empty() == options.sql.query.empty()) {
     return UsageError("name input files, or - for standard input, or else give --odbc and --query");
   }
-  if (options.paths.empty()) return std::vector<FileStatus>();
-  HB_ASSIGN(std::vector<FileStatus> files, FindFiles(file_system, options.paths));
-  if (files.empty()) {
+  if (options.paths.empty()) return InputFiles();
+  HB_ASSIGN(InputFiles inputs, InputFiles::Find(file_system, options.paths));
+  if (inputs.files.empty()) {
     return InputError("there are no files in {}; names that start with '_' or '.' do not count",
                       Join(options.paths, ", "));
   }
-  return files;
+  return inputs;
 }
 
 Result<std::unique_ptr<RecordSource>> OpenSource(const BuildOptions& options,
                                                  const TimestampRule& timestamps,
                                                  const MemoryPlan& memory,
                                                  const FileSystem& file_system,
-                                                 const std::vector<FileStatus>& files) {
+                                                 const InputFiles& inputs) {
   const SourceSettings settings = SettingsOfSource(options, timestamps, memory);
-  return files.empty() ? OpenSqlSource(settings) : OpenTextSource(settings, file_system, files);
+  return inputs.files.empty() ? OpenSqlSource(settings)
+                              : OpenTextSource(settings, file_system, inputs);
 }
 
 Status ReadAll(RecordReader& reader, size_t threads, const RecordSink& sink, RejectsFile& rejects,
@@ -57,6 +57,15 @@ SourceSettings SettingsOfSource(const BuildOptions& options, const TimestampRule
   for (const auto& [family, ignored] : options.output.files.table)
     settings.table_families.push_back(family);
   return settings;
+}
+
+Status CheckSomeRecordIsLeft(const BuildSummary& summary) {
+  const BuildSummary::Records& records = summary.records;
+  if (records.rejected == 0 || records.rejected + records.without_cells < records.read) return {};
+  return InputError(
+      "no record gave a cell, and {} of {} were rejected{}", FormatCount(records.rejected),
+      FormatCount(records.read),
+      summary.first_rejects.empty() ? "" : "; the first is " + summary.first_rejects[0]);
 }
 
 bool IsSplitBySalt(const BuildOptions& options) {
@@ -108,7 +117,8 @@ Result<BuildSummary> Build(const BuildOptions& options) {
 }
 
 Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& file_system) {
-  HB_ASSIGN(const std::vector<FileStatus> files, FindInputs(file_system, options.input));
+  HB_ASSIGN(const InputFiles inputs, FindInputs(file_system, options.input));
+  const std::vector<FileStatus>& files = inputs.files;
   OutputOptions output = options.output;
   if (IsSplitBySalt(options)) {
     output.regions.splits = RowKey::SaltSplits(options.input.mapping.salt);
@@ -120,7 +130,7 @@ Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& fi
   HB_ASSIGN(const auto builder, DirectoryBuilder::Start(output, options.policy, files));
   const MemoryPlan& memory = builder->memory();
   HB_ASSIGN(const auto source,
-            OpenSource(options, builder->timestamps(), memory, file_system, files));
+            OpenSource(options, builder->timestamps(), memory, file_system, inputs));
   RecordReader reader(*source);
   const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
     // A mistake in the families or their settings should not cost a pass over the input.
@@ -136,10 +146,10 @@ Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& fi
                                    .without_cells = counts.without_cells,
                                    .altered = counts.altered},
                        .input_bytes = source->bytes_read(),
-                       .titles = source->titles(),
-                       .assumed_header = source->assumed_header(),
+                       .text = reader.Report(),
                        .rejects_path = rejects.path(),
                        .first_rejects = rejects.first_reasons()};
+  HB_TRY(CheckSomeRecordIsLeft(summary));
   const MappingOptions& mapping = options.input.mapping;
   summary.key =
       Trim(mapping.key + (mapping.salt > 0 ? StrFormat(" in {} salt buckets", mapping.salt) : ""));
@@ -154,17 +164,23 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
   const Cluster file_system(options.cluster);
   const size_t regions = std::max<size_t>(options.output.regions.count, 1);
   HB_TRY(CheckRegionCount(regions));
-  HB_ASSIGN(const std::vector<FileStatus> files, FindInputs(file_system, options.input));
+  HB_ASSIGN(const InputFiles inputs, FindInputs(file_system, options.input));
+  const std::vector<FileStatus>& files = inputs.files;
   RejectsFile rejects;
   HB_TRY(rejects.Prepare(options.input, "", false, files));
   HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(options.policy));
   HB_ASSIGN(Resources resources, ResolveResources(options.output.resources));
   const MemoryPlan memory(resources);
-  HB_ASSIGN(const auto source, OpenSource(options, timestamps, memory, file_system, files));
+  HB_ASSIGN(const auto source, OpenSource(options, timestamps, memory, file_system, inputs));
   RecordReader reader(*source);
   KeySampler sampler(regions, memory.main_sorter());
   HB_TRY(ReadAll(reader, memory.threads(), std::bind_front(&KeySampler::Add, &sampler), rejects,
                  options.output.progress));
+  const ReadCounts& counts = reader.counts();
+  HB_TRY(CheckSomeRecordIsLeft({.records = {.read = counts.records,
+                                            .rejected = counts.rejected,
+                                            .without_cells = counts.without_cells},
+                                .first_rejects = rejects.first_reasons()}));
   HB_TRY(rejects.Commit());
   SampledSplits sampled;
   HB_ASSIGN(sampled.keys, IsSplitBySalt(options) ? RowKey::SaltSplits(options.input.mapping.salt)

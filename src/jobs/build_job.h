@@ -12,6 +12,9 @@ namespace hbulk {
 SourceSettings SettingsOfSource(const BuildOptions& options, const TimestampRule& timestamps,
                                 const MemoryPlan& memory);
 
+// Fails if records were rejected, and no other gave a cell.
+Status CheckSomeRecordIsLeft(const BuildSummary& summary);
+
 // Unless a table or an option decides the regions, a salt does.
 bool IsSplitBySalt(const BuildOptions& options);
 

@@ -7,6 +7,7 @@
 
 #include "hbulk/base/progress.h"
 #include "hbulk/base/resources.h"
+#include "hbulk/input/text_report.h"
 #include "hbulk/store/manifest.h"
 #include "hbulk/store/options.h"
 
@@ -30,8 +31,8 @@ enum class Duplicates : uint8_t { kError, kFirst, kLast };
 
 struct CellPolicy {
   Duplicates duplicates = Duplicates::kError;
-  // For cells that have none, and recorded in each file. By default the job's start. With one
-  // given, the same input yields the same bytes.
+  // In milliseconds. For cells that have none, and recorded in each file. By default the job's
+  // start. With one given, the same input yields the same bytes.
   std::optional<int64_t> timestamp;
   // A cell of such a family with an older timestamp is refused, as expired. "" stands for every
   // family.
@@ -75,11 +76,10 @@ struct BuildSummary {
   uint64_t spilled_bytes = 0;
   size_t merge_passes = 0;
   Seconds seconds;
-  std::string columns;              // The mapping used, in the words of --columns.
-  std::string key;                  // In the words of --key and --salt, if they were given.
-  std::vector<std::string> titles;  // The first few lines that were passed over above headers.
-  std::string assumed_header;       // The first record, if it was taken for one unannounced.
-  std::string rejects_path;         // Empty if no record was rejected.
+  std::string columns;                     // The mapping used, in the words of --columns.
+  std::string key;                         // In the words of --key and --salt, if they were given.
+  TextReport text;                         // Empty unless the input is text.
+  std::string rejects_path;                // Empty if no record was rejected.
   std::vector<std::string> first_rejects;  // The reasons for the first few.
 };
 

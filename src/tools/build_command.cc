@@ -17,7 +17,7 @@ class BuildCommand final : public Command {
             R"(  hbulk build people.csv -o out
   hbulk build orders.tsv -o out --columns HBASE_ROW_KEY,d:customer,d:city \
       --regions 16 --compression snappy
-  zcat log.tsv.gz | hbulk build - -o out --key id --splits splits.txt --duplicates last
+  hbulk build log.tsv.gz -o out --key id --splits splits.txt --duplicates last
 
 Then: hbulk load out --table TABLE. `hbulk import` does both in one step.)"};
   }

@@ -20,6 +20,32 @@ std::string DescribeRecords(const BuildSummary::Records& records) {
   return text;
 }
 
+std::string DescribeLayout(const TextReport::Layout& layout) {
+  if (layout.delimiter.empty()) return layout.format;
+  return StrFormat("{}, delimiter {}, {}{}", layout.format, Quote(layout.delimiter),
+                   layout.quote.empty() ? "no quoting" : "quote " + Quote(layout.quote),
+                   layout.header.empty() ? ", no header" : "");
+}
+
+std::string DescribeLines(const TextReport::Lines& lines, uint64_t records) {
+  std::string text = StrFormat("{} = {}", FormatCount(lines.read), CountOf(records, "record"));
+  for (const auto& [count, kind] :
+       {std::pair(lines.continued, "within records"), std::pair(lines.headers, "of headers"),
+        std::pair(lines.titles, "of titles"), std::pair(lines.skipped, "skipped"),
+        std::pair(lines.blank, "blank")}) {
+    if (count > 0) text += StrFormat(" + {} {}", FormatCount(count), kind);
+  }
+  return text;
+}
+
+Json LayoutsAsJson(std::span<const TextReport::Layout> layouts) {
+  Json list = Json::array();
+  for (const auto& [format, delimiter, quote, header] : layouts)
+    list.push_back(
+        {{"format", format}, {"delimiter", delimiter}, {"quote", quote}, {"header", header}});
+  return list;
+}
+
 }  // namespace
 
 std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& options) {
@@ -31,13 +57,19 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
   const auto line = [&](std::string_view label, std::string_view value) {
     text += SummaryLine(label, value);
   };
-  if (!summary.assumed_header.empty()) line("header", Quote(summary.assumed_header));
+  const TextReport& input = summary.text;
+  for (const TextReport::Layout& layout : input.layouts) {
+    line("format", DescribeLayout(layout));
+    if (!layout.header.empty()) line("header", Quote(layout.header));
+  }
   if (!summary.columns.empty()) line("columns", Shortened(summary.columns, 400));
   if (!summary.key.empty()) line("key", summary.key);
-  for (const std::string& title : summary.titles) line("skipped", "the title " + Quote(title));
+  for (const std::string& path : input.hidden_paths) line("skipped", path + ", for its name");
+  if (input.hidden_count > input.hidden_paths.size())
+    line("skipped", CountOf(input.hidden_count, "such name") + " in all");
+  for (const std::string& title : input.titles) line("skipped", "the title " + Quote(title));
+  if (input.lines.read > 0) line("lines", DescribeLines(input.lines, summary.records.read));
   line("records", DescribeRecords(summary.records));
-  if (summary.records.written == 0 && summary.records.read > 0)
-    line("note", "No record gave a cell; check the delimiter and the mapping.");
   if (summary.records.altered > 0) {
     line("altered", CountOf(summary.records.altered, "record") + ", by being lenient");
   }
@@ -76,6 +108,7 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
 
 Json BuildAsJson(const BuildSummary& summary) {
   const BuildSummary::Seconds& seconds = summary.seconds;
+  const TextReport::Lines& lines = summary.text.lines;
   return {{"records_read", summary.records.read},
           {"records_written", summary.records.written},
           {"records_rejected", summary.records.rejected},
@@ -85,7 +118,17 @@ Json BuildAsJson(const BuildSummary& summary) {
           {"cells", summary.cells},
           {"files", summary.files.size()},
           {"columns", summary.columns},
-          {"titles", summary.titles},
+          {"titles", summary.text.titles},
+          {"layouts", LayoutsAsJson(summary.text.layouts)},
+          {"lines",
+           {{"read", lines.read},
+            {"continued", lines.continued},
+            {"headers", lines.headers},
+            {"titles", lines.titles},
+            {"skipped", lines.skipped},
+            {"blank", lines.blank}}},
+          {"hidden_paths", summary.text.hidden_paths},
+          {"hidden_count", summary.text.hidden_count},
           {"rejects", summary.rejects_path},
           {"input_bytes", summary.input_bytes},
           {"output_bytes", BytesOf(summary.files)},

@@ -4,6 +4,8 @@
 
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/local_file.h"
+#include "hbulk/input/column_entry.h"
+#include "hbulk/input/timestamp_rule.h"
 
 namespace hbulk {
 namespace {
@@ -35,6 +37,22 @@ void DeclareTimeUnit(OptionSet& set, const std::string& name, TimeUnit& unit, bo
       {"s", TimeUnit::kSeconds}, {"ms", TimeUnit::kMillis}, {"us", TimeUnit::kMicros}};
   if (iso) units.emplace_back("iso", TimeUnit::kIso);
   set.Choice(name, unit, units, help);
+}
+
+// --timestamp-unit is that of the records' own timestamps if they have any, and else this one's.
+Result<int64_t> ParseJobTimestamp(const std::string& word, const MappingOptions& mapping) {
+  const auto is_timestamp = [](std::string_view text) {
+    const Result<ColumnEntry> entry = ColumnEntry::Parse(Trim(text));
+    return entry.ok() && entry->use == ColumnEntry::Use::kTimestamp;
+  };
+  if (!mapping.timestamp_field.empty() ||
+      std::ranges::any_of(Split(mapping.columns, ','), is_timestamp))
+    return ParseCount<int64_t>(word);
+  const Result<int64_t> millis = ParseTimestamp(word, mapping.timestamp_unit);
+  if (!millis.ok()) return UsageError("{}", millis.status().message());
+  const bool in_doubt =
+      mapping.timestamp_unit == TimeUnit::kUnstated && mapping.manner == Manner::kOwn;
+  return in_doubt && LooksLikeSeconds(*millis) ? UnitNeededError(*millis) : millis;
 }
 
 }  // namespace
@@ -84,7 +102,8 @@ void DeclareMapping(OptionSet& set, MappingOptions& mapping) {
             "Phoenix's salt, with N buckets and by default N regions");
   set.Group("Time");
   set.Text("--timestamp-field", "NAME", mapping.timestamp_field, "Holds each record's timestamp");
-  DeclareTimeUnit(set, "--timestamp-unit", mapping.timestamp_unit, true, "Default: ms");
+  DeclareTimeUnit(set, "--timestamp-unit", mapping.timestamp_unit, true,
+                  "Of that field, or else of --timestamp (default: ms)");
 }
 
 void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
@@ -96,12 +115,15 @@ void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
                                                     {{"tsv", TextFormat::kTsv},
                                                      {"csv", TextFormat::kCsv},
                                                      {"hive", TextFormat::kHive},
+                                                     {"postgres", TextFormat::kPostgres},
                                                      {"jsonl", TextFormat::kJsonLines},
                                                      {"cells", TextFormat::kCells}},
                                                     "Default: by the file's name, else tsv");
   DeclareDelimiters(set, text);
   set.Value("--skip-lines", "N", text.skip_lines, ParseCount<size_t>,
             "Lines to pass over at the start of each file");
+  set.Flag("--folder-fields", text.folder_fields,
+           "Folders named name=value add fields; =false leaves them out");
   set.Text("--charset", "NAME", text.charset, "Default: utf-8; binary takes any bytes");
 
   set.Group("SQL, in place of INPUT");
@@ -119,7 +141,11 @@ void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
 void DeclareRecords(OptionSet& set, InputOptions& input, CellPolicy& policy) {
   MappingOptions& mapping = input.mapping;
   DeclareMapping(set, mapping);
-  set.Value("--timestamp", "MS", policy.timestamp, ParseCount<int64_t>,
+  // Options are parsed in the order of their declarations, so the mapping is complete by then.
+  const auto parse_timestamp = [&mapping](const std::string& word) {
+    return ParseJobTimestamp(word, mapping);
+  };
+  set.Value("--timestamp", "TIME", policy.timestamp, parse_timestamp,
             "For every cell (default: now); makes the output repeatable");
   set.Flag("--any-timestamp", policy.any_timestamp, "Take timestamps over a day ahead, or expired");
   set.Text("--ttl-field", "NAME", mapping.ttl_field,

@@ -22,7 +22,7 @@ def test_every_codec_is_tried_with_every_encoding_and_nothing_is_left():
 
 
 def test_the_users_own_input_is_timed_from_a_pipe_too():
-    options = ["-", "--format", "csv", "--compression", "lz4"]
+    options = ["-", "--format", "csv", "--header", "--compression", "lz4"]
     lines = hbulk("bench", *options, stdin=b"id,name,city\nk1,a,b\nk2,c,d\n").stdout.splitlines()
     assert lines[0].startswith("4 cells from")
     assert sum(line.startswith("files lz4") and "#" in line for line in lines) == 5

@@ -35,7 +35,7 @@ def test_a_file_or_a_pipe_is_recognised_by_its_content(built, ending):
 
 @each_format
 def test_the_name_under_the_ending_gives_the_format(built, ending):
-    [cell] = built(f"in.csv.{ending}", compress(ending, b'id,a\nk,"x,y"\n')).scan()
+    [cell] = built(f"in.csv.{ending}", compress(ending, b'id,a\n1,"x,y"\n')).scan()
     assert cell.value == b"x,y"
 
 
@@ -81,7 +81,7 @@ def test_a_bad_record_is_placed_by_its_line_in_the_text(refusal):
 
 
 def test_a_charset_applies_to_what_was_compressed(built):
-    [cell] = built("in.csv.gz", gzip.compress("id,a\nk,é\n".encode("utf-16"))).scan()
+    [cell] = built("in.csv.gz", gzip.compress("id,a\n1,é\n".encode("utf-16"))).scan()
     assert cell.value == "é".encode()
 
 
@@ -97,4 +97,11 @@ def test_a_directory_mixes_formats_and_headers_and_leaves_out_hidden_names():
     Path("parts/a.csv.gz").write_bytes(compress("gz", b"id,a,b\nj,1,2\n"))
     Path("parts/day=1/b.csv.zst").write_bytes(compress("zst", b"B;ID;A\n4;k;3\n"))
     found = [b"%s %s=%s" % (c.row, c.qualifier, c.value) for c in build(OUT, "parts").scan()]
-    assert found == [b"j a=1", b"j b=2", b"k a=3", b"k b=4"]
+    assert found == [b"j a=1", b"j b=2", b"k a=3", b"k b=4", b"k day=1"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"), [("in.lzo_deflate", b"\0\0\0\4abc\t1\n"), ("in", b"\x89LZO\0\r\n\x1a\n")]
+)
+def test_lzo_is_refused_by_name(refusal, name, data):
+    assert "LZO" in refusal(name, data, "--columns", ":key,d:a", "--charset", "binary")

@@ -149,3 +149,26 @@ def test_options_for_delimited_text_are_wrong_usage(refusal):
 
 def test_json_under_another_name_is_recognised(refusal):
     assert "--format jsonl" in refusal("events.log", GOOD_LINE, status=2)
+
+
+@pytest.mark.parametrize(
+    "objects",
+    [
+        [{"type": "user", "name": "ann"}, {"type": "user", "name": "bob", "age": 7}],
+        [{"type": "user", "name": "ann", "id": 1}],
+    ],
+    ids=["it-repeats", "there-is-an-id"],
+)
+def test_a_first_member_that_may_not_be_the_key_is_asked_about(refusal, values, objects):
+    assert "--key" in refusal("in.jsonl", lines(*objects), status=2)
+    assert values("in.jsonl", lines(*objects), "--key", "name")["ann d:type"] == "user"
+
+
+def test_a_first_member_whose_values_differ_is_the_key(values):
+    text = lines({"name": "ann", "n": 1}, {"name": "bob", "n": 1})
+    assert values("in.jsonl", text) == {"ann d:n": "1", "bob d:n": "1"}
+
+
+def test_a_member_that_differs_from_the_key_only_in_case_is_a_column_beside_it(values):
+    text = lines({"id": "a", "n": 1}, {"id": "b", "Id": "x"}, {"Id": "y", "id": "c"})
+    assert values("in.jsonl", text, "--key", "id") == {"a d:n": "1", "b d:Id": "x", "c d:Id": "y"}

@@ -97,7 +97,7 @@ def test_titles_above_the_header_that_key_identifies_are_passed_over_and_shown(b
 
 
 def test_a_title_that_nothing_identifies_names_skip_lines(refusal):
-    assert "--skip-lines" in refusal("in.csv", "Customers,,\n" + CLEAN)
+    assert "--skip-lines" in refusal("in.csv", "Customers,,\n" + CLEAN, status=2)
 
 
 def test_lines_are_counted_from_the_top_of_the_file(refusal):
@@ -167,7 +167,7 @@ def test_text_outside_the_named_charset_stops_the_job_at_its_line(refusal):
 
 def test_an_unclosed_quote_is_reported_where_it_opened_within_the_memory_budget(refusal):
     text = 'id,a,b\nj,"two\nlines","open\n' + "k,1,2\n" * 1_000_000
-    message = refusal("in.csv", text, "--memory", "32M", "--max-bad", 5)
+    message = refusal("in.csv", text, "--memory", "32M")
     assert "line 3" in message
     assert "quote" in message
 

@@ -77,7 +77,8 @@ void FuzzFile(std::string_view bytes) {
 // Reads the text, and prints the cells of each record back.
 void ReadAndPrint(const InputOptions& options, std::string_view text) {
   const OneFile file(text);
-  const auto source = OpenTextSource({options, {7}, kMiB}, file, {{"in"}});
+  const auto source =
+      OpenTextSource({options, {7}, kMiB}, file, {{{.path = "in", .size = text.size()}}});
   if (!source.ok()) return;
   const auto printer = RecordPrinter::Create(options.mapping, options.text);
   const auto print = [&](const RecordBuffer& records, uint64_t) {

@@ -12,7 +12,8 @@ const Dialect kCsv{",", '"'};
 std::vector<std::string> Parse(std::string_view text, const Dialect& dialect = kCsv,
                                size_t skip_lines = 0) {
   const TempDir dir;
-  ChunkReader reader(Ok(LocalFiles().OpenStream(dir.Write("in", text))), dialect, skip_lines, kMiB);
+  ChunkReader reader(Ok(LocalFiles().OpenStream(dir.Write("in", text))), dialect, kMiB);
+  Ok(reader.SkipLines(skip_lines));
   const std::optional<std::string> null = "\\N";
   std::vector<std::string> parsed;
   Chunk chunk;
@@ -31,8 +32,7 @@ std::vector<std::string> Parse(std::string_view text, const Dialect& dialect = k
       shown.pop_back();
     }
     line += records.line_count();
-    if (!chunk.fault.ok())
-      parsed.push_back(StrFormat("{}: {}", line + chunk.fault_line, chunk.fault.message()));
+    if (!chunk.fault.ok()) parsed.push_back(StrFormat("{}: {}", line, chunk.fault.message()));
   }
   return parsed;
 }
@@ -64,11 +64,12 @@ TEST(RecordSplitter, SkippedLinesNeedNotBeWellFormed) {
   EXPECT_THAT(Parse("a\n", kCsv, 5), IsEmpty());
 }
 
-TEST(RecordSplitter, ReportsAnUnclosedQuoteWhereItOpened) {
-  EXPECT_THAT(Parse("a\n\"b\nc\",\"d\ne\n"),
-              ElementsAre("1: a", HasSubstr("3: the quote that opens here")));
-  EXPECT_THAT(Parse("a\n\"" + std::string(3 * kMiB, '\n')),
-              ElementsAre("1: a", HasSubstr("2: the quote that opens here is not closed within")));
+TEST(RecordSplitter, GoesOnFromTheLineAfterAStrayQuote) {
+  const auto stray = HasSubstr("2: the quote that opens here");
+  EXPECT_THAT(Parse("a\n\"b\nc\",\"d\ne\n"), ElementsAre("1: a", stray, "4: e"));
+  EXPECT_THAT(Parse("a\n\"b\nc,\"\"\n\"d\ne\"\n"), ElementsAre("1: a", stray, "3: c|", "4: d\ne"));
+  EXPECT_THAT(Parse("a\n\"" + std::string(3 * kMiB, '\n') + "b"),
+              ElementsAre("1: a", stray, StrFormat("{}: b", 3 * kMiB + 2)));
 }
 
 TEST(RecordSplitter, RefusesAnEndlessLine) {

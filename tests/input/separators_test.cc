@@ -34,8 +34,8 @@ TEST(Separators, EveryInstructionSetAgreesWithThePlainCode) {
       std::fill_n(text.end(), kPadding, ',');
       Array<Marks> fast;
       Array<Marks> plain;
-      MarkSeparators(dialect, text.view(), fast);
-      MarkSeparatorsPlainly(dialect, text.view(), plain);
+      MarkSeparators(dialect, text.view(), fast, round % 2 == 0);
+      MarkSeparatorsPlainly(dialect, text.view(), plain, round % 2 == 0);
       ASSERT_TRUE(std::ranges::equal(fast, plain))
           << hwy::TargetName(target) << ": " << text.view();
 

@@ -153,7 +153,7 @@ TEST_F(BuildTest, LosesNothingAtTheEndOfACharsetOrAfterAnErrorInIt) {
 
 TEST_F(BuildTest, NeverLoadsAHeaderAsData) {
   options_.input = {.paths = {dir_.Write("in.csv", "id,Name\n1,a\nid,Name\n")}};
-  EXPECT_THAT(ErrorOf(Build(options_)), HasSubstr("line 3: this repeats the header"));
+  EXPECT_THAT(ErrorOf(Build(options_)), HasSubstr("line 3: this is a header"));
   options_.input.mapping.columns = ":key,d:name";
   EXPECT_THAT(ErrorOf(Build(options_)), HasSubstr("line 1: 'id,Name' looks like a header"));
   options_.input.text.header = false;
