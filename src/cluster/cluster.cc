@@ -1,9 +1,32 @@
 #include "hbulk/cluster/cluster.h"
 
+#include <algorithm>
+
 #include "hbulk/base/errors.h"
+#include "hbulk/base/text.h"
 #include "hbulk/cluster/web_hdfs.h"
 
 namespace hbulk {
+namespace {
+
+// Whether `given`, whose servers are those of --webhdfs, is the HDFS called `name`. A WebHDFS
+// request names no file system, so a server would take another cluster's paths for its own.
+Result<bool> IsHdfsNamed(const WebHdfs& given, const std::string& name, bool named_by_hbase,
+                         const ClusterConfig& config) {
+  const std::vector<std::string> known = config.ConfiguredHdfsNames();
+  const auto is_name = std::bind_front(IsSameHdfsName, name);
+  if (name.empty() || (!known.empty() && std::ranges::all_of(known, is_name))) return true;
+  HB_ASSIGN(const std::string own_name, given.AskName());
+  if (own_name.empty() && (named_by_hbase || std::ranges::any_of(known, is_name))) return true;
+  if (is_name(own_name)) return true;
+  // A name service, or no name at all, leaves open that the path names the server's own host.
+  const std::string host = name.substr(0, name.rfind(':'));
+  return !own_name.contains(':') && std::ranges::any_of(given.servers(), [&](const Address& server) {
+    return SameName(server.host, host);
+  });
+}
+
+}  // namespace
 
 Cluster::Cluster(ClusterOptions options) : options_(std::move(options)) {}
 Cluster::~Cluster() = default;
@@ -47,22 +70,35 @@ Result<ThriftCatalog*> Cluster::thrift() const {
   HB_ASSIGN(const ClusterConfig* settings, config());
   if (settings->thrift.empty())
     return UsageError("Puts go through a Thrift2 gateway; give --thrift HOST:PORT");
+  HB_TRY(settings->CheckThriftIsPrivateEnough());
   if (thrift_ == nullptr) thrift_ = std::make_unique<ThriftCatalog>(*settings);
   return thrift_.get();
 }
 
-Result<const WebHdfs*> Cluster::hdfs(const std::string& authority) const {
+Result<const WebHdfs*> Cluster::hdfs(const std::string& authority, bool named_by_hbase) const {
   const std::lock_guard lock(mutex_);
   std::unique_ptr<WebHdfs>& files = hdfs_[authority];
-  if (files == nullptr) {
-    HB_ASSIGN(const ClusterConfig* settings, config());
-    HB_ASSIGN(std::vector<Address> servers, settings->WebHdfsServers(authority));
-    const bool own_trust = settings->webhdfs_over_https && !settings->webhdfs_trust.path.empty();
-    HB_ASSIGN(std::string trusted,
-              own_trust ? CertificatesAsPem(settings->webhdfs_trust) : std::string());
-    files = std::make_unique<WebHdfs>(*settings, authority, std::move(servers), std::move(trusted));
+  if (files != nullptr) return files.get();
+  HB_ASSIGN(const ClusterConfig* settings, config());
+  HB_TRY(settings->CheckWebHdfsIsPrivateEnough());
+  const bool own_trust = settings->webhdfs_over_https && !settings->webhdfs_trust.path.empty();
+  HB_ASSIGN(const std::string trusted,
+            own_trust ? CertificatesAsPem(settings->webhdfs_trust) : std::string());
+  const std::string name = settings->NameOfHdfs(authority);
+  if (!settings->webhdfs.empty()) {
+    auto given = std::make_unique<WebHdfs>(*settings, authority, settings->webhdfs, trusted);
+    HB_ASSIGN(const bool serves, IsHdfsNamed(*given, name, named_by_hbase, *settings));
+    if (serves) return (files = std::move(given)).get();
   }
-  return files.get();
+  const Result<std::vector<Address>> servers = settings->WebHdfsServersOfSite(authority);
+  if (!servers.ok() && !settings->webhdfs.empty()) {
+    return UsageError(
+        "--webhdfs does not seem to lead to hdfs://{0}; give the web address of that HDFS with "
+        "--property dfs.namenode.{1}-address.{0}=HOST:PORT",
+        name, settings->webhdfs_over_https ? "https" : "http");
+  }
+  HB_TRY(servers.status());
+  return (files = std::make_unique<WebHdfs>(*settings, authority, *servers, trusted)).get();
 }
 
 Result<const SharedFileSystem*> Cluster::FileSystemOf(const std::string& path) const {
@@ -78,10 +114,9 @@ Result<const SharedFileSystem*> Cluster::FileSystemOf(const std::string& path) c
 
 Result<bool> Cluster::IsOnSameHdfs(const std::string& a, const std::string& b) const {
   if (Uri::Parse(a).scheme != "hdfs" || Uri::Parse(b).scheme != "hdfs") return false;
-  HB_ASSIGN(const ClusterConfig* settings, config());
-  HB_ASSIGN(const std::vector<Address> first, settings->WebHdfsServers(Uri::Parse(a).authority));
-  HB_ASSIGN(const std::vector<Address> second, settings->WebHdfsServers(Uri::Parse(b).authority));
-  return first == second;
+  HB_ASSIGN(const WebHdfs* first, hdfs(Uri::Parse(a).authority));
+  HB_ASSIGN(const WebHdfs* second, hdfs(Uri::Parse(b).authority));
+  return first->servers() == second->servers();
 }
 
 Result<FileStatus> Cluster::Stat(const std::string& path) const {

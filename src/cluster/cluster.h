@@ -30,7 +30,8 @@ class Cluster final : public FileSystem {
 
   // The file system that holds `path`.
   Result<const SharedFileSystem*> FileSystemOf(const std::string& path) const;
-  Result<const WebHdfs*> hdfs(const std::string& authority) const;
+  // `named_by_hbase` says that the authority comes from a server, and not from the user.
+  Result<const WebHdfs*> hdfs(const std::string& authority, bool named_by_hbase = false) const;
 
   // Whether two hdfs:// URIs lead to one file system, whatever they call it.
   Result<bool> IsOnSameHdfs(const std::string& a, const std::string& b) const;

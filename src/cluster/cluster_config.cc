@@ -3,15 +3,18 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
+#include "hbulk/cluster/channel.h"
 
 namespace hbulk {
 namespace {
 
+constexpr uint16_t kNameNodePort = 8020;
 constexpr uint16_t kThriftPort = 9090;
 constexpr uint16_t kWebHdfsPort = 9870;
 constexpr uint16_t kSecureWebHdfsPort = 9871;
@@ -63,6 +66,7 @@ Status FindWebHdfs(const ClusterOptions& options, ClusterConfig& config) {
   const std::string policy = ToLower(config.site.Get("dfs.http.policy"));
   const std::string scheme = Uri::Parse(options.webhdfs).scheme;
   config.webhdfs_over_https = scheme == "https" || (scheme != "http" && policy.contains("https"));
+  config.plain_http_was_chosen = scheme == "http";
   std::string list = options.webhdfs;
   const std::string prefix = config.webhdfs_over_https ? "https://" : "http://";
   for (size_t at = 0; (at = list.find(prefix)) != std::string::npos;) list.erase(at, prefix.size());
@@ -133,7 +137,23 @@ Status FindSecurity(const ClusterOptions& options, ClusterConfig& config) {
   return {};
 }
 
+// Of a list of levels, Hadoop's and HBase's own clients take the first that the server offers.
+bool PrefersPrivacy(const SiteConfig& site, const std::string& key) {
+  const std::string list = ToLower(site.Get(key));
+  const std::string_view first = Trim(std::string_view(list).substr(0, list.find(',')));
+  return first == "privacy" || first == "auth-conf";
+}
+
 }  // namespace
+
+bool IsSameHdfsName(const std::string& a, const std::string& b) {
+  const Result<Address> first = Address::Parse(a, kNameNodePort);
+  const Result<Address> second = Address::Parse(b, kNameNodePort);
+  if (!first.ok() || !second.ok()) return a == b;
+  return first->port == second->port &&
+         (SameName(first->host, second->host) ||
+          LookUp(first->host, HostForm::kNumeric) == LookUp(second->host, HostForm::kNumeric));
+}
 
 Result<ClusterConfig> ClusterConfig::Resolve(const ClusterOptions& options) {
   std::vector<std::string> directories = options.conf_dirs;
@@ -158,10 +178,48 @@ Result<ClusterConfig> ClusterConfig::Resolve(const ClusterOptions& options) {
   return config;
 }
 
-Result<std::vector<Address>> ClusterConfig::WebHdfsServers(const std::string& authority) const {
-  if (!webhdfs.empty()) return webhdfs;
-  const std::string default_authority = Uri::Parse(site.Get("fs.defaultFS")).authority;
-  const std::string& name = authority.empty() ? default_authority : authority;
+Status ClusterConfig::CheckWebHdfsIsPrivateEnough() const {
+  if (webhdfs_over_https || plain_http_was_chosen) return {};
+  std::string demand = rpc_over_tls ? "TLS for HBase" : "";
+  if (site.GetFlag("dfs.encrypt.data.transfer")) demand = "dfs.encrypt.data.transfer";
+  for (const char* key :
+       {"hadoop.rpc.protection", "hbase.rpc.protection", "dfs.data.transfer.protection"}) {
+    if (PrefersPrivacy(site, key)) demand = key;
+  }
+  if (demand.empty()) return {};
+  return UnsupportedError(
+      "the cluster's settings ask for encryption ({}), but WebHDFS would carry the data over plain "
+      "HTTP; give --webhdfs https://HOST:PORT or, to send it in the clear, --webhdfs "
+      "http://HOST:PORT",
+      demand);
+}
+
+Status ClusterConfig::CheckThriftIsPrivateEnough() const {
+  if (secure_thrift && secure_thrift->levels.contains(Protection::kPrivacy)) return {};
+  if (!rpc_over_tls && !PrefersPrivacy(site, "hbase.rpc.protection")) return {};
+  return UnsupportedError(
+      "the cluster's settings ask for encryption, but the Thrift gateway would get the cells "
+      "without it; use one with hbase.thrift.security.qop=privacy or, to send them in the clear, {}",
+      rpc_over_tls ? "leave out --tls and --tls-cert, and give --property "
+                     "hbase.client.netty.tls.enabled=false"
+                   : "give --property hbase.rpc.protection=authentication");
+}
+
+std::string ClusterConfig::NameOfHdfs(const std::string& authority) const {
+  return authority.empty() ? Uri::Parse(site.Get("fs.defaultFS")).authority : authority;
+}
+
+std::vector<std::string> ClusterConfig::ConfiguredHdfsNames() const {
+  std::vector<std::string> names;
+  for (const char* key : {"fs.defaultFS", "hbase.rootdir"}) {
+    const Uri uri = Uri::Parse(site.Get(key));
+    if (uri.scheme == "hdfs" && !uri.authority.empty()) names.push_back(uri.authority);
+  }
+  return names;
+}
+
+Result<std::vector<Address>> ClusterConfig::WebHdfsServersOfSite(const std::string& authority) const {
+  const std::string name = NameOfHdfs(authority);
   const std::string prefix =
       webhdfs_over_https ? "dfs.namenode.https-address" : "dfs.namenode.http-address";
   const uint16_t port = webhdfs_over_https ? kSecureWebHdfsPort : kWebHdfsPort;
@@ -175,20 +233,22 @@ Result<std::vector<Address>> ClusterConfig::WebHdfsServers(const std::string& au
   HB_ASSIGN(std::vector<Address> servers, Address::ParseList(list, port));
   if (!servers.empty()) return servers;
 
-  // The plain key describes the configured NameNode, and no other.
-  const auto host_of = [](const std::string& text) { return text.substr(0, text.rfind(':')); };
-  const bool configured = !name.empty() && namenodes.empty() &&
-                          (host_of(name) == host_of(default_authority) ||
-                           name == Uri::Parse(site.Get("hbase.rootdir")).authority);
+  // The plain key describes the default NameNode. Without a host, it serves for HBase's too.
+  HB_ASSIGN(Address server, Address::Parse(site.Get(prefix, "0.0.0.0"), port));
+  const bool any_host = server.host == "0.0.0.0";
+  std::vector<std::string> known = ConfiguredHdfsNames();
+  if (!any_host && !known.empty()) known.resize(1);
+  const bool configured =
+      namenodes.empty() && std::ranges::any_of(known, std::bind_front(IsSameHdfsName, name));
   if (!configured) {
     return UsageError(
         "the web address of hdfs://{} is not known; give --webhdfs HOST:PORT, or "
         "--conf with its hdfs-site.xml",
-        name);
+        name); 
   }
-  HB_ASSIGN(Address server, Address::Parse(site.Get(prefix, "0.0.0.0"), port));
-  if (server.host == "0.0.0.0") {
-    HB_ASSIGN(server, Address::Parse(host_of(name), server.port));
+  if (any_host) {
+    HB_ASSIGN(const Address name_node, Address::Parse(name, kNameNodePort));
+    server.host = name_node.host;
   }
   return std::vector{server};
 }

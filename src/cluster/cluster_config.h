@@ -25,8 +25,21 @@ struct SecureService {
 struct ClusterConfig {
   static Result<ClusterConfig> Resolve(const ClusterOptions& options);
 
-  // The WebHDFS servers for hdfs://authority/.
-  Result<std::vector<Address>> WebHdfsServers(const std::string& authority) const;
+  // What hdfs://authority/ is called. Only an empty authority, with no fs.defaultFS, has no name.
+  std::string NameOfHdfs(const std::string& authority) const;
+
+  // The names in fs.defaultFS and hbase.rootdir.
+  std::vector<std::string> ConfiguredHdfsNames() const;
+
+  // The WebHDFS servers that the site files give for hdfs://authority/.
+  Result<std::vector<Address>> WebHdfsServersOfSite(const std::string& authority) const;
+  Result<std::vector<Address>> WebHdfsServers(const std::string& authority) const {
+    return webhdfs.empty() ? WebHdfsServersOfSite(authority) : webhdfs;
+  }
+
+  // These fail if the cluster's settings ask for encryption, and that route has none.
+  Status CheckWebHdfsIsPrivateEnough() const;
+  Status CheckThriftIsPrivateEnough() const;
 
   bool RpcIsPrivate() const {
     return rpc_over_tls ||
@@ -45,8 +58,9 @@ struct ClusterConfig {
   std::string znode_parent;
   bool thrift_compact = false;
   bool thrift_framed = false;
-  std::vector<Address> webhdfs;  // If given, these serve every hdfs:// path.
+  std::vector<Address> webhdfs;  // Given by the user. They serve one HDFS.
   bool webhdfs_over_https = false;
+  bool plain_http_was_chosen = false;
   bool webhdfs_needs_kerberos = false;
   KeyStore webhdfs_trust;
 
@@ -58,5 +72,8 @@ struct ClusterConfig {
   KeyStore rpc_trust;
   KeyStore rpc_identity;
 };
+
+// Whether two authorities are one name service, or one NameNode.
+bool IsSameHdfsName(const std::string& a, const std::string& b);
 
 }  // namespace hbulk

@@ -61,14 +61,21 @@ CURLcode Perform(const Curl& curl, CURL* handle, std::chrono::milliseconds timeo
                  std::string& authorities, Transfer& transfer) {
   const HttpRequest& request = transfer.request;
   const auto set = [&](CURLoption option, auto value) {
-    curl.curl_easy_setopt(handle, option, value);
+    return curl.curl_easy_setopt(handle, option, value);
   };
   set(CURLOPT_URL, request.url.c_str());
   set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
   set(CURLOPT_PROTOCOLS_STR, "http,https");
   curl_blob trusted{authorities.data(), authorities.size(), CURL_BLOB_COPY};
   if (!authorities.empty()) {
-    set(CURLOPT_CAINFO_BLOB, &trusted);
+    if (const CURLcode code = set(CURLOPT_CAINFO_BLOB, &trusted); code != CURLE_OK) {
+      transfer.error = UnsupportedError(
+          "this libcurl cannot be told which authorities to trust ({}), and would trust the "
+          "system's; install libcurl 7.77 or later",
+          curl.curl_easy_strerror(code));
+      curl.curl_easy_reset(handle);
+      return code;
+    }
     set(CURLOPT_CAINFO, nullptr);
     set(CURLOPT_CAPATH, nullptr);
   }

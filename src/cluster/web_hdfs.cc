@@ -71,7 +71,10 @@ Result<std::string> WebHdfs::Attempt(const Address& server, const std::string& p
   }
   HB_ASSIGN(HttpReply reply, http_.Send(request));
   const bool redirected = reply.status == kRedirect;
-  if (redirected) {
+  if (operation.wants_redirect) {
+    const bool unheard = !redirected && (reply.status == 401 || IsTransient(ErrorOf(reply, false)));
+    if (!unheard) return std::move(reply.location);
+  } else if (redirected) {
     // The bytes of a file pass through a DataNode, or through HttpFS again.
     if (config_.webhdfs_over_https && !reply.location.starts_with(scheme)) {
       return IoError("the server redirects from HTTPS to plain HTTP; give its DataNodes HTTPS too");
@@ -261,6 +264,20 @@ Status WebHdfs::SetMode(const std::string& path, uint32_t mode) const {
 
 Status WebHdfs::Remove(const std::string& path) const {
   return Run(path, {"remove", "DELETE", "DELETE&recursive=true"}).status();
+}
+
+// A NameNode tells the DataNode, in the URL of a redirect, whom to ask for the file.
+Result<std::string> WebHdfs::AskName() const {
+  constexpr std::string_view kParameter = "namenoderpcaddress=";
+  HB_ASSIGN(const std::string url, Run(UriOf("/"), {.verb = "reach",
+                                                    .method = "GET",
+                                                    .query = "OPEN&length=0",
+                                                    .moves_bytes = true,
+                                                    .wants_redirect = true}));
+  const size_t found = url.find(kParameter);
+  if (found == std::string::npos) return "";
+  const size_t start = found + kParameter.size();
+  return url.substr(start, url.find('&', start) - start);
 }
 
 Result<std::string> WebHdfs::HomeDirectory() const {

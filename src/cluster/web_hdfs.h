@@ -44,6 +44,12 @@ class WebHdfs final : public SharedFileSystem {
 
   Result<std::string> HomeDirectory() const;
 
+  const std::vector<Address>& servers() const { return servers_; }
+
+  // What the NameNode calls its HDFS: a name service, or HOST:PORT. Empty if the server does not
+  // say, as HttpFS does not.
+  Result<std::string> AskName() const;
+
   // Fails unless the file has all of that range.
   Result<std::string> Read(const std::string& path, uint64_t offset, size_t size) const;
 
@@ -55,6 +61,7 @@ class WebHdfs final : public SharedFileSystem {
     const RandomAccessFile* body = nullptr;
     size_t max_reply_size = 0;  // Beyond what a description needs.
     bool moves_bytes = false;   // So it goes on to a DataNode, which takes only a token.
+    bool wants_redirect = false;  // The result is where the server redirects to, if it does.
   };
 
   // In the form that URLs take.

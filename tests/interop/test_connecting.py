@@ -1,13 +1,14 @@
 """Each way of reaching a cluster: site files, ZooKeeper, and the masters."""
 
 import json
+import re
 import socket
 import time
 
 import pytest
 
 from harness.jvm import site, site_xml
-from harness.program import hbulk
+from harness.program import hbulk, scan
 from harness.proxy import http_reply, lose_reply
 from harness.records import Records
 
@@ -90,6 +91,40 @@ def test_a_name_node_that_steps_down_during_the_upload_is_left(loads, cluster, p
     with proxy.at("CREATE", 1, lambda _: http_reply(403, standby)):
         loads("--master", cluster.addresses["master"], "--webhdfs", both)
     assert proxy.calls.count("CREATE") <= 2  # One for each file, and no second try.
+
+
+@pytest.mark.parametrize("site_files", [False, True])
+def test_webhdfs_serves_only_its_own_hdfs(build, cluster, user, dead, site_files):
+    user.put(build(RECORDS).path, f"{user.home}/out")
+    own = cluster.addresses["hdfs"].removeprefix("hdfs://")
+    options = ["--webhdfs", cluster.addresses["webhdfs"]]
+    options += ["--conf", cluster.conf_dir] if site_files else []
+    for name in "", own, own.replace("localhost", "127.0.0.1"):
+        assert scan(f"hdfs://{name}{user.home}/out", *options) == RECORDS.cells
+
+    other = f"hdfs://{dead}{user.home}"
+    read, write = ["scan", f"{other}/out"], ["build", "-", *RECORDS.options, "-o", f"{other}/new"]
+    for command in read, write:
+        message = hbulk(*command, *options, stdin=RECORDS.tsv, status=2).stderr
+        assert f"does not seem to lead to hdfs://{dead}" in message
+    assert set(user.entries(user.home)) == {"out"}
+    cure = re.search(r"--property (\S+)", message)[1]
+    cure = cure.replace("HOST:PORT", cluster.addresses["webhdfs"])
+    assert scan(f"{other}/out", *options, "--property", cure) == RECORDS.cells
+
+
+def test_the_site_files_do_not_serve_another_name_node_on_their_host(cluster, dead):
+    path = f"hdfs://{dead.replace('127.0.0.1', 'localhost')}/user"
+    assert "is not known" in hbulk("scan", path, "--conf", cluster.conf_dir, status=2).stderr
+
+
+def test_a_cluster_that_wants_privacy_gets_plain_http_only_by_name(loads, build, cluster, oracle):
+    options = ["--conf", cluster.conf_dir, "--property", "dfs.encrypt.data.transfer=true"]
+    table = oracle.table()
+    load = ["load", build(RECORDS).path, "--table", table.name, "--create", *options]
+    assert "--webhdfs http://" in hbulk(*load, status=1).stderr
+    assert not table.exists()
+    loads(*options, "--webhdfs", "http://" + cluster.addresses["webhdfs"])
 
 
 def test_a_missing_address_is_asked_for(build, oracle, cluster):

@@ -168,7 +168,9 @@ class TestKerberos:
     protection, tls = tuple(LEVELS), False
 
     def test_an_import_after_kinit(self, job):
-        printed = job.run("-o", "out", "--verify", "--json", site={PROTECTION: "privacy"})
+        assert PROTECTION in job.refused(site={PROTECTION: "privacy"})
+        site = {PROTECTION: "privacy", "dfs.http.policy": "HTTP_AND_HTTPS"}
+        printed = job.run("-o", "out", "--verify", "--json", site=site)
 
         job.table.assert_holds(RECORDS.cells)
         calls = job.cluster.calls(job.user)
@@ -181,7 +183,7 @@ class TestKerberos:
     @pytest.mark.parametrize("level", LEVELS)
     def test_each_level_carries_large_messages(self, job, level):
         site = {PROTECTION: level}
-        job.run(site=site, records=BULKY)
+        job.run("--webhdfs", "http://" + job.cluster.addresses["http"], site=site, records=BULKY)
         job.table.assert_holds(BULKY.cells)
         assert {call.qop for call in job.cluster.calls(job.user)} == {LEVELS[level]}
         assert scan(*job.target(site=site)) == BULKY.cells
@@ -307,6 +309,12 @@ class TestKerberos:
         assert grant_named(failure("scan", *job.target())) == "R"
         job.table.assert_holds(RECORDS.cells)
         assert "not yet loaded" not in printed.stderr
+
+    @pytest.mark.slow
+    def test_a_load_is_known_to_be_done_without_the_right_to_read(self, job):
+        job.cluster.grant(job.user, "C", job.table.name)
+        job.run("-o", "out")
+        assert "Already loaded" in hbulk("load", "out", *job.target()).stderr
 
     @pytest.mark.slow
     def test_a_scan_needs_no_grant_but_to_read(self, job):
@@ -475,9 +483,7 @@ class TestTls:
         assert "TLS" in job.refused(site={"hbase.client.netty.tls.enabled": None})
 
     def test_plain_http_to_a_port_for_https(self, job):
-        message = job.refused(
-            "--webhdfs", job.cluster.addresses["https"], site={"dfs.http.policy": None}
-        )
+        message = job.refused("--webhdfs", "http://" + job.cluster.addresses["https"])
         assert re.search("TLS|HTTPS|https://", message)
 
     @pytest.mark.parametrize("of", ["hbase", "hadoop"])
