@@ -65,7 +65,7 @@ class Oracle(Service):
         splits: Iterable[bytes] = (),
         attributes: Mapping[str, str] | None = None,
         **settings: object,
-    ) -> "Table":
+    ) -> Table:
         """`settings` are the shell's, such as VERSIONS=3; a mapping gives a value per family."""
         per_family = {
             family: {
@@ -78,7 +78,7 @@ class Oracle(Service):
         self.call("create", table=table.name, families=per_family, rows=rows, settings=attributes)
         return table
 
-    def table(self, name_space: str = "") -> "Table":
+    def table(self, name_space: str = "") -> Table:
         """A name that no table has yet."""
         return Table(self, f"{name_space}:{next(self._names)}".removeprefix(":"))
 
@@ -86,10 +86,10 @@ class Oracle(Service):
         """Of every user table and every snapshot."""
         return set(self.call("names"))
 
-    def file(self, path: Path) -> "HFile":
+    def file(self, path: Path) -> HFile:
         return HFile(self, str(path.resolve()))
 
-    def write(self, path: Path, cells: Iterable[Cell], layout: Layout) -> "HFile":
+    def write(self, path: Path, cells: Iterable[Cell], layout: Layout) -> HFile:
         """Has HBase sort the cells and write them to a file."""
         file = self.file(path)
         self.call("file_write", path=file.path, input=self.send(cells), layout=asdict(layout))
@@ -250,7 +250,18 @@ class Table:
     def drop(self) -> None:
         self._administer("drop")
 
-    def clone(self) -> "Table":
+    def snapshot(self) -> None:
+        self._administer("snapshot")
+
+    def restore(self) -> None:
+        """Returns the table to its `snapshot`."""
+        self._administer("restore")
+
+    def renew_family(self, family: bytes) -> None:
+        """Drops the family with its cells, and adds it again."""
+        self._administer("renew_family", family)
+
+    def clone(self) -> Table:
         """Takes a snapshot, and makes a new table of it."""
         self._administer("clone")
         return Table(self.oracle, f"{self.name}_clone")

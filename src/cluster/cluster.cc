@@ -21,9 +21,9 @@ Result<bool> IsHdfsNamed(const WebHdfs& given, const std::string& name, bool nam
   if (is_name(own_name)) return true;
   // A name service, or no name at all, leaves open that the path names the server's own host.
   const std::string host = name.substr(0, name.rfind(':'));
-  return !own_name.contains(':') && std::ranges::any_of(given.servers(), [&](const Address& server) {
-    return SameName(server.host, host);
-  });
+  return !own_name.contains(':') &&
+         std::ranges::any_of(given.servers(),
+                             [&](const Address& server) { return SameName(server.host, host); });
 }
 
 }  // namespace

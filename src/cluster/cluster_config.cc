@@ -199,7 +199,8 @@ Status ClusterConfig::CheckThriftIsPrivateEnough() const {
   if (!rpc_over_tls && !PrefersPrivacy(site, "hbase.rpc.protection")) return {};
   return UnsupportedError(
       "the cluster's settings ask for encryption, but the Thrift gateway would get the cells "
-      "without it; use one with hbase.thrift.security.qop=privacy or, to send them in the clear, {}",
+      "without it; use one with hbase.thrift.security.qop=privacy or, to send them in the clear, "
+      "{}",
       rpc_over_tls ? "leave out --tls and --tls-cert, and give --property "
                      "hbase.client.netty.tls.enabled=false"
                    : "give --property hbase.rpc.protection=authentication");
@@ -218,7 +219,8 @@ std::vector<std::string> ClusterConfig::ConfiguredHdfsNames() const {
   return names;
 }
 
-Result<std::vector<Address>> ClusterConfig::WebHdfsServersOfSite(const std::string& authority) const {
+Result<std::vector<Address>> ClusterConfig::WebHdfsServersOfSite(
+    const std::string& authority) const {
   const std::string name = NameOfHdfs(authority);
   const std::string prefix =
       webhdfs_over_https ? "dfs.namenode.https-address" : "dfs.namenode.http-address";
@@ -244,7 +246,7 @@ Result<std::vector<Address>> ClusterConfig::WebHdfsServersOfSite(const std::stri
     return UsageError(
         "the web address of hdfs://{} is not known; give --webhdfs HOST:PORT, or "
         "--conf with its hdfs-site.xml",
-        name); 
+        name);
   }
   if (any_host) {
     HB_ASSIGN(const Address name_node, Address::Parse(name, kNameNodePort));

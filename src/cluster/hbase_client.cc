@@ -1,5 +1,7 @@
 #include "hbulk/cluster/hbase_client.h"
 
+#include <set>
+
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 #include "hbulk/cluster/messages.h"
@@ -9,16 +11,20 @@ namespace hbulk {
 namespace {
 
 // Collects regions from the rows of hbase:meta. A row's `regioninfo` comes before its `server`.
-Status AddMetaCell(const Cell& cell, std::vector<Region>& regions) {
-  if (cell.qualifier == "regioninfo") {
+Status AddMetaCell(const Cell& cell, bool is_newest, std::vector<Region>& regions) {
+  if (cell.qualifier == "regioninfo" && is_newest) {
     rpc::RegionInfo info;
     if (!ParseStored(cell.value, info))
       return CorruptError("hbase:meta is damaged at row {}", Quote(cell.row));
     if (info.split() || info.offline()) return {};
     regions.push_back({info.start_key(), info.end_key(), std::string(cell.row), info.id()});
-  } else if (!regions.empty() && regions.back().name == cell.row) {
+  } else if (cell.qualifier == "server" && !regions.empty() && regions.back().name == cell.row) {
+    Region& region = regions.back();
+    region.first_opened = cell.timestamp;
+    if (!is_newest) return {};
+    region.last_opened = cell.timestamp;
     if (const Result<Address> server = Address::Parse(cell.value, 0); server.ok())
-      regions.back().server = *server;
+      region.server = *server;
   }
   return {};
 }
@@ -103,12 +109,17 @@ Result<HBaseClient::TableState> HBaseClient::ReadState(const TableName& table, s
   const TableScan scan{.start_row = name,
                        .stop_row = name + " ,,",
                        .columns = {{"info"}, {"table"}},
+                       .versions = UINT32_MAX,
                        .rows_per_call = max_regions == 1 ? 4U : 10000U};
   TableState state;
   std::string_view condition;
+  std::string last_column;
   const auto collect = [&](std::span<const Cell> cells) -> Result<bool> {
     for (const Cell& cell : cells) {
-      if (cell.row == name && cell.qualifier == "state") {
+      std::string column = StrFormat("{}:{}:{}", cell.family, cell.qualifier, cell.row);
+      const bool is_newest = column != last_column;
+      last_column = std::move(column);
+      if (cell.row == name && cell.qualifier == "state" && is_newest) {
         state.exists = true;
         state.changed_at = cell.timestamp;
         // A protobuf of one field: 0 enabled, 1 disabled, 2 disabling, 3 enabling.
@@ -116,9 +127,8 @@ Result<HBaseClient::TableState> HBaseClient::ReadState(const TableName& table, s
         condition = state.enabled || cell.value.ends_with('\1')
                         ? ""
                         : "still being created, enabled or disabled";
-      } else if (cell.family == "info" &&
-                 (cell.qualifier == "regioninfo" || cell.qualifier == "server")) {
-        HB_TRY(AddMetaCell(cell, state.regions));
+      } else if (cell.family == "info") {
+        HB_TRY(AddMetaCell(cell, is_newest, state.regions));
       }
     }
     return state.regions.size() <= max_regions;
@@ -135,6 +145,29 @@ Result<HBaseClient::TableState> HBaseClient::State(const TableName& table) {
 
 Result<std::vector<Region>> HBaseClient::Regions(const TableName& table) {
   return RegionsInService(table, State(table));
+}
+
+Result<std::vector<std::string>> HBaseClient::UnflushedRegions(const TableName& table) {
+  rpc::RegionLoadRequest request;
+  Fill(table, *request.mutable_table());
+  return Retry(config_.timeout, [&]() -> Result<std::vector<std::string>> {
+    HB_ASSIGN(const TableState state, ReadState(table, SIZE_MAX));
+    std::vector<std::string> names;
+    if (!state.enabled) return names;
+    std::set<Address> servers;
+    for (const Region& region : state.regions) {
+      HB_ASSIGN(Address server, ServerOf(region));
+      servers.insert(std::move(server));
+    }
+    for (const Address& server : servers) {
+      rpc::RegionLoadResponse reply;
+      HB_TRY(rpc_.Call(server, {"AdminService", "GetRegionLoad"}, request, reply));
+      for (const rpc::RegionLoadResponse::Load& load : reply.loads()) {
+        if (load.memstore_mb() > 0) names.push_back(load.region().name());
+      }
+    }
+    return names;
+  });
 }
 
 Result<std::vector<Region>> HBaseClient::CachedRegions(const TableName& table, bool refresh) {
@@ -190,7 +223,8 @@ Result<std::string> HBaseClient::PrepareBulkLoad(const TableName& table) {
 
 Result<bool> HBaseClient::BulkLoad(const Region& region, std::span<const FamilyFile> files,
                                    const std::string& token,
-                                   const std::optional<DelegationToken>& delegation) {
+                                   const std::optional<DelegationToken>& delegation,
+                                   bool replicate) {
   HB_ASSIGN(const Address server, ServerOf(region));
   rpc::BulkLoadRequest request;
   Fill(region, *request.mutable_region());
@@ -201,6 +235,7 @@ Result<bool> HBaseClient::BulkLoad(const Region& region, std::span<const FamilyF
   }
   request.set_assign_sequence_id(true);
   request.set_token(token);
+  request.set_replicate(replicate);
   if (delegation) {
     const auto& [identifier, password, kind, service] = *delegation;
     rpc::BulkLoadRequest::DelegationToken& message = *request.mutable_delegation();

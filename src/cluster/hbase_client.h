@@ -39,13 +39,18 @@ class HBaseClient final : public Catalog {
   // Waits while the table is being created, enabled or disabled.
   Result<TableState> State(const TableName& table);
 
+  // The full names of the regions that have cells in a memstore. A table that is missing or
+  // disabled has none.
+  Result<std::vector<std::string>> UnflushedRegions(const TableName& table);
+
   // Makes a directory through which the servers pass files, and returns its URI as the token.
   Result<std::string> PrepareBulkLoad(const TableName& table);
 
   // One attempt, with the errors of RpcClient::Call. False means that the server failed somewhere
   // between checking the files and opening the last; only the files' places tell where.
   Result<bool> BulkLoad(const Region& region, std::span<const FamilyFile> files,
-                        const std::string& token, const std::optional<DelegationToken>& delegation);
+                        const std::string& token, const std::optional<DelegationToken>& delegation,
+                        bool replicate);
 
   // Deletes the token's directory, with whatever files a failed call left in it.
   Status CleanupBulkLoad(const TableName& table, const std::string& token);

@@ -1,9 +1,11 @@
 #include "hbulk/cluster/region_scanner.h"
 
+#include "hbulk/base/byte_reader.h"
 #include "hbulk/base/bytes.h"
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 #include "hbulk/cluster/messages.h"
+#include "hbulk/hfile/key.h"
 
 namespace hbulk {
 namespace {
@@ -29,6 +31,23 @@ void Fill(const TableScan& scan, rpc::ScanRequest::Scan& message) {
   }
 }
 
+// Each cell is: u32 size | u32 key size | u32 value size | key | value | [u16 tags size | tags]
+Status AddCellBlock(std::string_view block, std::vector<Cell>& cells) {
+  for (ByteReader all(block); !all.done();) {
+    ByteReader in(all.Bytes(all.Big<uint32_t>()));
+    const auto key_size = in.Big<uint32_t>();
+    const auto value_size = in.Big<uint32_t>();
+    const std::string_view key = in.Bytes(key_size);
+    const std::string_view value = in.Bytes(value_size);
+    const std::string_view tags = in.Bytes(in.done() ? 0 : in.Big<uint16_t>());
+    if (!in.ok() || !Key::IsWellFormed(key)) return IoError("the server sent a malformed cell");
+    Cell& cell = cells.emplace_back(Key(key).ToCell());
+    cell.value = value;
+    cell.tags = tags;
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<Address> ServerOf(const Region& region) {
@@ -47,9 +66,11 @@ Result<bool> ScanRegion(RpcClient& rpc, const Region& region, const TableScan& s
   request.set_takes_heartbeats(true);
   rpc::ScanResponse response;
   std::vector<Cell> cells;
+  std::string block;
   while (true) {
-    HB_TRY(rpc.Call(server, kScan, request, response));
+    HB_TRY(rpc.Call(server, kScan, request, response, scan.tags ? &block : nullptr));
     cells.clear();
+    HB_TRY(AddCellBlock(block, cells));
     for (const rpc::ScanResponse::Row& row : response.rows()) {
       for (const rpc::Cell& cell : row.cells()) {
         cells.push_back({cell.row(), cell.family(), cell.qualifier(),

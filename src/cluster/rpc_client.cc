@@ -85,7 +85,7 @@ std::string CureFor(std::string_view text) {
   if (text.contains("Authentication is required")) {
     return "; this cluster needs Kerberos, so name its site files with --conf";
   }
-  const size_t action = text.contains("action=");
+  const size_t action = text.find("action=");
   if (!text.contains("Insufficient permissions") || action == std::string_view::npos) return "";
   const std::string_view letter = text.substr(action + 7, 1);
   return StrFormat("; ask an administrator for the grant '{}' on it", letter);
@@ -106,7 +106,7 @@ Status RemoteError(std::string_view class_name, std::string_view text) {
     code = Status::Code::kNotFound;
   } else if (name.ends_with("ExistsException") || name.ends_with("ExistException")) {
     code = Status::Code::kExists;
-  } else if (name.starts_with("AccessDenied") || text.find("AccessDenied")) {
+  } else if (name.starts_with("AccessDenied") || text.contains("AccessDenied")) {
     code = Status::Code::kDenied;  // A gateway wraps it in another exception.
   }
   return {code, StrFormat("{} ({}){}", Trim(text), name, CureFor(text))};
@@ -123,15 +123,16 @@ Result<std::unique_ptr<Channel>> RpcClient::TakeConnection(const Endpoint& endpo
 }
 
 Result<std::unique_ptr<Channel>> RpcClient::Connect(const Endpoint& endpoint) {
-  const auto& [server, service] = endpoint;
+  const auto& [server, service, cell_blocks] = endpoint;
   if (const std::lock_guard lock(mutex_); config_.rpc_over_tls && tls_ == nullptr) {
     HB_ASSIGN(tls_, TlsClient::Create(config_.rpc_trust, config_.rpc_identity));
   }
   std::unique_ptr<SaslClient> sasl;
   if (config_.secure_master) {
     HB_ASSIGN(sasl, SaslClient::Create(*config_.kerberos,
-                                       service == "ClientService" ? *config_.secure_region_servers
-                                                                  : *config_.secure_master,
+                                       service == "ClientService" || service == "AdminService"
+                                           ? *config_.secure_region_servers
+                                           : *config_.secure_master,
                                        server));
   }
   HB_ASSIGN(std::unique_ptr<Channel> channel, ConnectTcp(server, config_.timeout));
@@ -141,6 +142,7 @@ Result<std::unique_ptr<Channel>> RpcClient::Connect(const Endpoint& endpoint) {
   }
   rpc::ConnectionHeader header;
   header.set_service(std::string(service));
+  if (cell_blocks) header.set_cell_codec("org.apache.hadoop.hbase.codec.KeyValueCodecWithTags");
   Buffer greeting;
   if (sasl != nullptr) {
     HB_TRY(channel->Send({"HBas\x00\x51", 6}, deadline));
@@ -157,9 +159,10 @@ Result<std::unique_ptr<Channel>> RpcClient::Connect(const Endpoint& endpoint) {
 }
 
 Status RpcClient::Call(const Address& server, Method method, const Message& request,
-                       Message& response) {
+                       Message& response, std::string* cell_block) {
   constexpr size_t kMaxHangUps = 8;
-  Status status = Exchange({server, method.service}, method.name, request, response);
+  Status status = Exchange({server, method.service, cell_block != nullptr}, method.name, request,
+                           response, cell_block);
   if (status.code() != Status::Code::kNoReply || has_answered_ || ++hang_ups_ < kMaxHangUps)
     return status;
   // A cluster that has never answered is not going to.
@@ -171,9 +174,9 @@ Status RpcClient::Call(const Address& server, Method method, const Message& requ
 }
 
 Status RpcClient::Exchange(const Endpoint& endpoint, std::string_view method,
-                           const Message& request, Message& response) {
+                           const Message& request, Message& response, std::string* cell_block) {
   static std::atomic<uint32_t> calls{0};
-  const Address& server = endpoint.first;
+  const Address& server = std::get<Address>(endpoint);
   HB_ASSIGN(std::unique_ptr<Channel> channel, TakeConnection(endpoint));
   const Deadline deadline = After(config_.timeout);
 
@@ -197,6 +200,8 @@ Status RpcClient::Exchange(const Endpoint& endpoint, std::string_view method,
   // An exception under another call's id concerns the whole connection, which is then dropped.
   const bool ours = reply.has_call_id() && reply.call_id() == header.call_id();
   if (!reply.has_exception() && !(ours && TakeDelimited(in, response))) return Nonsense(server);
+  if (cell_block != nullptr) *cell_block = in.Bytes(reply.cell_block().size());
+  if (!in.ok()) return Nonsense(server);
   if (ours) {
     const std::lock_guard lock(mutex_);
     idle_.emplace(endpoint, std::move(channel));

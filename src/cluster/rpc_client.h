@@ -3,13 +3,15 @@
 //
 //   connection:  [TLS] | HBas | 0 | 0x50, or 0x51 and SASL | u32 size | ConnectionHeader
 //   request:     u32 size | RequestHeader | body
-//   reply:       u32 size | ResponseHeader | body, unless the header holds an exception
+//   reply:       u32 size | ResponseHeader | body, unless the header holds an exception | cell
+//   block
 #pragma once
 
 #include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <tuple>
 
 #include "hbulk/cluster/channel.h"
 #include "hbulk/cluster/cluster_config.h"
@@ -35,15 +37,20 @@ class RpcClient {
 
   // One attempt. It fails with kUnavailable if the call did not run but may later, with kNoReply if
   // it may have run or still be running, and otherwise as RemoteError does.
-  Status Call(const Address& server, Method method, const Message& request, Message& response);
+  //
+  // With `cell_block`, the reply's cells go there and not into `response`. They are in the form of
+  // HBase's KeyValueCodecWithTags, which is the only one that has their tags.
+  Status Call(const Address& server, Method method, const Message& request, Message& response,
+              std::string* cell_block = nullptr);
 
  private:
-  using Endpoint = std::pair<Address, std::string_view>;
+  // A server, a service, and whether cells come in blocks.
+  using Endpoint = std::tuple<Address, std::string_view, bool>;
 
   Result<std::unique_ptr<Channel>> TakeConnection(const Endpoint& endpoint);
   Result<std::unique_ptr<Channel>> Connect(const Endpoint& endpoint);
   Status Exchange(const Endpoint& endpoint, std::string_view method, const Message& request,
-                  Message& response);
+                  Message& response, std::string* cell_block);
 
   const ClusterConfig& config_;
   std::atomic<bool> has_answered_{false};

@@ -74,6 +74,15 @@ Result<bool> SharedFileSystem::Exists(const std::string& path) const {
   return true;
 }
 
+Result<std::string> SharedFileSystem::NearestExisting(std::string path) const {
+  const size_t root = path.size() - Uri::Parse(path).path.size();
+  for (; path.size() > root; path.erase(path.rfind('/'))) {
+    HB_ASSIGN(const bool exists, Exists(path));
+    if (exists) break;
+  }
+  return path;
+}
+
 const SharedFileSystem& SharedLocalFiles() {
   static const SharedLocalFileSystem files;
   return files;

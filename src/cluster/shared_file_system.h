@@ -39,6 +39,9 @@ class SharedFileSystem : public FileSystem {
   virtual Result<std::optional<DelegationToken>> TokenForServers() const { return std::nullopt; }
 
   Result<bool> Exists(const std::string& path) const;
+
+  // The absolute `path` if it exists, or else the nearest directory above it that does.
+  Result<std::string> NearestExisting(std::string path) const;
 };
 
 // This machine's files, as a standalone HBase on it sees them.

@@ -60,6 +60,9 @@ struct Region {
   std::string name;
   uint64_t id = 0;
   std::optional<Address> server;
+  // The first and the last time that hbase:meta remembers a server opening it. It remembers three.
+  int64_t first_opened = INT64_MAX;
+  int64_t last_opened = 0;
 };
 
 // The start keys of all but the first of a table's regions.

@@ -59,8 +59,8 @@ class WebHdfs final : public SharedFileSystem {
     const char* method;
     std::string query;
     const RandomAccessFile* body = nullptr;
-    size_t max_reply_size = 0;  // Beyond what a description needs.
-    bool moves_bytes = false;   // So it goes on to a DataNode, which takes only a token.
+    size_t max_reply_size = 0;    // Beyond what a description needs.
+    bool moves_bytes = false;     // So it goes on to a DataNode, which takes only a token.
     bool wants_redirect = false;  // The result is where the server redirects to, if it does.
   };
 

@@ -1,13 +1,17 @@
 #include "hbulk/jobs/compact.h"
 
+#include <algorithm>
+
 #include "hbulk/base/errors.h"
 #include "hbulk/base/local_file.h"
 #include "hbulk/base/stopwatch.h"
 #include "hbulk/base/text.h"
 #include "hbulk/cluster/cluster.h"
 #include "hbulk/jobs/file_sampler.h"
+#include "hbulk/jobs/hdfs_output.h"
 #include "hbulk/jobs/prepare_output.h"
 #include "hbulk/jobs/rewrite.h"
+#include "hbulk/jobs/row_deletes.h"
 #include "hbulk/jobs/store_finder.h"
 #include "hbulk/jobs/table_settings.h"
 
@@ -41,21 +45,80 @@ void KeepZstdFraming(const StoreFile& file, FileSettings& settings) {
   }
 }
 
-Result<RetentionRules> RulesFor(std::string_view family, const CompactOptions& options,
-                                const std::optional<TableDescriptor>& table) {
-  RetentionRules rules;
-  if (table && table->families.contains(family)) {
-    HB_TRY(CheckRulesAreKnown(*table, family));
-    rules = RulesOf(table->families.find(family)->second);
-    if (!options.major)
-      rules = {.min_versions = rules.min_versions, .keep_deleted = rules.keep_deleted};
+// What the manifests of the inputs hand on to that of the output.
+struct Heritage {
+  decltype(Manifest::source_rules) rules;
+  std::set<std::string> row_deleters;  // The files whose DeleteFamily markers delete whole rows.
+};
+
+// A descriptor outranks what a manifest remembers of one.
+Result<Heritage> HeritageOf(const Cluster& cluster, const CompactOptions& options,
+                            const std::optional<TableDescriptor>& table) {
+  Heritage heritage;
+  for (std::string path : options.paths) {
+    while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+    if (!Manifest::IsIn(cluster, path)) continue;
+    HB_ASSIGN(const Manifest manifest, Manifest::Read(cluster, path));
+    for (const auto& [family, rules] : manifest.source_rules) heritage.rules[family] = rules;
+    for (const OutputFile& file : manifest.files) {
+      if (manifest.deletes_rows) heritage.row_deleters.insert(path + "/" + file.path());
+    }
   }
-  rules.major = options.major;
-  rules.expire_by_tags = options.major || options.ttl_seconds;
+  if (!table) return heritage;
+  heritage.rules.clear();
+  for (const auto& [name, family] : table->families) heritage.rules[name] = RulesOf(family);
+  return heritage;
+}
+
+RetentionRules WithChoices(RetentionRules rules, const CompactOptions& options) {
   rules.max_versions = options.versions.value_or(rules.max_versions);
   rules.min_versions = options.min_versions.value_or(rules.min_versions);
   rules.keep_deleted = options.keep_deleted.value_or(rules.keep_deleted);
   if (options.ttl_seconds) rules.ttl_seconds = *options.ttl_seconds;
+  return rules;
+}
+
+// Adds to `entries` the markers that the deleted rows lack in the other families of the inputs and
+// the table. Returns whether every DeleteFamily marker stands for a deleted row.
+Result<bool> SpreadRowDeletes(std::span<const StoreFile> files, const Heritage& heritage,
+                              const CompactOptions& options, const OutputOptions& output,
+                              const ScratchDirectory& scratch, std::vector<StoreEntry>& entries) {
+  std::vector<StoreFile> deleters;
+  std::set<std::string> families;
+  bool only_rows = true;
+  for (const auto& [family, rules] : heritage.rules) families.insert(family);
+  for (const StoreFile& file : files) {
+    if (!file.reader->empty()) families.emplace(file.family());
+    if (heritage.row_deleters.contains(file.reader->file().name())) {
+      deleters.push_back(file);
+    } else if (HasFamilyMarkers(file)) {
+      only_rows = false;
+    }
+  }
+  const std::string directory = scratch.path() + "/markers";
+  HB_TRY(CreateDirectories(directory));
+  HB_TRY(CompleteRowDeletes(deleters, families, output.files, output.resources, directory));
+  HB_ASSIGN(const std::vector<FileStatus> written, FindFiles(LocalFiles(), {&directory, 1}));
+  for (const FileStatus& file : written) entries.push_back({file});
+  if (only_rows || !std::ranges::any_of(deleters, HasFamilyMarkers)) return only_rows;
+  // The output cannot tell a later load which markers are which, so all families must be known now.
+  if (options.major || !heritage.rules.empty()) return false;
+  return UsageError(
+      "some inputs delete whole rows and others single families, which one output cannot tell "
+      "apart; give --table, so that the rows are deleted in all of its families");
+}
+
+Result<RetentionRules> RulesFor(std::string_view family, const CompactOptions& options,
+                                const Heritage& heritage) {
+  RetentionRules rules;
+  if (const auto known = heritage.rules.find(family); known != heritage.rules.end()) {
+    rules = known->second;
+    if (!options.major)
+      rules = {.min_versions = rules.min_versions, .keep_deleted = rules.keep_deleted};
+  }
+  rules = WithChoices(rules, options);
+  rules.major = options.major;
+  rules.expire_by_tags = options.major || options.ttl_seconds;
   if (rules.max_versions == 0 || rules.min_versions > rules.max_versions) {
     return UsageError("the family {} would keep at least {} but at most {}; raise --versions",
                       Quote(family), CountOf(rules.min_versions, "version"), rules.max_versions);
@@ -63,10 +126,19 @@ Result<RetentionRules> RulesFor(std::string_view family, const CompactOptions& o
   return rules;
 }
 
-Status CheckOutputIsApart(const CompactOptions& options) {
+Result<bool> LiesWithin(const Cluster& cluster, const std::string& inner, std::string outer) {
+  if (IsLocalPath(inner) && IsLocalPath(outer)) return IsWithin(inner, outer);
+  outer.erase(outer.find_last_not_of('/') + 1);
+  if (!(Uri::Parse(inner).path + "/").starts_with(Uri::Parse(outer).path + "/")) return false;
+  return cluster.IsOnSameHdfs(inner, outer);
+}
+
+Status CheckOutputIsApart(const Cluster& cluster, const CompactOptions& options) {
   const std::string& output = options.output.directory;
+  if (output.empty()) return {};
   for (const std::string& path : options.paths) {
-    if (!output.empty() && IsLocalPath(path) && IsWithin(output, path)) {
+    HB_ASSIGN(const bool inside, LiesWithin(cluster, output, path));
+    if (inside) {
       return UsageError("{} is, or lies inside, the input {}; name another directory", output,
                         path);
     }
@@ -79,8 +151,8 @@ Status CheckOutputIsApart(const CompactOptions& options) {
 Result<CompactSummary> Compact(const CompactOptions& options) {
   const Stopwatch clock;
   if (options.paths.empty()) return UsageError("name the HFiles, or their directories");
-  HB_TRY(CheckOutputIsApart(options));
   const Cluster cluster(options.cluster);
+  HB_TRY(CheckOutputIsApart(cluster, options));
   HB_ASSIGN(FoundStores found, FoundStores::Find(cluster, options.paths));
   OutputOptions output = options.output;
   HB_TRY(FitToTable(cluster, options, found, output));
@@ -92,10 +164,26 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
     inputs.push_back(entry.file);
     summary.input_bytes += entry.file.size;
   }
+  std::optional<HdfsOutput> remote;
+  if (!IsLocalPath(output.directory)) {
+    HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, output));
+  }
   HB_ASSIGN(const std::unique_ptr<OutputDirectory> directory, PrepareOutput(output, inputs));
   const MemoryPlan memory(output.resources);
-  HB_ASSIGN(const std::vector<StoreFile> files,
-            OpenStoreFiles(cluster, found.entries, memory.threads()));
+  HB_ASSIGN(std::vector<StoreFile> files, OpenStoreFiles(cluster, found.entries, memory.threads()));
+  HB_ASSIGN(const Heritage heritage, HeritageOf(cluster, options, found.table));
+  std::optional<ScratchDirectory> scratch;
+  bool deletes_rows = false;
+  if (!heritage.row_deleters.empty()) {
+    // In a dry run, the output's parent may not exist.
+    HB_ASSIGN(const std::string parent,
+              SharedLocalFiles().NearestExisting(ResolvePath(output.resources.tmp_dir)));
+    HB_ASSIGN(scratch, ScratchDirectory::Create(parent));
+    HB_ASSIGN(deletes_rows,
+              SpreadRowDeletes(files, heritage, options, output, *scratch, found.entries));
+    files.clear();
+    HB_ASSIGN(files, OpenStoreFiles(cluster, found.entries, memory.threads()));
+  }
 
   RewritePlan plan{.directory = directory == nullptr ? "" : directory->staging(),
                    .tmp_dir = output.resources.tmp_dir,
@@ -112,8 +200,8 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
     }
     if (file.reader->empty()) continue;
     if (options.table.empty()) KeepZstdFraming(file, plan.settings);
-    HB_ASSIGN(plan.rules[std::string(file.family())],
-              RulesFor(file.family(), options, found.table));
+    if (found.table) HB_TRY(CheckRulesAreKnown(*found.table, file.family()));
+    HB_ASSIGN(plan.rules[std::string(file.family())], RulesFor(file.family(), options, heritage));
   }
   for (const auto& [family, choices] : output.files.families) {
     if (!plan.rules.contains(family)) return NoSuchFamilyInData(family);
@@ -124,7 +212,11 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
 
   HB_ASSIGN(Rewritten result, Rewrite(files, plan, memory));
   result.manifest.markers_dropped = summary.markers_dropped;
+  result.manifest.deletes_rows = deletes_rows;
+  for (const auto& [family, rules] : heritage.rules)
+    result.manifest.source_rules[family] = WithChoices(rules, options);
   if (directory != nullptr) HB_TRY(directory->Commit(result.manifest, plan.splits));
+  if (directory != nullptr && remote) HB_TRY(remote->Commit());
 
   const auto count = [&](Fate fate) { return result.fates[static_cast<size_t>(fate)]; };
   summary.cells = count(Fate::kKept);

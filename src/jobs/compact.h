@@ -23,6 +23,8 @@ struct CompactOptions {
   std::string table;
   ClusterOptions cluster;
 
+  bool flushed_only = false;  // Reads a running HBase's directory though it lacks the latest rows.
+
   // The inputs are all of the store's files. Then markers go, and the table's limits apply.
   bool major = false;
 

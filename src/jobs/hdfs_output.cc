@@ -5,6 +5,8 @@
 #include "hbulk/base/errors.h"
 #include "hbulk/base/pipeline.h"
 #include "hbulk/base/random_name.h"
+#include "hbulk/jobs/leftovers.h"
+#include "hbulk/loader/stager.h"
 
 namespace hbulk {
 
@@ -27,27 +29,34 @@ Status MoveFiles(const SharedFileSystem& files, const HdfsOutput::Moves& moves,
   });
 }
 
-Result<HdfsOutput> HdfsOutput::Prepare(const Cluster& cluster, BuildOptions& options) {
-  std::string& directory = options.output.directory;
-  directory.erase(directory.find_last_not_of('/') + 1);
+Result<HdfsOutput> HdfsOutput::Prepare(const Cluster& cluster, OutputOptions& options) {
+  std::string& directory = options.directory;
   HB_ASSIGN(const SharedFileSystem* files, cluster.FileSystemOf(directory));
-  HB_ASSIGN(ScratchDirectory scratch,
-            ScratchDirectory::Create(options.output.resources.TmpDirOrHere()));
-  HdfsOutput output(*files, directory, std::move(scratch));
+  directory.erase(directory.find_last_not_of('/') + 1);
+  HdfsOutput output(*files, directory);
   HB_TRY(output.CheckAbsent());
-  const std::string trial = output.HiddenSibling();
-  HB_TRY(files->MakeDirectory(trial));
-  HB_TRY(files->Remove(trial));
-  if (options.input.max_bad > 0 && options.input.rejects.empty()) {
-    options.input.rejects = StrFormat("{}-{}.rejects", directory.substr(directory.rfind('/') + 1),
-                                      RandomName().substr(0, 12));
+  std::string parent = directory.substr(0, directory.rfind('/'));
+  if (options.dry_run) {
+    HB_ASSIGN(parent, files->NearestExisting(parent));
   }
-  directory = output.local();
+  output.hidden_ = StrFormat("{}/{}{}", parent, kUploadPrefix, RandomName());
+  if (!options.dry_run) {
+    HB_ASSIGN(output.scratch_, ClaimScratch(cluster, options.resources.TmpDirOrHere()));
+    HB_TRY(WriteFileDurably(output.scratch_->path() + kStagingNote, output.hidden_));
+  }
+  HB_TRY(files->MakeDirectory(output.hidden_));
+  HB_TRY(files->Remove(output.hidden_));
+  directory = options.dry_run ? "" : output.local();
   return output;
 }
 
-std::string HdfsOutput::HiddenSibling() const {
-  return path_.substr(0, path_.rfind('/')) + "/.hbulk-tmp-" + RandomName();
+Result<HdfsOutput> HdfsOutput::Prepare(const Cluster& cluster, BuildOptions& options) {
+  HB_ASSIGN(HdfsOutput output, Prepare(cluster, options.output));
+  if (options.input.max_bad > 0 && options.input.rejects.empty() && !options.output.dry_run) {
+    options.input.rejects =
+        StrFormat("{}-{}.rejects", FileStatus{output.path_}.name(), RandomName().substr(0, 12));
+  }
+  return output;
 }
 
 Status HdfsOutput::CheckAbsent() const {
@@ -56,17 +65,16 @@ Status HdfsOutput::CheckAbsent() const {
 }
 
 Status HdfsOutput::Commit(const Moves& adopted) const {
-  const std::string hidden = HiddenSibling();
   const auto publish = [&]() -> Status {
-    HB_TRY(Upload(hidden));
-    HB_TRY(MoveFiles(*files_, adopted, hidden));
+    HB_TRY(Upload(hidden_));
+    HB_TRY(MoveFiles(*files_, adopted, hidden_));
     // Onto a directory, HDFS would rename into it.
     HB_TRY(CheckAbsent());
-    HB_ASSIGN(const bool moved, files_->Move(hidden, path_));
-    return moved ? Status() : IoError("{} has vanished", hidden);
+    HB_ASSIGN(const bool moved, files_->Move(hidden_, path_));
+    return moved ? Status() : IoError("{} has vanished", hidden_);
   };
   Status status = publish();
-  if (!status.ok()) (void)files_->Remove(hidden);
+  if (!status.ok()) (void)files_->Remove(hidden_);
   return status;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "hbulk/base/scratch_directory.h"
 #include "hbulk/cluster/cluster.h"
 #include "hbulk/jobs/build.h"
@@ -12,6 +14,8 @@ class HdfsOutput {
  public:
   // Checks that nothing is in the way, and points `options` at the local directory. `cluster` must
   // outlive the result.
+  static Result<HdfsOutput> Prepare(const Cluster& cluster, OutputOptions& options);
+  // Also finds a local place for the rejected records.
   static Result<HdfsOutput> Prepare(const Cluster& cluster, BuildOptions& options);
 
   // `adopted` are files that are on this HDFS already, each with its path in the directory.
@@ -19,17 +23,17 @@ class HdfsOutput {
   Status Commit(const Moves& adopted = {}) const;
 
  private:
-  HdfsOutput(const SharedFileSystem& files, std::string path, ScratchDirectory scratch)
-      : files_(&files), path_(std::move(path)), scratch_(std::move(scratch)) {}
+  HdfsOutput(const SharedFileSystem& files, std::string path)
+      : files_(&files), path_(std::move(path)) {}
 
-  std::string local() const { return scratch_.path() + "/out"; }
-  std::string HiddenSibling() const;
+  std::string local() const { return scratch_->path() + "/out"; }
   Status CheckAbsent() const;
   Status Upload(const std::string& to) const;
 
   const SharedFileSystem* files_;
   std::string path_;
-  ScratchDirectory scratch_;
+  std::string hidden_;                       // The name under which it is uploaded.
+  std::optional<ScratchDirectory> scratch_;  // A dry run has none.
 };
 
 Status MoveFiles(const SharedFileSystem& files, const HdfsOutput::Moves& moves,

@@ -4,9 +4,12 @@
 #include "hbulk/base/random_name.h"
 #include "hbulk/base/stopwatch.h"
 #include "hbulk/jobs/build_job.h"
+#include "hbulk/jobs/hdfs_output.h"
 #include "hbulk/jobs/import_job.h"
+#include "hbulk/jobs/leftovers.h"
 #include "hbulk/jobs/load_checks.h"
 #include "hbulk/jobs/load_job.h"
+#include "hbulk/jobs/load_resume.h"
 #include "hbulk/jobs/prepare_output.h"
 #include "hbulk/jobs/resume_command.h"
 #include "hbulk/jobs/table_settings.h"
@@ -16,23 +19,39 @@ namespace hbulk {
 
 namespace {
 
-// An import that is killed while it builds leaves copies on HBase's file system. A note in its
-// scratch directory lets the next one remove them.
-Result<ScratchDirectory> ClaimScratch(const Cluster& cluster, const std::string& parent,
-                                      const Stager* stager) {
-  const std::string note = "/staging";
-  const auto remove_copies = [&](const std::string& abandoned) {
-    const Result<std::string> path = ReadSmallFile(LocalFiles(), abandoned + note, 64 * kKiB);
-    if (!path.ok() || !IsStagingDirectory(*path)) return;
-    (void)RemoveDirectory(cluster, *path);
-  };
-  HB_TRY(CreateDirectories(parent));
-  HB_ASSIGN(ScratchDirectory scratch, ScratchDirectory::Create(parent, remove_copies));
-  if (stager != nullptr) HB_TRY(WriteFileDurably(scratch.path() + note, stager->directory()));
-  return scratch;
+// Replacing an output removes its journal, which alone knows what a killed run left in the cluster.
+void AbandonEarlierOutput(const Cluster& cluster, const std::string& directory) {
+  const Result<std::string> path = DefaultJournal(directory);
+  if (!path.ok() || !LocalFiles().Stat(*path).ok()) return;
+  // If a load stays unfinished, the check of the output directory says so.
+  if (const auto journal = Journal::Open(*path); journal.ok())
+    (void)AbandonLoads(cluster, **journal);
+}
+
+// What to tell the user of built files whose load has failed with `failure`.
+Status WayToFinish(const Status& failure, LoadOptions load) {
+  const bool partial = failure.code() == Status::Code::kPartial;
+  std::string_view purpose = "finish";
+  if (failure.code() == Status::Code::kExists && load.destination.atomic) {
+    purpose = "merge them into that table";
+    load.destination.atomic = load.destination.create = false;
+    load.destination.new_table = {};
+    load.destination.added_families = load.families;
+  }
+  return {partial ? Status::Code::kPartial : Status::Code::kIo,
+          StrFormat("{}\nThe files are built, and {} loaded. To {}, run:\n  {}", failure.message(),
+                    partial ? "partly" : "not yet", purpose, ResumeCommand(load))};
 }
 
 }  // namespace
+
+Status CheckOverwrite(const OutputOptions& output) {
+  if (!output.overwrite || !output.directory.empty()) return {};
+  return UsageError(
+      "--overwrite replaces the directory that -o names, and never a table: a load merges its "
+      "cells with those that are there; leave out --overwrite, and to replace the table's content, "
+      "run truncate_preserve in HBase's shell first");
+}
 
 Status FitToDestination(const Cluster& cluster, const Destination& destination,
                         const std::optional<TableDescriptor>& table, BuildOptions& build) {
@@ -51,7 +70,7 @@ Status FitToDestination(const Cluster& cluster, const Destination& destination,
 }
 
 std::string NameImportDirectory(const std::string& parent) {
-  return parent + "/hbulk-import-" + RandomName().substr(0, 12);
+  return StrFormat("{}/{}{}", parent, kImportPrefix, RandomName().substr(0, 12));
 }
 
 Status RemoveDirectory(const Cluster& cluster, const std::string& path) {
@@ -66,13 +85,8 @@ Result<LoadSummary> LoadBuilt(const Cluster& cluster, const LoadOptions& load,
   Result<LoadSummary> loaded = job.Run();
   // Bad input here is no cells at all, or cells that --verify finds hidden. Loading again cures
   // neither.
-  if (!loaded.ok() && loaded.status().code() != Status::Code::kBadInput) {
-    const bool partial = loaded.status().code() == Status::Code::kPartial;
-    return Status(
-        partial ? Status::Code::kPartial : Status::Code::kIo,
-        StrFormat("{}\nThe files are built, and {} loaded. To finish, run:\n  {}",
-                  loaded.status().message(), partial ? "partly" : "not yet", ResumeCommand(load)));
-  }
+  if (!loaded.ok() && loaded.status().code() != Status::Code::kBadInput)
+    return WayToFinish(loaded.status(), load);
   if (temporary) HB_TRY(RemoveDirectory(cluster, load.directory));
   return loaded;
 }
@@ -81,23 +95,37 @@ Result<ImportSummary> Import(const ImportOptions& options) {
   const Destination& destination = options.destination;
   BuildOptions build = options.build;
   OutputOptions& output = build.output;
+  HB_TRY(CheckOverwrite(output));
+  if (!IsLocalPath(output.resources.tmp_dir))
+    return UsageError("--tmp-dir must be a local directory");
   const Cluster cluster(build.cluster);
   HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
-  HB_TRY(FitToDestination(cluster, destination, table, build));
 
   const bool temporary = output.directory.empty();
-  const std::string directory =
-      temporary ? ResolvePath(NameImportDirectory(output.resources.TmpDirOrHere()))
-                : output.directory;
+  const bool is_local = IsLocalPath(output.directory);
+  const std::string parent = temporary || !is_local ? ResolvePath(output.resources.TmpDirOrHere())
+                                                    : ParentOf(output.directory);
+  const std::string directory = temporary ? NameImportDirectory(parent) : output.directory;
+  std::shared_ptr<const ScratchDirectory> scratch;
+  std::set<std::string> notes;
+  if (!output.dry_run) {
+    HB_ASSIGN(ScratchDirectory claimed, ClaimScratch(cluster, parent));
+    scratch = std::make_shared<const ScratchDirectory>(std::move(claimed));
+    notes = ClearKilledImports(cluster, *scratch);
+    if (output.overwrite && is_local) AbandonEarlierOutput(cluster, directory);
+  }
+  HB_TRY(FitToDestination(cluster, destination, table, build));
   std::unique_ptr<Stager> stager;
   if (destination.method == LoadMethod::kBulk) {
-    HB_ASSIGN(stager, OpenStaging(cluster, destination, table.has_value(), ParentOf(directory)));
+    HB_ASSIGN(stager, OpenStaging(cluster, destination, table.has_value(), parent,
+                                  {output.dry_run, scratch}));
   }
-  HB_ASSIGN(std::optional<ScratchDirectory> scratch,
-            ClaimScratch(cluster, ParentOf(directory), stager.get()));
-  if (temporary) {
+  std::optional<HdfsOutput> remote;
+  if (!is_local) {
+    HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, build));
+  } else if (temporary && !output.dry_run) {
     output.directory = scratch->path() + "/out";
-    if (build.input.max_bad > 0 && build.input.rejects.empty() && !output.dry_run)
+    if (build.input.max_bad > 0 && build.input.rejects.empty())
       build.input.rejects = directory + ".rejects";
   }
   // A failed upload must not cost the build: the load tries again, and reports it.
@@ -114,11 +142,15 @@ Result<ImportSummary> Import(const ImportOptions& options) {
                   .table_regions = summary.build.splits.size() + 1};
   if (output.dry_run) return summary;
 
+  if (remote) HB_TRY(remote->Commit());
+  remote.reset();
+  std::unique_ptr<RunningMark> mark;
   if (temporary) {
     HB_TRY(SharedLocalFiles().SetMode(output.directory, 0700));
+    HB_ASSIGN(mark, RunningMark::Set(output.directory, directory));
     HB_TRY(Rename(output.directory, directory));
   }
-  scratch.reset();  // From here on, a journal knows what there is.
+  scratch.reset();  // The stager keeps it until the journal knows of the copies.
   const LoadOptions load{.directory = directory,
                          .destination = destination,
                          .cluster = build.cluster,
@@ -127,6 +159,7 @@ Result<ImportSummary> Import(const ImportOptions& options) {
                          .resources = output.resources,
                          .progress = output.progress};
   HB_ASSIGN(summary.load, LoadBuilt(cluster, load, std::move(stager), temporary));
+  summary.load.report.notes.merge(notes);
   return summary;
 }
 

@@ -6,6 +6,9 @@
 
 namespace hbulk {
 
+// Refuses --overwrite without -o, where it would seem to promise that the table is replaced.
+Status CheckOverwrite(const OutputOptions& output);
+
 // `table` is what CheckDestination found.
 Status FitToDestination(const Cluster& cluster, const Destination& destination,
                         const std::optional<TableDescriptor>& table, BuildOptions& build);

@@ -39,6 +39,21 @@ Status CheckSideEffects(const TableDescriptor& table, const Destination& destina
   return {};
 }
 
+// Cells that were to expire must not go into a table that would keep them longer, or not as long.
+Status CheckTtl(const TableDescriptor& table, const Destination& destination) {
+  const std::optional<uint32_t> wanted = destination.new_table.ttl_seconds;
+  if (!wanted || destination.atomic || !destination.added_families.empty()) return {};
+  for (const auto& [name, family] : table.families) {
+    if (RulesOf(family).ttl_seconds.value_or(INT32_MAX) == std::min<int64_t>(*wanted, INT32_MAX))
+      continue;
+    return UsageError(
+        "{0} exists, and its family {1} has another TTL; leave out --ttl or, in HBase's shell, "
+        "run: alter '{0}', NAME => {1}, TTL => {2}",
+        table.name.ToString(), Quote(name), *wanted);
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
@@ -63,6 +78,7 @@ Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
   HB_ASSIGN(std::optional<TableDescriptor> table,
             FindTable(cluster, destination.table, destination.create));
   if (table) HB_TRY(CheckSideEffects(*table, destination, config->site));
+  if (table) HB_TRY(CheckTtl(*table, destination));
   return table;
 }
 
@@ -77,7 +93,8 @@ Result<TableDescriptor> FamiliesToAdd(const TableDescriptor& table, const Destin
 }
 
 Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destination& destination,
-                                            bool table_exists, const std::string& local_parent) {
+                                            bool table_exists, const std::string& local_parent,
+                                            StagingSetup setup) {
   HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
   // A token is a directory on HBase's file system, and any table's will show which that is.
   HB_ASSIGN(const TableName table,
@@ -95,7 +112,7 @@ Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destin
         "this HBase keeps its files on the disk of another machine or container; run "
         "hbulk there, or give --method puts with --thrift");
   }
-  return Stager::Create(cluster, *token, destination.staging, local_parent);
+  return Stager::Create(cluster, *token, destination.staging, local_parent, std::move(setup));
 }
 
 bool RenamesProveALoad(const TableDescriptor& table, const SiteConfig& site) {

@@ -19,7 +19,8 @@ Result<TableDescriptor> FamiliesToAdd(const TableDescriptor& table, const Destin
 // directory can be made. Returns null if the table does not exist and the cluster will not tell the
 // user its file system without one.
 Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destination& destination,
-                                            bool table_exists, const std::string& local_parent);
+                                            bool table_exists, const std::string& local_parent,
+                                            StagingSetup setup = {});
 
 // Whether a file that a server has renamed into a region is certainly part of the table.
 bool RenamesProveALoad(const TableDescriptor& table, const SiteConfig& site);

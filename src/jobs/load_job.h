@@ -7,6 +7,7 @@
 #include "hbulk/jobs/load.h"
 #include "hbulk/jobs/load_sources.h"
 #include "hbulk/jobs/read_back.h"
+#include "hbulk/loader/atomic_table.h"
 #include "hbulk/loader/loader.h"
 
 namespace hbulk {
@@ -28,16 +29,25 @@ class LoadJob {
   Status Execute();
   Status OpenJournal();
   Status ReadSources(bool complete);
+  Status AddRowDeletes();
+  std::vector<LoadFile> AllFiles() const;
   bool HasSourcesOfJob() const;
+  Result<bool> TableHoldsJob() const;
   Status CheckForDamage();
   Status CheckTable();
-  void NoteHiddenVersions();
+  Status CheckVersions();
+  Result<TableDescriptor> DescribeNewTable();
   Status CreateTable();
   Status DescribePlan();
   Status PutCells();
   Status LoadInBulk();
   Status LoadAtomically();
-  Result<bool> ResumeOrBegin(Loader& loader, const TableIdentity& identity);
+  Status FillAndPublish();
+  Result<bool> AimAtUnderstudy();
+  Result<std::unique_ptr<Loader>> MakeLoader();
+  Result<bool> CanResume();
+  Status BeginJob();
+  Result<std::string> NewPiecesDirectory();
   Status SendFiles(Loader& loader);
   Result<std::vector<LoadFile>> Cut(std::span<const LoadFile> files,
                                     std::span<const std::string> boundaries);
@@ -50,9 +60,11 @@ class LoadJob {
   TableName table_;  // The one being filled, which under --atomic has another name.
   std::optional<TableDescriptor> descriptor_;  // Its descriptor, once it exists.
   std::unique_ptr<Journal> journal_;
+  std::optional<AtomicTable> atomic_;
   std::optional<LoadSources> sources_;
+  std::vector<LoadFile> row_deletes_;  // Markers for the families that the sources lack.
   std::optional<ReadBack> read_back_;
-  std::optional<ScratchDirectory> pieces_;  // Made when a file first has to be cut.
+  std::optional<ScratchDirectory> pieces_;  // Made when the job first writes a file.
   size_t cuts_ = 0;
   bool trusts_files_ = false;
   LoadSummary summary_;

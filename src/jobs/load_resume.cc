@@ -1,5 +1,8 @@
 #include "hbulk/jobs/load_resume.h"
 
+#include <sys/stat.h>
+
+#include <algorithm>
 #include <cstdlib>
 
 #include "hbulk/base/errors.h"
@@ -18,6 +21,7 @@ Result<std::string> DefaultJournal(const std::string& directory) {
   const std::string folder =
       state != nullptr ? StrFormat("{}/hbulk", state) : StrFormat("{}/.local/state/hbulk", home);
   HB_TRY(CreateDirectories(folder));
+  chmod(folder.c_str(), S_IRWXU);  // The journals in it are private in any case.
   // By the path alone, since one cluster goes by several names. The journal tells clusters apart.
   return StrFormat("{}/{:016x}.journal", folder, Hash(Uri::Parse(directory).path));
 }
@@ -38,6 +42,15 @@ bool AreFilesOf(const Journal::Job& job, std::span<const LoadFile> present, bool
   const Region everything;
   const LoadPlan left = LoadPlan::Make(gone, {&everything, 1}, job.loaded);
   return job.done || (left.calls.empty() && left.to_cut.empty());
+}
+
+bool LacksMovedFiles(const Journal::Job& job, std::span<const LoadFile> present) {
+  std::set<std::pair<std::string, std::string>> known;
+  for (const LoadFile& file : job.sources) known.emplace(file.path, file.fingerprint);
+  return job.moves && present.size() < known.size() &&
+         std::ranges::all_of(
+             present,
+             [&](const LoadFile& file) { return known.contains({file.path, file.fingerprint}); });
 }
 
 }  // namespace hbulk

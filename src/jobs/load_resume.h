@@ -13,4 +13,7 @@ Result<std::string> DefaultJournal(const std::string& directory);
 // after the job was done are new, even with the same bytes.
 bool AreFilesOf(const Journal::Job& job, std::span<const LoadFile> present, bool apart);
 
+// Whether `present` is only a part of the job's files, of which it has handed some over.
+bool LacksMovedFiles(const Journal::Job& job, std::span<const LoadFile> present);
+
 }  // namespace hbulk

@@ -1,13 +1,16 @@
 #include "hbulk/jobs/load_sources.h"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/hash.h"
+#include "hbulk/base/local_file.h"
 #include "hbulk/base/pipeline.h"
 #include "hbulk/base/text.h"
 #include "hbulk/hfile/verifier.h"
+#include "hbulk/jobs/memory_plan.h"
 #include "hbulk/store/manifest.h"
 #include "hbulk/store/splits.h"
 
@@ -60,9 +63,15 @@ Result<Examined> Examine(const FileSystem& file_system, const FileStatus& found,
   if (reader->first_key().row() > reader->last_key().row()) {
     return reader->Fault(reader->trailer().file_info_offset, "the last key is below the first");
   }
-  return Examined{{found.path, std::string(parts[0]), std::string(reader->first_key().row()),
-                   std::string(reader->last_key().row()), found.size, found.mode,
-                   Fingerprint(*reader), found.modified},
+  return Examined{{found.path,
+                   std::string(parts[0]),
+                   std::string(reader->first_key().row()),
+                   std::string(reader->last_key().row()),
+                   found.size,
+                   found.mode,
+                   Fingerprint(*reader),
+                   found.modified,
+                   {Hash(reader->first_key().bytes()), Hash(reader->last_key().bytes())}},
                   reader->options(),
                   reader->trailer().cells};
 }
@@ -70,7 +79,7 @@ Result<Examined> Examine(const FileSystem& file_system, const FileStatus& found,
 Status CheckManifest(const LoadSources& sources) {
   std::map<std::string, uint64_t> sizes;
   for (const LoadFile& file : sources.WithRelativePaths()) sizes[file.path] = file.size;
-  for (const OutputFile& listed : sources.listed) {
+  for (const OutputFile& listed : sources.manifest.files) {
     if (sizes[listed.path()] != listed.size) {
       return InputError(
           "{}/{} is missing, or is not the file that the manifest lists; copy the directory again "
@@ -111,10 +120,8 @@ Result<LoadSources> LoadSources::Read(const FileSystem& file_system, const std::
     sources.files.push_back(std::move(one.file));
   }
   if (Manifest::IsIn(file_system, directory)) {
-    HB_ASSIGN(const Manifest manifest, Manifest::Read(file_system, directory));
-    HB_TRY(manifest.CheckListsAll(directory, found));
-    sources.listed = manifest.files;
-    sources.markers_dropped = manifest.markers_dropped;
+    HB_ASSIGN(sources.manifest, Manifest::Read(file_system, directory));
+    HB_TRY(sources.manifest.CheckListsAll(directory, found));
     if (complete) HB_TRY(CheckManifest(sources));
   }
   return sources;
@@ -151,6 +158,34 @@ Result<std::vector<std::string>> LoadSources::SuggestSplits(const FileSystem& fi
   return splits;
 }
 
+Result<std::map<std::string, uint32_t>> LoadSources::CountVersions(
+    const FileSystem& file_system, const Resources& resources) const {
+  std::map<std::string, uint32_t> most;
+  for (const OutputFile& file : manifest.files)
+    most[file.family] = std::max(most[file.family], VersionsNeeded({&file, 1}));
+  if (!most.empty()) return most;
+  HB_ASSIGN(const std::vector<StoreFile> opened, OpenLoadFiles(file_system, files));
+  std::string column;
+  uint32_t versions = 0;
+  const auto count = [&](std::span<const CellMerge::Entry> entries) -> Result<bool> {
+    for (const CellMerge::Entry entry : entries) {
+      const Key key = entry.cell().key();
+      if (key.type() != CellType::kPut) continue;
+      if (key.column() != column) {
+        column = key.column();
+        versions = 1;
+      } else {
+        uint32_t& of_family = most[std::string(key.family())];
+        of_family = std::max(of_family, ++versions);
+      }
+    }
+    return true;
+  };
+  HB_TRY(VisitCells(opened, {.retention = [](auto) { return Retention::ForDuplicates(); }},
+                    resources, count));
+  return most;
+}
+
 std::vector<LoadFile> LoadSources::WithRelativePaths() const {
   std::vector<LoadFile> relative = files;
   for (LoadFile& file : relative) file.path.erase(0, directory.size() + 1);
@@ -163,6 +198,31 @@ Result<std::vector<StoreFile>> OpenLoadFiles(const FileSystem& file_system,
   found.reserve(files.size());
   for (const LoadFile& file : files) found.push_back({{.path = file.path, .size = file.size}});
   return OpenStoreFiles(file_system, found, kOpensAtOnce);
+}
+
+Status VisitCells(std::span<const StoreFile> files, CellMerge::Plan plan,
+                  const Resources& resources, const SliceVisitor& visit) {
+  const MemoryPlan memory(resources);
+  plan.slice_bytes = memory.batch_bytes(1);
+  Pipeline pipeline(memory.threads(), memory.pipeline_bytes());
+  CellMerge merge(files, plan, pipeline.slots());
+  std::atomic<bool> go_on = true;
+  pipeline.SetSource([&](size_t slot) { return go_on ? merge.Claim(slot) : 0; });
+  merge.AddStages(pipeline);
+  pipeline.AddInOrder([&](size_t slot) -> Status {
+    if (go_on) {
+      HB_ASSIGN(go_on, visit(merge.cells(slot)));
+    }
+    merge.Release(slot);
+    return {};
+  });
+  return pipeline.Run();
+}
+
+Result<std::vector<LoadFile>> ReadPieces(const std::string& directory) {
+  HB_ASSIGN(LoadSources pieces, LoadSources::Read(LocalFiles(), directory, false));
+  for (LoadFile& file : pieces.files) file.fingerprint.clear();
+  return std::move(pieces.files);
 }
 
 }  // namespace hbulk

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 
 #include "hbulk/base/file.h"
 #include "hbulk/base/progress.h"
+#include "hbulk/base/resources.h"
 #include "hbulk/hfile/options.h"
 #include "hbulk/loader/load_plan.h"
+#include "hbulk/store/cell_merge.h"
 #include "hbulk/store/manifest.h"
 #include "hbulk/store/store_file.h"
 
@@ -25,6 +28,10 @@ struct LoadSources {
   // For a new table: the directory's own, or else the rows at which no file would have to be cut.
   Result<std::vector<std::string>> SuggestSplits(const FileSystem& file_system) const;
 
+  // For each family, the most versions that a column has. Without a manifest this reads every cell.
+  Result<std::map<std::string, uint32_t>> CountVersions(const FileSystem& file_system,
+                                                        const Resources& resources) const;
+
   // As a journal keeps them, so that the directory can be renamed.
   std::vector<LoadFile> WithRelativePaths() const;
 
@@ -33,11 +40,18 @@ struct LoadSources {
   std::vector<std::string> empty_files;
   std::map<std::string, FileOptions> families;  // With the settings of each one's largest file.
   uint64_t cells = 0;
-  std::vector<OutputFile> listed;  // By the manifest, if there is one.
-  bool markers_dropped = false;
+  Manifest manifest;  // Empty if there is none.
 };
 
 Result<std::vector<StoreFile>> OpenLoadFiles(const FileSystem& file_system,
                                              std::span<const LoadFile> files);
+
+// Shows `visit` the merged cells in order, a slice at a time, for as long as it returns true.
+using SliceVisitor = std::function<Result<bool>(std::span<const CellMerge::Entry>)>;
+Status VisitCells(std::span<const StoreFile> files, CellMerge::Plan plan,
+                  const Resources& resources, const SliceVisitor& visit);
+
+// The files in a directory that a load has made for itself.
+Result<std::vector<LoadFile>> ReadPieces(const std::string& directory);
 
 }  // namespace hbulk

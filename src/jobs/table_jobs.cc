@@ -16,7 +16,11 @@ Status CreateTable(const CreateTableOptions& options) {
   if (families.empty()) return InputError("there are no families to make a table of");
   const Cluster cluster(options.cluster);
   HB_ASSIGN(Catalog* const catalog, cluster.catalog());
-  const Status created = catalog->Create(NewDescriptor(name, families, options.new_table), splits);
+  TableDescriptor table = NewDescriptor(name, families, options.new_table);
+  for (auto& [family, attributes] : table.families) {
+    if (!options.new_table.versions) attributes.values[kAssumedVersionsMark] = "true";
+  }
+  const Status created = catalog->Create(table, splits);
   if (created.code() != Status::Code::kExists)
     return created.Within("cannot create " + options.table);
   return {Status::Code::kExists,

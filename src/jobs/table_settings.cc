@@ -117,4 +117,15 @@ TableDescriptor NewDescriptor(const TableName& name,
   return table;
 }
 
+void ApplyRules(const RetentionRules& rules, const NewTableOptions& options, Attributes& family) {
+  std::map<std::string, std::string>& values = family.values;
+  const uint32_t versions = std::min(options.versions.value_or(rules.max_versions), kForever);
+  values["VERSIONS"] = std::to_string(versions);
+  values["MIN_VERSIONS"] = std::to_string(std::min(rules.min_versions, versions));
+  if (rules.ttl_seconds && !options.ttl_seconds)
+    values["TTL"] = std::to_string(std::min<int64_t>(*rules.ttl_seconds, kForever));
+  if (rules.keep_deleted != KeepDeleted::kFalse)
+    values["KEEP_DELETED_CELLS"] = rules.keep_deleted == KeepDeleted::kTtl ? "TTL" : "TRUE";
+}
+
 }  // namespace hbulk

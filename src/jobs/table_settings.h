@@ -33,4 +33,11 @@ TableDescriptor NewDescriptor(const TableName& name,
                               const std::map<std::string, FileOptions>& families,
                               const NewTableOptions& options);
 
+// Makes a new family keep what `rules` say, but for what `options` choose.
+void ApplyRules(const RetentionRules& rules, const NewTableOptions& options, Attributes& family);
+
+// An attribute of a family that keeps one version only because hbulk made it before it had the
+// data.
+inline constexpr const char* kAssumedVersionsMark = "HBULK_ASSUMED_VERSIONS";
+
 }  // namespace hbulk

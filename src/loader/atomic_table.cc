@@ -19,18 +19,39 @@ Status AtomicTable::Record(Step step) {
                                    {understudy_.qualifier, step});
 }
 
+Result<TableName> AtomicTable::NameOf(const Journal::Understudy& understudy) const {
+  TableName name{table_.name_space, understudy.table};
+  if (name.qualifier.starts_with(table_.qualifier + "_hbulk_")) return name;
+  return CorruptError("the journal names {} as a temporary table, which it cannot be",
+                      name.ToString());
+}
+
+Result<std::optional<TableName>> AtomicTable::Unfinished() const {
+  const Journal::Understudy* known =
+      journal_.FindUnderstudy(hbase_.cluster_id(), table_.ToString());
+  if (known == nullptr || known->step == Step::kDone) return std::nullopt;
+  HB_ASSIGN(TableName name, NameOf(*known));
+  return name;
+}
+
+Status AtomicTable::Discard() {
+  HB_ASSIGN(const std::optional<TableName> unfinished, Unfinished());
+  if (!unfinished) return {};
+  understudy_ = *unfinished;
+  HB_TRY(hbase_.Drop(understudy_));
+  const Status deleted = hbase_.master().DeleteSnapshotIfPresent(understudy_.qualifier);
+  // A user who may not delete a snapshot could not have taken it.
+  if (deleted.code() != Status::Code::kDenied) HB_TRY(deleted);
+  return Record(Step::kDone);
+}
+
 Result<std::optional<TableName>> AtomicTable::Begin() {
   const Journal::Understudy* earlier =
       journal_.FindUnderstudy(hbase_.cluster_id(), table_.ToString());
   HB_ASSIGN(cloned_, IsCloned(earlier == nullptr ? "" : earlier->table));
   const bool resumes = earlier != nullptr && (cloned_ || earlier->step != Step::kDone);
-  understudy_ = {
-      table_.name_space,
-      resumes ? earlier->table : table_.qualifier + "_hbulk_" + RandomName().substr(0, 12)};
-  if (!understudy_.qualifier.starts_with(table_.qualifier + "_hbulk_")) {
-    return CorruptError("the journal names {} as a temporary table, which it cannot be",
-                        understudy_.ToString());
-  }
+  const Journal::Understudy fresh{table_.qualifier + "_hbulk_" + RandomName().substr(0, 12)};
+  HB_ASSIGN(understudy_, NameOf(resumes ? *earlier : fresh));
   if (cloned_) return std::nullopt;
   if (!resumes) HB_TRY(Record(Step::kFilling));
   return understudy_;
@@ -58,7 +79,6 @@ Status AtomicTable::Clone() {
 }
 
 Status AtomicTable::Publish() {
-  MasterClient& master = hbase_.master();
   const std::string& snapshot = understudy_.qualifier;
   // The master may still be working on what a killed run asked for.
   for (Backoff backoff(kConnectTimeout); !cloned_;) {
@@ -66,9 +86,7 @@ Status AtomicTable::Publish() {
     HB_ASSIGN(cloned_, IsCloned(snapshot));
     if (!cloned_ && !status.ok() && !backoff.Wait()) return status;
   }
-  HB_TRY(hbase_.Drop(understudy_));
-  HB_TRY(master.DeleteSnapshotIfPresent(snapshot));
-  return Record(Step::kDone);
+  return Discard();
 }
 
 }  // namespace hbulk

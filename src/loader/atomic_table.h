@@ -26,9 +26,16 @@ class AtomicTable {
   // Clones the understudy unless that has been done, and removes it.
   Status Publish();
 
+  // The understudy that the journal has for the table, unless it has been removed.
+  Result<std::optional<TableName>> Unfinished() const;
+
+  // Removes that understudy and its snapshot, if there is one. Begin then starts afresh.
+  Status Discard();
+
  private:
   // False if there is no such table. Fails if there is, but not as a clone of `understudy`.
   Result<bool> IsCloned(std::string_view understudy);
+  Result<TableName> NameOf(const Journal::Understudy& understudy) const;
   Status Clone();
   Status Record(Journal::Understudy::Step step);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hbulk/base/errors.h"
+#include "hbulk/loader/evidence.h"
 #include "hbulk/loader/reclaim.h"
 
 namespace hbulk {
@@ -31,7 +32,7 @@ Result<bool> CallRunner::Ask(const LoadCall& call, const Region& region,
     request.push_back({file.file.family, files.UriOf(file.staged)});
   HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
   HB_ASSIGN(const std::optional<DelegationToken> delegation, files.TokenForServers());
-  return hbase->BulkLoad(region, request, call.token, delegation);
+  return hbase->BulkLoad(region, request, call.token, delegation, target_.replicate);
 }
 
 Result<bool> CallRunner::Send(const LoadCall& call, const Region& region, Stager& stager) {
@@ -57,6 +58,24 @@ Status CallRunner::RecordLoaded(const LoadCall& call) {
   return {};
 }
 
+// A file that has left both staging directories is in the table, unless somebody removed it.
+Result<bool> CallRunner::WasCommitted(const LoadCall& call, const LoadCall::File& sent,
+                                      const SharedFileSystem& files, bool in_this_run) const {
+  // A server makes this directory before it touches any file of the family.
+  HB_ASSIGN(const bool asked, files.Exists(files.PathOf(call.token) + "/" + sent.file.family));
+  if (!asked) return false;
+  HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
+  // A server opens a file a moment after it has renamed it.
+  Result<bool> stored = StoresEndsOf(*hbase, target_.table, sent.file);
+  for (Backoff backoff(std::chrono::seconds(2)); stored.ok() && !*stored && backoff.Wait();)
+    stored = StoresEndsOf(*hbase, target_.table, sent.file);
+  // A user who may not read the table relies on the renames while nobody had the time to clear a
+  // directory. Later, a copy can be sent again, but the fate of an original has to be known.
+  if (stored.status().code() == Status::Code::kDenied && (in_this_run || !sent.is_moved()))
+    return in_this_run;
+  return std::move(stored).Within("cannot tell whether " + sent.file.path + " was loaded");
+}
+
 Result<bool> CallRunner::Settle(const LoadCall& call, const Result<bool>& reply, Stager* stager) {
   const bool may_be_running = reply.status().code() == Status::Code::kNoReply;
   HB_ASSIGN(const ClusterConfig* config, cluster_.config());
@@ -66,17 +85,23 @@ Result<bool> CallRunner::Settle(const LoadCall& call, const Result<bool>& reply,
   HB_ASSIGN(const std::vector<bool> returned, Reclaim(*files, call, patience));
   const size_t taken = std::ranges::count(returned, false);
 
-  // A file's absence proves nothing if somebody removed the directory that it was in.
-  bool proven = renames_prove_ && Uri::Parse(call.token).scheme != "file";
-  const std::string& staged = call.files[0].staged;
-  for (const std::string& directory :
-       {files->PathOf(call.token), staged.substr(0, staged.rfind('/'))}) {
-    if (!proven || taken == 0) break;
-    HB_ASSIGN(proven, files->Exists(directory));
+  const bool renames_prove = target_.renames_prove && Uri::Parse(call.token).scheme != "file";
+  size_t provable = renames_prove ? taken : 0;
+  if (provable > 0) {
+    // A file's absence proves nothing if somebody removed the directory that it was in.
+    const std::string& staged = call.files[0].staged;
+    HB_ASSIGN(const bool remains, files->Exists(staged.substr(0, staged.rfind('/'))));
+    if (!remains) provable = 0;
   }
   // A server that says no has failed to open the last file that it took.
-  const size_t proven_count = !proven ? 0 : reply.ok() && taken > 0 ? taken - 1 : taken;
-  proven = proven && proven_count == taken;
+  if (reply.ok() && provable > 0) --provable;
+  size_t proven_count = 0;
+  for (size_t i = 0; i < returned.size() && proven_count < provable; ++i) {
+    if (returned[i]) continue;
+    HB_ASSIGN(const bool committed, WasCommitted(call, call.files[i], *files, stager != nullptr));
+    if (!committed) break;
+    ++proven_count;
+  }
   if (proven_count == returned.size()) {
     HB_TRY(RecordLoaded(call));
     return true;
@@ -93,7 +118,7 @@ Result<bool> CallRunner::Settle(const LoadCall& call, const Result<bool>& reply,
   }
   if (!loaded.empty())
     Note("A server failed partway through a region, whose families were then loaded in two steps.");
-  if (!proven && (may_be_running || taken > 0)) {
+  if (proven_count < taken || (may_be_running && !renames_prove)) {
     Note("What became of a call could not be proved, so identical cells were sent again.");
   }
   HB_TRY(journal_.RecordOutcome(call.id, loaded));

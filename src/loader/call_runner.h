@@ -11,10 +11,16 @@ namespace hbulk {
 // Takes one region's call from the journal's "call" to its "outcome". Thread-safe.
 class CallRunner {
  public:
-  // `renames_prove` says whether a file that has left both staging directories is certainly in the
-  // table. The other arguments must outlive the runner.
-  CallRunner(const Cluster& cluster, Journal& journal, bool renames_prove, LoadReport& report)
-      : cluster_(cluster), journal_(journal), renames_prove_(renames_prove), report_(report) {}
+  struct Target {
+    TableName table;
+    // Whether a file that a server has renamed into a region is certainly in the table.
+    bool renames_prove = true;
+    bool replicate = true;  // Whether the table's peers are to get the files too.
+  };
+
+  // The references must outlive the runner.
+  CallRunner(const Cluster& cluster, Journal& journal, Target target, LoadReport& report)
+      : cluster_(cluster), journal_(journal), target_(std::move(target)), report_(report) {}
 
   // Requires that the call is in the journal, and synced. Returns false if the server refused
   // without saying why. After an error the call may still be open.
@@ -27,12 +33,14 @@ class CallRunner {
  private:
   Status MoveSources(const LoadCall& call, const SharedFileSystem& files);
   Result<bool> Ask(const LoadCall& call, const Region& region, const SharedFileSystem& files) const;
+  Result<bool> WasCommitted(const LoadCall& call, const LoadCall::File& sent,
+                            const SharedFileSystem& files, bool in_this_run) const;
   Status RecordLoaded(const LoadCall& call);
   void Note(std::string text);
 
   const Cluster& cluster_;
   Journal& journal_;
-  bool renames_prove_;
+  Target target_;
   std::mutex mutex_;
   LoadReport& report_;
 };

@@ -1,6 +1,7 @@
 #include "hbulk/loader/journal.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -31,14 +32,20 @@ Json ToJson(const LoadFile& file) {
           {"size", file.size},
           {"mode", file.mode},
           {"fingerprint", file.fingerprint},
-          {"modified", file.modified}};
+          {"modified", file.modified},
+          {"end_keys", file.end_keys}};
 }
 
 LoadFile FileOf(const Json& json) {
-  return {Bytes(json, "path"),      Bytes(json, "family"),
-          Bytes(json, "first_row"), Bytes(json, "last_row"),
-          json.at("size"),          json.at("mode"),
-          json.at("fingerprint"),   json.value("modified", int64_t{0})};
+  return {Bytes(json, "path"),
+          Bytes(json, "family"),
+          Bytes(json, "first_row"),
+          Bytes(json, "last_row"),
+          json.at("size"),
+          json.at("mode"),
+          json.at("fingerprint"),
+          json.value("modified", int64_t{0}),
+          json.value("end_keys", std::vector<uint64_t>())};
 }
 
 Json ToJson(const RowRange& range) {
@@ -65,6 +72,7 @@ Status ApplyToJob(const std::string& kind, const Json& event, Journal::Job& job)
     for (const Json& file : event.at("files"))
       call.files.push_back({FileOf(file), Bytes(file, "staged"), Bytes(file, "refuge")});
     if (call.files.empty()) return CorruptError("a call has no files");
+    job.moves |= std::ranges::any_of(call.files, &LoadCall::File::is_moved);
     job.last_call = call.id;
     job.open_calls[call.id] = call;
   } else if (kind == "outcome") {
@@ -83,21 +91,24 @@ Status ApplyToJob(const std::string& kind, const Json& event, Journal::Job& job)
 
 }  // namespace
 
-bool TableIdentity::Matches(const TableIdentity& other) const {
-  return cluster == other.cluster && table == other.table &&
-         (changed_at == other.changed_at || std::ranges::any_of(region_ids, [&](uint64_t id) {
-            return other.region_ids.contains(id);
-          }));
+bool TableIdentity::Matches(const TableIdentity& later) const {
+  const auto remains = [&](uint64_t id) { return later.region_ids.contains(id); };
+  return cluster == later.cluster && table == later.table &&
+         (changed_at == later.changed_at ||
+          (later.first_opened <= last_opened && std::ranges::any_of(region_ids, remains)));
 }
 
 Result<std::unique_ptr<Journal>> Journal::Open(const std::string& path) {
-  Result<LocalFile> file = LocalFile::Open(path, O_RDWR | O_CREAT | O_APPEND);
+  // It names rows, and holds the token by which anyone could reach the files that HBase stages.
+  constexpr mode_t kPrivate = 0600;
+  Result<LocalFile> file = LocalFile::Open(path, O_RDWR | O_CREAT | O_APPEND, kPrivate);
   if (!file.ok())
     return IoError("{}; give another place with --journal FILE", file.status().message());
   if (!file->TryLock()) return IoError("another load is using {}; wait for it to end", path);
   std::unique_ptr<Journal> journal(new Journal());
   HB_ASSIGN(const size_t size, journal->Replay(path));
   HB_TRY(file->Truncate(size));
+  fchmod(file->descriptor(), kPrivate);  // For a file that was there. Only its owner can do this.
   HB_TRY(SyncDirectory(ParentOf(path)));
   journal->file_ = *std::move(file);
   if (size == 0)
@@ -139,12 +150,19 @@ Status Journal::Apply(const Json& event) try {
     Job& job = jobs_.emplace_back();
     job.identity = {Bytes(event, "cluster"), Bytes(event, "table"), event.at("changed_at"),
                     event.at("region_ids")};
+    job.identity.last_opened = event.value("opened_at", job.identity.changed_at);
     for (const Json& file : event.at("sources")) job.sources.push_back(FileOf(file));
     return {};
   }
   if (kind == "understudy") {
-    understudies_[{Bytes(event, "cluster"), Bytes(event, "table")}] = {Bytes(event, "as"),
-                                                                       event.at("step")};
+    const Understudy& understudy =
+        understudies_[{Bytes(event, "cluster"), Bytes(event, "table")}] = {Bytes(event, "as"),
+                                                                           event.at("step")};
+    // Nothing is left to load into a table that has been removed.
+    for (Job& job : jobs_) {
+      job.done |= understudy.step == Understudy::Step::kDone &&
+                  job.identity.table.ends_with(understudy.table);
+    }
     return {};
   }
   return ApplyToJob(kind, event, jobs_.at(event.at("job")));
@@ -179,7 +197,23 @@ bool Journal::HasUnfinishedJob() const {
   // A later job for the same table takes over from one whose table was dropped.
   std::map<std::pair<std::string, std::string>, const Job*> last;
   for (const Job& job : jobs_) last[{job.identity.cluster, job.identity.table}] = &job;
-  return std::ranges::any_of(last, [&](const auto& entry) { return under_way(*entry.second); });
+  // Nor is a job finished whose table is yet to be published under its real name.
+  const auto unpublished = [&](const auto& entry) {
+    const Understudy& understudy = entry.second;
+    return understudy.step != Understudy::Step::kDone &&
+           std::ranges::any_of(jobs_, [&](const Job& job) {
+             return job.done && job.identity.table.ends_with(understudy.table);
+           });
+  };
+  return std::ranges::any_of(last, [&](const auto& entry) { return under_way(*entry.second); }) ||
+         std::ranges::any_of(understudies_, unpublished);
+}
+
+std::set<std::pair<std::string, std::string>> Journal::Tables() const {
+  std::set<std::pair<std::string, std::string>> tables;
+  for (const Job& job : jobs_) tables.emplace(job.identity.cluster, job.identity.table);
+  for (const auto& [table, understudy] : understudies_) tables.insert(table);
+  return tables;
 }
 
 bool Journal::Resume(const TableIdentity& identity) {
@@ -189,10 +223,11 @@ bool Journal::Resume(const TableIdentity& identity) {
   return false;
 }
 
-bool Journal::Resume(const std::string& table) {
-  const auto found =
-      std::ranges::find(jobs_, table, [](const Job& job) { return job.identity.table; });
-  return found != jobs_.end() && Resume(found->identity);
+bool Journal::ResumeLast(const std::string& cluster, const std::string& table) {
+  for (current_ = jobs_.size(); current_-- > 0;) {
+    if (job().identity.cluster == cluster && job().identity.table == table) return true;
+  }
+  return false;
 }
 
 Status Journal::Begin(const TableIdentity& identity, std::span<const LoadFile> sources) {
@@ -202,6 +237,7 @@ Status Journal::Begin(const TableIdentity& identity, std::span<const LoadFile> s
                  {"table", Escape(identity.table)},
                  {"changed_at", identity.changed_at},
                  {"region_ids", identity.region_ids},
+                 {"opened_at", identity.last_opened},
                  {"sources", ListOf(sources)}});
 }
 

@@ -14,15 +14,20 @@
 
 namespace hbulk {
 
-// One incarnation of a table. HBase has no id for that, but dropping or truncating a table changes
-// both of the last two fields, while disabling, splitting and merging each change only one.
+// One incarnation of a table. HBase has no id for that. But dropping or truncating a table, or
+// restoring a snapshot over it, changes its state and also writes its regions' rows in hbase:meta
+// anew, while disabling, splitting and merging each do only one of the two.
 struct TableIdentity {
-  bool Matches(const TableIdentity& other) const;
+  // Whether `later` is still this incarnation.
+  bool Matches(const TableIdentity& later) const;
 
   std::string cluster;
   std::string table;
   int64_t changed_at = 0;
   std::set<uint64_t> region_ids;
+  // Over all regions; see Region. A restore keeps the regions' ids, but forgets their openings.
+  int64_t first_opened = 0;
+  int64_t last_opened = 0;
 };
 
 // One call that may have reached a server.
@@ -55,6 +60,7 @@ class Journal {
     std::set<std::string> staging_directories;
     uint64_t last_call = 0;
     bool done = false;
+    bool moves = false;  // A call has handed over a source itself, and not a copy.
   };
 
   // A table being filled under another name, to appear whole.
@@ -65,7 +71,7 @@ class Journal {
     Step step = Step::kFilling;
   };
 
-  // Creates the file if need be, and locks it against a second load.
+  // Creates the file if need be, for its owner alone, and locks it against a second load.
   static Result<std::unique_ptr<Journal>> Open(const std::string& path);
 
   // For looking only. A missing file is an empty journal.
@@ -73,10 +79,13 @@ class Journal {
 
   bool HasUnfinishedJob() const;
 
+  // The cluster and the name of each table that has a job or an understudy.
+  std::set<std::pair<std::string, std::string>> Tables() const;
+
   // Makes the last job for this table the current one and returns true, if there is one.
   bool Resume(const TableIdentity& identity);
-  // The same, for a table that is gone, and whose name no other has had.
-  bool Resume(const std::string& table);
+  // Does so for the last job for any table that has had this name.
+  bool ResumeLast(const std::string& cluster, const std::string& table);
   Status Begin(const TableIdentity& identity, std::span<const LoadFile> sources);
 
   // Requires a current job, as do the methods below. Not to be read while another thread records.

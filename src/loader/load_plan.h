@@ -19,6 +19,8 @@ struct LoadFile {
   // Names the content of one of the user's files. Empty for a piece that was cut from them.
   std::string fingerprint;
   int64_t modified = 0;
+  // Hashes of its first and last keys, by which a table can be asked for it. May be empty.
+  std::vector<uint64_t> end_keys;
 
   bool is_source() const { return !fingerprint.empty(); }
 };

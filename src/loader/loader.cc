@@ -26,7 +26,12 @@ Result<TableIdentity> IdentityOf(HBaseClient& hbase, const TableName& table,
   if (!state.exists) return NoSuchTable(table);
   if (!state.enabled) return TableIsDisabled(table);
   TableIdentity identity{hbase.cluster_id(), table.ToString(), state.changed_at};
-  for (const Region& region : state.regions) identity.region_ids.insert(region.id);
+  identity.first_opened = INT64_MAX;
+  for (const Region& region : state.regions) {
+    identity.region_ids.insert(region.id);
+    identity.first_opened = std::min(identity.first_opened, region.first_opened);
+    identity.last_opened = std::max(identity.last_opened, region.last_opened);
+  }
   regions = std::move(state.regions);
   return identity;
 }
@@ -38,7 +43,7 @@ Loader::Loader(const Cluster& cluster, HBaseClient& hbase, Journal& journal, Opt
       journal_(journal),
       options_(std::move(options)),
       report_(report),
-      runner_(cluster, journal, options_.renames_prove, report) {}
+      runner_(cluster, journal, options_.target, report) {}
 
 Status Loader::Recover() {
   std::vector<LoadCall> calls;
@@ -50,9 +55,11 @@ Status Loader::Recover() {
 
 Result<std::vector<Region>> Loader::CurrentRegions() {
   std::vector<Region> regions;
-  HB_ASSIGN(const TableIdentity identity, IdentityOf(hbase_, options_.table, regions));
-  if (identity.Matches(journal_.job().identity)) return regions;
-  return IoError("the table {} was dropped or truncated during the load", identity.table);
+  HB_ASSIGN(const TableIdentity identity, IdentityOf(hbase_, options_.target.table, regions));
+  if (journal_.job().identity.Matches(identity)) return regions;
+  return IoError(
+      "the table {} was dropped or truncated, or a snapshot was restored, during the load",
+      identity.table);
 }
 
 Status Loader::Run(std::vector<LoadFile> files, const std::string& token, Stager& stager) {
@@ -67,6 +74,8 @@ Status Loader::Run(std::vector<LoadFile> files, const std::string& token, Stager
     HB_ASSIGN(const std::vector<LoadCall> calls, Stage(plan, regions, token, stager));
     const size_t loaded_before = journal_.job().loaded.size();
     const Status status = SendAll(plan, regions, calls, stager);
+    // A restore between two calls keeps the regions, and so refuses neither call.
+    if (status.ok()) return CurrentRegions().status();
     // With a call open, sending its rows again could load them twice.
     if (!IsTransient(status) || !journal_.job().open_calls.empty()) return status;
     if (journal_.job().loaded.size() > loaded_before) backoff = Backoff(config->timeout);
@@ -108,8 +117,8 @@ Result<std::vector<LoadCall>> Loader::Stage(const LoadPlan& plan, std::span<cons
     for (LoadCall::File& sent : call.files) {
       // An original is handed over only where its fate can be proved, since there is no other to
       // send.
-      if (options_.move && options_.renames_prove && sent.file.is_source() && !stager.is_local() &&
-          stager.files().UriOf(sent.file.path) == sent.file.path) {
+      if (options_.move && options_.target.renames_prove && sent.file.is_source() &&
+          !stager.is_local() && stager.files().UriOf(sent.file.path) == sent.file.path) {
         sent.staged = stager.FreshPath();
         sent.refuge = sent.file.path;
       } else {
@@ -171,10 +180,11 @@ Status Loader::Refused(const Region& region, const LoadCall& call) {
               "codec that the server lacks (zstd has two framings: see --compression), a staging "
               "directory that it cannot reach, and a damaged file (see `hbulk verify`){}",
               server, call.files[0].file.path, Quote(region.name),
-              !options_.renames_prove ? ". Under this table's FILE store file tracker, only a user "
-                                        "who may write in HBase's own directories can bulk load"
-              : options_.move         ? ". With --move, the files must be your own"
-                                      : "")};
+              !options_.target.renames_prove
+                  ? ". Under this table's FILE store file tracker, only a user "
+                    "who may write in HBase's own directories can bulk load"
+              : options_.move ? ". With --move, the files must be your own"
+                              : "")};
 }
 
 Status Loader::Tidy() {
@@ -186,7 +196,13 @@ Status Loader::Tidy() {
   for (const std::string& directory : job.staging_directories) {
     if (IsStagingDirectory(directory)) HB_TRY(files->Remove(directory));
   }
-  for (const std::string& token : job.tokens) HB_TRY(hbase_.CleanupBulkLoad(options_.table, token));
+  for (const std::string& token : job.tokens) {
+    const Status status = hbase_.CleanupBulkLoad(options_.target.table, token);
+    // If the table is gone, any other table's server can remove the directory.
+    HB_TRY(status.code() == Status::Code::kNotFound
+               ? hbase_.CleanupBulkLoad({"hbase", "meta"}, token)
+               : status);
+  }
   return journal_.RecordTidied();
 }
 

@@ -17,9 +17,8 @@ class Loader {
       std::span<const LoadFile> files, std::span<const std::string> boundaries)>;
 
   struct Options {
-    TableName table;
-    bool move = false;          // Hands over sources that are on HBase's file system, not copies.
-    bool renames_prove = true;  // See CallRunner.
+    CallRunner::Target target;
+    bool move = false;  // Hands over sources that are on HBase's file system, not copies.
     Cutter cut;
     ProgressCallback progress;
   };

@@ -35,7 +35,11 @@ Result<const SharedFileSystem*> FileSystemOfHBase(const Cluster& cluster,
                                                   const std::string& hbase_uri) {
   const Uri uri = Uri::Parse(hbase_uri);
   if (uri.scheme == "file") return &SharedLocalFiles();
-  if (uri.scheme == "hdfs") return cluster.FileSystemOf(hbase_uri);
+  if (uri.scheme == "hdfs") {
+    HB_ASSIGN(const SharedFileSystem* const files,
+              cluster.hdfs(uri.authority, /*named_by_hbase=*/true));
+    return files;
+  }
   return UnsupportedError(
       "this HBase keeps its files on {}, and hbulk loads only through HDFS or the local disk; run "
       "`hbulk build --table`, copy the result there, and load it with HBase's completebulkload",
@@ -48,19 +52,32 @@ bool IsStagingDirectory(std::string_view path) {
 
 Result<std::unique_ptr<Stager>> Stager::Create(const Cluster& cluster, const std::string& hbase_uri,
                                                const std::string& parent,
-                                               const std::string& local_parent) {
+                                               const std::string& local_parent,
+                                               StagingSetup setup) {
   HB_ASSIGN(const SharedFileSystem* files, FileSystemOfHBase(cluster, hbase_uri));
   HB_TRY(files->TokenForServers().status());
   HB_ASSIGN(std::string directory,
             ChooseParent(cluster, Uri::Parse(hbase_uri), parent, local_parent));
   if (directory.ends_with('/')) directory.pop_back();
+  if (setup.dry_run) {
+    HB_ASSIGN(directory, files->NearestExisting(directory));
+  }
   directory += std::string(kPrefix) + RandomName();
+  if (setup.scratch != nullptr)
+    HB_TRY(WriteFileDurably(setup.scratch->path() + kStagingNote, directory));
   if (const Status made = files->MakeDirectory(directory); !made.ok()) {
     return Status(made.code(),
                   StrFormat("{}; name a staging directory that you may write to with --staging",
                             made.message()));
   }
-  return std::unique_ptr<Stager>(new Stager(cluster, *files, std::move(directory)));
+  std::unique_ptr<Stager> stager(new Stager(cluster, *files, std::move(directory)));
+  stager->scratch_ = std::move(setup.scratch);
+  return stager;
+}
+
+void Stager::HandOver() {
+  handed_over_ = true;
+  scratch_.reset();
 }
 
 Stager::~Stager() {

@@ -5,9 +5,19 @@
 #include <mutex>
 #include <string>
 
+#include "hbulk/base/scratch_directory.h"
 #include "hbulk/cluster/cluster.h"
 
 namespace hbulk {
+
+// In a scratch directory, the file that names a directory to remove if the job is killed.
+inline constexpr const char* kStagingNote = "/staging";
+
+struct StagingSetup {
+  bool dry_run = false;  // Then no directory is made above the stager's own.
+  // If given, it holds a note of the directory until a journal takes charge.
+  std::shared_ptr<const ScratchDirectory> scratch;
+};
 
 // A private directory that HBase can reach, holding disposable copies of files under random names.
 // Thread-safe.
@@ -19,14 +29,15 @@ class Stager {
   static Result<std::unique_ptr<Stager>> Create(const Cluster& cluster,
                                                 const std::string& hbase_uri,
                                                 const std::string& parent,
-                                                const std::string& local_parent);
+                                                const std::string& local_parent,
+                                                StagingSetup setup = {});
 
   Stager(const Stager&) = delete;
   Stager& operator=(const Stager&) = delete;
 
   // Removes the directory, unless a journal has taken charge of it.
   ~Stager();
-  void HandOver() { handed_over_ = true; }
+  void HandOver();
 
   const SharedFileSystem& files() const { return files_; }
   const std::string& directory() const { return directory_; }
@@ -49,6 +60,7 @@ class Stager {
   const Cluster& cluster_;
   const SharedFileSystem& files_;
   std::string directory_;
+  std::shared_ptr<const ScratchDirectory> scratch_;
   bool handed_over_ = false;
   mutable std::mutex mutex_;
   std::map<std::string, std::string> copies_;

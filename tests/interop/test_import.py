@@ -11,7 +11,7 @@ import pytest
 from harness.cells import escape, unescape
 from harness.program import PROGRAM, Output, build, hbulk, report, scan
 from harness.proxy import lose_request
-from harness.records import TIMESTAMP, Records, history
+from harness.records import TIMESTAMP, Records, history, lives_for, put
 
 pytestmark = pytest.mark.usefixtures("user")
 RECORDS = Records.random(2000, ["d:a", "d:b", "e:c"])
@@ -139,8 +139,93 @@ def test_atomic_leaves_alone_a_table_that_appears_meanwhile(oracle, source, prox
 
     command = ["import", *source, "--table", table.name, "--create", "--atomic", *proxy.options]
     with proxy.before("Snapshot", 1, create):
-        assert f"the table {table.name} exists" in hbulk(*command, status=3).stderr
+        assert f"the table {table.name} exists" in hbulk(*command, status=1).stderr
     assert list(table.families()) == ["other"]
+
+
+def test_the_loser_of_two_atomic_imports_tidies_up_and_can_merge(oracle, source, proxy):
+    table, before = oracle.table(), oracle.names()
+    new = ["--table", table.name, "--create", "--atomic"]
+    winner = Records.with_keys([b"winner"])
+
+    def win():
+        hbulk("import", "-", *winner.options, *new, stdin=winner.tsv)
+
+    with proxy.before("RestoreSnapshot", 1, win):
+        printed = hbulk("import", *source, *new, *proxy.options, status=1)
+    assert oracle.names() - before == {table.name}
+    assert table.scan() == winner.cells
+    hbulk(*shlex.split(printed.stderr.splitlines()[-1])[1:])
+    assert table.scan() == RECORDS.cells + winner.cells
+
+
+@pytest.mark.parametrize(
+    ("call", "nth", "deliver", "options"),
+    [
+        ("MKDIRS", 1, True, []),
+        ("CREATE", 2, True, []),
+        ("CreateTable", 1, True, []),
+        ("BulkLoadHFile", 1, False, []),
+        ("CleanupBulkLoad", 2, False, []),
+        ("BulkLoadHFile", 1, True, ["--atomic"]),
+        ("RestoreSnapshot", 1, False, ["--atomic"]),
+        ("BulkLoadHFile", 1, False, ["-o", "out", "--overwrite"]),
+        ("CREATE", 5, True, ["-o", "hdfs://{home}/out"]),
+    ],
+    ids=str,
+)
+def test_the_next_import_clears_what_a_killed_one_left(
+    oracle, source, proxy, user, tmp_path, call, nth, deliver, options
+):
+    table, before = oracle.table(), oracle.names()
+    command = ["import", *source, "--table", table.name, "--create", "--regions", 2]
+    command += [word.format(home=user.home) for word in options]
+    proxy.kill(call, nth, *command, deliver=deliver)
+    hbulk(*command)
+    assert table.scan() == RECORDS.cells
+    assert oracle.names() - before == {table.name}
+    assert set(names_in(tmp_path)) <= {"in.tsv", "out", "state"}
+
+
+def test_the_files_of_a_partly_loaded_or_failed_import_are_kept(oracle, source, proxy, tmp_path):
+    killed, failed = oracle.create_table("de", [b"8"]), oracle.create_table("de")
+    with proxy.before("BulkLoadHFile", 1, failed.disable):
+        failure = hbulk("import", *source, "--table", failed.name, *proxy.options, status=1)
+    failed.enable()
+    proxy.kill("BulkLoadHFile", 1, "import", *source, "--table", killed.name)
+    other = ["import", *source, "--table", oracle.create_table("de").name]
+
+    hbulk(*shlex.split(re.search("`hbulk (.*)`", hbulk(*other).stderr)[1]))
+    killed.assert_holds(RECORDS.cells)
+    hbulk(*other)
+    assert len(list(tmp_path.glob("hbulk-import-*"))) == 1
+    hbulk(*shlex.split(failure.stderr.splitlines()[-1])[1:])
+    failed.assert_holds(RECORDS.cells)
+
+
+def test_import_and_compact_write_their_output_to_hdfs(oracle, source, user, tmp_path):
+    table = oracle.create_table("de", [b"8"])
+    built, merged = f"hdfs://{user.home}/new/built", f"hdfs://{user.home}/new/merged"
+    command = ["import", *source, "--table", table.name, "-o", built]
+    hbulk(*command, "--dry-run", "--staging", "elsewhere")
+    assert user.entries(user.home) == {}
+    hbulk(*command)
+    table.assert_holds(RECORDS.cells)
+    assert report("load", built, "--table", table.name)["already_loaded"]
+
+    hbulk("compact", built, "-o", merged)
+    assert scan(built) == scan(merged) == RECORDS.cells
+    assert "exists" in hbulk("compact", built, "-o", merged, status=2).stderr
+    assert "inside" in hbulk("compact", built, "-o", f"{built}/d/x", status=2).stderr
+    assert set(user.entries(f"{user.home}/new")) == {"built", "merged"}
+    assert names_in(tmp_path) == ["in.tsv", "state"]
+
+
+def test_a_copy_of_a_live_table_keeps_the_cells_own_ttls(oracle, build_cells):
+    cells = [put(b"a")._replace(tags=(lives_for(1 << 50),)), put(b"b")]
+    table = oracle.create_table()
+    hbulk("load", build_cells(cells).path, "--table", table.name)
+    assert scan("--table", table.name, "--raw") == scan("--table", table.name) == cells
 
 
 def test_an_import_that_stops_partway_prints_the_command_that_finishes_it(oracle, source, proxy):

@@ -61,6 +61,56 @@ def test_the_journal_knows_a_truncated_table_from_a_reenabled_one(build, oracle)
     table.assert_holds(RECORDS.cells)
 
 
+@pytest.mark.parametrize("snapshot_has", ["nothing", "other values"])
+def test_files_are_loaded_again_after_a_snapshot_is_restored(build, oracle, snapshot_has):
+    table = oracle.create_table("de", [b"8"])
+    if snapshot_has != "nothing":
+        table.load(
+            build(
+                Records(RECORDS.columns, [[key, b"old", b"old"] for key in RECORDS.keys]),
+                "--table",
+                table.name,
+            ).path
+        )
+    table.snapshot()
+    load = ["load", build(RECORDS).path, "--table", table.name]
+    hbulk(*load)
+    table.restore()
+    assert not report(*load, "--dry-run")["already_loaded"]
+    assert not report(*load)["already_loaded"]
+    assert table.scan() == RECORDS.cells
+    assert report(*load)["already_loaded"]
+
+
+def test_files_are_loaded_again_after_their_family_was_dropped(build, oracle):
+    table = oracle.create_table("de")
+    load = ["load", build(RECORDS).path, "--table", table.name]
+    hbulk(*load)
+    table.renew_family(b"e")
+    assert not report(*load)["already_loaded"]
+    assert table.scan() == RECORDS.cells
+
+
+def test_moved_files_are_missed_after_a_snapshot_is_restored(build, oracle, user):
+    table = oracle.create_table("de")
+    table.snapshot()
+    load = ["load", user.put(build(RECORDS).path, f"{user.home}/out"), "--table", table.name]
+    hbulk(*load, "--move")
+    table.restore()
+    assert "that are not in the table" in hbulk(*load, "--move", status=1).stderr
+
+
+def test_journals_are_private(build, oracle, user, tmp_path):
+    output, table = build(RECORDS), oracle.create_table("de")
+    hbulk("load", user.put(output.path, f"{user.home}/out"), "--table", table.name)
+    (tmp_path / "earlier").touch(0o644)
+    for journal in [], ["--journal", "earlier"]:
+        hbulk("load", output.path, "--table", table.name, *journal)
+    state = tmp_path / "state/hbulk"
+    paths = [output.path / "_journal", tmp_path / "earlier", *state.iterdir(), state]
+    assert [path.stat().st_mode & 0o777 for path in paths] == [0o600, 0o600, 0o600, 0o700]
+
+
 @pytest.mark.slow
 def test_import_tsvs_output_is_loaded_as_it_is(oracle, tmp_path):
     table = oracle.create_table("de", [b"8"], COMPRESSION="GZ")
@@ -189,11 +239,14 @@ def test_unwritable_staging_is_named_before_a_table_is_made(refused, oracle, use
     assert user.entries(f"{user.home}/elsewhere") == {}
 
 
-def test_a_replicated_family_must_be_acknowledged(refused, oracle):
+def test_a_replicated_family_must_be_acknowledged(refused, oracle, proxy):
     table = oracle.create_table("de", REPLICATION_SCOPE={"d": 0, "e": 1})
     load = refused(table, f"'e' of {table.name} is replicated", status=2)
     assert table.scan() == []
-    hbulk(*load, "--allow-unreplicated")
+    requests = []
+    with proxy.at("BulkLoadHFile", 1, lambda send: requests.extend(send.args) or send()):
+        hbulk(*load, "--allow-unreplicated", *proxy.options)
+    assert requests[0].endswith(b"\x40\x00")  # The last field, replicate, is false.
     table.assert_holds(RECORDS.cells)
 
 
@@ -228,7 +281,7 @@ def test_a_damaged_file_is_refused_before_anything_is_loaded(build, oracle, user
     flip(output.files[-1], offset + 100)
     directory = output.path if place == "local" else user.put(output.path, f"{user.home}/out")
     old, new = oracle.create_table("de", output.splits), oracle.table()
-    for words in [old.name], [old.name, "--dry-run"], [new.name, "--create"]:
+    for words in [old.name], [old.name, "--dry-run"], [old.name, "--move"], [new.name, "--create"]:
         message = hbulk("load", directory, "--table", *words, status=1).stderr
         assert f"{output.files[-1].name}, offset {offset}: the block does not match" in message
     assert (old.scan(), new.exists()) == ([], False)
@@ -283,12 +336,7 @@ def test_the_summary_says_what_was_not_done(oracle):
     summary = hbulk(
         "import", "-", "--header", "--delete-field", "op", *words, stdin=b"k\top\na\tD\n"
     ).stderr
-    for part in (
-        "1 delete marker",
-        "2, as the table has",
-        "were not applied",
-        "nothing to read back",
-    ):
+    for part in "1 delete marker", "2, as the table has", "were not applied", "1 cell read back":
         assert part in summary
 
 

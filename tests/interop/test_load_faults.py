@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import json
+import re
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -340,6 +341,74 @@ def test_a_table_truncated_during_a_load_is_loaded_from_the_beginning(table, pre
         assert "dropped or truncated" in hbulk(*load, *proxy.options, status=3).stderr
     hbulk(*load)
     table.assert_holds(RECORDS.cells)
+
+
+def test_a_snapshot_restored_during_a_load_is_noticed(table, prepare, proxy):
+    load = prepare(table)
+    table.snapshot()
+    with proxy.before("BulkLoadHFile", 2, table.restore):
+        assert "a snapshot was restored" in hbulk(*load, *proxy.options, status=3).stderr
+    hbulk(*load)
+    assert table.scan() == RECORDS.cells
+
+
+def clear_staging(user, whole=False):
+    for directory in (name for name in user.entries(user.home) if name.startswith(".hbulk")):
+        path = f"{user.home}/{directory}"
+        for name in [""] if whole else user.entries(path):
+            user.call("DELETE", f"{path}/{name}", "DELETE", recursive="true")
+
+
+@pytest.mark.parametrize("nth", [1, 2])
+def test_copies_that_were_cleared_by_hand_are_sent_again(table, prepare, proxy, user, nth):
+    load = prepare(table)
+    proxy.kill("BulkLoadHFile", nth, *load, deliver=False)
+    clear_staging(user)
+    hbulk(*load)
+    table.assert_holds(RECORDS.cells)
+
+
+def test_copies_that_are_cleared_during_a_load_are_sent_again(table, prepare, proxy, user):
+    with proxy.before("BulkLoadHFile", 1, lambda: clear_staging(user)):
+        hbulk(*prepare(table), *proxy.options)
+    table.assert_holds(RECORDS.cells)
+
+
+@pytest.mark.parametrize(("nth", "whole"), [(1, True), (2, False)])
+def test_moved_files_that_were_cleared_by_hand_do_not_count_as_loaded(
+    table, prepare, proxy, user, nth, whole
+):
+    load = prepare(table, "move")
+    user.call("DELETE", load[1].removeprefix("hdfs://") + "/_manifest.json", "DELETE")
+    once = functools.partial(has_outcome, load) if nth == 2 else lambda: True
+    proxy.kill("BulkLoadHFile", nth, *load, deliver=False, once=once)
+    clear_staging(user, whole)
+    for _ in range(2):
+        assert "that are not in the table" in hbulk(*load, status=1 if nth == 1 else 3).stderr
+
+
+@either_mode
+def test_a_journal_without_the_optional_fields_is_resumed(table, prepare, proxy, mode):
+    load = prepare(table, mode)
+    proxy.kill("BulkLoadHFile", 1, *load)
+    bare = re.sub(r'"(end_keys":\[[\d,]*\]|opened_at":\d+),', "", load[-1].read_text())
+    assert "end_keys" not in bare and "opened_at" not in bare
+    load[-1].write_text(bare)
+    table.disable()
+    table.enable()
+    assert report(*load)["resumed"]
+    table.assert_holds(RECORDS.cells)
+
+
+@pytest.mark.parametrize("call", ["BulkLoadHFile", "RestoreSnapshot"])
+def test_an_atomic_load_publishes_only_the_files_of_its_last_run(oracle, prepare, proxy, call):
+    table, before = oracle.table(), oracle.names()
+    first = prepare(table)
+    proxy.kill(call, 1, *first, "--create", "--atomic", deliver=call == "BulkLoadHFile")
+    other = Records.random(30, RECORDS.columns)
+    hbulk(*prepare(table, records=other)[:-1], first[-1], "--create", "--atomic")
+    table.assert_holds(other.cells)
+    assert oracle.names() - before == {table.name}
 
 
 def test_a_second_load_of_the_same_files_is_turned_away(table, prepare, proxy):

@@ -43,6 +43,37 @@ TEST_F(JournalTest, KnowsATableThatHasSplitButNotOneMadeAgain) {
   EXPECT_FALSE(journal->Resume({"another", "t", 5, {1, 2}}));
 }
 
+TEST_F(JournalTest, KnowsARestoredTableByItsRegionsFirstOpening) {
+  table_.last_opened = 7;
+  Ok(RecordOneRegion());
+  const auto journal = Ok(Journal::Peek(path_));
+  EXPECT_TRUE(journal->Resume({"cluster", "t", 9, {1, 2}, /*first_opened=*/7}));
+  EXPECT_FALSE(journal->Resume({"cluster", "t", 9, {1, 2}, /*first_opened=*/8}));
+}
+
+TEST_F(JournalTest, ReadsFormatVersionOneWithoutItsOptionalFields) {
+  const std::string file = R"("family":"d","fingerprint":"f","first_row":"a","last_row":"b",)"
+                           R"("mode":420,"modified":3,"size":9)";
+  dir_.Write("journal",
+             "{\"event\":\"journal\",\"format_version\":1}\n"
+             R"({"event":"begin","changed_at":5,"cluster":"cluster","region_ids":[1,2],)"
+             R"("sources":[{"path":"d/1",)" +
+                 file +
+                 R"(}],"table":"t"})"
+                 "\n"
+                 R"({"event":"call","call":1,"files":[{"path":"/o/d/1","refuge":"/o/d/1",)"
+                 R"("staged":"/s",)" +
+                 file +
+                 R"(}],"job":0,"rows":{"family":"","from":"","to":"m"},"token":"k"})"
+                 "\n");
+  const auto journal = Ok(Journal::Open(path_));
+  ASSERT_TRUE(journal->Resume(table_));
+  EXPECT_EQ(journal->job().sources.at(0).last_row, "b");
+  EXPECT_EQ(journal->job().open_calls.at(1).files.at(0).staged, "/s");
+  EXPECT_TRUE(journal->job().moves);
+  EXPECT_FALSE(journal->Resume({"cluster", "t", 9, {1, 2}, /*first_opened=*/8}));
+}
+
 TEST_F(JournalTest, ALineCutShortLeavesItsCallOpen) {
   Ok(RecordOneRegion());
   const std::string text = ReadAll(path_);

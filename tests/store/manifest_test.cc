@@ -22,6 +22,17 @@ TEST(Manifest, ReadsFormatVersionOne) {
   EXPECT_THAT(Ok(ReadBackFrom(manifest.ToJson())).files, ElementsAre(expected));
 }
 
+TEST(Manifest, RemembersDeletedRowsAndTheRulesOfItsSource) {
+  const Manifest written{.deletes_rows = true,
+                         .source_rules = {{"d", {3, 1, 60, KeepDeleted::kTtl}}, {"e", {1}}}};
+  const Manifest read = Ok(ReadBackFrom(written.ToJson()));
+  EXPECT_TRUE(read.deletes_rows);
+  const RetentionRules& rules = read.source_rules.at("d");
+  EXPECT_EQ(std::tie(rules.max_versions, rules.min_versions, rules.ttl_seconds, rules.keep_deleted),
+            std::tuple(3U, 1U, std::optional<int64_t>(60), KeepDeleted::kTtl));
+  EXPECT_EQ(read.source_rules.at("e").ttl_seconds, std::nullopt);
+}
+
 TEST(Manifest, NoEntryLeadsOutOfTheDirectory) {
   EXPECT_FALSE(ReadBackFrom(Manifest{{{"..", "0123456789abcdef"}}}.ToJson()).ok());
   EXPECT_FALSE(ReadBackFrom(Manifest{{{"d", "../../../etc/abc"}}}.ToJson()).ok());

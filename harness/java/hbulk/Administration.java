@@ -74,6 +74,17 @@ final class Administration {
         admin.snapshot(clone, table);
         admin.cloneSnapshot(clone, TableName.valueOf(clone));
       }
+      case "snapshot" -> admin.snapshot(table + "_saved", table);
+      case "restore" -> {
+        admin.disableTable(table);
+        admin.restoreSnapshot(table + "_saved", false);
+        admin.enableTable(table);
+      }
+      case "renew_family" -> {
+        var family = admin.getDescriptor(table).getColumnFamily(request.rowKeys().get(0));
+        admin.deleteColumnFamily(table, family.getName());
+        admin.addColumnFamily(table, family);
+      }
       case "enable" -> admin.enableTable(table);
       case "disable", "truncate", "drop" -> {
         admin.disableTable(table);
