@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
@@ -125,10 +124,12 @@ class JsonFields::Parser {
   size_t NumberOf(std::string_view name) const {
     if (const auto exact = numbers_.find(name); exact != numbers_.end()) return exact->second;
     const auto loose = loose_numbers_.find(ToLower(Trim(name)));
-    return loose == loose_numbers_.end() ||
-                   std::ranges::contains(exact_names_, mapping_.fields[loose->second].name)
-               ? fields.size()
-               : loose->second;
+    if (loose == loose_numbers_.end()) return fields.size();
+    // The member that --key spells exactly never gives way to another.
+    const bool gives_way =
+        std::ranges::contains(exact_names_, mapping_.fields[loose->second].name) &&
+        !std::ranges::contains(mapping_.key.parts(), name, &RowKey::Part::name);
+    return gives_way ? fields.size() : loose->second;
   }
 
   Status AddOther(std::string_view name, json::value value) {
@@ -161,11 +162,15 @@ class JsonFields::Parser {
       if (!std::exchange(first, false)) nested_.Push(nesting_.separators[level]);
     };
     if (type.kind == Type::Kind::kArray) {
+      const size_t start = nested_.size();
       for (json::value element : value.get_array()) {
         separate();
         HB_TRY(AppendNested(type.members[0], element, level + 1));
       }
-      return {};
+      if (first || nested_.size() > start) return {};
+      return converter_.Tolerate(InputError(
+          "an array of one empty member would be stored as an empty array; give --lenient to "
+          "accept that"));
     }
     for (json::field entry : value.get_object()) {
       separate();
@@ -247,33 +252,35 @@ std::span<const NamedValue> JsonFields::others() const { return parser_->others;
 std::span<const uint8_t> JsonFields::given() const { return parser_->given; }
 size_t JsonFields::size_bound() const { return parser_->size_bound; }
 
-Status CheckFirstMemberIsKey(RecordSplitter& records) {
-  constexpr size_t kSampledObjects = 1000;
+Status ImpliedKeyCheck::Start(std::span<const std::string> names) {
   const auto is_key_name = [](std::string_view name) {
     return SameName(name, "id") || SameName(name, "_id") || SameName(name, "key") ||
            SameName(name, "rowkey");
   };
-  HB_ASSIGN(const std::vector<std::string> names, JsonFields::NamesIn(records.text()));
   if (names.empty() || is_key_name(names[0])) return {};
-  const auto ask = [&](const std::string& reason) {
-    return UsageError(
-        "the first member, {}, may not be the row key, as {}; name the key with --key",
-        Quote(names[0]), reason);
-  };
-  if (const auto other = std::ranges::find_if(names, is_key_name); other != names.end())
-    return ask("there is also " + Quote(*other));
+  name_ = names[0];
+  const auto other = std::ranges::find_if(names, is_key_name);
+  return other == names.end() ? Status() : Ask("there is also " + Quote(*other));
+}
+
+Status ImpliedKeyCheck::Add(RecordSplitter& records) {
   json::parser parser;
-  std::unordered_set<std::string> seen;
   std::optional<std::string> repeated;
-  do {
+  while (!repeated && is_open() && records.Next()) {
     // The parser reports a bad line later.
     (void)ForEachMember(parser, records.text(), [&](std::string_view name, json::value value) {
       const std::string_view text = TextOf(value);
-      if (name == names[0] && !seen.emplace(text).second) repeated = text;
+      if (name == name_ && !seen_.insert(std::hash<std::string_view>()(text)).second)
+        repeated = text;
       return Status();
     });
-  } while (!repeated && seen.size() < kSampledObjects && records.Next());
-  return repeated ? ask("several objects have " + Quote(*repeated) + " there") : Status();
+  }
+  return repeated ? Ask("several objects have " + Quote(*repeated) + " there") : Status();
+}
+
+Status ImpliedKeyCheck::Ask(std::string_view reason) const {
+  return UsageError("the first member, {}, may not be the row key, as {}; name the key with --key",
+                    Quote(name_), reason);
 }
 
 bool IsJsonNumber(std::string_view text) {

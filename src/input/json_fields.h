@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "hbulk/input/record_mapper.h"
@@ -37,9 +38,26 @@ class JsonFields {
   std::unique_ptr<Parser> parser_;
 };
 
-// Fails unless the first member of the current object can pass for the row key: it is named like
-// one, or else no member is, and its values differ in the objects that follow. Moves `records` on.
-Status CheckFirstMemberIsKey(RecordSplitter& records);
+// Looks for signs that the first member of the first object is not the row key.
+class ImpliedKeyCheck {
+ public:
+  // `names` are that object's. Fails if another member is named like a key, and the first is not.
+  Status Start(std::span<const std::string> names);
+
+  // Whether more objects are wanted. A member that is named like a key needs none.
+  bool is_open() const { return !name_.empty() && seen_.size() < kSampledObjects; }
+
+  // Moves through `records`, and fails at an object that repeats a value of that member.
+  Status Add(RecordSplitter& records);
+
+ private:
+  static constexpr size_t kSampledObjects = 1000;
+
+  Status Ask(std::string_view reason) const;
+
+  std::string name_;
+  std::unordered_set<size_t> seen_;  // The hashes of its values.
+};
 
 // Whether the text is a number as JSON writes it.
 bool IsJsonNumber(std::string_view text);

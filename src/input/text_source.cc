@@ -81,6 +81,10 @@ class TextSource final : public RecordSource {
     piece.part = next_file_ - 1;
     piece.null = NullOf(format_, text_);
     if (piece.kind == Piece::Kind::kJson && mapping_ == nullptr) HB_TRY(ReadFirstObject(piece));
+    if (implied_key_.is_open()) {
+      piece.records.Start(piece.chunk, std::nullopt);
+      HB_TRY(implied_key_.Add(piece.records).Within(FileName(piece.part)));
+    }
     if (folder_values_ == nullptr && mapping_ != nullptr && !folder_names_.empty())
       HB_TRY(ReadFolderValues());
     piece.mapping = mapping_;
@@ -246,10 +250,7 @@ class TextSource final : public RecordSource {
       if (records.IsBlank()) continue;
       const std::string place = Place(piece.part, piece.chunk.lines_skipped + records.line() + 1);
       const Status status = AdoptObject(records).Within(place);
-      if (status.ok()) {
-        const bool key_is_guessed = options_.key.empty() && options_.columns.empty();
-        return key_is_guessed ? CheckFirstMemberIsKey(records).Within(place) : Status();
-      }
+      if (mapping_ != nullptr) return status;
       if (bad++ == 0) first = status;
     }
     return first;
@@ -262,7 +263,7 @@ class TextSource final : public RecordSource {
       if (!HasName(names, name)) names.push_back(name);
     }
     HB_ASSIGN(mapping_, Resolve(options_, JsonSource(names)));
-    return {};
+    return options_.key.empty() && options_.columns.empty() ? implied_key_.Start(names) : Status();
   }
 
   Status AdoptHeader(std::vector<std::string> names) {
@@ -312,6 +313,7 @@ class TextSource final : public RecordSource {
   std::vector<std::string> folder_names_;
   std::vector<std::string> schema_names_;  // But for the folders' fields.
   std::vector<std::string> first_header_;
+  ImpliedKeyCheck implied_key_;
   std::shared_ptr<const Mapping> headed_;    // For files with that header.
   std::shared_ptr<const Mapping> headless_;  // For files with none.
 

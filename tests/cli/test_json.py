@@ -172,3 +172,19 @@ def test_a_first_member_whose_values_differ_is_the_key(values):
 def test_a_member_that_differs_from_the_key_only_in_case_is_a_column_beside_it(values):
     text = lines({"id": "a", "n": 1}, {"id": "b", "Id": "x"}, {"Id": "y", "id": "c"})
     assert values("in.jsonl", text, "--key", "id") == {"a d:n": "1", "b d:Id": "x", "c d:Id": "y"}
+
+
+def test_a_first_member_that_repeats_in_another_file_is_asked_about(refusal):
+    Path("more.jsonl").write_text(lines({"type": "user", "age": 7}))
+    assert "--key" in refusal("in.jsonl", lines({"type": "user", "n": 1}), "more.jsonl", status=2)
+
+
+def test_the_member_that_key_spells_is_never_taken_for_a_column(refusal):
+    text = lines({"Id": "a", "n": 1}, {"id": "b", "Id": "x"})
+    assert "two members" in refusal("in.jsonl", text, "--key", "id")
+
+
+def test_an_array_of_one_empty_string_is_not_stored_as_an_empty_array(refusal, values):
+    schema = ["--schema", "id int, v array<string>"]
+    assert "--lenient" in refusal("in.jsonl", lines({"id": 1, "v": [""]}), *schema)
+    assert values("in.jsonl", lines({"id": 1, "v": []}), *schema) == {"1 d:v": ""}
