@@ -30,19 +30,28 @@ def installation() -> Path:
     return Path(found.origin).parent
 
 
-def environment(home: Path, settings: Mapping[str, str] | None = None) -> dict[str, str]:
-    """Makes a $SPARK_HOME that takes all that Spark writes, and returns the variables to use it."""
+def environment(
+    home: Path, settings: Mapping[str, str] | None = None, metastore: bool = True
+) -> dict[str, str]:
+    """Makes a $SPARK_HOME that takes all that Spark writes, and returns the variables to use it.
+
+    Without `metastore`, it is configured as little as a new installation is.
+    """
     (home / "conf").mkdir(parents=True)
     for name in "bin", "jars", "python":
         (home / name).symlink_to(installation() / name)
     (home / "RELEASE").touch()
-    metastore = f"jdbc:derby:;databaseName={home}/metastore;create=true"
-    defaults = _SETTINGS | {
-        "spark.local.dir": str(home / "local"),
+    url = f"jdbc:derby:;databaseName={home}/metastore;create=true"
+    catalog = {
         "spark.sql.warehouse.dir": (home / "warehouse").as_uri(),
-        "spark.hadoop.javax.jdo.option.ConnectionURL": metastore,
+        "spark.hadoop.javax.jdo.option.ConnectionURL": url,
         "spark.hadoop.hive.exec.scratchdir": str(home / "hive"),
         "spark.driver.extraJavaOptions": f"{_UNTIMED} -Dderby.stream.error.file={home}/derby.log",
+    }
+    defaults = _SETTINGS | {
+        "spark.local.dir": str(home / "local"),
+        "spark.driver.extraJavaOptions": _UNTIMED,
+        **(catalog if metastore else {}),
         "spark.executor.extraJavaOptions": _UNTIMED,
         **(settings or {}),
     }

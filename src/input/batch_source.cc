@@ -17,7 +17,9 @@ class BatchSource final : public RecordSource {
     SourceFields source{.syntax = {Nesting::Escaped(), true}};
     HB_ASSIGN(source.fields, ParseSchema(schema));
     for (const Type& field : source.fields) {
-      raw_fields_.push_back(field.kind == Type::Kind::kBinary || field.is_collection());
+      // Hive passes on a string's bytes, whatever they are.
+      raw_fields_.push_back(field.kind == Type::Kind::kBinary || field.is_collection() ||
+                            settings().options.mapping.manner == Manner::kHive);
     }
     HB_ASSIGN(mapping_, Resolve(settings().options.mapping, source));
     return {};

@@ -26,7 +26,8 @@ struct Nesting {
   static Nesting Of(const TextOptions& text) {
     Nesting nesting =
         With(std::string{text.collection_delimiter, text.map_key_delimiter}, text.escape);
-    if (!text.null.value_or("").empty()) nesting.null = *text.null;
+    if (text.null && (!text.null->empty() || text.format == TextFormat::kHive))
+      nesting.null = *text.null;
     return nesting;
   }
 

@@ -1,5 +1,7 @@
 #include "hbulk/input/value_converter.h"
 
+#include <map>
+
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 
@@ -95,8 +97,8 @@ Status ValueConverter::AppendInCollection(const Type& type, std::string_view ite
     return Tolerate(InputError(
         "a member is the text \\N, which would be stored as null; give --lenient to accept that"));
   }
-  const size_t clash =
-      value.find_first_of(std::string_view(stored_.separators).substr(0, level - first_level_));
+  const size_t clash = value.find_first_of(
+      std::string_view(stored_.separators).substr(first_level_, level - first_level_));
   if (type.is_collection() || clash == std::string_view::npos) return {};
   return Tolerate(InputError(
       "{} holds {}, which divides the stored members; choose others with --stored-delimiters",
@@ -106,25 +108,59 @@ Status ValueConverter::AppendInCollection(const Type& type, std::string_view ite
 Status ValueConverter::AppendCollection(const Type& type, std::string_view text, size_t level,
                                         Buffer& out) {
   const Nesting& nesting = syntax_.nesting;
-  const char* const separators = &stored_.separators[level - first_level_];
+  const char* const separators = &stored_.separators[level];
   const bool is_struct = type.kind == Type::Kind::kStruct;
+  size_t count = 0;
+  const auto append_entry = [&](std::string_view key, std::string_view value) -> Status {
+    if (count++ > 0) out.Push(separators[0]);
+    HB_TRY(AppendInCollection(type.members[0], key, level + 2, out));
+    out.Push(separators[1]);
+    return AppendInCollection(type.members[1], value, level + 2, out);
+  };
+  if (type.kind == Type::Kind::kMap && options_.manner == Manner::kHive)
+    return ForEachHiveEntry(type, text, level, append_entry);
   std::string_view rest = text.empty() && !is_struct ? std::string_view() : text;
   for (size_t i = 0; is_struct ? i < type.members.size() : rest.data() != nullptr; ++i) {
-    if (i > 0) out.Push(separators[0]);
     std::string_view item = nesting.TakeItem(rest, level);
     if (type.kind != Type::Kind::kMap) {
+      if (i > 0) out.Push(separators[0]);
       HB_TRY(AppendInCollection(type.members[is_struct ? i : 0], item, level + 1, out));
       continue;
     }
-    HB_TRY(AppendInCollection(type.members[0], nesting.TakeItem(item, level + 1), level + 2, out));
-    if (item.data() == nullptr && options_.manner != Manner::kHive)
-      HB_TRY(Tolerate(IncompleteEntry(text)));
-    out.Push(separators[1]);
-    HB_TRY(AppendInCollection(type.members[1], item, level + 2, out));
+    const std::string_view key = nesting.TakeItem(item, level + 1);
+    if (item.data() == nullptr) HB_TRY(Tolerate(IncompleteEntry(text)));
+    HB_TRY(append_entry(key, item));
   }
+  return CheckNoMoreMembers(type, text, rest);
+}
+
+Status ValueConverter::CheckNoMoreMembers(const Type& type, std::string_view text,
+                                          std::string_view rest) {
   if (rest.data() == nullptr) return {};
   return Tolerate(InputError("{} has more members than {}; give --lenient to drop them",
                              Quote(text), type.ToString()));
+}
+
+Status ValueConverter::ForEachHiveEntry(const Type& map, std::string_view text, size_t level,
+                                        const ItemSink& take) {
+  std::map<std::string, std::string_view, std::less<>> values;
+  Buffer stored_key;
+  for (std::string_view rest = text.empty() ? std::string_view() : text; rest.data() != nullptr;) {
+    std::string_view value = nesting().TakeItem(rest, level);
+    const std::string_view key = nesting().TakeItem(value, level + 1);
+    stored_key.Resize(0);
+    HB_ASSIGN(const bool has_key, AppendMember(map.members[0], false, key, level + 2, stored_key));
+    if (!has_key || value.data() == nullptr) HB_TRY(Tolerate(IncompleteEntry(text)));
+    if (!has_key) continue;
+    const auto [first, is_new] = values.emplace(stored_key.view(), value);
+    if (is_new) {
+      HB_TRY(take(key, value));
+    } else if (first->second != value) {
+      HB_TRY(Tolerate(InputError("a map gives {} both {} and {}; give --lenient to keep the former",
+                                 Quote(key), Quote(first->second), Quote(value))));
+    }
+  }
+  return {};
 }
 
 Status ValueConverter::ForEachEntry(const Type& map, bool binary_keys, bool binary_values,

@@ -29,6 +29,21 @@ class ValueConverter {
   Status ForEachEntry(const Type& map, bool binary_keys, bool binary_values, std::string_view text,
                       const EntrySink& take);
 
+  // As Append, for an item of a collection. `level` is the first that the item itself may use.
+  Result<bool> AppendMember(const Type& type, bool binary, std::string_view item, size_t level,
+                            Buffer& out);
+
+  // Passes on the items of each entry that Hive would find in a map: the first for each key that is
+  // not null.
+  using ItemSink = std::function<Status(std::string_view key, std::string_view value)>;
+  Status ForEachHiveEntry(const Type& map, std::string_view text, size_t level,
+                          const ItemSink& take);
+
+  // `rest` is what is left of `text` after a struct's last member.
+  Status CheckNoMoreMembers(const Type& type, std::string_view text, std::string_view rest);
+
+  const Nesting& nesting() const { return syntax_.nesting; }
+
   // Returns `fault`, unless the job is lenient, in which case it counts and passes.
   Status Tolerate(const Status& fault);
 
@@ -37,8 +52,6 @@ class ValueConverter {
 
  private:
   Result<bool> AppendScalar(const Type& type, bool binary, std::string_view text, Buffer& out);
-  Result<bool> AppendMember(const Type& type, bool binary, std::string_view item, size_t level,
-                            Buffer& out);
   Status AppendCollection(const Type& type, std::string_view text, size_t level, Buffer& out);
   Status AppendInCollection(const Type& type, std::string_view item, size_t level, Buffer& out);
   Result<bool> Unwrap(const Type& type, std::string_view& text);
@@ -46,7 +59,7 @@ class ValueConverter {
   const MappingOptions& options_;
   const ValueSyntax& syntax_;
   Nesting stored_;
-  size_t first_level_ = 0;  // Of the input, at which the value being stored starts.
+  size_t first_level_ = 0;  // At which the value being stored starts.
   bool altered_ = false;
   Buffer unescaped_;
   Buffer entry_;

@@ -83,6 +83,9 @@ class SparkCommand final : public Command {
     set.Group("Spark");
     set.Text("--sql", "QUERY", sql_, "Other statements may come before it, each with a ;");
     set.Flag("--print", prints_, "Only run them, and print the last one's result");
+    set.Repeated("--source", "JSON",
+                 "A table of files, as `hbulk hive` describes one; may be repeated",
+                 [](const std::string&) { return Status(); });
     DeclareSpark(set, spark_);
     DeclareSparkImport(set, options_, order_by_, json_);
   }
@@ -95,7 +98,7 @@ class SparkCommand final : public Command {
   Status Run() override {
     if (sql_.empty()) return UsageError("give the query with --sql");
     // Spark takes long to start, and a mistake here should not wait for that.
-    HB_TRY(spark::CheckOrder(options_.build.policy, !order_by_.empty()));
+    HB_TRY(spark::CheckOrder(options_.build, !order_by_.empty()));
     if (!prints_) HB_TRY(spark::CheckHasTarget(options_));
     if (!options_.destination.table.empty()) {
       HB_TRY(CheckDestination(Cluster(options_.build.cluster), options_.destination).status());
@@ -147,6 +150,13 @@ class SparkStepCommand final : public Command {
     set.Value("--partition", "N", partition_, ParseCount<size_t>, "");
     set.Value("--partitions", "N", partitions_, ParseCount<size_t, 1>, "");
     set.Value("--started", "MS", started_, ParseCount<int64_t>, "");
+    TextOptions& text = options_.build.input.text;
+    DeclareDelimiters(set, text);
+    set.Value("--skip-lines", "N", text.skip_lines, ParseCount<size_t>, "");
+    set.Text("--charset", "NAME", text.charset, "");
+    set.Text("--fields", "SCHEMA", table_.fields, "");
+    set.Value("--skip-last-lines", "N", table_.skip_last_lines, ParseCount<uint64_t>, "");
+    set.Flag("--last-takes-rest", table_.last_takes_rest, "");
     DeclareSparkImport(set, options_, order_by_, json_);
   }
 
@@ -154,11 +164,12 @@ class SparkStepCommand final : public Command {
     prctl(PR_SET_PDEATHSIG, SIGTERM);  // A dead executor's step must not go on writing.
     HB_ASSIGN(LocalFile in, LocalFile::StandardInput());
     HB_ASSIGN(LocalFile out, LocalFile::StandardOutput());
-    const spark::Step step{options_, partition_, partitions_, !order_by_.empty(), in, out};
+    const spark::Step step{options_, partition_, partitions_, !order_by_.empty(), in, out, table_};
     const std::map<std::string, Status (*)(const spark::Step&)> steps = {
         {"prepare", spark::Prepare},     {"sample", spark::Sample},
         {"choose", spark::ChooseSplits}, {"route", spark::Route},
-        {"build", spark::BuildRegions},  {"clean", spark::CleanUp}};
+        {"build", spark::BuildRegions},  {"clean", spark::CleanUp},
+        {"list", spark::ListFiles},      {"read", spark::ReadFile}};
     if (steps.contains(name_)) return steps.at(name_)(step);
     if (name_ != "finish") return UsageError("there is no step {}", Quote(name_));
     const double elapsed = static_cast<double>(NowMillis() - started_) / 1000;
@@ -180,6 +191,7 @@ class SparkStepCommand final : public Command {
   size_t partition_ = 0;
   size_t partitions_ = 1;
   int64_t started_ = 0;
+  TableText table_;
   ImportOptions options_;
   std::string order_by_;
   bool json_ = false;

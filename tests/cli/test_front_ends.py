@@ -242,6 +242,10 @@ def test_lenient_hive_stores_what_hive_would(kind, texts):
         ("int", "double", "007", "7.0"),
         ("varchar(3)", "string", "abcdef", "abc"),
         ("tinyint", "int", "300", None),
+        ("int", "double", "1.9", "1.0"),
+        ("int", "float", "1e3", None),
+        ("int", "decimal(5,2)", "1.90", "1.00"),
+        ("tinyint", "decimal(5,0)", "300", None),
     ],
 )
 def test_hive_reads_a_value_as_its_own_type_before_the_cast(source, target, text, stored):
@@ -289,6 +293,109 @@ def test_hive_reads_a_text_table_as_it_is_declared():
     assert cells_of("hive", "-e", script) == [
         *("a d:v=x;y", "a e:p=\0\0\0\1", "a e:q=\0\0\0\2", "b e:p=\0\0\0\3"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "byte"),
+    [("þ", 0xFE), ("\\u00FE", 0xFE), ("-2", 0xFE), ("§", 0xA7), ("€", 0xAC), ("\\u20ac", 0xAC)],
+)
+def test_a_delimiter_is_the_low_byte_of_its_character(delimiter, byte):
+    Path("in").write_bytes(b"k\xc3%c007\n" % byte)
+    script = tables().replace("BY ','", f"BY '{delimiter}'") + INSERT
+    assert cells_of("hive", "-e", script) == ["k\xc3 d:v=7"]
+    if delimiter != "-2":
+        assert cells_of("pig", "-e", LOAD.replace("','", f"'{delimiter}'") + STORE) == [
+            "k\xc3 d:v=7"
+        ]
+
+
+def test_a_collection_in_a_familys_map_has_hives_third_separator():
+    Path("in").write_text("k,p\x031\x042\n")
+    script = tables("k string, m map<string,array<int>>", mapping=":key,d:") + INSERT
+    assert cells_of("hive", "-e", script) == ["k d:p=1\x042"]
+
+
+def test_a_map_in_one_cell_keeps_the_first_entry_for_a_key():
+    Path("in").write_text("k,1\x03a\x0201\x03b\x02\\N\x03c\x022\n")
+    script = tables("k string, v map<int,string>") + INSERT
+    assert cells_of("hive", "-e", script, "--lenient") == ["k d:v=1\x03a\x022\x03\\N"]
+
+
+@pytest.mark.parametrize("words", [["-D importtsv.dry.run=true"], ["-conf", "job.xml"]])
+def test_a_property_counts_however_hadoop_takes_it(words):
+    Path("in").write_text("k\t1\n")
+    Path("job.xml").write_text(site_xml({"importtsv.dry.run": "true"}))
+    assert "Dry run" in hbulk("importtsv", COLUMNS, *words, *TO_FILES).stderr
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "textinputformat.record.delimiter",
+        "mapreduce.input.pathFilter.class",
+        "mapreduce.input.linerecordreader.line.maxlength",
+        "hive.lazysimple.extended_boolean_literal",
+        "hive.exec.default.partition.name",
+        "hbase.mapred.output.quorum",
+        "pig.datetime.default.tz",
+        "some.new.setting",
+    ],
+)
+def test_a_property_that_is_not_known_to_be_harmless_is_refused(name):
+    for job in (
+        ["importtsv", COLUMNS, f"-D{name}=x", "t", "in"],
+        ["hive", "-e", f"SET {name}=x; {tables()} {INSERT}"],
+        ["hive", "--hiveconf", f"{name}=x", "-e", tables() + INSERT],
+        ["pig", "-e", f"{LOAD} {STORE} SET {name} 'x';"],
+    ):
+        assert name in why_refused(*job)
+
+
+def test_settings_that_tune_and_a_scripts_variables_are_accepted():
+    names = "mapreduce.job.queuename tez.am.resource.memory.mb hive.exec.dynamic.partition.mode"
+    settings = "".join(f"SET {name}=1;" for name in [*names.split(), "day"])
+    script = f"{settings} SET my.table=s; {tables()} INSERT INTO h SELECT * FROM ${{my.table}}"
+    assert cells_of("hive", "-e", script) == ["k d:v=7"]
+    script = f"SET default_parallel 9; SET pig.splitCombination false; {LOAD} {STORE}"
+    assert cells_of("pig", "-e", script) == ["k d:v=7"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_refused"),
+    [
+        ("timestamp.formats", "millis", True),
+        ("hive.serialization.decode.binary.as.base64", "false", True),
+        ("textinputformat.record.delimiter", "|", True),
+        ("transactional", "true", True),
+        ("line.delim", "|", True),
+        ("transient_lastDdlTime", "1", False),
+        ("creator", "ann", False),
+        ("external.table.purge", "true", False),
+    ],
+)
+def test_a_tables_property_is_refused_unless_it_is_harmless(name, value, is_refused):
+    pair = f"'{name}' = '{value}'"
+    for script in (
+        tables().replace("BY ','", f"BY ',' TBLPROPERTIES ({pair})"),
+        tables() + f"ALTER TABLE s SET SERDEPROPERTIES ({pair});",
+        tables(more=f", {pair}"),
+    ):
+        if is_refused:
+            assert name in why_refused("hive", "-e", script + INSERT)
+        else:
+            assert cells_of("hive", "-e", script + INSERT) == ["k d:v=7"]
+
+
+def test_nothing_runs_after_quit():
+    assert len(explained("pig", "-e", f"{LOAD} {STORE} quit\n{STORE} not Pig")) == 1
+    Path("first.hql").write_text(f"{tables()} {INSERT} quit;")
+    assert len(explained("hive", "-i", "first.hql", "-e", INSERT)) == 1
+
+
+def test_pigs_set_holds_for_the_whole_script():
+    script = f"{LOAD} {STORE} SET pig.hbase.caster 'HBaseBinaryConverter';"
+    assert cells_of("pig", "-e", script) == ["k d:v=\0\0\0\7"]
 
 
 def test_hives_table_names_and_fixed_timestamp():
@@ -358,7 +465,8 @@ def test_pig_writes_an_empty_cell_for_a_null_and_0xff_for_true():
         (
             "mysql://localhost:3307/shop?useSSL=false&characterEncoding=utf8",
             ["--username", "ann", "--where", "id > 5"],
-            "Driver=MariaDB Unicode;Server=127.0.0.1;Port=3307;Database=shop;UID=ann",
+            "Driver=MariaDB Unicode;Server=localhost;Port=3307;Database=shop;"
+            "SSLMODE=DISABLED;UID=ann",
             "SELECT * FROM `orders` WHERE id > 5",
         ),
         (

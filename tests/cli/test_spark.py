@@ -79,11 +79,32 @@ def test_hive_hands_over_the_query_the_mapping_and_the_options_for_spark():
     [
         ("EXPORT TABLE pokes TO 'copy'", "EXPORT"),
         ("IMPORT TABLE more FROM 'copy'", "IMPORT"),
+        ("ALTER TABLE pokes DROP PARTITION (a=1)", "DROP PARTITION"),
+        ("DROP DATABASE shop CASCADE", "DROP DATABASE"),
+        ("INSERT INTO elsewhere SELECT * FROM pokes", "does not define default.elsewhere"),
+        ("LOAD DATA INPATH 'in' INTO TABLE elsewhere", "does not define default.elsewhere"),
+        ("CREATE TABLE kept AS SELECT * FROM pokes", "no later query reads default.kept"),
+        ("CREATE TABLE e (a int) LOCATION 'in'; INSERT OVERWRITE TABLE e SELECT 1", "default.e"),
+        ("INSERT OVERWRITE DIRECTORY '..' SELECT 1", "the current directory"),
+        (
+            "CREATE TABLE e (a int) LOCATION 'in/e'; INSERT OVERWRITE DIRECTORY 'in' SELECT 1",
+            "in/e, which is an input",
+        ),
         ("SELECT count(*) FROM pokes JOIN t ON foo = key", "a table in HBase"),
     ],
 )
 def test_hive_refuses_what_spark_cannot_do_before_any_work(statement, reason):
-    assert reason in hbulk("hive", "-e", TABLES + INSERT + statement, status=2).stderr
+    assert reason in hbulk("hive", "-e", TABLES + INSERT + statement, "--explain", status=2).stderr
+
+
+def test_no_statement_that_moves_or_removes_files_reaches_spark():
+    script = f"""DROP TABLE IF EXISTS old; {TABLES} TRUNCATE TABLE pokes;
+        LOAD DATA INPATH 'in' OVERWRITE INTO TABLE pokes; {INSERT}
+        INSERT OVERWRITE DIRECTORY 'export' SELECT * FROM pokes; DROP TABLE pokes"""
+    plan = hbulk("hive", "-e", script, "--dry-run", "--explain").stdout
+    for word in "DROP", "TRUNCATE", "LOAD", "INSERT ", "CREATE TABLE":
+        assert word not in plan
+    assert shlex.split(plan).count("--dry-run") == 2
 
 
 def test_hive_names_the_statement_that_needs_spark():

@@ -197,7 +197,9 @@ def test_addresses_come_from_each_tools_own_properties(cluster, oracle, user, mo
     script += f"a = LOAD 'in'; STORE a INTO '{table.name}' USING HBaseStorage('d:pig_set');"
     hbulk("pig", "-e", script)
     plain = [word for pair in pairs for word in ("--property", pair)]
-    hbulk("import", "-", "--columns", ":key,d:plain", "--table", table.name, *plain, stdin=b"k\tv")
+    hbulk(
+        "import", "-", "--columns", ":key,d:plain", "--table", table.name, *plain, stdin=b"k\tv\n"
+    )
     columns = ["D", "conf", "hive_set", "hiveconf", "pig_set", "plain"]
     assert shown(table.scan()) == [f"k d:{column}=v" for column in columns]
 
@@ -325,7 +327,7 @@ def test_sqoop_joins_keys_and_deletes_nulls(oracle):
         )
         job = ["--connect", f"jdbc:sqlite:{database.path}", "--hbase-row-key", "shop,id"]
         job += ["--hbase-table", table.name, "--column-family", "d"]
-        job += ["--query", "SELECT * FROM t WHERE $CONDITIONS", "--lenient"]
+        job += ["--query", "SELECT * FROM t WHERE $CONDITIONS"]
         hbulk("sqoop", "import", "-Dsqoop.hbase.add.row.key=true", *job)
         kept = ["north_east_1 d:id=1", "north_east_1 d:shop=north_east"]
         assert shown(table.scan()) == [*kept, "north_east_1 d:v=a", "north_east_1 d:w=b"]

@@ -279,6 +279,12 @@ def test_equal_repeats_merge_and_different_ones_stop_the_job(built, refusal):
         assert part in message
 
 
+def test_keys_that_could_collide_are_found_across_partitions(refusal):
+    query = "select if(id = 0, 'ab', 'a') a, if(id = 0, 'c', 'bc') b, id v from range(0, 2, 1, 2)"
+    key = "--key", "a,b", "--key-separator", ""
+    assert "collide" in refusal(query, *key, "--duplicates", "last", "--order-by", "v")
+
+
 @pytest.mark.parametrize(
     ("policy", "pick", "order"), [("last", max, "n"), ("first", min, "timestamp_seconds(n)")]
 )
@@ -376,7 +382,9 @@ def hive(spark, tmp_path, monkeypatch):
         for name, *options in commands:
             assert name == "spark"
             (tmp_path / "data").write_text("")
-            sparks.driver()._command(spark, tmp_path, str(PROGRAM), options)
+            with monkeypatch.context() as patch:
+                patch.chdir(EXAMPLES)
+                sparks.driver()._command(spark.newSession(), tmp_path, str(PROGRAM), options)
             data += (tmp_path / "data").read_text()
         return data
 
@@ -427,6 +435,16 @@ def test_a_script_that_never_touches_hbase_is_sparks_to_run(hive):
         ["Ann", "2024", "5"],
         ["Cy", "NULL", "NULL"],
     ]
+
+
+def test_executors_read_a_text_table_on_hdfs_and_leave_it_there(hive, user, tmp_path):
+    (tmp_path / "in").write_text("k,n\na,007\nb,8\n")
+    user.put(tmp_path / "in", f"{user.home}/in")
+    script = f"""CREATE TABLE s (k string, n int) ROW FORMAT DELIMITED FIELDS TERMINATED BY ','
+        TBLPROPERTIES ('skip.header.line.count' = '1');
+        LOAD DATA INPATH '{user.home}/in' INTO TABLE s; SELECT k, n + 1 FROM s"""
+    assert hive("-e", script) == "a\t8\nb\t9\n"
+    assert list(user.entries(user.home)) == ["in"]
 
 
 def test_hive_reads_a_table_that_only_the_metastore_knows(spark, hive, oracle):

@@ -1,7 +1,9 @@
 #include "hbulk/base/frames.h"
 #include "hbulk/base/random_name.h"
 #include "hbulk/base/text.h"
+#include "hbulk/cluster/web_hdfs.h"
 #include "hbulk/input/batch_source.h"
+#include "hbulk/input/input_files.h"
 #include "hbulk/jobs/build_job.h"
 #include "hbulk/jobs/directory_builder.h"
 #include "hbulk/jobs/hdfs_output.h"
@@ -35,19 +37,22 @@ Result<BuildSummary> CheckBuild(const Step& step, const Cluster& cluster, BuildO
 
 // Without an output directory, the files go beside the staging directory.
 Status FitToCluster(const Cluster& cluster, const Destination& destination, BuildOptions& build) {
+  HB_TRY(CheckOverwrite(build.output));
   HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
   HB_TRY(FitToDestination(cluster, destination, table, build));
   std::string parent = ResolvePath(".");
   if (destination.method == LoadMethod::kBulk) {
     HB_ASSIGN(const std::unique_ptr<Stager> stager,
-              OpenStaging(cluster, destination, table.has_value(), "."));
+              OpenStaging(cluster, destination, table.has_value(), ".",
+                          {.dry_run = build.output.dry_run}));
     HB_ASSIGN(const ClusterConfig* config, cluster.config());
     if (stager != nullptr) {
       parent = stager->directory().substr(0, stager->directory().rfind('/'));
     } else if (const std::string root = config->site.Get("hbase.rootdir");
                Uri::Parse(root).scheme == "hdfs") {
       HB_ASSIGN(const std::unique_ptr<Stager> guess,
-                Stager::Create(cluster, root, destination.staging, "."));
+                Stager::Create(cluster, root, destination.staging, ".",
+                               {.dry_run = build.output.dry_run}));
       parent = guess->directory().substr(0, guess->directory().rfind('/'));
     }
   }
@@ -57,9 +62,10 @@ Status FitToCluster(const Cluster& cluster, const Destination& destination, Buil
 
 Status NoteWayToHdfs(const Cluster& cluster, Plan& plan) {
   HB_ASSIGN(const ClusterConfig* config, cluster.config());
-  HB_ASSIGN(const std::vector<Address> servers,
-            config->WebHdfsServers(Uri::Parse(plan.workspace).authority));
-  for (const Address& server : servers) {
+  const std::string authority = Uri::Parse(plan.workspace).authority;
+  HB_ASSIGN(const WebHdfs* hdfs, cluster.hdfs(authority));
+  plan.properties["fs.defaultFS"] = "hdfs://" + authority;
+  for (const Address& server : hdfs->servers()) {
     plan.webhdfs +=
         StrFormat("{}://{},", config->webhdfs_over_https ? "https" : "http", server.ToString());
   }
@@ -97,8 +103,10 @@ Status Commit(const Cluster& cluster, const Plan& plan, BuildOptions options, co
 
 }  // namespace
 
-Status CheckOrder(const CellPolicy& policy, bool ordered) {
-  if ((policy.duplicates != Duplicates::kError) == ordered) return {};
+Status CheckOrder(const BuildOptions& options, bool ordered) {
+  const bool picks = options.policy.duplicates != Duplicates::kError;
+  // In Hive the later Put wins, so the order in which the query gives its rows is enough.
+  if (picks == ordered || (picks && options.input.mapping.manner == Manner::kHive)) return {};
   return UsageError(
       "Spark has no input order, so --duplicates last or first goes with --order-by COLUMN");
 }
@@ -109,9 +117,24 @@ Status CheckHasTarget(const ImportOptions& options) {
   return UsageError("name a table with --table, or an output directory with -o");
 }
 
+Status ListFiles(const Step& step) {
+  const Cluster cluster(step.options.build.cluster);
+  for (Buffer frame;;) {
+    HB_ASSIGN(const bool more, ReadFrame(step.in, frame));
+    if (!more) return {};
+    Plan plan{.workspace = std::string(frame.view())};
+    if (!IsLocalPath(plan.workspace)) HB_TRY(NoteWayToHdfs(cluster, plan));
+    HB_ASSIGN(const InputFiles inputs, InputFiles::Find(cluster, std::vector{plan.workspace}));
+    for (const FileStatus& file : inputs.files) {
+      HB_TRY(WriteFrame(step.out, file.path));
+      HB_TRY(plan.Write(step.out));
+    }
+  }
+}
+
 Status Prepare(const Step& step) {
   BuildOptions build = step.options.build;
-  HB_TRY(CheckOrder(build.policy, step.ordered));
+  HB_TRY(CheckOrder(build, step.ordered));
   HB_TRY(CheckHasTarget(step.options));
   const Cluster cluster(build.cluster);
   if (!step.options.destination.table.empty())
@@ -186,9 +209,6 @@ Result<ImportSummary> Finish(const Step& step) {
   const Cluster cluster(build.cluster);
   ImportSummary summary;
   HB_ASSIGN(summary.build, CheckBuild(step, cluster, build, plan.schema));
-  Manifest manifest;
-  HB_TRY(Commit(cluster, plan, build, report, manifest));
-  HB_TRY(rejects.Commit());
   BuildSummary& built = summary.build;
   built.records = {report.read,
                    report.read - report.rejects.size() - report.merged - report.without_cells,
@@ -196,10 +216,15 @@ Result<ImportSummary> Finish(const Step& step) {
                    report.merged,
                    report.without_cells,
                    report.altered};
+  built.first_rejects = rejects.first_reasons();
+  HB_TRY(CheckSomeRecordIsLeft(built));
+  Manifest manifest{.deletes_rows = report.deletes > 0};
+  HB_TRY(Commit(cluster, plan, build, report, manifest));
+  HB_TRY(rejects.Commit());
   std::tie(built.cells, built.files, built.splits, built.input_bytes, built.spilled_bytes,
-           built.rejects_path, built.first_rejects) =
+           built.rejects_path) =
       std::tuple(report.cells, manifest.files, plan.splits, report.input_bytes,
-                 report.spilled_bytes, rejects.path(), rejects.first_reasons());
+                 report.spilled_bytes, rejects.path());
   built.deletes = report.deletes;
   built.splits_are_the_tables = !plan.table.empty();
 

@@ -18,6 +18,22 @@ namespace {
 enum class Parcel : uint8_t { kRecords, kOrderedRecords, kReport };
 constexpr size_t kParcelHead = 5;
 
+ClusterOptions WayToHdfs(const Plan& plan, const ClusterOptions& given) {
+  return {.properties = plan.properties,
+          .webhdfs = plan.webhdfs,
+          .user = plan.user,
+          .keytab = given.keytab,
+          .principal = given.principal,
+          .tls_ca = given.tls_ca,
+          .timeout = given.timeout};
+}
+
+Result<Resources> ResourcesOfTask(Resources resources) {
+  if (resources.memory == 0) resources.memory = 512 * kMiB;
+  if (resources.threads == 0) resources.threads = 1;
+  return ResolveResources(resources);
+}
+
 // What every step on an executor starts with. It has one core, and a share of the memory.
 class Task {
  public:
@@ -27,9 +43,7 @@ class Task {
     HB_ASSIGN(plan_, Plan::Read(step_.in));
     plan_.ApplyTo(options_);
     Resources& resources = options_.output.resources;
-    if (resources.memory == 0) resources.memory = 512 * kMiB;
-    if (resources.threads == 0) resources.threads = 1;
-    HB_ASSIGN(resources, ResolveResources(resources));
+    HB_ASSIGN(resources, ResourcesOfTask(resources));
     HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(options_.policy));
     HB_ASSIGN(source_,
               OpenBatchSource(SettingsOfSource(options_, timestamps, MemoryPlan(resources)),
@@ -66,18 +80,13 @@ class Task {
     const ReadCounts& counts = reader.counts();
     std::tie(report.read, report.without_cells, report.altered, report.input_bytes) =
         std::tuple(counts.records, counts.without_cells, counts.altered, source_->bytes_read());
+    report.key_shapes = source_->first_mapping()->key.ShapesSeen();
     return Send(0, Parcel::kReport, report.Serialise());
   }
 
   Status BuildRegions() {
     const std::string attempt = plan_.workspace + "/" + RandomName();
-    const Cluster cluster({.properties = plan_.properties,
-                           .webhdfs = plan_.webhdfs,
-                           .user = plan_.user,
-                           .keytab = options_.cluster.keytab,
-                           .principal = options_.cluster.principal,
-                           .tls_ca = options_.cluster.tls_ca,
-                           .timeout = options_.cluster.timeout});
+    const Cluster cluster(WayToHdfs(plan_, options_.cluster));
     options_.output.directory = attempt;
     std::optional<HdfsOutput> remote;
     if (!IsLocalPath(attempt)) {
@@ -165,6 +174,7 @@ class Task {
       const std::string_view content = frame_.view().substr(kParcelHead);
       if (kind == Parcel::kReport) {
         HB_ASSIGN(Report part, Report::Parse(content));
+        HB_TRY(source_->first_mapping()->key.AddShapes(part.key_shapes));
         report.Add(std::move(part));
         continue;
       }
@@ -201,6 +211,29 @@ Status RunTask(const Step& step, Status (Task::*work)()) {
 }
 
 }  // namespace
+
+Status ReadFile(const Step& step) {
+  HB_ASSIGN(const Plan plan, Plan::Read(step.in));
+  Buffer name;
+  Buffer path;
+  for (Buffer* frame : {&name, &path}) HB_TRY(ReadFrame(step.in, *frame).status());
+  const BuildOptions& options = step.options.build;
+  const Cluster cluster(WayToHdfs(plan, options.cluster));
+  HB_ASSIGN(const FileStatus file, cluster.Stat(std::string(path.view())));
+  HB_ASSIGN(Resources resources, ResourcesOfTask(options.output.resources));
+  Report report;
+  const auto reject = [&](std::string_view record, std::string_view reason) {
+    report.rejects.emplace_back(record, reason);
+    return Status();
+  };
+  HB_ASSIGN(const ReadCounts counts,
+            WriteColumnBatches(SettingsOfSource(options, {}, MemoryPlan(resources)), step.table,
+                               cluster, file, std::string(name.view()), reject, step.out));
+  // The other records are counted if the query passes them on.
+  std::tie(report.read, report.altered) = std::tie(counts.rejected, counts.altered);
+  HB_TRY(WriteFrame(step.out, "end"));
+  return WriteFrame(step.out, report.Serialise());
+}
 
 Status Sample(const Step& step) { return RunTask(step, &Task::Sample); }
 Status Route(const Step& step) { return RunTask(step, &Task::Route); }

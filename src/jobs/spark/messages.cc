@@ -15,7 +15,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, schema, timestamp, expired_before, tabl
                                    region_bytes, splits, directory, workspace, webhdfs, user,
                                    properties)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, read, without_cells, altered, input_bytes, rejects,
-                                   merged, cells, deletes, spilled_bytes, files)
+                                   key_shapes, merged, cells, deletes, spilled_bytes, files)
 
 namespace {
 

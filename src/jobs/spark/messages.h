@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hbulk/base/buffer.h"
+#include "hbulk/input/row_key.h"
 #include "hbulk/jobs/spark/steps.h"
 #include "hbulk/sort/record.h"
 
@@ -48,6 +49,8 @@ struct Report {
   uint64_t altered = 0;
   uint64_t input_bytes = 0;
   std::vector<std::pair<std::string, std::string>> rejects;  // Each record, and the reason.
+  // Every partition's meet in the task of the first region, which compares them. Add drops them.
+  RowKey::Shapes key_shapes;
   uint64_t merged = 0;
   uint64_t cells = 0;
   uint64_t deletes = 0;

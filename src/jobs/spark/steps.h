@@ -1,8 +1,9 @@
 // An import spread over Spark's executors, as the steps that hbulk_spark.py runs. Each reads frames
-// and writes frames, and has the same options. All but the first start by reading the plan.
+// and writes frames, and has the same options. Most start by reading the plan.
 #pragma once
 
 #include "hbulk/base/file.h"
+#include "hbulk/input/column_batches.h"
 #include "hbulk/jobs/load.h"
 
 namespace hbulk::spark {
@@ -15,11 +16,20 @@ struct Step {
   bool ordered = false;
   InputStream& in;
   OutputStream& out;
+  TableText table;  // For ReadFile.
 };
 
 // What can be checked of the options before Spark has started.
-Status CheckOrder(const CellPolicy& policy, bool ordered);
+Status CheckOrder(const BuildOptions& options, bool ordered);
 Status CheckHasTarget(const ImportOptions& options);
+
+// For a text table of a Hive script, which hbulk reads so that every route judges it alike.
+// ListFiles runs on the driver: it reads paths, and writes for each file its path and then, as
+// Prepare does, a plan, which only says how to reach the file. ReadFile runs on executors: it reads
+// such a plan, the file's name and where the file is here, and writes batches as WriteColumnBatches
+// does, the frame "end", and a report.
+Status ListFiles(const Step& step);
+Status ReadFile(const Step& step);
 
 // On the driver. Prepare reads the query's schema, and checks all that can be checked. ChooseSplits
 // reads the samples. Both write the plan, and then the number of regions, or 0 while that needs a

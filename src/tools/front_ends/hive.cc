@@ -40,7 +40,8 @@ A query that does more than pick the columns of a text table runs on Spark.)"};
       for (const std::string& setting : translation.All(option)) {
         const size_t equals = setting.find('=');
         if (equals == std::string::npos) return UsageError("{} takes KEY=VALUE", option);
-        translation.properties[prefix + setting.substr(0, equals)] = setting.substr(equals + 1);
+        translation.properties[prefix + std::string(Trim(setting.substr(0, equals)))] =
+            setting.substr(equals + 1);
       }
     }
     HiveScript script(translation);

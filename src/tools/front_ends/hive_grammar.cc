@@ -42,54 +42,77 @@ struct Clause
           seq<Words<"STORED", "AS">, sor<seq<Word<"INPUTFORMAT">, Part<"format", String>,
                                              Word<"OUTPUTFORMAT">, Part<"output", String>>,
                                          Part<"format", Name>>>,
-          Part<"beyond", Words<"PARTITIONED", "BY">, Group>,
+          Part<"partitioned", Words<"PARTITIONED", "BY">, InBrackets<List<Column>>>,
           seq<Words<"CLUSTERED", "BY">, Until<Word<"BUCKETS">>, Word<"BUCKETS">>,
-          Part<"beyond", OneOf<"AS", "LIKE", "USING", "SKEWED">, plus<Token>>> {};
+          seq<Words<"SKEWED", "BY">, Group, Word<"ON">, Group>, Part<"like", Word<"LIKE">, Table>,
+          seq<Word<"AS">, Part<"query", plus<Token>>>> {};
+
+struct Partition
+    : seq<Word<"PARTITION">,
+          InBrackets<List<Part<"key", Part<"name", Name>,
+                               opt<Sign<"=">, opt<Word<"DATE">>,
+                                   Part<"value", sor<String, plus<not_one<',', ')', ' '>>>>>>>>> {};
+struct Overwrite : Part<"overwrite", Word<"OVERWRITE">> {};
+struct Unless : opt<Part<"unless", Words<"IF", "NOT", "EXISTS">>> {};
 
 struct Create : Part<"create", Word<"CREATE">, opt<Word<"TEMPORARY">>,
-                     opt<Part<"external", Word<"EXTERNAL">>>, Word<"TABLE">,
-                     opt<Part<"unless", Words<"IF", "NOT", "EXISTS">>>, Table,
+                     opt<Part<"external", Word<"EXTERNAL">>>, Word<"TABLE">, Unless, Table,
                      opt<InBrackets<List<sor<Constraint, Column>>>>, star<Clause>> {};
-struct Load : Part<"load", Words<"LOAD", "DATA">, opt<Part<"local", Word<"LOCAL">>>, Word<"INPATH">,
-                   Part<"path", String>, opt<Part<"overwrite", Word<"OVERWRITE">>>,
-                   Words<"INTO", "TABLE">, Table, opt<Word<"PARTITION">, Group>> {};
+struct View : Part<"view", Word<"CREATE">, opt<Part<"replace", Words<"OR", "REPLACE">>>,
+                   opt<Word<"TEMPORARY">>, Word<"VIEW">, Unless, Table,
+                   opt<InBrackets<List<seq<Part<"name", Name>, opt<Remark>>>>>,
+                   opt<Until<Word<"AS">>>, Word<"AS">, Part<"query", plus<Token>>> {};
+struct Load
+    : Part<"load", Words<"LOAD", "DATA">, opt<Part<"local", Word<"LOCAL">>>, Word<"INPATH">,
+           Part<"path", String>, opt<Overwrite>, Words<"INTO", "TABLE">, Table, opt<Partition>> {};
+struct Location : seq<Word<"LOCATION">, Part<"location", String>> {};
+struct Alter
+    : Part<"alter",
+           sor<seq<Part<"recover", Word<"MSCK">>, opt<Word<"REPAIR">>, Word<"TABLE">, Table,
+                   opt<OneOf<"ADD", "SYNC">, Word<"PARTITIONS">>>,
+               seq<Part<"truncate", Word<"TRUNCATE">>, opt<Word<"TABLE">>, Table>,
+               seq<Words<"ALTER", "TABLE">, Table,
+                   sor<Part<"recover", Words<"RECOVER", "PARTITIONS">>,
+                       seq<Word<"ADD">, Unless,
+                           plus<Part<"partition", Partition, opt<Location>>, opt<Sign<",">>>>,
+                       seq<Word<"SET">, OneOf<"TBLPROPERTIES", "SERDEPROPERTIES">, Properties>,
+                       seq<Word<"SET">, Location>>>>,
+           at<End>> {};
 
+struct QueryStart : OneOf<"SELECT", "VALUES", "WITH", "FROM"> {};
 struct IntoDirectory
-    : seq<Word<"OVERWRITE">, opt<Word<"LOCAL">>, Word<"DIRECTORY">, Until<Word<"SELECT">>> {};
+    : seq<Word<"OVERWRITE">, opt<Part<"local", Word<"LOCAL">>>, Word<"DIRECTORY">,
+          Part<"directory", String>, opt<Part<"layout", Until<OneOf<"SELECT", "FROM">>>>> {};
 struct IntoTable
-    : seq<OneOf<"INTO", "OVERWRITE">, opt<Word<"TABLE">>, Table, opt<Word<"PARTITION">, Group>,
-          opt<Words<"IF", "NOT", "EXISTS">>,
+    : seq<sor<Word<"INTO">, Overwrite>, opt<Word<"TABLE">>, Table, opt<Partition>, Unless,
           opt<not_at<Sign<"(">, Word<"SELECT">>, InBrackets<List<Part<"name", Name>>>>> {};
 struct Insertion : Part<"insertion", Word<"INSERT">, sor<IntoDirectory, IntoTable>,
-                        Part<"query", sor<OneOf<"SELECT", "VALUES", "WITH", "FROM">, Group>,
-                             opt<Until<Word<"INSERT">>>>> {};
+                        Part<"query", sor<QueryStart, Group>, opt<Until<Word<"INSERT">>>>> {};
 struct Insert : Part<"insert", opt<Part<"with", Word<"WITH">, Until<OneOf<"INSERT", "FROM">>>>,
                      opt<Part<"from", Word<"FROM">, Until<Word<"INSERT">>>>, plus<Insertion>> {};
 
 struct Set : Part<"set", Word<"SET">, Part<"key", star<not_one<'='>>>,
                   opt<one<'='>, Part<"value", star<any>>>> {};
 struct Use : Part<"use", Word<"USE">, Part<"name", Name>> {};
-struct Drop
-    : Part<"drop", Words<"DROP", "TABLE">, opt<Words<"IF", "EXISTS">>, Table, opt<Word<"PURGE">>> {
-};
+struct Drop : Part<"drop", Word<"DROP">, OneOf<"TABLE", "VIEW">, opt<Words<"IF", "EXISTS">>, Table,
+                   opt<Word<"PURGE">>> {};
 struct Setup : Part<"setup",
-                    sor<seq<Word<"ADD">, OneOf<"JAR", "JARS">>,
-                        seq<Word<"CREATE">, OneOf<"DATABASE", "SCHEMA">>>,
+                    sor<seq<Word<"ADD">, OneOf<"JAR", "JARS", "FILE", "FILES", "ARCHIVE">>,
+                        seq<OneOf<"CREATE", "DROP">, Words<"TEMPORARY", "FUNCTION">>>,
                     star<Token>> {};
+struct Database : Part<"database", Word<"CREATE">, OneOf<"DATABASE", "SCHEMA">, star<Token>> {};
 struct Query : Part<"query", OneOf<"SELECT", "WITH", "FROM">, star<Token>> {};
+struct Idle : Part<"idle", OneOf<"ANALYZE", "DESC", "DESCRIBE", "EXPLAIN", "SHOW">, star<Token>> {};
 struct Other
     : Part<"other",
-           Part<"verb",
-                sor<one<'!'>,
-                    OneOf<"ALTER", "ANALYZE", "DESC", "DESCRIBE", "DROP", "EXPLAIN", "MSCK", "SHOW",
-                          "TRUNCATE", "ADD", "RESET", "EXPORT", "IMPORT", "UPDATE", "DELETE",
-                          "MERGE", "GRANT", "REVOKE", "DFS", "SOURCE">,
-                    seq<Word<"CREATE">, at<opt<Words<"OR", "REPLACE">>, opt<Word<"TEMPORARY">>,
-                                           OneOf<"VIEW", "FUNCTION">>>>>,
+           sor<one<'!'>,
+               OneOf<"ALTER", "DROP", "MSCK", "TRUNCATE", "ADD", "RESET", "EXPORT", "IMPORT",
+                     "UPDATE", "DELETE", "MERGE", "GRANT", "REVOKE", "DFS", "SOURCE">,
+               Words<"CREATE", "FUNCTION">>,
            star<Token>> {};
 
-struct Statement : sor<Part<"quit", OneOf<"QUIT", "EXIT">>, Set, Use, Create, Load, Insert, Drop,
-                       Setup, Query, Other> {};
+struct Statement : sor<Part<"quit", OneOf<"QUIT", "EXIT">>, Set, Use, Create, View, Load, Alter,
+                       Insert, Drop, Setup, Database, Query, Idle, Other> {};
 
 struct Alias
     : opt<opt<Word<"AS">>,

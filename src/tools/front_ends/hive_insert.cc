@@ -17,8 +17,11 @@ std::optional<Type> TypeForCast(const Type& from, const Type& to) {
   if (to.kind == Kind::kString && (from.kind == Kind::kVarchar || from.kind >= Kind::kInteger) &&
       !from.is_collection())
     return from;
-  if (from.kind == Kind::kInteger && to.kind >= Kind::kInteger && to.kind <= Kind::kDecimal)
-    return to;
+  if (from.kind == Kind::kInteger && to.kind >= Kind::kInteger && to.kind <= Kind::kDecimal) {
+    Type cast = to;
+    cast.read_size = from.size;
+    return cast;
+  }
   if (!from.is_collection() || from.kind != to.kind || from.members.size() != to.members.size())
     return std::nullopt;
   Type cast = to;
@@ -51,25 +54,29 @@ std::optional<std::vector<size_t>> FindColumns(const HiveTable& table, const Syn
 Status HiveScript::Insert(const Syntax& insert, const Syntax& insertion) {
   const std::string with = insert.Find("with") == nullptr ? "" : insert.Find("with")->text + " ";
   const std::string from = insert.Find("from") == nullptr ? "" : insert.Find("from")->text + " ";
+  const std::string query = with + from + insertion.Find("query")->text;
+  if (insertion.Find("directory") != nullptr) return WriteDirectory(insertion, query);
   const HiveTable* target = FindTable(insertion.Find("table"));
-  if (target == nullptr || target->kind != HiveTable::Kind::kHBase)
-    return LeaveToSpark(with + from + insertion.text);
+  if (target == nullptr || target->kind != HiveTable::Kind::kHBase) {
+    if (insertion.Find("unless") != nullptr)
+      return Lacks("IF NOT EXISTS in an INSERT", "leave it out");
+    HB_ASSIGN(HiveTable* const table, TableOfFiles(insertion));
+    return Stage(*table, insertion, query);
+  }
   const std::optional<std::vector<size_t>> order = FindColumns(*target, insertion);
   if (!order) return UsageError("the list names a column that {} lacks", target->name);
 
-  const std::string query = with + from + insertion.Find("query")->text;
   PlainCommand command{"import"};
-  HB_ASSIGN(const bool direct,
-            session_.on_spark ? false : ReadDirectly(query, *target, *order, command));
+  HB_ASSIGN(const bool direct, ReadDirectly(query, *target, *order, command));
   if (!direct) {
     // The columns take the target's names, so that they match by position.
     std::vector<Type> fields;
     std::vector<std::string> names;
     for (const size_t column : *order)
       names.push_back("`" + fields.emplace_back(target->columns[column]).name + "`");
-    HB_TRY(
-        LeaveToSpark(StrFormat("SELECT * FROM ({}\n) AS inserted({})", query, Join(names, ", "))));
-    command = {"spark", {}, {{"--sql", TakeSparkStatements()}}};
+    HB_ASSIGN(command,
+              OnSpark(query, "SELECT * FROM (", StrFormat(") AS inserted({})", Join(names, ", "))));
+    command.Set("--duplicates", "last");
     Projection projection(fields);
     for (size_t i = 0; i < fields.size(); ++i)
       projection.Send(i, fields[i], target->entries[(*order)[i]]);
@@ -89,7 +96,7 @@ Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable&
   const HiveTable* source = selection.ok() && selection->Find("limit") == nullptr
                                 ? FindTable(selection->Find("table"))
                                 : nullptr;
-  if (source == nullptr || source->kind != HiveTable::Kind::kText) return false;
+  if (source == nullptr || !source->IsPlainText()) return false;
   const std::optional<std::vector<size_t>> picked = FindColumns(*source, *selection);
   for (const Syntax* name : picked ? std::vector<const Syntax*>() : selection->FindAll("name")) {
     const std::string word = ToLower(name->Value());
@@ -113,20 +120,11 @@ Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable&
     const std::optional<Type> type = widens_as_text ? from : TypeForCast(from, to);
     if (!type || !projection.Send((*picked)[i], *type, target.entries[order[i]])) return false;
   }
-  if (source->location || source->loaded.empty()) {
-    const size_t dot = source->name.find('.');
-    const std::string database =
-        source->name.starts_with("default.") ? "" : source->name.substr(0, dot) + ".db/";
-    const std::string warehouse =
-        translation_.Property("hive.metastore.warehouse.dir", "/user/hive/warehouse");
-    const Result<std::vector<std::string>> own = translation_.InputsAt(
-        source->location.value_or(warehouse + "/" + database + source->name.substr(dot + 1)), false,
-        !source->loaded.empty());
-    if (own.ok()) command.operands = *own;
-    if (source->loaded.empty() || own.status().code() != Status::Code::kBadInput)
-      HB_TRY(own.status());
-  }
-  command.operands.insert(command.operands.end(), source->loaded.begin(), source->loaded.end());
+  HB_TRY(source->CheckProperties());
+  HB_ASSIGN(command.operands, OwnFiles(*source));
+  for (const HiveTable::Fill& fill : source->fills)
+    command.operands.insert(command.operands.end(), fill.paths.begin(), fill.paths.end());
+  if (command.operands.empty()) return false;
   source->SetTextOptions(command);
   HB_TRY(projection.AddTo(command));
   // An order would decide between duplicates, and only input order can here.
@@ -136,7 +134,7 @@ Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable&
 
 Status HiveScript::SetTarget(const HiveTable& target, PlainCommand& command) {
   target.SetStorageOptions(command);
-  session_.unfilled.erase(target.hbase_name);
+  unfilled_.erase(target.hbase_name);
   const auto setting = [&](const std::string& key) {
     return target.Property(key, translation_.Property(key));
   };
@@ -162,6 +160,8 @@ Status HiveScript::SetTarget(const HiveTable& target, PlainCommand& command) {
   HB_ASSIGN(const std::string directory, translation_.PathOf(path.substr(0, path.rfind('/'))));
   if (command.name == "import") command.name = "build";
   command.Set("--output", directory);
+  if (const std::string codec = setting("hfile.compression"); !codec.empty())
+    command.Set("--compression", codec);
   return {};
 }
 

@@ -6,15 +6,17 @@
 #include "hbulk/base/text.h"
 #include "hbulk/input/column_entry.h"
 #include "hbulk/tools/front_ends/projection.h"
+#include "hbulk/tools/front_ends/settings.h"
 
 namespace hbulk {
 namespace {
 
-// A number stands for that byte, and of any other text only the first byte counts.
+// A number stands for that byte, and of any other text only the first character counts.
 std::string DelimiterOf(const HiveTable& table, const std::string& key, std::string_view fallback) {
   const std::string text = table.Property(key, fallback);
   const std::optional<int8_t> number = ParseInteger<int8_t>(text);
-  return Escape(number ? std::string(1, static_cast<char>(*number)) : text.substr(0, 1));
+  if (text.empty()) return Escape(fallback);
+  return Escape(std::string(1, number ? static_cast<char>(*number) : ByteOfCharacter(text)));
 }
 
 Result<bool> IsStoredInBinary(const HiveTable& table, const Type& type, std::string_view word) {
@@ -68,11 +70,7 @@ Result<std::string> TranslateEntry(const HiveTable& table, const Type& type,
 }
 
 Status MapToHBase(HiveTable& table) {
-  for (const char* key : {"hbase.composite.key.class", "hbase.composite.key.factory",
-                          "escape.delim", "avro.schema.url"}) {
-    if (table.properties.contains(key))
-      return Lacks(StrFormat("{} for a table in HBase", key), "leave it out");
-  }
+  HB_TRY(table.CheckProperties());
   table.hbase_name = table.Property(
       "hbase.table.name", table.name.starts_with("default.") ? table.name.substr(8) : table.name);
   HB_TRY(TableName::Parse(table.hbase_name).status().Within("hbase.table.name"));
@@ -104,15 +102,67 @@ Status MapToHBase(HiveTable& table) {
   return projection.AddTo(unused);
 }
 
-bool IsPlainText(const HiveTable& table, const Syntax& create) {
-  const std::string format = create.ValueOf("format").value_or("textfile");
-  return create.Find("beyond") == nullptr && create.Find("handler") == nullptr &&
-         !table.columns.empty() &&
-         (SameName(format, "textfile") || format.ends_with(".TextInputFormat")) &&
-         create.ValueOf("serde").value_or("LazySimpleSerDe").ends_with("LazySimpleSerDe") &&
-         DelimiterOf(table, "line.delim", "\n") == Escape("\n") &&
-         table.Property("skip.footer.line.count", "0") == "0" &&
-         !SameName(table.Property("serialization.last.column.takes.rest"), "true");
+Result<std::vector<Type>> ColumnsIn(const Syntax& list) {
+  std::vector<Type> columns;
+  for (const Syntax* column : list.FindAll("column")) {
+    const Result<std::vector<Type>> type = ParseSchema("x " + column->Find("type")->text);
+    HB_TRY(type.status().Within("the column " + column->Find("name")->text));
+    columns.push_back(type->front());
+    columns.back().name = ToLower(*column->ValueOf("name"));
+  }
+  return columns;
+}
+
+// Sets the kind and the format of a table that is not in HBase.
+void ChooseReader(HiveTable& table, const Syntax& create) {
+  const std::string format = ToLower(create.ValueOf("format").value_or("textfile"));
+  const std::string serde = create.ValueOf("serde").value_or("LazySimpleSerDe");
+  const std::string scheme = Uri::Parse(table.location.value_or("")).scheme;
+  if ((format == "textfile" || format.ends_with(".textinputformat")) &&
+      serde.ends_with("LazySimpleSerDe") &&
+      (scheme.empty() || scheme == "file" || scheme.ends_with("hdfs"))) {
+    return;
+  }
+  table.kind = HiveTable::Kind::kColumnar;
+  for (const std::string columnar : {"parquet", "orc"}) {
+    if (format == columnar || format == columnar + "file" ||
+        format.ends_with(columnar + "inputformat")) {
+      table.format = columnar;
+      return;
+    }
+  }
+  table.kind = HiveTable::Kind::kSerde;
+  if (create.Find("serde") != nullptr)
+    table.format = "ROW FORMAT SERDE " + create.Find("serde")->text;
+  table.format += create.Find("output") == nullptr
+                      ? " STORED AS " + format
+                      : StrFormat(" STORED AS INPUTFORMAT {} OUTPUTFORMAT {}",
+                                  create.Find("format")->text, create.Find("output")->text);
+}
+
+bool Honours(const HiveTable& table, const std::string& key) {
+  const auto among = [&](std::string_view keys) {
+    return std::ranges::contains(Split(keys, ' '), key);
+  };
+  if (key == "line.delim") return DelimiterOf(table, key, "\n") == Escape("\n");
+  if (among("field.delim serialization.format collection.delim mapkey.delim")) return true;
+  switch (table.kind) {
+    case HiveTable::Kind::kText:
+      return among(
+          "escape.delim serialization.null.format serialization.encoding skip.header.line.count "
+          "skip.footer.line.count serialization.last.column.takes.rest");
+    case HiveTable::Kind::kHBase:
+      return (key == "serialization.null.format" && table.Property(key) == "\\N") ||
+             among(
+                 "hbase.columns.mapping hbase.columns.mapping.regex.matching hbase.table.name "
+                 "hbase.table.default.storage.type hbase.put.timestamp hive.hbase.generatehfiles "
+                 "hfile.family.path hfile.compression");
+    case HiveTable::Kind::kSerde:
+      // The SerDe itself gets its properties. These few are for the engine that runs it.
+      return !among("skip.footer.line.count transactional textinputformat.record.delimiter");
+    default:
+      return among("escape.delim serialization.null.format serialization.encoding");
+  }
 }
 
 }  // namespace
@@ -121,37 +171,69 @@ Result<HiveTable> HiveTable::Define(const std::string& name, const Syntax& creat
   HiveTable table{.name = name,
                   .external = create.Find("external") != nullptr,
                   .location = create.ValueOf("location")};
-  for (const Syntax* column : create.FindAll("column")) {
-    const Result<std::vector<Type>> type = ParseSchema("x " + column->Find("type")->text);
-    HB_TRY(type.status().Within("the column " + column->Find("name")->text));
-    table.columns.push_back(type->front());
-    table.columns.back().name = ToLower(*column->ValueOf("name"));
+  HB_ASSIGN(table.columns, ColumnsIn(create));
+  if (const Syntax* partitioned = create.Find("partitioned")) {
+    HB_ASSIGN(table.partition_columns, ColumnsIn(*partitioned));
   }
   for (const Syntax* delimiters : create.FindAll("delimiters")) {
     for (const Syntax& delimiter : delimiters->children)
       table.properties[std::string(delimiter.kind)] = delimiter.Value();
   }
-  for (const Syntax* property : create.FindAll("property")) {
-    const std::string key(Trim(*property->ValueOf("key")));
-    // Hive itself spelt this one so for years.
-    table.properties[key == "colelction.delim" ? "collection.delim" : key] =
-        *property->ValueOf("value");
-  }
+  table.SetProperties(create);
   if (create.ValueOf("output").value_or("").ends_with("HiveHFileOutputFormat")) {
     return Lacks(
         "HiveHFileOutputFormat",
         "define the table as STORED BY the HBase handler, and set hive.hbase.generatehfiles");
   }
-  if (IsPlainText(table, create)) table.kind = Kind::kText;
-  if (!ToLower(Trim(create.ValueOf("handler").value_or(""))).ends_with("hbasestoragehandler"))
+  const std::optional<std::string> handler = create.ValueOf("handler");
+  if (!handler) {
+    ChooseReader(table, create);
     return table;
-  if (const Syntax* beyond = create.Find("beyond")) {
+  }
+  if (!ToLower(Trim(*handler)).ends_with("hbasestoragehandler")) {
+    return Lacks("the storage handler " + *handler, "have Hive export that table as text");
+  }
+  for (const char* clause : {"partitioned", "like", "query"}) {
+    if (create.Find(clause) == nullptr) continue;
     return UsageError("a table in HBase cannot take {}; list its columns, and fill it with INSERT",
-                      Quote(beyond->text));
+                      Quote(create.Find(clause)->text));
   }
   table.kind = Kind::kHBase;
   HB_TRY(MapToHBase(table));
   return table;
+}
+
+void HiveTable::SetProperties(const Syntax& statement) {
+  for (const Syntax* property : statement.FindAll("property")) {
+    const std::string key(Trim(*property->ValueOf("key")));
+    // Hive itself spelt this one so for years.
+    properties[key == "colelction.delim" ? "collection.delim" : key] = *property->ValueOf("value");
+  }
+}
+
+void HiveTable::Add(Fill fill) {
+  if (fill.overwrites && fill.partition.size() == partition_columns.size()) {
+    std::erase_if(fills, [&](const Fill& earlier) { return earlier.partition == fill.partition; });
+    if (partition_columns.empty()) has_own_files = false;
+  }
+  fills.push_back(std::move(fill));
+}
+
+Status HiveTable::CheckProperties() const {
+  for (const auto& [key, value] : properties) {
+    if (Honours(*this, key) || IsIdleTableProperty(key, value)) continue;
+    return Lacks(StrFormat("the property {} of the table {}, which could change the result",
+                           Quote(key), name),
+                 "leave it out if the data does not depend on it");
+  }
+  return {};
+}
+
+bool HiveTable::IsPlainText() const {
+  return kind == Kind::kText && !columns.empty() && partition_columns.empty() &&
+         std::ranges::all_of(fills, &std::string::empty, &Fill::view) &&
+         Property("skip.footer.line.count", "0") == "0" &&
+         !SameName(Property("serialization.last.column.takes.rest"), "true");
 }
 
 std::string HiveTable::Property(const std::string& key, std::string_view fallback) const {
@@ -168,7 +250,7 @@ void HiveTable::SetTextOptions(PlainCommand& command) const {
            {"collection.delim", "--collection-delimiter"},
            {"mapkey.delim", "--map-key-delimiter"},
            {"escape.delim", "--escape"}}) {
-    if (properties.contains(key)) command.Set(option, DelimiterOf(*this, key, ""));
+    if (!Property(key).empty()) command.Set(option, DelimiterOf(*this, key, ""));
   }
   if (properties.contains("serialization.null.format"))
     command.Set("--null", Property("serialization.null.format"));
@@ -180,8 +262,8 @@ void HiveTable::SetTextOptions(PlainCommand& command) const {
 void HiveTable::SetStorageOptions(PlainCommand& command) const {
   command.Set("--like", "hive");
   if (properties.contains("collection.delim") || properties.contains("mapkey.delim")) {
-    command.Set("--stored-delimiters", DelimiterOf(*this, "collection.delim", "2") +
-                                           DelimiterOf(*this, "mapkey.delim", "3"));
+    command.Set("--stored-delimiters", DelimiterOf(*this, "collection.delim", "\2") +
+                                           DelimiterOf(*this, "mapkey.delim", "\3"));
   }
 }
 

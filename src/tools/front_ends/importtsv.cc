@@ -47,8 +47,6 @@ Status RefuseWhatImportTsvLacks(const Translation& translation) {
     return Lacks("importtsv.mapper.class=" + mapper,
                  "it runs no Java, so do that work in a pipe or with `hbulk spark`");
   }
-  HB_TRY(translation.RefuseProperty("textinputformat.record.delimiter", "",
-                                    "end each record with a newline"));
   return translation.RefuseProperty("hbase.mapreduce.hfileoutputformat.compaction.exclude", "false",
                                     "leave it out");
 }

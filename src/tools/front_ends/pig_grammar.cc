@@ -29,17 +29,18 @@ struct Set
     : Part<"set", Word<"SET">, Part<"key", sor<String, plus<not_one<' ', '\t', '=', ';'>>>>,
            opt<Sign<"=">>, Part<"value", sor<String, plus<not_one<' ', '\t', '\r', '\n', ';'>>>>> {
 };
-struct Idle : seq<OneOf<"REGISTER", "DESCRIBE", "DUMP", "QUIT">, not_at<Sign<"=">>,
-                  star<not_one<';', '\n'>>> {};
+struct Idle
+    : seq<OneOf<"REGISTER", "DESCRIBE", "DUMP">, not_at<Sign<"=">>, star<not_one<';', '\n'>>> {};
+// Pig reads no further.
+struct Quit : seq<sor<Word<"QUIT">, Sign<"\\q">>, not_at<Sign<"=">>, star<any>> {};
 struct Other : Part<"other",
                     sor<seq<Target, not_at<Word<"LOAD">>, Part<"verb", Name>>,
                         Part<"verb", OneOf<"SPLIT", "DEFINE", "IMPORT", "ILLUSTRATE", "EXPLAIN",
                                            "ASSERT", "fs", "rmf", "sh">>>,
                     star<Token>> {};
 
-struct Script
-    : star<sor<Sign<";">, Set, Idle, seq<sor<Load, Project, Store, Other>, sor<Sign<";">, End>>>> {
-};
+struct Script : star<sor<Sign<";">, Set, Idle, Quit,
+                         seq<sor<Load, Project, Store, Other>, sor<Sign<";">, End>>>> {};
 
 }  // namespace grammar::pig
 

@@ -106,10 +106,7 @@ class PigScript {
 
   Status Run(const Syntax& statement) {
     if (statement.kind == "load") return Load(statement);
-    if (statement.kind == "set") {
-      translation_.properties[*statement.ValueOf("key")] = *statement.ValueOf("value");
-      return {};
-    }
+    if (statement.kind == "set") return {};
     if (statement.kind == "other") {
       return Lacks(
           StrFormat("this use of Pig's {}", *statement.ValueOf("verb")),
@@ -153,9 +150,12 @@ class PigScript {
       // PigStorage undoes escapes once more.
       const std::string text = arguments[0]->Value();
       const bool as_is = text.size() == 1 || text.starts_with("\\x");
-      const std::string delimiter = as_is ? text : Syntax{.text = "'" + text + "'"}.Value();
+      std::string delimiter = as_is ? text : Syntax{.text = "'" + text + "'"}.Value();
+      const auto starts_character = [](uint8_t c) { return (c & 0xC0) != 0x80; };
+      if (!as_is && std::ranges::count_if(delimiter, starts_character) == 1)
+        delimiter = {ByteOfCharacter(delimiter)};
       if (!as_is && delimiter.size() != 1)
-        return UsageError("PigStorage's delimiter must be one byte");
+        return UsageError("PigStorage's delimiter must be one character");
       relation.command.Set("--delimiter", delimiter.size() == 1 ? Escape(delimiter) : delimiter);
     }
     Syntax schema = load;
@@ -257,11 +257,14 @@ class PigScript {
 
 Status TranslatePigScript(const Syntax& source, bool local, Translation& translation) {
   HB_ASSIGN(const Syntax script, ParsePigScript(source));
+  // A SET holds for the whole script, wherever it stands.
+  for (const Syntax* set : script.FindAll("set"))
+    HB_TRY(set->Blame(translation.SetProperty(*set->ValueOf("key"), *set->ValueOf("value"))));
   PigScript pig(local, translation);
   for (const Syntax& statement : script.children) HB_TRY(statement.Blame(pig.Run(statement)));
   return script.Find("store") != nullptr
              ? Status()
-             : UsageError("the script has no STORE, so it does nothing");
+             : UsageError("the script has no STORE, or quits before it, so it does nothing");
 }
 
 }  // namespace hbulk

@@ -1,5 +1,7 @@
 #include "hbulk/tools/front_ends/projection.h"
 
+#include <cctype>
+
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 #include "hbulk/input/mapping.h"
@@ -28,7 +30,8 @@ bool Projection::Send(size_t field, const Type& type, std::string entry) {
 Status Projection::AddTo(PlainCommand& command) const {
   std::vector<std::string> fields;
   for (const Type& field : fields_) {
-    const bool bare = field.name.find_first_of(" \t\r\n,:<>()") == std::string::npos;
+    const bool bare =
+        std::ranges::all_of(field.name, [](uint8_t c) { return std::isalnum(c) != 0 || c == '_'; });
     fields.push_back(StrFormat("{0}{1}{0} {2}", bare ? "" : "`", field.name, field.ToString()));
   }
   const MappingOptions options{

@@ -1,5 +1,6 @@
 #include "hbulk/tools/front_ends/script.h"
 
+#include <bit>
 #include <cctype>
 #include <charconv>
 
@@ -18,8 +19,11 @@ void AppendEscape(std::string_view& rest, std::string& out) {
   const std::string_view digits = rest.substr(unicode ? 1 : 0, unicode ? 4 : 3);
   unsigned code = 0;
   const char* end = std::from_chars(digits.begin(), digits.end(), code, unicode ? 16 : 8).ptr;
-  if (end == digits.end() && digits.size() == (unicode ? 4 : 3) && code < 0x100) {
-    out += static_cast<char>(code);
+  if (end == digits.end() && digits.size() == (unicode ? 4 : 3) && (unicode || code < 0x100)) {
+    // An octal escape is a byte, and \u is a character, which becomes UTF-8.
+    const int more = !unicode || code < 0x80 ? 0 : code < 0x800 ? 1 : 2;
+    out += static_cast<char>(code >> 6 * more | (more == 0 ? 0 : more == 1 ? 0xC0 : 0xE0));
+    for (int i = more; i-- > 0;) out += static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
     rest.remove_prefix(end - rest.begin());
     return;
   }
@@ -60,6 +64,15 @@ std::optional<std::string> Syntax::ValueOf(std::string_view child) const {
 
 Status Syntax::Blame(const Status& status) const {
   return status.Within(StrFormat("line {}, column {}", line, column));
+}
+
+char ByteOfCharacter(std::string_view text) {
+  const size_t size = std::countl_one(static_cast<uint8_t>(text[0]));
+  if (size < 2 || size > 4 || size > text.size()) return text[0];
+  uint32_t code = static_cast<uint8_t>(text[0]) & 0x7F >> size;
+  for (const uint8_t c : text.substr(1, size - 1)) code = code << 6 | (c & 0x3F);
+  // Java holds a character beyond 16 bits as two chars.
+  return static_cast<char>(size == 4 ? (code - 0x10000) >> 10 : code);
 }
 
 Result<Syntax> ReadScript(const std::string& path) {

@@ -33,6 +33,10 @@ Result<Syntax> ParseHiveStatement(const Syntax& source);
 Result<Syntax> ParseColumnSelection(const Syntax& source);  // SELECT a, b FROM t [LIMIT n]
 Result<Syntax> ParsePigScript(const Syntax& source);
 
+// The byte that Hive and Pig make of a delimiter: Java's (byte) of its first char, so 0xFE for 'þ'.
+// `text` must not be empty.
+char ByteOfCharacter(std::string_view text);
+
 Result<Syntax> ReadScript(const std::string& path);
 
 // Replaces ${NAME}, and with `bare` also $NAME, where `look_up` knows the name.

@@ -4,8 +4,10 @@
 
 #include <array>
 
+#include "hbulk/cluster/site_config.h"
 #include "hbulk/tools/commands.h"
 #include "hbulk/tools/console.h"
+#include "hbulk/tools/front_ends/settings.h"
 #include "hbulk/tools/option_groups.h"
 
 namespace hbulk {
@@ -14,12 +16,22 @@ namespace {
 constexpr auto kGenericOptions = std::to_array<std::string_view>(
     {"-D", "-conf", "-fs", "-jt", "-libjars", "-files", "-archives"});
 
-// Properties that say where the cluster is, or how to talk to it.
-constexpr auto kClusterPrefixes = std::to_array<std::string_view>(
-    {"hbase.zookeeper.", "zookeeper.znode.parent", "hbase.master", "hbase.client.bootstrap.",
-     "hbase.client.registry.", "hbase.client.netty.tls.", "hbase.rpc.protection", "hbase.rpc.tls.",
-     "hbase.security.", "hbase.regionserver.kerberos.", "hbase.rootdir", "hadoop.security.",
-     "fs.default", "dfs.name", "dfs.ha.", "dfs.http.", "ssl.client."});
+// The properties that describe a job, and that the tools would also take from a -conf file.
+constexpr std::string_view kJobProperties =
+    "importtsv.columns importtsv.separator importtsv.bulk.output importtsv.timestamp "
+    "importtsv.skip.bad.lines importtsv.skip.empty.columns importtsv.dry.run "
+    "importtsv.mapper.class create.table no.strict ignore.unmatched.families "
+    "textinputformat.record.delimiter hbase.mapreduce.hfileoutputformat.compression "
+    "hbase.mapreduce.hfileoutputformat.datablock.encoding sqoop.hbase.add.row.key "
+    "sqoop.bigdecimal.format.string sqoop.hbase.insert.put.transformer.class pig.hbase.caster";
+
+// The tools' parsers take an option with one dash or with two.
+bool SameOption(std::string_view a, std::string_view b) {
+  const auto bare = [](std::string_view name) {
+    return name.substr(name.size() > 2 && name.starts_with("--") ? 1 : 0);
+  };
+  return bare(a) == bare(b);
+}
 
 class ClusterOptionReader final : public Command {
  public:
@@ -91,11 +103,15 @@ Status Translation::Read(std::span<const std::string> words,
     const std::string name = word.substr(0, name_size);
     std::optional<std::string> value;
     if (name.size() < word.size()) value = word.substr(name.size() + (name == "-D" ? 0 : 1));
+    const auto is_named = [&](std::string_view option) {
+      return plain.contains(name) ? option == name : SameOption(option, name);
+    };
+    const auto generic = std::ranges::find_if(kGenericOptions, is_named);
     const auto own = std::ranges::find_if(tool_options, [&](const ToolOption& option) {
-      return std::ranges::contains(Split(option.names, ' '), name);
+      return std::ranges::any_of(Split(option.names, ' '), is_named);
     });
     const bool is_own = own != tool_options.end();
-    const bool is_generic = std::ranges::contains(kGenericOptions, name);
+    const bool is_generic = generic != kGenericOptions.end();
     if (!value &&
         (is_own ? own->takes_value : is_generic || (plain.contains(name) && plain[name]))) {
       if (++i == words.size()) return UsageError("{} takes a value", name);
@@ -104,7 +120,7 @@ Status Translation::Read(std::span<const std::string> words,
     if (is_own) {
       tool_options_.emplace_back(Split(own->names, ' ')[0], value.value_or(""));
     } else if (is_generic) {
-      HB_TRY(ReadGeneric(name, *value));
+      HB_TRY(ReadGeneric(*generic, *value));
     } else if (plain.contains(name)) {
       plain_options_.push_back({name, value});
     } else if (word == "--explain") {
@@ -131,11 +147,25 @@ Status Translation::ReadGeneric(std::string_view name, const std::string& value)
         plain_options_.push_back({"--conf", directory});
     }
     plain_options_.push_back({"--conf", value});
+    HB_ASSIGN(const SiteConfig site, SiteConfig::Load(std::span(&value, 1)));
+    for (const std::string_view listed : Split(kJobProperties, ' ')) {
+      const std::string key(listed);
+      if (!site.Get(key).empty() && !defined_.contains(key))
+        HB_TRY(SetProperty(key, site.Get(key)));
+    }
   }
   if (name != "-D") return {};
   const size_t equals = value.find('=');
   if (equals == std::string::npos) return UsageError("write -D{} as -DKEY=VALUE", value);
-  properties[value.substr(0, equals)] = value.substr(equals + 1);
+  // Hadoop trims the name, so "-D name=value" may be one word.
+  const std::string key(Trim(value.substr(0, equals)));
+  defined_.insert(key);
+  return SetProperty(key, value.substr(equals + 1));
+}
+
+Status Translation::SetProperty(const std::string& key, const std::string& value) {
+  HB_TRY(CheckProperty(key, value));
+  properties[key] = value;
   return {};
 }
 
@@ -173,14 +203,11 @@ Status Translation::RefuseProperty(const std::string& key, std::string_view harm
 }
 
 void Translation::AddUsersOptions(PlainCommand& command) const {
-  std::erase_if(command.options,
-                [&](const auto& option) { return command.reads_records && HasPlain(option.name); });
+  std::erase_if(command.options, [&](const auto& option) {
+    return command.reads_records && option.name != "--spark-conf" && HasPlain(option.name);
+  });
   for (const auto& [key, value] : properties) {
-    const auto is_prefix = [&key = key](std::string_view prefix) {
-      return key.starts_with(prefix);
-    };
-    if (std::ranges::any_of(kClusterPrefixes, is_prefix))
-      command.Set("--property", StrFormat("{}={}", key, value));
+    if (IsClusterProperty(key)) command.Set("--property", StrFormat("{}={}", key, value));
   }
   ClusterOptionReader reader;
   auto known = command.reads_records ? OptionsOf(*MakeCommand(command.name)) : OptionsOf(reader);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -52,6 +53,8 @@ class Translation {
 
   // From -D, or from a script as it goes.
   std::map<std::string, std::string> properties;
+  // Fails, naming it, if the property could change the result and hbulk lacks it.
+  Status SetProperty(const std::string& key, const std::string& value);
   std::string Property(const std::string& key, std::string_view fallback = "") const;
   // Fails, naming it, if the property is set to anything but `harmless`.
   Status RefuseProperty(const std::string& key, std::string_view harmless,
@@ -77,6 +80,7 @@ class Translation {
   std::vector<std::string> operands_;
   std::vector<std::pair<std::string, std::string>> tool_options_;
   std::vector<PlainCommand::Option> plain_options_;
+  std::set<std::string> defined_;  // By -D, which outranks a -conf file.
   bool explains_ = false;
   std::vector<PlainCommand> commands_;
 };
