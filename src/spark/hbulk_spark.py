@@ -415,7 +415,7 @@ class _Sources:
 
     def _read_text(self, source: dict[str, Any], files: list[tuple[str, bytes]]) -> DataFrame:
         context = self.spark.sparkContext
-        is_here = re.fullmatch(r"local(\[.*\])?", context.master)
+        is_here = re.fullmatch(r"local(\[.*\])?", str(context.master))
         requests = []
         for name, plan in files:
             shipped = "://" not in name and not is_here

@@ -107,5 +107,14 @@ def test_no_statement_that_moves_or_removes_files_reaches_spark():
     assert shlex.split(plan).count("--dry-run") == 2
 
 
+@pytest.mark.parametrize(
+    ("selected", "is_read"),
+    [("count(*), 2 * foo", False), ("count(*), max(hash(*))", True), ("p.*", True)],
+)
+def test_a_column_is_read_only_if_the_query_may_use_it(selected, is_read):
+    plan = hbulk("hive", "-e", f"{TABLES} SELECT {selected} FROM pokes p", "--explain").stdout
+    assert ("`bar` FROM" in plan) == is_read
+
+
 def test_hive_names_the_statement_that_needs_spark():
     assert "line 3, column 1" in hbulk("hive", "-e", "SET a=1;\n\nSELECT 1 + 1", status=1).stderr

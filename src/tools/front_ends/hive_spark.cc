@@ -259,12 +259,15 @@ Result<std::string> HiveScript::Bind(const std::string& query, SparkSetup& setup
   Mentions mentions;
   std::map<std::string, std::string> tables;  // By the name that the result gives them.
   std::string_view previous;
+  std::string_view before_previous;
   for (const QueryWord& word : words) {
     mentions.words.insert(word.parts.begin(), word.parts.end());
-    mentions.all |= (word.text == "*" && IsAmong(previous, "select distinct all , .")) ||
-                    IsAmong(word.text, "natural table") ||
-                    (word.text == "*" && previous == "(" && !mentions.words.contains("count"));
-    previous = word.text;
+    // A star is every column, but in count(*) and between two factors.
+    const bool is_counted = previous == "(" && SameName(before_previous, "count");
+    mentions.all |=
+        IsAmong(word.text, "natural table") ||
+        (word.text == "*" && IsAmong(previous, "select distinct all , . (") && !is_counted);
+    before_previous = std::exchange(previous, word.text);
     if (word.names_table && word.parts.size() == 1)
       tables[word.parts[0]] = database_ + "." + word.parts[0];
   }
