@@ -62,7 +62,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are loaded on first use, where dpkg-shlibdeps does not see them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4, libarchive13")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libodbc2, libsasl2-modules-gssapi-mit, libssl3")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "libpq5, libmariadb3, libsqlite3-0, libodbc2, libodbcinst2, libsasl2-modules-gssapi-mit, libssl3")
 if(PROJECT_IS_TOP_LEVEL)
   include(CPack)
 endif()

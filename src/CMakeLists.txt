@@ -4,7 +4,8 @@ find_package(CLI11 REQUIRED)
 find_package(pegtl REQUIRED)
 find_package(Boost CONFIG REQUIRED)
 # Of these, only the headers: each library is loaded on first use.
-pkg_check_modules(hbulk_optional REQUIRED libcurl libarchive odbc libsasl2 libssl krb5-gssapi)
+pkg_check_modules(hbulk_optional REQUIRED libcurl libarchive odbc libsasl2 libssl krb5-gssapi
+                  libpq libmariadb sqlite3)
 find_program(hbulk_thrift thrift REQUIRED)
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
@@ -13,7 +14,7 @@ target_link_libraries(hbulk_base PUBLIC Threads::Threads)
 hbulk_layer(hfile USES base LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4)
 hbulk_layer(sort USES base LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_lz4)
 hbulk_layer(input USES base hfile sort
-            LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_text simdjson::simdjson ${CMAKE_DL_LIBS})
+            LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4 PkgConfig::hbulk_highway PkgConfig::hbulk_text simdjson::simdjson ${CMAKE_DL_LIBS})
 hbulk_layer(store USES base hfile LINKS PkgConfig::hbulk_formats ${json})
 hbulk_layer(cluster USES base hfile LINKS PkgConfig::hbulk_network ${hbulk_thrift_library}
                                           ${hbulk_zookeeper} ${CMAKE_DL_LIBS} ${json})

@@ -75,7 +75,10 @@ Status DiskWriter::File::Flush(bool last) {
 
 DiskWriter::DiskWriter(size_t memory, size_t open_files)
     : buffer_size_(std::clamp(std::bit_floor(memory / (open_files + kMaxUnfinished)), kAlignment,
-                              4 * kMiB)) {}
+                              4 * kMiB)) {
+  // The threads then give buffers back without allocating.
+  spare_buffers_.reserve(open_files + kMaxUnfinished + 1);
+}
 
 DiskWriter::~DiskWriter() {
   {
@@ -110,10 +113,10 @@ Status DiskWriter::Submit(Job job, bool last) {
   std::unique_lock lock(mutex_);
   finished_.wait(lock, [&] { return unfinished_ < kMaxUnfinished; });
   HB_TRY(error_);
+  Target& target = *queue_.emplace_back(std::move(job)).target;
   ++unfinished_;
-  ++job.target->unfinished;
-  job.target->closed = last;
-  queue_.push_back(std::move(job));
+  ++target.unfinished;
+  target.closed = last;
   if (threads_.size() < std::min(unfinished_, kMaxThreads))
     TryStartThread(threads_, [this] { Work(); });
   if (threads_.empty())
@@ -127,7 +130,7 @@ void DiskWriter::Work() {
   const auto attempt = [&](const auto& step) {
     if (!error_.ok()) return;
     lock.unlock();
-    const Status status = step();
+    const Status status = CatchOutOfMemory(step);
     lock.lock();
     if (error_.ok()) error_ = status;
   };

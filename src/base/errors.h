@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cerrno>
+#include <new>
 
 #include "hbulk/base/format.h"
 #include "hbulk/base/status.h"
@@ -52,8 +53,13 @@ inline constexpr ErrorMaker<Status::Code::kUnavailable> UnavailableError;
 inline constexpr ErrorMaker<Status::Code::kNoReply> NoReplyError;
 // NOLINTEND(readability-identifier-naming)
 
-// What a thread reports in place of std::bad_alloc.
-inline Status OutOfMemoryError() { return IoError("out of memory; give a lower --memory"); }
+// What a thread reports in place of std::bad_alloc. It allocates nothing.
+Status OutOfMemoryError();
+
+// Runs `work`, which returns a Status, on a thread that must let no exception escape.
+Status CatchOutOfMemory(const auto& work) try { return work(); } catch (const std::bad_alloc&) {
+  return OutOfMemoryError();
+}
 
 // "cannot <action> <path>: <the system's reason>".
 Status SystemError(std::string_view action, std::string_view path, int number = errno);

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
-#include <new>
 #include <numeric>
 #include <thread>
 
@@ -71,7 +70,12 @@ class Pipeline::Execution {
   bool ReadAhead(Lock& lock) {
     if (ended_ || !pipeline_.read_ahead_) return false;
     lock.unlock();
-    const bool worked = pipeline_.read_ahead_();
+    bool worked = false;
+    // The source does the work itself when it needs it, and then reports any lack of memory.
+    (void)CatchOutOfMemory([&] {
+      worked = pipeline_.read_ahead_();
+      return Status();
+    });
     lock.lock();
     return worked;
   }
@@ -128,12 +132,7 @@ class Pipeline::Execution {
   double Attempt(uint64_t number, Lock& lock, const auto& work) {
     lock.unlock();
     const Stopwatch clock;
-    Status status;
-    try {
-      status = work();
-    } catch (const std::bad_alloc&) {
-      status = OutOfMemoryError();
-    }
+    const Status status = CatchOutOfMemory(work);
     const double seconds = clock.Seconds();
     lock.lock();
     if (!status.ok() && number < failed_number_) {

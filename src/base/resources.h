@@ -10,7 +10,7 @@ namespace hbulk {
 // What a job may use. None of it changes a job's output.
 struct Resources {
   // Bytes for all of a job's buffers; 32 MiB at least. Zero means half of what the machine or the
-  // control group allows.
+  // control group allows, and a third of what `ulimit -v` does.
   size_t memory = 0;
   // Zero means one for each processor that the affinity mask and the control group allow.
   size_t threads = 0;

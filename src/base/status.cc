@@ -6,6 +6,15 @@
 #include "hbulk/base/errors.h"
 
 namespace hbulk {
+namespace {
+
+// Made when the program starts, since there may be no room for it once it is needed.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
+const Status kOutOfMemory(Status::Code::kIo, "out of memory; give a lower --memory");
+
+}  // namespace
+
+Status OutOfMemoryError() { return kOutOfMemory; }
 
 Status::Status(Code code, std::string message)
     : error_(std::make_shared<const Error>(Error{code, std::move(message)})) {}

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <new>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -12,6 +13,8 @@ void TryStartThread(std::vector<std::jthread>& threads, Work work) {
   try {
     threads.emplace_back(std::move(work));
   } catch (const std::system_error&) {
+    return;
+  } catch (const std::bad_alloc&) {
     return;
   }
 }

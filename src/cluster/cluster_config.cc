@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <functional>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"

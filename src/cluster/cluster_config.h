@@ -33,9 +33,6 @@ struct ClusterConfig {
 
   // The WebHDFS servers that the site files give for hdfs://authority/.
   Result<std::vector<Address>> WebHdfsServersOfSite(const std::string& authority) const;
-  Result<std::vector<Address>> WebHdfsServers(const std::string& authority) const {
-    return webhdfs.empty() ? WebHdfsServersOfSite(authority) : webhdfs;
-  }
 
   // These fail if the cluster's settings ask for encryption, and that route has none.
   Status CheckWebHdfsIsPrivateEnough() const;

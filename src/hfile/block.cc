@@ -112,6 +112,7 @@ Result<BlockHandle> BlockWriter::WriteStored(BlockType type, std::string_view st
 Result<BlockHeader> BlockReader::Read(const RandomAccessFile& file, Compression compression,
                                       BlockHandle handle, Buffer& payload) {
   HB_ASSIGN(const BlockHeader header, Check(file, handle));
+  HB_TRY(CheckFits(file, handle.offset, header.raw_size));
   const Status status = codec_.Decompress(compression, compressed_, header.raw_size, payload);
   if (!status.ok()) return status.Within(Place(file, handle.offset));
   return header;
@@ -124,6 +125,7 @@ Result<BlockHeader> BlockReader::Check(const RandomAccessFile& file, BlockHandle
       return CorruptError("{}: a block of {} bytes cannot be here", Place(file, handle.offset),
                           size);
     }
+    HB_TRY(CheckFits(file, handle.offset, size));
     return file.ReadAt(handle.offset, {stored_.Resize(size), size});
   };
   uint64_t size = handle.size;
@@ -135,6 +137,20 @@ Result<BlockHeader> BlockReader::Check(const RandomAccessFile& file, BlockHandle
   Result<BlockHeader> header = Unwrap({handle.offset, static_cast<uint32_t>(size)});
   if (!header.ok()) return header.status().Within(Place(file, handle.offset));
   return header;
+}
+
+Status BlockReader::CheckFits(const RandomAccessFile& file, uint64_t offset, size_t size) const {
+  if (size <= max_size_) return {};
+  return UsageError(
+      "{}: this block of {} may take a tenth of the memory; give --memory {}M or more",
+      Place(file, offset), FormatSize(size), DivideUp(11 * size, kMiB));
+}
+
+Result<uint32_t> PeekRawSize(const RandomAccessFile& file, uint64_t offset) {
+  constexpr size_t kRawSizeField = 12;
+  std::array<char, sizeof(uint32_t)> field{};
+  HB_TRY(file.ReadAt(offset + kRawSizeField, field));
+  return LoadBig<uint32_t>(field.data());
 }
 
 Result<BlockHeader> BlockReader::Unwrap(BlockHandle handle) {

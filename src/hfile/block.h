@@ -89,16 +89,28 @@ class BlockReader {
   Result<BlockHeader> Read(const RandomAccessFile& file, Compression compression,
                            BlockHandle handle, Buffer& payload);
 
-  // The same, but only as far as the checksums.
+  // Reads a block as far as its checksums, without decompressing it.
   Result<BlockHeader> Check(const RandomAccessFile& file, BlockHandle handle);
+
+  // Larger blocks are then refused, with the advice to give more memory.
+  void LimitBlockSize(size_t bytes) { max_size_ = bytes; }
+
+  // Frees the working memory if an unusual block has made it larger than `bytes`.
+  void Trim(size_t bytes) { stored_.ClearAndTrim(bytes); }
 
  private:
   Result<BlockHeader> Unwrap(BlockHandle handle);
+  Status CheckFits(const RandomAccessFile& file, uint64_t offset, size_t size) const;
 
+  size_t max_size_ = kMaxBlockSize;
   Codec codec_;
   Buffer stored_;
   std::string_view compressed_;  // Within `stored_`.
 };
+
+// The size before compression that a block's header claims. It is not checked, so it is only a
+// hint.
+Result<uint32_t> PeekRawSize(const RandomAccessFile& file, uint64_t offset);
 
 // "file, offset N", as the context of an error.
 std::string Place(const RandomAccessFile& file, uint64_t offset);

@@ -25,6 +25,9 @@ class DataBlockMaker {
   // Overwrites `block`, reusing its memory. Requires at least one cell.
   void Make(const FileOptions& options, CellLayout layout, CellSpan cells, DataBlock& block);
 
+  // Frees the working memory if an unusual block has made it larger than `bytes`.
+  void Trim(size_t bytes) { encoded_.ClearAndTrim(bytes); }
+
  private:
   Codec codec_;
   Buffer encoded_;

@@ -31,6 +31,7 @@ inline constexpr std::string_view kTimeRange = "TIMERANGE";                // i6
 inline constexpr std::string_view kEarliestPut = "EARLIEST_PUT_TS";        // i64
 inline constexpr std::string_view kBulkLoadTime = "BULKLOAD_TIMESTAMP";    // i64
 inline constexpr std::string_view kBulkLoadSource = "BULKLOAD_SOURCE_TASK";
+inline constexpr std::string_view kCompactedFiles = "COMPACTION_EVENT_KEY";
 inline constexpr std::string_view kMobCells = "MOB_CELLS_COUNT";
 inline constexpr std::string_view kMajorCompaction = "MAJOR_COMPACTION_KEY";
 inline constexpr std::string_view kExcludeFromMinor = "EXCLUDE_FROM_MINOR_COMPACTION";

@@ -23,6 +23,13 @@ struct BloomMeta {
 
 // One thread's working memory for reading blocks, of any number of files.
 struct ReadScratch {
+  // Frees what an unusually large block has left behind.
+  void Trim() {
+    blocks.Trim(kUsualBytes);
+    payload.ClearAndTrim(kUsualBytes);
+  }
+
+  static constexpr size_t kUsualBytes = 512 * kKiB;
   BlockReader blocks;
   Buffer payload;
 };

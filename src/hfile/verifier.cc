@@ -24,7 +24,9 @@ struct BlockFacts {
 // The checks that need only one block. One for each slot.
 class BlockChecker {
  public:
-  explicit BlockChecker(const FileReader& reader) : reader_(reader) {
+  BlockChecker(const FileReader& reader, const BlockLimits& limits)
+      : reader_(reader), limits_(limits) {
+    scratch_.blocks.LimitBlockSize(limits.largest);
     if (reader.bloom().kind != Bloom::Kind::kNone) {
       filters_.emplace_back(reader, *reader.bloom_meta(), BloomKeys(reader.bloom()));
     }
@@ -34,6 +36,19 @@ class BlockChecker {
   }
 
   Status Check(BlockFacts& block) {
+    std::unique_lock<std::mutex> turn;
+    if (limits_.turn != nullptr) {
+      const Result<uint32_t> size = PeekRawSize(reader_.file(), block.header.handle.offset);
+      if (size.ok() && *size > limits_.usual) turn = std::unique_lock(*limits_.turn);
+    }
+    HB_TRY(CheckCells(block));
+    scratch_.Trim();
+    cells_.Clear(ReadScratch::kUsualBytes);
+    return {};
+  }
+
+ private:
+  Status CheckCells(BlockFacts& block) {
     const uint64_t offset = block.header.handle.offset;
     HB_ASSIGN(block.header, reader_.ReadCells(block.header.handle, scratch_, cells_));
     const CellSpan cells = cells_.span();
@@ -61,8 +76,8 @@ class BlockChecker {
     return {};
   }
 
- private:
   const FileReader& reader_;
+  BlockLimits limits_;
   std::vector<BloomReader> filters_;
   ReadScratch scratch_;
   PlainCells cells_;
@@ -175,7 +190,7 @@ class SequenceChecker {
 
 }  // namespace
 
-Status VerifyFile(const FileReader& reader, size_t threads) {
+Status VerifyFile(const FileReader& reader, size_t threads, const BlockLimits& limits) {
   Pipeline pipeline(threads);
   std::vector<std::vector<BlockFacts>> items(pipeline.slots());
   std::vector<std::optional<BlockChecker>> checkers(pipeline.slots());
@@ -193,7 +208,7 @@ Status VerifyFile(const FileReader& reader, size_t threads) {
     return items[slot].size();
   });
   pipeline.AddParallel([&](size_t slot) -> Status {
-    if (!checkers[slot]) checkers[slot].emplace(reader);
+    if (!checkers[slot]) checkers[slot].emplace(reader, limits);
     for (BlockFacts& block : items[slot]) HB_TRY(checkers[slot]->Check(block));
     return {};
   });

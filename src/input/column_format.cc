@@ -1,6 +1,7 @@
 #include "hbulk/input/column_format.h"
 
 #include "hbulk/base/errors.h"
+#include "hbulk/base/hash.h"
 
 namespace hbulk {
 namespace {
@@ -129,6 +130,22 @@ void ColumnFormat::Unpack(Record record, std::vector<RowCell>& cells) const {
   for (RowCell& cell : std::span(cells).subspan(first)) {
     if (cell.type == CellType::kPut) cell.tags = tags;
   }
+}
+
+// Records that have only the usual columns count as equal even if other ones of those are null.
+Array<uint64_t> ColumnFormat::Identify(const RecordBuffer& records) const {
+  Array<uint64_t> identities;
+  uint64_t* identity = identities.Resize(records.size());
+  std::vector<RowCell> cells;
+  for (size_t i = 0; i < records.size(); ++i) {
+    const char* from = records[i].payload().data();
+    if (has_others_ && *from++ == 0) {
+      identity[i] = HashCellKeys(records[i], cells);
+    } else {
+      identity[i] = SplitMix(Hash(records[i].key()), own_timestamps_ ? Load<uint64_t>(from) : 0);
+    }
+  }
+  return identities;
 }
 
 template <bool kOwnTimestamps>

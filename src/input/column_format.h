@@ -50,6 +50,7 @@ class ColumnFormat final : public RecordFormat {
   const std::vector<Family>& families() const override { return families_; }
   bool markers_yield() const override { return has_markers_; }
   void Unpack(Record record, std::vector<RowCell>& cells) const override;
+  Array<uint64_t> Identify(const RecordBuffer& records) const override;
   size_t ExpandWholeRows(std::span<const Record> records, std::span<PlainCells> out) const override;
 
  private:

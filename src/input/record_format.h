@@ -51,12 +51,20 @@ class RecordFormat {
   // Appends the record's cells, in any order.
   virtual void Unpack(Record record, std::vector<RowCell>& cells) const = 0;
 
+  // For each record, a hash of its cells' keys. Records with equal hashes merge into one. Unlike
+  // the other methods, this may be called while records are still being packed.
+  virtual Array<uint64_t> Identify(const RecordBuffer& records) const;
+
   // A short cut for records that are each the whole of a row: appends their cells to `out`, which
   // has an element for each family. Returns how many of the first records it could take.
   virtual size_t ExpandWholeRows(std::span<const Record> /*records*/,
                                  std::span<PlainCells> /*out*/) const {
     return 0;
   }
+
+ protected:
+  // `cells` is scratch space.
+  uint64_t HashCellKeys(Record record, std::vector<RowCell>& cells) const;
 };
 
 }  // namespace hbulk

@@ -1,7 +1,7 @@
 #include "hbulk/input/record_reader.h"
 
 #include <algorithm>
-#include <deque>
+#include <optional>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/pipeline.h"
@@ -21,23 +21,26 @@ struct RecordReader::Slot {
 Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSink& rejects,
                          const ProgressCallback& progress) {
   Pipeline pipeline(threads, 4 * threads * Chunk::kSize);
-  std::deque<Slot> slots;
-  while (slots.size() < pipeline.slots()) slots.emplace_back(source_);
+  std::vector<std::optional<Slot>> slots(pipeline.slots());
   const uint64_t total_bytes = source_.total_bytes();
   pipeline.SetSource([&](size_t slot) -> Result<size_t> {
-    HB_ASSIGN(const bool more, source_.Next(slots[slot].piece));
+    if (!slots[slot]) slots[slot].emplace(source_);
+    HB_ASSIGN(const bool more, source_.Next(slots[slot]->piece));
     if (progress) progress({"reading", source_.bytes_read(), total_bytes});
-    return more ? slots[slot].piece.chunk.text.size() + 1 : 0;
+    return more ? slots[slot]->piece.chunk.text.size() + 1 : 0;
   });
   pipeline.AddParallel([&](size_t slot) {
-    slots[slot].parser.Parse(slots[slot].piece);
+    slots[slot]->parser.Parse(slots[slot]->piece);
     return Status();
   });
-  pipeline.AddInOrder([&](size_t slot) { return Account(slots[slot], rejects); });
-  pipeline.AddParallel([&](size_t number) {
-    Slot& slot = slots[number];
+  pipeline.AddInOrder([&](size_t slot) { return Account(*slots[slot], rejects); });
+  pipeline.AddParallel([&](size_t number) -> Status {
+    Slot& slot = *slots[number];
     slot.parser.records().ShiftPositions(slot.first_line);
-    return sink(slot.parser.records(), slot.first_number);
+    HB_TRY(sink(slot.parser.records(), slot.first_number));
+    // A huge record must not leave huge buffers in every slot that one passes through.
+    if (slot.piece.chunk.text.size() > 4 * Chunk::kSize) slots[number].reset();
+    return {};
   });
   HB_TRY(pipeline.Run());
   if (counts_.records == 0 || counts_.undivided < counts_.records) return {};

@@ -73,7 +73,7 @@ class RecordSource {
   const ColumnFormat* column_format() const { return column_format_.get(); }
   CellFormat& cell_format() { return cell_format_; }
 
-  // After the last piece: whichever of the two was used.
+  // Whichever of the two is used, once a piece with records has been returned.
   const RecordFormat& format() const {
     return column_format_ ? static_cast<const RecordFormat&>(*column_format_) : cell_format_;
   }

@@ -13,6 +13,7 @@
 #include "hbulk/cluster/cluster.h"
 #include "hbulk/jobs/load.h"
 #include "hbulk/jobs/put_files.h"
+#include "hbulk/jobs/store_finder.h"
 #include "hbulk/store/store_file.h"
 
 namespace hbulk {
@@ -161,9 +162,8 @@ class Benchmark {
   Status Put(BenchResult result, const ClusterOptions& address, const TableName& table) {
     const Cluster cluster(address);
     HB_ASSIGN(ThriftCatalog* const gateway, cluster.thrift());
-    HB_ASSIGN(const std::vector<StoreEntry> found,
-              FindHFiles(cluster, {&build_.output.directory, 1}));
-    HB_ASSIGN(const std::vector<StoreFile> files, OpenStoreFiles(cluster, found, 1));
+    HB_ASSIGN(const FoundStores found, FoundStores::Find(cluster, {&build_.output.directory, 1}));
+    HB_ASSIGN(const std::vector<StoreFile> files, OpenStoreFiles(cluster, found.entries, 1));
     std::vector<double> batches;
     ResetPeakMemory();
     const Stopwatch clock;

@@ -125,18 +125,19 @@ Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& fi
     output.regions.bytes_each = 0;
   }
   RejectsFile rejects;
-  HB_TRY(rejects.Prepare(options.input, output.dry_run ? "" : output.directory, output.overwrite,
-                         files));
-  HB_ASSIGN(const auto builder, DirectoryBuilder::Start(output, options.policy, files));
+  HB_TRY(rejects.Prepare(options.input, output.directory, output.overwrite, files, output.dry_run));
+  HB_ASSIGN(const auto builder, DirectoryBuilder::Start(output, options.policy, files,
+                                                        /*reads_database=*/files.empty()));
   const MemoryPlan& memory = builder->memory();
   HB_ASSIGN(const auto source,
             OpenSource(options, builder->timestamps(), memory, file_system, inputs));
   RecordReader reader(*source);
   const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
     // A mistake in the families or their settings should not cost a pass over the input.
-    if (first_number == 0 && !records.empty())
+    if (records.empty()) return {};
+    if (first_number == 0)
       HB_TRY(builder->CheckFamilies(source->FamiliesSoFar(), source->column_format() != nullptr));
-    return builder->Add(records, first_number);
+    return builder->Add(records, first_number, source->format());
   };
   HB_TRY(ReadAll(reader, memory.threads(), sink, rejects, options.output.progress));
 
@@ -170,12 +171,15 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
   HB_TRY(rejects.Prepare(options.input, "", false, files));
   HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(options.policy));
   HB_ASSIGN(Resources resources, ResolveResources(options.output.resources));
-  const MemoryPlan memory(resources);
+  const MemoryPlan memory(resources, /*reads_database=*/files.empty());
   HB_ASSIGN(const auto source, OpenSource(options, timestamps, memory, file_system, inputs));
   RecordReader reader(*source);
   KeySampler sampler(regions, memory.main_sorter());
-  HB_TRY(ReadAll(reader, memory.threads(), std::bind_front(&KeySampler::Add, &sampler), rejects,
-                 options.output.progress));
+  const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
+    if (records.empty()) return {};
+    return sampler.AddRepeating(records, first_number, source->format().Identify(records));
+  };
+  HB_TRY(ReadAll(reader, memory.threads(), sink, rejects, options.output.progress));
   const ReadCounts& counts = reader.counts();
   HB_TRY(CheckSomeRecordIsLeft({.records = {.read = counts.records,
                                             .rejected = counts.rejected,

@@ -13,7 +13,7 @@ struct BulkWriter::State {
 
   Status Flush() {
     packer.Flush(records);
-    error = builder->Add(records, std::exchange(packed, packed + records.size()));
+    error = builder->Add(records, std::exchange(packed, packed + records.size()), format);
     records.Clear(8 * Chunk::kSize);
     return error;
   }

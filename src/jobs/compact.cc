@@ -14,6 +14,7 @@
 #include "hbulk/jobs/row_deletes.h"
 #include "hbulk/jobs/store_finder.h"
 #include "hbulk/jobs/table_settings.h"
+#include "hbulk/jobs/unflushed.h"
 
 namespace hbulk {
 namespace {
@@ -45,29 +46,14 @@ void KeepZstdFraming(const StoreFile& file, FileSettings& settings) {
   }
 }
 
-// What the manifests of the inputs hand on to that of the output.
-struct Heritage {
-  decltype(Manifest::source_rules) rules;
-  std::set<std::string> row_deleters;  // The files whose DeleteFamily markers delete whole rows.
-};
+using RulesByFamily = decltype(Manifest::source_rules);
 
-// A descriptor outranks what a manifest remembers of one.
-Result<Heritage> HeritageOf(const Cluster& cluster, const CompactOptions& options,
-                            const std::optional<TableDescriptor>& table) {
-  Heritage heritage;
-  for (std::string path : options.paths) {
-    while (path.size() > 1 && path.ends_with('/')) path.pop_back();
-    if (!Manifest::IsIn(cluster, path)) continue;
-    HB_ASSIGN(const Manifest manifest, Manifest::Read(cluster, path));
-    for (const auto& [family, rules] : manifest.source_rules) heritage.rules[family] = rules;
-    for (const OutputFile& file : manifest.files) {
-      if (manifest.deletes_rows) heritage.row_deleters.insert(path + "/" + file.path());
-    }
-  }
-  if (!table) return heritage;
-  heritage.rules.clear();
-  for (const auto& [name, family] : table->families) heritage.rules[name] = RulesOf(family);
-  return heritage;
+// A descriptor outranks what the inputs' manifests remember of one.
+RulesByFamily KnownRules(const FoundStores& found) {
+  if (!found.table) return found.source_rules;
+  RulesByFamily rules;
+  for (const auto& [name, family] : found.table->families) rules[name] = RulesOf(family);
+  return rules;
 }
 
 RetentionRules WithChoices(RetentionRules rules, const CompactOptions& options) {
@@ -78,18 +64,18 @@ RetentionRules WithChoices(RetentionRules rules, const CompactOptions& options) 
   return rules;
 }
 
-// Adds to `entries` the markers that the deleted rows lack in the other families of the inputs and
+// Adds to `found` the markers that the deleted rows lack in the other families of the inputs and
 // the table. Returns whether every DeleteFamily marker stands for a deleted row.
-Result<bool> SpreadRowDeletes(std::span<const StoreFile> files, const Heritage& heritage,
+Result<bool> SpreadRowDeletes(std::span<const StoreFile> files, const RulesByFamily& known_rules,
                               const CompactOptions& options, const OutputOptions& output,
-                              const ScratchDirectory& scratch, std::vector<StoreEntry>& entries) {
+                              const ScratchDirectory& scratch, FoundStores& found) {
   std::vector<StoreFile> deleters;
   std::set<std::string> families;
   bool only_rows = true;
-  for (const auto& [family, rules] : heritage.rules) families.insert(family);
+  for (const auto& [family, rules] : known_rules) families.insert(family);
   for (const StoreFile& file : files) {
     if (!file.reader->empty()) families.emplace(file.family());
-    if (heritage.row_deleters.contains(file.reader->file().name())) {
+    if (found.row_deleters.contains(file.reader->file().name())) {
       deleters.push_back(file);
     } else if (HasFamilyMarkers(file)) {
       only_rows = false;
@@ -99,19 +85,19 @@ Result<bool> SpreadRowDeletes(std::span<const StoreFile> files, const Heritage& 
   HB_TRY(CreateDirectories(directory));
   HB_TRY(CompleteRowDeletes(deleters, families, output.files, output.resources, directory));
   HB_ASSIGN(const std::vector<FileStatus> written, FindFiles(LocalFiles(), {&directory, 1}));
-  for (const FileStatus& file : written) entries.push_back({file});
+  for (const FileStatus& file : written) found.entries.push_back({file});
   if (only_rows || !std::ranges::any_of(deleters, HasFamilyMarkers)) return only_rows;
   // The output cannot tell a later load which markers are which, so all families must be known now.
-  if (options.major || !heritage.rules.empty()) return false;
+  if (options.major || !known_rules.empty()) return false;
   return UsageError(
       "some inputs delete whole rows and others single families, which one output cannot tell "
       "apart; give --table, so that the rows are deleted in all of its families");
 }
 
 Result<RetentionRules> RulesFor(std::string_view family, const CompactOptions& options,
-                                const Heritage& heritage) {
+                                const RulesByFamily& known_rules) {
   RetentionRules rules;
-  if (const auto known = heritage.rules.find(family); known != heritage.rules.end()) {
+  if (const auto known = known_rules.find(family); known != known_rules.end()) {
     rules = known->second;
     if (!options.major)
       rules = {.min_versions = rules.min_versions, .keep_deleted = rules.keep_deleted};
@@ -154,8 +140,10 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
   const Cluster cluster(options.cluster);
   HB_TRY(CheckOutputIsApart(cluster, options));
   HB_ASSIGN(FoundStores found, FoundStores::Find(cluster, options.paths));
+  if (!options.flushed_only) HB_TRY(CheckFlushed(cluster, found));
   OutputOptions output = options.output;
   HB_TRY(FitToTable(cluster, options, found, output));
+  HB_TRY(found.CheckHasDescriptor());
 
   CompactSummary summary{.input_files = found.entries.size(),
                          .markers_dropped = options.major || found.markers_dropped};
@@ -171,16 +159,15 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
   HB_ASSIGN(const std::unique_ptr<OutputDirectory> directory, PrepareOutput(output, inputs));
   const MemoryPlan memory(output.resources);
   HB_ASSIGN(std::vector<StoreFile> files, OpenStoreFiles(cluster, found.entries, memory.threads()));
-  HB_ASSIGN(const Heritage heritage, HeritageOf(cluster, options, found.table));
+  const RulesByFamily known_rules = KnownRules(found);
   std::optional<ScratchDirectory> scratch;
   bool deletes_rows = false;
-  if (!heritage.row_deleters.empty()) {
+  if (!found.row_deleters.empty()) {
     // In a dry run, the output's parent may not exist.
     HB_ASSIGN(const std::string parent,
               SharedLocalFiles().NearestExisting(ResolvePath(output.resources.tmp_dir)));
     HB_ASSIGN(scratch, ScratchDirectory::Create(parent));
-    HB_ASSIGN(deletes_rows,
-              SpreadRowDeletes(files, heritage, options, output, *scratch, found.entries));
+    HB_ASSIGN(deletes_rows, SpreadRowDeletes(files, known_rules, options, output, *scratch, found));
     files.clear();
     HB_ASSIGN(files, OpenStoreFiles(cluster, found.entries, memory.threads()));
   }
@@ -201,7 +188,8 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
     if (file.reader->empty()) continue;
     if (options.table.empty()) KeepZstdFraming(file, plan.settings);
     if (found.table) HB_TRY(CheckRulesAreKnown(*found.table, file.family()));
-    HB_ASSIGN(plan.rules[std::string(file.family())], RulesFor(file.family(), options, heritage));
+    HB_ASSIGN(plan.rules[std::string(file.family())],
+              RulesFor(file.family(), options, known_rules));
   }
   for (const auto& [family, choices] : output.files.families) {
     if (!plan.rules.contains(family)) return NoSuchFamilyInData(family);
@@ -213,7 +201,7 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
   HB_ASSIGN(Rewritten result, Rewrite(files, plan, memory));
   result.manifest.markers_dropped = summary.markers_dropped;
   result.manifest.deletes_rows = deletes_rows;
-  for (const auto& [family, rules] : heritage.rules)
+  for (const auto& [family, rules] : known_rules)
     result.manifest.source_rules[family] = WithChoices(rules, options);
   if (directory != nullptr) HB_TRY(directory->Commit(result.manifest, plan.splits));
   if (directory != nullptr && remote) HB_TRY(remote->Commit());

@@ -36,11 +36,11 @@ Result<TimestampRule> MakeTimestampRule(const CellPolicy& policy) {
 }
 
 DirectoryBuilder::DirectoryBuilder(OutputOptions options, Duplicates duplicates,
-                                   TimestampRule timestamps)
+                                   TimestampRule timestamps, bool reads_database)
     : options_(std::move(options)),
       duplicates_(duplicates),
       timestamps_(std::move(timestamps)),
-      memory_(options_.resources),
+      memory_(options_.resources, reads_database),
       sorter_(memory_.main_sorter()) {
   // When the number of regions depends on the input, this is the number that the sample is sized
   // for.
@@ -52,11 +52,12 @@ DirectoryBuilder::DirectoryBuilder(OutputOptions options, Duplicates duplicates,
 }
 
 Result<std::unique_ptr<DirectoryBuilder>> DirectoryBuilder::Start(
-    OutputOptions options, const CellPolicy& policy, std::span<const FileStatus> inputs) {
+    OutputOptions options, const CellPolicy& policy, std::span<const FileStatus> inputs,
+    bool reads_database) {
   HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(policy));
   HB_ASSIGN(std::unique_ptr<OutputDirectory> output, PrepareOutput(options, inputs));
   std::unique_ptr<DirectoryBuilder> builder(
-      new DirectoryBuilder(std::move(options), policy.duplicates, timestamps));
+      new DirectoryBuilder(std::move(options), policy.duplicates, timestamps, reads_database));
   builder->output_ = std::move(output);
   return builder;
 }
@@ -74,8 +75,9 @@ Status DirectoryBuilder::CheckFamilies(std::span<const Family> families, bool ar
   return memory_.CheckRoomFor(settings);
 }
 
-Status DirectoryBuilder::Add(const RecordBuffer& records, uint64_t first_number) {
-  if (sampler_) HB_TRY(sampler_->Add(records, first_number));
+Status DirectoryBuilder::Add(const RecordBuffer& records, uint64_t first_number,
+                             const RecordFormat& format) {
+  if (sampler_) HB_TRY(sampler_->AddRepeating(records, first_number, format.Identify(records)));
   return sorter_.Add(records);
 }
 
@@ -109,7 +111,8 @@ Status DirectoryBuilder::Write(SortedReader& reader, const RecordFormat& format,
                           .create_time = timestamps_.job_timestamp,
                           .disk_buffer_bytes = memory_.disk_buffer_bytes(),
                           .on_file = options_.on_file,
-                          .batch_bytes = memory_.batch_bytes(format.families().size())};
+                          .batch_bytes = memory_.batch_bytes(format.families().size()),
+                          .max_manifest_bytes = memory_.manifest_bytes()};
   for (const Family& family : format.families()) {
     HB_ASSIGN(const FileOptions options, options_.files.For(family.name));
     plan.families.push_back({family.name, options, family.layout});
@@ -150,6 +153,7 @@ Status DirectoryBuilder::Write(SortedReader& reader, const RecordFormat& format,
   summary.seconds.bottleneck = alone + times.bottleneck - times_before_.bottleneck;
 
   HB_ASSIGN(Manifest manifest, writer.Sync());
+  manifest.deletes_rows = summary.deletes > 0;
   if (output_ != nullptr) HB_TRY(output_->Commit(manifest, summary.splits));
   summary.files = std::move(manifest.files);
   summary.seconds.sync = clock_.Lap();

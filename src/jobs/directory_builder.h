@@ -19,7 +19,8 @@ class DirectoryBuilder {
   // Checks all that can be checked before any record is read.
   static Result<std::unique_ptr<DirectoryBuilder>> Start(OutputOptions options,
                                                          const CellPolicy& policy,
-                                                         std::span<const FileStatus> inputs);
+                                                         std::span<const FileStatus> inputs,
+                                                         bool reads_database = false);
 
   const MemoryPlan& memory() const { return memory_; }
   const TimestampRule& timestamps() const { return timestamps_; }
@@ -27,15 +28,16 @@ class DirectoryBuilder {
   // Fails if the file settings do not suit one of these or, if these are all, name another.
   Status CheckFamilies(std::span<const Family> families, bool are_all) const;
 
-  // As RecordSink.
-  Status Add(const RecordBuffer& records, uint64_t first_number);
+  // As RecordSink, for records that are packed in `format`.
+  Status Add(const RecordBuffer& records, uint64_t first_number, const RecordFormat& format);
 
   // `summary` brings the counts of reading.
   Result<BuildSummary> Finish(const RecordFormat& format, const Locator& locate,
                               BuildSummary summary);
 
  private:
-  DirectoryBuilder(OutputOptions options, Duplicates duplicates, TimestampRule timestamps);
+  DirectoryBuilder(OutputOptions options, Duplicates duplicates, TimestampRule timestamps,
+                   bool reads_database);
 
   Status Write(SortedReader& reader, const RecordFormat& format, const Locator& locate,
                BuildSummary& summary);

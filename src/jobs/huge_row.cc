@@ -69,7 +69,7 @@ Status HugeRow::UnpackHeld() {
   for (size_t i = 0; i < held_.size(); ++i) records.Push(held_[i]);
   merged_records_ += policy_.UnpackContenders(records, cells_);
   for (const RowCell& cell : cells_) HB_TRY(AddCell(cell));
-  held_.Clear();
+  held_.Clear(4 * kHeldWeight);
   return {};
 }
 
@@ -88,7 +88,7 @@ Status HugeRow::AddCell(const RowCell& cell) {
 
 Status HugeRow::Flush() {
   HB_TRY((contest_ != nullptr ? *contest_ : sorter_).Add(pending_));
-  pending_.Clear();
+  pending_.Clear(4 * kPendingBytes);
   return {};
 }
 
@@ -116,7 +116,7 @@ Status HugeRow::Next(size_t weight, Part& part) {
     HB_ASSIGN(reader_, sorter_.Read());
   }
   part.row_.Assign(row_);
-  part.records_.Clear(4 * weight);
+  part.records_.Clear();
   part.continues_ = !pending_.empty();
   if (part.continues_) part.records_.Add(pending_[0]);
   HB_ASSIGN(const SortedReader::Batch batch, reader_->Next(weight));

@@ -23,6 +23,9 @@ class HugeRow {
     // cell of the previous part.
     bool Unpack(std::vector<RowCell>& cells) const;
 
+    // See Array::ClearAndTrim.
+    void Clear(size_t keep_bytes) { records_.Clear(keep_bytes); }
+
    private:
     friend class HugeRow;
     Buffer row_;

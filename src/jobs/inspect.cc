@@ -5,7 +5,8 @@
 #include "hbulk/base/errors.h"
 #include "hbulk/base/text.h"
 #include "hbulk/cluster/cluster.h"
-#include "hbulk/jobs/memory_plan.h"
+#include "hbulk/jobs/rewrite.h"
+#include "hbulk/jobs/store_finder.h"
 #include "hbulk/store/cell_merge.h"
 #include "hbulk/store/splits.h"
 
@@ -92,7 +93,7 @@ class CellTally {
       row_.Assign(key.row());
     }
     ++row_cells_;
-    row_bytes_ += cell.bytes().size();
+    row_bytes_ += cell.value().end() - cell.bytes().begin();
     if (key.type() != CellType::kPut) ++report_.markers;
     ++report_.key_sizes[std::bit_width(key.bytes().size())];
     ++report_.value_sizes[std::bit_width(cell.value().size())];
@@ -124,9 +125,13 @@ class CellTally {
   uint64_t row_bytes_ = 0;
 };
 
-Result<CellReport> ReportCells(std::span<const StoreFile> files, const MemoryPlan& memory) {
-  Pipeline pipeline(memory.threads(), memory.pipeline_bytes());
-  CellMerge merge(files, {.slice_bytes = memory.batch_bytes(1)}, pipeline.slots());
+Result<CellReport> ReportCells(const std::vector<StoreFile>& files, const MemoryPlan& memory) {
+  HB_ASSIGN(const ReducedFiles reduced, ReduceOverlap(files, {}, memory));
+  Pipeline pipeline(memory.threads(), memory.merge_bytes());
+  CellMerge merge(
+      reduced.files,
+      {.slice_bytes = memory.batch_bytes(1), .max_block_bytes = memory.max_block_bytes()},
+      pipeline.slots());
   CellTally tally;
   pipeline.SetSource([&](size_t slot) { return merge.Claim(slot); });
   merge.AddStages(pipeline);
@@ -144,8 +149,10 @@ Result<CellReport> ReportCells(std::span<const StoreFile> files, const MemoryPla
 Result<InspectSummary> Inspect(const InspectOptions& options) {
   const Cluster cluster(options.cluster);
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
-  HB_ASSIGN(const std::vector<StoreEntry> found, FindHFiles(cluster, options.paths));
-  HB_ASSIGN(const std::vector<StoreFile> files, OpenStoreFiles(cluster, found, resources.threads));
+  HB_ASSIGN(const FoundStores found,
+            FoundStores::Find(cluster, options.paths, FoundStores::Purpose::kFiles));
+  HB_ASSIGN(const std::vector<StoreFile> files,
+            OpenStoreFiles(cluster, found.entries, resources.threads));
   InspectSummary summary;
   for (const StoreFile& file : files) summary.files.push_back(ReportFile(*file.reader));
   std::ranges::sort(summary.files, {}, [](const FileReport& file) {

@@ -24,6 +24,7 @@ struct Examined {
   LoadFile file;
   FileOptions options;
   uint64_t cells = 0;
+  std::vector<std::string> replaced;  // The names of the files that were compacted into this one.
 };
 
 // Reading all of a file on HDFS would cost more than loading it. The file info holds the time of
@@ -53,7 +54,10 @@ Result<Examined> Examine(const FileSystem& file_system, const FileStatus& found,
   }
   HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, file_system.OpenKnown(found));
   HB_ASSIGN(const std::shared_ptr<const FileReader> reader, FileReader::Open(std::move(file)));
-  if (reader->empty()) return Examined{{found.path}};
+  HB_ASSIGN(std::vector<std::string> replaced,
+            ParseCompactedFiles(reader->info().Get(info_key::kCompactedFiles).value_or(""))
+                .Within(found.path));
+  if (reader->empty()) return Examined{.file = {found.path}, .replaced = std::move(replaced)};
   for (const Key key : {reader->first_key(), reader->last_key()}) {
     if (key.family() != parts[0]) {
       return InputError("{} holds cells of the family {}; move it to a directory of that name",
@@ -73,7 +77,25 @@ Result<Examined> Examine(const FileSystem& file_system, const FileStatus& found,
                    found.modified,
                    {Hash(reader->first_key().bytes()), Hash(reader->last_key().bytes())}},
                   reader->options(),
-                  reader->trailer().cells};
+                  reader->trailer().cells,
+                  std::move(replaced)};
+}
+
+// A file that HBase has compacted away may hold cells that were deleted since.
+Status CheckNoneIsReplaced(std::span<const Examined> files) {
+  std::set<std::string_view> paths;
+  for (const Examined& one : files) paths.insert(one.file.path);
+  for (const Examined& one : files) {
+    const std::string family = one.file.path.substr(0, one.file.path.rfind('/') + 1);
+    for (const std::string& name : one.replaced) {
+      if (!paths.contains(family + name)) continue;
+      return InputError(
+          "HBase has compacted {}{} into {}, and no longer reads it; remove it, or make the "
+          "directory loadable with `hbulk compact`",
+          family, name, one.file.path);
+    }
+  }
+  return {};
 }
 
 Status CheckManifest(const LoadSources& sources) {
@@ -104,6 +126,8 @@ Result<LoadSources> LoadSources::Read(const FileSystem& file_system, const std::
                                    std::string_view(found[i].path).substr(directory.size() + 1)));
     return {};
   }));
+
+  HB_TRY(CheckNoneIsReplaced(examined));
 
   LoadSources sources{.directory = directory};
   std::map<std::string, uint64_t> largest;

@@ -14,7 +14,8 @@ namespace hbulk {
 class MemoryPlan {
  public:
   // Requires resolved resources.
-  explicit MemoryPlan(Resources resources) : all_(std::move(resources)) {}
+  explicit MemoryPlan(Resources resources, bool reads_database = false)
+      : all_(std::move(resources)), reads_database_(reads_database) {}
 
   size_t threads() const { return all_.threads; }
   size_t max_record_size() const { return std::min(all_.memory / 16, 256 * kMiB); }
@@ -35,6 +36,17 @@ class MemoryPlan {
   // For one block of each file that a merge reads at once. Their cells are held several times over.
   size_t overlap_bytes() const { return all_.memory / 16; }
 
+  // For the slices of a merge that are in flight, each of which is also held as output.
+  size_t merge_bytes() const { return pipeline_bytes() / 2; }
+
+  // The largest block that can be read. It admits what a build with this memory writes by default.
+  size_t max_block_bytes() const { return all_.memory / 10; }
+
+  size_t manifest_bytes() const { return all_.memory / 8; }
+
+  // For merges in several passes.
+  std::string tmp_dir() const { return all_.TmpDirOrHere(); }
+
   size_t disk_buffer_bytes() const { return std::min(all_.memory / 10, 64 * kMiB); }
 
   // For the sample of rows while reading, and for one huge row while writing.
@@ -45,8 +57,10 @@ class MemoryPlan {
   }
 
   Resources main_sorter() const {
-    return all_.WithMemory(all_.memory - pipeline_bytes() - disk_buffer_bytes() -
-                           side_sorter().memory);
+    const size_t rest = all_.memory - pipeline_bytes() - disk_buffer_bytes() - side_sorter().memory;
+    // A database's client library loads OpenSSL, and holds a row up to four times.
+    const size_t client = reads_database_ ? 6 * kMiB + 4 * max_record_size() : 0;
+    return all_.WithMemory(rest - std::min(client, rest / 3 * 2));
   }
 
   // Each family's open file needs buffers that cannot shrink. Fails if those would not fit.
@@ -54,6 +68,7 @@ class MemoryPlan {
 
  private:
   Resources all_;
+  bool reads_database_;
 };
 
 }  // namespace hbulk

@@ -1,6 +1,7 @@
 #include "hbulk/jobs/rejects_file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -16,11 +17,11 @@ constexpr size_t kReasonsKept = 5;
 }  // namespace
 
 RejectsFile::~RejectsFile() {
-  if (file_ && written_path_ != path_) unlink(written_path_.c_str());
+  if (holds_hidden_file_) unlink(written_path_.c_str());
 }
 
 Status RejectsFile::Prepare(const InputOptions& options, const std::string& output, bool overwrite,
-                            std::span<const FileStatus> inputs) {
+                            std::span<const FileStatus> inputs, bool dry_run) {
   const bool named = !options.rejects.empty();
   if (!named && (output.empty() || options.max_bad == 0)) return {};
   path_ = named ? options.rejects : output.substr(0, output.find_last_not_of('/') + 1) + ".rejects";
@@ -28,8 +29,11 @@ Status RejectsFile::Prepare(const InputOptions& options, const std::string& outp
     return UsageError("{} lies inside the output directory; give another --rejects", path_);
   }
   const Result<FileStatus> earlier = LocalFiles().Stat(path_);
-  for (const FileStatus& input : earlier.ok() ? inputs : inputs.first(0)) {
-    if (IsWithin(input.path, path_)) {
+  if (earlier.ok() && earlier->is_directory) {
+    return UsageError("{} is a directory; give --rejects a file's name", path_);
+  }
+  for (const FileStatus& input : inputs) {
+    if (earlier.ok() && IsWithin(input.path, path_)) {
       return UsageError("{} is an input, so bad records cannot go there; give another --rejects",
                         path_);
     }
@@ -40,13 +44,35 @@ Status RejectsFile::Prepare(const InputOptions& options, const std::string& outp
         "--rejects",
         path_);
   }
+  if (dry_run) {
+    path_.clear();
+    return {};
+  }
   wanted_if_empty_ = named || earlier.ok();
   std::error_code ignored;
   const std::filesystem::path place = path_;
-  const bool special = earlier.ok() && !is_regular_file(symlink_status(place, ignored));
-  written_path_ =
-      special ? place : place.parent_path() / ("." + place.filename().string() + ".hbulk-tmp");
-  return {};
+  if (earlier.ok() && !is_regular_file(symlink_status(place, ignored))) {
+    written_path_ = path_;
+    return access(path_.c_str(), W_OK) == 0 ? Status() : SystemError("write", path_);
+  }
+  written_path_ = place.parent_path() / ("." + place.filename().string() + ".hbulk-tmp");
+  if (!named) HB_TRY(CreateDirectories(ParentOf(path_)));
+  return ClaimHiddenFile().Within(StrFormat("bad records cannot go to {}", path_));
+}
+
+// The lock keeps two jobs apart, and lets the next job take over the file of one that was killed.
+Status RejectsFile::ClaimHiddenFile() {
+  HB_ASSIGN(LocalFile file, LocalFile::Open(written_path_, O_WRONLY | O_CREAT | O_NOFOLLOW, 0600));
+  struct stat opened{};
+  struct stat named{};
+  // The job that held the lock may have renamed the file since it was opened here.
+  if (!file.TryLock() || fstat(file.descriptor(), &opened) != 0 ||
+      stat(written_path_.c_str(), &named) != 0 || opened.st_ino != named.st_ino) {
+    return UsageError("another job is writing that file; give another --rejects");
+  }
+  holds_hidden_file_ = true;
+  file_ = std::move(file);
+  return file_->Truncate(0);
 }
 
 Status RejectsFile::Add(std::string_view record, std::string_view reason) {
@@ -70,8 +96,9 @@ Status RejectsFile::Sync() {
 }
 
 Status RejectsFile::Commit() {
-  if (!file_ || written_path_ == path_) return {};
+  if (!holds_hidden_file_ || (first_reasons_.empty() && !wanted_if_empty_)) return {};
   HB_TRY(Rename(written_path_, path_));
+  holds_hidden_file_ = false;
   return SyncDirectory(ParentOf(path_));
 }
 

@@ -11,7 +11,8 @@
 namespace hbulk {
 
 // Where a job's bad records go: each as it was read, on a line of its own. A job that fails leaves
-// an earlier file as it was. Not thread-safe.
+// an earlier file as it was. Only its owner can read it, since the input may be private. Not
+// thread-safe.
 class RejectsFile {
  public:
   RejectsFile() = default;
@@ -20,10 +21,11 @@ class RejectsFile {
   ~RejectsFile();
 
   // Without a file in `options`, it is `output` plus ".rejects", or none if `output` is empty.
-  // Refuses one of `inputs`, a file inside `output`, and to replace the default file without
-  // `overwrite`.
+  // Refuses one of `inputs`, a file inside `output`, a file that cannot be written or that
+  // another job is writing, and to replace the default file without `overwrite`. A dry run makes
+  // those checks that change nothing, and keeps only the reasons.
   Status Prepare(const InputOptions& options, const std::string& output, bool overwrite,
-                 std::span<const FileStatus> inputs);
+                 std::span<const FileStatus> inputs, bool dry_run = false);
 
   // As RejectSink.
   Status Add(std::string_view record, std::string_view reason);
@@ -40,11 +42,13 @@ class RejectsFile {
   const std::vector<std::string>& first_reasons() const { return first_reasons_; }
 
  private:
+  Status ClaimHiddenFile();
   Status Flush();
 
   std::string path_;
   std::string written_path_;  // A hidden sibling, unless the path is a device or a pipe.
   bool wanted_if_empty_ = false;
+  bool holds_hidden_file_ = false;
   std::optional<LocalFile> file_;
   std::string pending_;
   std::vector<std::string> first_reasons_;

@@ -11,7 +11,7 @@
 namespace hbulk {
 namespace {
 
-// Requires that the family has no sequence ids, or else wants each cell's rank among equal keys.
+// If the output's layout has sequence ids, each cell gets one that keeps its rank among equal keys.
 Status Copy(std::span<const CellMerge::Entry> entries, std::span<const StoreFile> files,
             const RegionWriter::Family& family, PlainCells& out) {
   Buffer name;
@@ -27,7 +27,7 @@ Status Copy(std::span<const CellMerge::Entry> entries, std::span<const StoreFile
         PutPadded(out.Room(entry.size + kMaxExtrasOverhead), {entry.data, cell.value().end()});
     if (has_extras) [[unlikely]] {
       PlainCell::Extras extras = cell.extras(file.reader->format().layout);
-      // The one added makes room for a file that has no id.
+      // A file that was never loaded has the id -1, and a stored id cannot be negative.
       extras.sequence_id = (file.is_bulk ? file.sequence_id : extras.sequence_id) + 1;
       to = PutExtras(to, family.layout, extras);
     }
@@ -36,32 +36,70 @@ Status Copy(std::span<const CellMerge::Entry> entries, std::span<const StoreFile
   return {};
 }
 
+using FilesByFamily = std::map<std::string, std::vector<StoreFile>>;
+
+FilesByFamily GroupByFamily(std::span<const StoreFile> files) {
+  FilesByFamily families;
+  for (const StoreFile& file : files) {
+    if (!file.reader->empty()) families[std::string(file.family())].push_back(file);
+  }
+  return families;
+}
+
+bool HasTags(const StoreFile& file) {
+  return file.reader->info().GetInteger<int32_t>(info_key::kLongestTags).value_or(0) > 0;
+}
+
 // Families go one after another: each keeps every core busy, and needs the memory of only one.
 class FamilyRewriter {
  public:
   FamilyRewriter(const RewritePlan& plan, const MemoryPlan& memory, Progress& progress,
-                 Rewritten& result)
-      : plan_(plan), memory_(memory), progress_(progress), result_(result) {}
+                 Rewritten& result, RowBounds range = {})
+      : plan_(plan),
+        memory_(memory),
+        progress_(progress),
+        result_(result),
+        range_(std::move(range)) {}
+
+  // Merges groups of one family's files until a merge of them holds at most `bytes`, or they are as
+  // few as they can be. Temporary files go in `scratch`, which is made if need be.
+  Result<std::vector<StoreFile>> Reduce(std::vector<StoreFile> files, size_t bytes,
+                                        std::optional<ScratchDirectory>& scratch) {
+    // With the whole share, two files can always be merged. With less, even one may be too large.
+    const bool is_shared = bytes < memory_.overlap_bytes();
+    std::string last_pass;
+    for (size_t passes = 2; OverlapBytes(files) > bytes; ++passes) {
+      const size_t fewest = !is_shared ? 2 : last_pass.empty() ? 0 : 1;
+      if (files.size() <= fewest) break;
+      if (!scratch) {
+        HB_ASSIGN(scratch, ScratchDirectory::Create(plan_.tmp_dir));
+      }
+      const std::string directory = StrFormat("{}/{}", scratch->path(), directories_++);
+      const size_t block_size = std::clamp(bytes / 4, kKiB, FileOptions().block_size);
+      HB_ASSIGN(files, MergeGroups(files, directory, block_size));
+      if (!last_pass.empty()) HB_TRY(RemoveTree(last_pass));
+      last_pass = directory;
+      result_.merge_passes = std::max(result_.merge_passes, passes);
+    }
+    return files;
+  }
 
   Status Run(const std::string& name, std::vector<StoreFile> files) {
     HB_TRY(CheckFamily(name).Within(files[0].reader->file().name()));
-    family_.name = name;
+    RegionWriter::Family family{.name = name,
+                                .layout = {.tags = std::ranges::any_of(files, HasTags)}};
     const auto size_of = [](const StoreFile& file) { return file.reader->file().size(); };
-    HB_ASSIGN(family_.options,
+    HB_ASSIGN(family.options,
               plan_.settings.For(name, std::ranges::max(files, {}, size_of).reader->options()));
-    HB_TRY(memory_.CheckRoomFor({&family_.options, 1}));
+    HB_TRY(memory_.CheckRoomFor({&family.options, 1}));
     int64_t earliest_put = kLatestTimestamp;
     for (const StoreFile& file : files) {
       const FileInfo& info = file.reader->info();
-      family_.layout.tags |= info.GetInteger<int32_t>(info_key::kLongestTags).value_or(0) > 0;
       earliest_put = std::min(earliest_put,
                               info.GetInteger<int64_t>(info_key::kEarliestPut).value_or(INT64_MIN));
     }
-    for (size_t passes = 2; files.size() > 2 && OverlapBytes(files) > memory_.overlap_bytes();
-         ++passes) {
-      HB_ASSIGN(files, MergeGroups(files));
-      result_.merge_passes = std::max(result_.merge_passes, passes);
-    }
+    std::optional<ScratchDirectory> scratch;
+    HB_ASSIGN(files, Reduce(std::move(files), memory_.overlap_bytes(), scratch));
 
     const auto retention = [&](std::string_view) {
       const auto rules = plan_.rules.find(name);
@@ -70,7 +108,7 @@ class FamilyRewriter {
     };
     HB_ASSIGN(const Manifest written, Merge(files, retention,
                                             {.directory = plan_.directory,
-                                             .families = {family_},
+                                             .families = {family},
                                              .splits = plan_.splits,
                                              .max_file_size = plan_.max_file_size,
                                              .on_file = plan_.on_file}));
@@ -81,12 +119,13 @@ class FamilyRewriter {
  private:
   // Merges runs of neighbours into a temporary file each, dropping nothing, so that both the cells'
   // sequence ids and the files' order still decide between equal keys.
-  Result<std::vector<StoreFile>> MergeGroups(std::span<const StoreFile> files) {
-    HB_ASSIGN(ScratchDirectory scratch, ScratchDirectory::Create(plan_.tmp_dir));
-    const RegionWriter::Family temporary{
-        family_.name,
-        {.compression = Compression::kLz4, .bloom = {Bloom::Kind::kNone}},
-        {.tags = family_.layout.tags, .sequence_ids = true}};
+  Result<std::vector<StoreFile>> MergeGroups(std::span<const StoreFile> files,
+                                             const std::string& parent, size_t block_size) {
+    RegionWriter::Family temporary{
+        .name = std::string(files[0].family()),
+        .options = {.compression = Compression::kLz4, .bloom = {Bloom::Kind::kNone}},
+        .layout = {.tags = std::ranges::any_of(files, HasTags), .sequence_ids = true}};
+    temporary.options.block_size = temporary.options.index_block_size = block_size;
     std::vector<StoreEntry> merged;
     while (!files.empty()) {
       size_t count = 0;
@@ -94,7 +133,7 @@ class FamilyRewriter {
            count < files.size() && (count < 2 || bytes < memory_.overlap_bytes());) {
         bytes += OverlapBytes(files.subspan(count++, 1));
       }
-      const std::string directory = StrFormat("{}/{:09}", scratch.path(), merged.size());
+      const std::string directory = StrFormat("{}/{:09}", parent, merged.size());
       HB_ASSIGN(
           const Manifest written,
           Merge(files.first(count), {},
@@ -105,7 +144,6 @@ class FamilyRewriter {
       }
       files = files.subspan(count);
     }
-    scratch_ = std::move(scratch);
     HB_ASSIGN(std::vector<StoreFile> opened,
               OpenStoreFiles(LocalFiles(), merged, memory_.threads()));
     // HBase's ranking of files must not undo the groups' order.
@@ -122,9 +160,15 @@ class FamilyRewriter {
     output.create_time = plan_.now;
     output.disk_buffer_bytes = memory_.disk_buffer_bytes();
     output.batch_bytes = memory_.batch_bytes(1);
+    output.max_manifest_bytes = memory_.manifest_bytes();
 
-    Pipeline pipeline(memory_.threads(), memory_.pipeline_bytes());
-    CellMerge merge(files, {.retention = std::move(retention), .slice_bytes = output.batch_bytes},
+    Pipeline pipeline(memory_.threads(), memory_.merge_bytes());
+    CellMerge merge(files,
+                    {.start_row = range_.from,
+                     .stop_row = range_.to,
+                     .retention = std::move(retention),
+                     .slice_bytes = output.batch_bytes,
+                     .max_block_bytes = memory_.max_block_bytes()},
                     pipeline.slots());
     RegionWriter writer(std::move(output), pipeline.slots());
     const uint64_t done_before = progress_.done_bytes;
@@ -151,20 +195,37 @@ class FamilyRewriter {
   const MemoryPlan& memory_;
   Progress& progress_;
   Rewritten& result_;
-  RegionWriter::Family family_;
-  std::optional<ScratchDirectory> scratch_;  // Holds the files of the last earlier pass.
+  RowBounds range_;
+  size_t directories_ = 0;
 };
 
 }  // namespace
 
+Result<ReducedFiles> ReduceOverlap(std::vector<StoreFile> files, const RowBounds& range,
+                                   const MemoryPlan& memory) {
+  if (files.size() <= 2 || OverlapBytes(files) <= memory.overlap_bytes()) {
+    return ReducedFiles{.files = std::move(files)};
+  }
+  const RewritePlan plan{.tmp_dir = memory.tmp_dir()};
+  Progress progress;
+  Rewritten unused;
+  FamilyRewriter rewriter(plan, memory, progress, unused, range);
+  FilesByFamily families = GroupByFamily(std::exchange(files, {}));
+  const size_t share = memory.overlap_bytes() / families.size();
+  ReducedFiles reduced;
+  for (auto& [name, members] : families) {
+    HB_ASSIGN(members, rewriter.Reduce(std::move(members), share, reduced.scratch));
+    reduced.files.append_range(members);
+  }
+  return reduced;
+}
+
 Result<Rewritten> Rewrite(std::span<const StoreFile> files, const RewritePlan& plan,
                           const MemoryPlan& memory) {
-  std::map<std::string, std::vector<StoreFile>> families;
+  FilesByFamily families = GroupByFamily(files);
   Progress progress{"merging"};
   for (const StoreFile& file : files) {
-    if (file.reader->empty()) continue;
-    families[std::string(file.family())].push_back(file);
-    progress.total_bytes += file.reader->file().size();
+    if (!file.reader->empty()) progress.total_bytes += file.reader->file().size();
   }
   Rewritten result;
   for (auto& [name, members] : families) {

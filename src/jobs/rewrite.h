@@ -5,6 +5,7 @@
 #include <span>
 
 #include "hbulk/base/progress.h"
+#include "hbulk/base/scratch_directory.h"
 #include "hbulk/jobs/memory_plan.h"
 #include "hbulk/store/manifest.h"
 #include "hbulk/store/options.h"
@@ -31,6 +32,18 @@ struct Rewritten {
   std::array<uint64_t, kFateCount> fates{};
   size_t merge_passes = 1;
 };
+
+// Files that one merge can read within the memory.
+struct ReducedFiles {
+  std::vector<StoreFile> files;
+  std::optional<ScratchDirectory> scratch;  // Holds the files that are temporary.
+};
+
+// A merge holds a block of each file that has cells around the current row. If those of `files` are
+// too many, this merges groups of them into temporary files first, as far as `range` reaches. No
+// cell is dropped, and equal keys keep their order.
+Result<ReducedFiles> ReduceOverlap(std::vector<StoreFile> files, const RowBounds& range,
+                                   const MemoryPlan& memory);
 
 // Merges files, in the order of OpenStoreFiles, and writes their cells again. This is the one data
 // path behind compaction and behind cutting files for a load.

@@ -74,8 +74,10 @@ Status RowBatcher::Expand(size_t slot_number, std::span<PlainCells> out) {
   Slot& slot = slots_[slot_number];
   if (slot.is_part) {
     const bool continues = slot.part.Unpack(slot.cells);
-    return slot.merger.AddSorted(slot.part.row(), continues ? slot.cells.data() : nullptr,
-                                 std::span(slot.cells).subspan(continues ? 1 : 0), out);
+    HB_TRY(slot.merger.AddSorted(slot.part.row(), continues ? slot.cells.data() : nullptr,
+                                 std::span(slot.cells).subspan(continues ? 1 : 0), out));
+    slot.part.Clear(4 * batch_bytes_);
+    return {};
   }
   const SortedReader::Batch batch = std::move(slot.batch);
   HB_TRY(slot.merger.AddRows(batch.records, out));

@@ -9,9 +9,11 @@
 #include "hbulk/input/cells_text.h"
 #include "hbulk/input/record_printer.h"
 #include "hbulk/jobs/memory_plan.h"
+#include "hbulk/jobs/rewrite.h"
 #include "hbulk/jobs/shell_text.h"
 #include "hbulk/jobs/store_finder.h"
 #include "hbulk/jobs/table_settings.h"
+#include "hbulk/jobs/unflushed.h"
 #include "hbulk/store/cell_merge.h"
 
 namespace hbulk {
@@ -105,7 +107,7 @@ class Printer {
 
   Status Flush(OutputStream& out) {
     Status status = out.Write(text_.view());
-    text_.Clear();
+    text_.ClearAndTrim(4 * ReadScratch::kUsualBytes);
     return status;
   }
 
@@ -121,11 +123,17 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
   const MemoryPlan memory(resources);
   plan.slice_bytes = memory.batch_bytes(1);
+  plan.max_block_bytes = memory.max_block_bytes();
   HB_ASSIGN(const FoundStores found, FoundStores::Find(cluster, options.paths));
-  HB_ASSIGN(const std::vector<StoreFile> files,
-            OpenFiles(cluster, options, found, memory.threads()));
+  if (!options.raw) HB_TRY(found.CheckHasDescriptor());
+  if (!options.flushed_only) HB_TRY(CheckFlushed(cluster, found));
+  HB_ASSIGN(std::vector<StoreFile> opened, OpenFiles(cluster, options, found, memory.threads()));
+  HB_ASSIGN(const ReducedFiles reduced,
+            ReduceOverlap(std::move(opened), {plan.start_row, plan.stop_row}, memory));
+  const std::vector<StoreFile>& files = reduced.files;
   if (!options.raw) {
-    std::map<std::string_view, RetentionRules> rules;
+    std::map<std::string_view, RetentionRules> rules(found.source_rules.begin(),
+                                                     found.source_rules.end());
     for (const StoreFile& file : files) {
       if (!found.table || file.reader->empty()) continue;
       HB_TRY(CheckRulesAreKnown(*found.table, file.family()));
@@ -138,7 +146,7 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
     };
   }
 
-  Pipeline pipeline(memory.threads(), memory.pipeline_bytes());
+  Pipeline pipeline(memory.threads(), memory.merge_bytes());
   CellMerge merge(files, plan, pipeline.slots());
   std::vector<std::optional<std::span<const CellMerge::Entry>>> admitted(pipeline.slots());
   std::vector<Printer> printers;
@@ -171,7 +179,8 @@ Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellM
   TableScan scan{.start_row = plan.start_row,
                  .stop_row = plan.stop_row,
                  .versions = options.raw ? UINT32_MAX : options.versions,
-                 .raw = options.raw};
+                 .raw = options.raw,
+                 .tags = options.format == ScanFormat::kCells};
   if (options.max_rows < scan.rows_per_call) scan.rows_per_call = options.max_rows + 1;
   PlainCells padded;
   std::vector<Cell> views;
@@ -181,10 +190,11 @@ Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellM
     for (const Cell& cell : cells) {
       if (cell.row.size() > kMaxRowSize || cell.family.size() > kMaxFamilySize)
         return IoError("the server sent a cell that cannot be");
-      padded.Add(cell, {});
+      padded.Add(cell, {.tags = true});
     }
     views.clear();
-    for (size_t i = 0; i < padded.size(); ++i) views.push_back(padded.span()[i].ToCell({}));
+    for (size_t i = 0; i < padded.size(); ++i)
+      views.push_back(padded.span()[i].ToCell({.tags = true}));
     for (const Cell& cell : counter.Admit<Cell>(views, std::mem_fn(&Cell::row))) {
       HB_TRY(printer.Add(cell));
     }

@@ -24,6 +24,7 @@ struct ScanOptions {
   bool raw = false;                // Every stored cell, markers too, instead of what a read shows.
   uint32_t versions = 1;           // Of each column, unless `raw`.
 
+  bool flushed_only = false;   // Reads a running HBase's directory though it lacks the latest rows.
   std::optional<int64_t> now;  // For TTLs in files, in milliseconds. By default the present.
 
   // A row is shown if it meets all of these that are given.

@@ -34,40 +34,54 @@ Status Unreplayed(const FileStatus& file) {
       file.path);
 }
 
+Status LacksRegionInfo(const std::string& region) {
+  return InputError("{} has no .regioninfo; copy the table with its hidden files", region);
+}
+
 class Finder {
  public:
-  Finder(const FileSystem& files, FoundStores& found) : files_(files), found_(found) {}
+  Finder(const FileSystem& files, FoundStores::Purpose purpose, FoundStores& found)
+      : files_(files), for_cells_(purpose == FoundStores::Purpose::kCells), found_(found) {}
 
   Status AddPath(const std::string& path) {
     HB_ASSIGN(const FileStatus top, files_.Stat(path));
     if (!top.is_directory) return AddFile(top);
     const size_t entries_before = found_.entries.size();
     table_.reset();
-    if (Manifest::IsIn(files_, path)) {
-      HB_ASSIGN(const Manifest manifest, Manifest::Read(files_, path));
-      found_.markers_dropped |= manifest.markers_dropped;
-      // Files that `load --move` took, or that a copy lost, must not go unnoticed.
-      for (const OutputFile& file : manifest.files) {
-        HB_TRY(files_.Stat(path + "/" + file.path()).status().Within("a file in the manifest"));
-      }
-      HB_ASSIGN(const std::vector<FileStatus> present, FindFiles(files_, {&path, 1}));
-      HB_TRY(manifest.CheckListsAll(path, present));
-      return AddDirectory(path);
-    }
+    has_manifest_ = false;
     const bool is_region = IsRegion(path);
     if (is_region || IsRegion(Above(path, 1))) {
       HB_TRY(AdoptDescriptor(Above(path, is_region ? 1 : 2)));
       if (is_region) return AddRegion(path);
-      HB_TRY(CheckEdits(Above(path, 1)));
+      HB_TRY(EnterRegion(Above(path, 1)));
       return AddStore(path);
     }
     HB_TRY(AddDirectory(path));
-    if (found_.entries.size() > entries_before || table_) return {};
+    if (found_.entries.size() > entries_before || table_ || has_manifest_) return {};
     return InputError("there are no files in {}", path);
   }
 
  private:
   bool IsRegion(const std::string& path) const { return files_.Stat(path + "/.regioninfo").ok(); }
+
+  // Files that `load --move` took, or that a copy lost, must not go unnoticed.
+  Status AdoptManifest(const std::string& path) {
+    has_manifest_ = true;
+    if (!for_cells_) return {};
+    HB_ASSIGN(const Manifest manifest, Manifest::Read(files_, path));
+    found_.markers_dropped |= manifest.markers_dropped;
+    HB_ASSIGN(const std::vector<FileStatus> present, FindFiles(files_, {&path, 1}));
+    HB_TRY(manifest.CheckListsAll(path, present));
+    for (const auto& [family, rules] : manifest.source_rules) found_.source_rules[family] = rules;
+    if (manifest.deletes_rows) {
+      for (const FileStatus& file : present) found_.row_deleters.insert(file.path);
+    }
+    if (present.size() == manifest.files.size()) return {};
+    for (const OutputFile& file : manifest.files) {
+      HB_TRY(files_.Stat(path + "/" + file.path()).status().Within("a file in the manifest"));
+    }
+    return {};
+  }
 
   // Sorted by name. A directory that is missing has no entries.
   Result<Listing> List(const std::string& directory) const {
@@ -95,6 +109,8 @@ class Finder {
     };
     if (has(".filelist") || has("recovered.hfiles")) return AddStore(path);
     if (has(".tabledesc")) HB_TRY(AdoptDescriptor(path));
+    if (has(Manifest::kFileName)) HB_TRY(AdoptManifest(path));
+    if (has("recovered.edits")) return for_cells_ ? LacksRegionInfo(path) : AddRegion(path);
     std::vector<std::string> region_paths;
     std::vector<RegionInfo> regions;
     for (const FileStatus& entry : listing) {
@@ -104,14 +120,16 @@ class Finder {
       } else if (IsRegion(entry.path)) {
         region_paths.push_back(entry.path);
         HB_ASSIGN(regions.emplace_back(), Read(entry.path + "/.regioninfo", RegionInfo::Parse));
-      } else if (has(".tabledesc")) {
-        return InputError("{} has no .regioninfo; copy the table with its hidden files",
-                          entry.path);
+      } else if (has(".tabledesc") && for_cells_) {
+        return LacksRegionInfo(entry.path);
       } else {
         HB_TRY(AddDirectory(entry.path));
       }
     }
-    HB_ASSIGN(const std::vector<bool> live, FindLiveRegions(regions).Within(path));
+    std::vector<bool> live(regions.size(), true);
+    if (for_cells_ && (has(".tabledesc") || !regions.empty())) {
+      HB_ASSIGN(live, FindLiveRegions(regions).Within(path));
+    }
     for (size_t i = 0; i < regions.size(); ++i) {
       if (!live[i]) continue;
       found_.region_starts.push_back(regions[i].rows.from);
@@ -129,7 +147,13 @@ class Finder {
              (parts.size() > 3 && ParseInteger<uint64_t>(parts[3]) != file.size);
     });
     if (listing.empty()) return {};
+    const std::optional<TableDescriptor> sibling = std::move(table_);
     HB_ASSIGN(table_, Read(listing.back().path, TableDescriptor::Parse));
+    if (!for_cells_) return {};
+    if (sibling) {
+      return UsageError("the path holds both {} and {}; name one table's directory, such as {}",
+                        sibling->name.ToString(), table_->name.ToString(), table);
+    }
     if (found_.table && found_.table->families != table_->families) {
       return UsageError("{} and {} have different families or settings; take one at a time",
                         found_.table->name.ToString(), table_->name.ToString());
@@ -138,7 +162,9 @@ class Finder {
     return {};
   }
 
-  Status CheckEdits(const std::string& region) const {
+  Status EnterRegion(const std::string& region) {
+    if (!for_cells_) return {};
+    found_.region_paths.push_back(Above(region, 0));
     HB_ASSIGN(const Listing edits, List(region + "/recovered.edits"));
     for (const FileStatus& file : edits) {
       if (!IsHidden(file) && file.size > 0 && !file.name().ends_with("seqid"))
@@ -148,7 +174,7 @@ class Finder {
   }
 
   Status AddRegion(const std::string& path) {
-    HB_TRY(CheckEdits(path));
+    HB_TRY(EnterRegion(path));
     HB_ASSIGN(const Listing listing, List(path));
     for (const FileStatus& entry : listing) {
       // Unlike others, a family's name may start with '_'.
@@ -162,7 +188,7 @@ class Finder {
 
   Status AddStore(const std::string& path) {
     HB_ASSIGN(const Listing recovered, List(path + "/recovered.hfiles"));
-    if (!recovered.empty()) return Unreplayed(recovered.back());
+    if (for_cells_ && !recovered.empty()) return Unreplayed(recovered.back());
     HB_ASSIGN(const std::optional<FileList> tracked, ReadFileList(path));
     if (tracked) {
       for (const std::string& name : tracked->names) {
@@ -209,7 +235,7 @@ class Finder {
   }
 
   Status AddFile(const FileStatus& file) {
-    StoreEntry entry{file};
+    StoreEntry entry{.file = file, .listed_path = for_cells_ ? file.path : ""};
     std::optional<Link> link = Link::FromName(file.name());
     if (const std::optional<Reference> reference = Reference::FromName(file.name())) {
       HB_ASSIGN(entry.part, Read(file.path, Reference::ParseRows));
@@ -219,6 +245,10 @@ class Finder {
     }
     if (link) {
       HB_ASSIGN(entry.file, Follow(file, *link));
+    }
+    if (!for_cells_) {
+      entry.part.reset();
+      if (!seen_.insert(Above(entry.file.path, 0)).second) return {};
     }
     found_.entries.push_back(std::move(entry));
     return {};
@@ -249,16 +279,20 @@ class Finder {
   }
 
   const FileSystem& files_;
+  bool for_cells_;
   FoundStores& found_;
-  std::optional<TableDescriptor> table_;  // Of the directory being walked.
+  std::set<std::string> seen_;
+  // Of the path being walked:
+  std::optional<TableDescriptor> table_;
+  bool has_manifest_ = false;
 };
 
 }  // namespace
 
 Result<FoundStores> FoundStores::Find(const FileSystem& file_system,
-                                      std::span<const std::string> paths) {
+                                      std::span<const std::string> paths, Purpose purpose) {
   FoundStores found;
-  Finder finder(file_system, found);
+  Finder finder(file_system, purpose, found);
   for (std::string path : paths) {
     while (path.size() > 1 && path.ends_with('/')) path.pop_back();
     HB_TRY(finder.AddPath(path));
@@ -266,6 +300,15 @@ Result<FoundStores> FoundStores::Find(const FileSystem& file_system,
   const std::set<std::string> starts(found.region_starts.begin(), found.region_starts.end());
   found.region_starts.assign(std::next(starts.begin(), starts.empty() ? 0 : 1), starts.end());
   return found;
+}
+
+Status FoundStores::CheckHasDescriptor() const {
+  if (table || region_paths.empty()) return {};
+  return InputError(
+      "{} has no .tabledesc, which holds each family's TTL and versions; copy that directory too, "
+      "or "
+      "name the HFiles themselves to read them with no such settings",
+      Above(region_paths.front(), 1));
 }
 
 }  // namespace hbulk

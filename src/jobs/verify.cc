@@ -9,6 +9,8 @@
 #include "hbulk/base/text.h"
 #include "hbulk/cluster/cluster.h"
 #include "hbulk/hfile/verifier.h"
+#include "hbulk/jobs/memory_plan.h"
+#include "hbulk/jobs/store_finder.h"
 #include "hbulk/store/manifest.h"
 #include "hbulk/store/splits.h"
 #include "hbulk/store/store_file.h"
@@ -51,10 +53,10 @@ Status CheckAgainstManifest(const FileReader& reader, const OutputFile& listed) 
   return {};
 }
 
-Status Check(const Cluster& cluster, Task& task, size_t threads) {
+Status Check(const Cluster& cluster, Task& task, size_t threads, const BlockLimits& limits) {
   HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, cluster.OpenKnown(task.file));
   HB_ASSIGN(const std::shared_ptr<const FileReader> reader, FileReader::Open(std::move(file)));
-  HB_TRY(VerifyFile(*reader, threads));
+  HB_TRY(VerifyFile(*reader, threads, limits));
   task.cells = reader->trailer().cells;
   return task.listed ? CheckAgainstManifest(*reader, *task.listed) : Status();
 }
@@ -94,7 +96,9 @@ Result<std::vector<Task>> Plan(const Cluster& cluster, const VerifyOptions& opti
                                VerifySummary& summary) {
   std::vector<Task> tasks;
   for (const std::string& path : options.paths) {
-    HB_ASSIGN(std::vector<StoreEntry> files, FindHFiles(cluster, {&path, 1}));
+    HB_ASSIGN(FoundStores found,
+              FoundStores::Find(cluster, {&path, 1}, FoundStores::Purpose::kFiles));
+    std::vector<StoreEntry>& files = found.entries;
     for (StoreEntry& entry : files) tasks.push_back({std::move(entry.file)});
     if (Manifest::IsIn(cluster, path)) {
       ++summary.manifests;
@@ -102,6 +106,10 @@ Result<std::vector<Task>> Plan(const Cluster& cluster, const VerifyOptions& opti
           MatchManifest(cluster, path, std::span(tasks).last(files.size()), summary.faults);
       if (!status.ok()) summary.faults.emplace_back(status.message());
     }
+  }
+  if (tasks.empty() && summary.faults.empty()) {
+    return InputError("there are no HFiles in {}, so nothing was checked",
+                      Join(options.paths, ", "));
   }
   return tasks;
 }
@@ -113,6 +121,11 @@ Result<VerifySummary> Verify(const VerifyOptions& options) {
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
   VerifySummary summary;
   HB_ASSIGN(std::vector<Task> tasks, Plan(cluster, options, summary));
+  const MemoryPlan memory(resources);
+  std::mutex large_block;
+  const BlockLimits limits{.largest = memory.max_block_bytes(),
+                           .usual = memory.pipeline_bytes() / memory.threads(),
+                           .turn = &large_block};
   Progress progress{"checking"};
   for (const Task& task : tasks) progress.total_bytes += task.file.size;
 
@@ -123,7 +136,8 @@ Result<VerifySummary> Verify(const VerifyOptions& options) {
       ++count;
     }
     HB_TRY(ParallelFor(resources.threads, count, [&](size_t i) {
-      rest[i].fault = Check(cluster, rest[i], count == 1 ? resources.threads : 1);
+      rest[i].fault = Check(cluster, rest[i], count == 1 ? resources.threads : 1, limits);
+      if (rest[i].fault.code() == Status::Code::kUsage) return rest[i].fault;
       return CheckInterrupt();
     }));
     for (const Task& task : rest.first(count)) {

@@ -68,6 +68,13 @@ class RecordBuffer {
 
   uint64_t weight() const { return weight_; }
 
+  // The size of the largest record.
+  size_t LargestSize() const {
+    uint32_t largest = empty() ? 0 : static_cast<uint32_t>(bytes_.size()) - offsets_[size() - 1];
+    for (size_t i = 1; i < size(); ++i) largest = std::max(largest, offsets_[i] - offsets_[i - 1]);
+    return largest;
+  }
+
   // To add a record in place: write its key and then its payload at Room, and call Commit. Until
   // then the record is not counted, so it can be abandoned.
   char* Room(size_t key_and_payload) {

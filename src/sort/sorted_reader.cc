@@ -17,33 +17,38 @@ bool SortedReader::ReadAhead() {
 bool SortedReader::LoadOne(Lock& lock) {
   if (exhausted_ || free_.empty()) return false;
   Loaded& loaded = *free_.back();
-  const Result<bool> claimed = source_->Claim(loaded.slice);
-  exhausted_ = !claimed.ok() || !*claimed;
-  if (exhausted_ && claimed.ok()) {
+  // A claim cannot be undone, so a lack of memory must reach the reader as this slice's error.
+  queue_.push_back(&loaded);
+  bool claimed = false;
+  loaded.status = CatchOutOfMemory([&]() -> Status {
+    HB_ASSIGN(claimed, source_->Claim(loaded.slice));
+    return {};
+  });
+  exhausted_ = !claimed;
+  if (exhausted_ && loaded.status.ok()) {
+    queue_.pop_back();
     changed_.notify_all();
     return false;
   }
   free_.pop_back();
-  queue_.push_back(&loaded);
   loaded.ready = false;
 
   lock.unlock();
-  try {
-    loaded.status = claimed.ok() ? source_->Load(loaded.slice) : claimed.status();
-    const std::span<const Record> records = loaded.slice.records;
-    uint64_t* through = loaded.weight_through.Resize(records.size());
-    uint64_t total = 0;
-    for (size_t i = 0; loaded.status.ok() && i < records.size(); ++i) {
-      through[i] = total += records[i].weight();
-    }
-  } catch (const std::bad_alloc&) {
-    loaded.status = OutOfMemoryError();
-  }
+  if (claimed) loaded.status = CatchOutOfMemory([&] { return Load(loaded); });
   lock.lock();
 
   loaded.ready = true;
   changed_.notify_all();
   return true;
+}
+
+Status SortedReader::Load(Loaded& loaded) const {
+  HB_TRY(source_->Load(loaded.slice));
+  const std::span<const Record> records = loaded.slice.records;
+  uint64_t* through = loaded.weight_through.Resize(records.size());
+  uint64_t total = 0;
+  for (size_t i = 0; i < records.size(); ++i) through[i] = total += records[i].weight();
+  return {};
 }
 
 // Makes current_ a slice with unread records, or null at the end.
@@ -58,12 +63,14 @@ Status SortedReader::Advance() {
       changed_.wait(lock);
     }
     HB_TRY(queue_.front()->status);
-    current_ = std::shared_ptr<Loaded>(queue_.front(), [this](Loaded* loaded) {
+    Loaded* const next = queue_.front();
+    queue_.pop_front();
+    lock.unlock();  // If the pointer cannot be allocated, its deleter runs at once.
+    current_ = std::shared_ptr<Loaded>(next, [this](Loaded* loaded) {
       const std::lock_guard guard(mutex_);
       free_.push_back(loaded);
       changed_.notify_all();
     });
-    queue_.pop_front();
   }
   return {};
 }

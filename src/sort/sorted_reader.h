@@ -46,6 +46,7 @@ class SortedReader {
   using Lock = std::unique_lock<std::mutex>;
 
   bool LoadOne(Lock& lock);
+  Status Load(Loaded& loaded) const;
   Status Advance();
 
   std::unique_ptr<SliceSource> source_;

@@ -23,14 +23,17 @@ constexpr size_t kMinPagesPerRun = 3;
 
 Sorter::Sorter(Resources resources) : resources_(std::move(resources)) {}
 
-// One being read, one being loaded, and more to load for a larger crew.
-size_t Sorter::SliceCount() const {
-  return resources_.threads == 1 ? 2 : 3 + resources_.threads / 4;
+// Each thread holds two slices, and a slice holds a few whole records however large they are.
+size_t Sorter::Threads() const {
+  return std::clamp<size_t>(resources_.memory / 32 / largest_record_, 1, resources_.threads);
 }
+
+// One being read, one being loaded, and more to load for a larger crew.
+size_t Sorter::SliceCount() const { return Threads() == 1 ? 2 : 3 + Threads() / 4; }
 
 // While memory is full of records, an eighth of it is left for the slices being spilled or read.
 size_t Sorter::MemorySliceBytes() const {
-  const size_t slices = std::max(SliceCount(), Pipeline::SlotsFor(resources_.threads));
+  const size_t slices = std::max(SliceCount(), Pipeline::SlotsFor(Threads()));
   return std::min(kBestSliceBytes, resources_.memory / 8 / slices / 2);
 }
 
@@ -60,12 +63,14 @@ size_t Sorter::merge_passes() const {
 
 Status Sorter::Add(const RecordBuffer& records) {
   if (records.empty()) return {};
+  const size_t largest = records.LargestSize();
   std::unique_lock lock(mutex_);
+  largest_record_ = std::max(largest_record_, largest);
   while (error_.ok() && !(memory_ && memory_->HasRoomFor(records))) {
     if (filling_ > 0) {
       filled_.wait(lock);
     } else if (memory_ && !memory_->empty()) {
-      error_ = Spill();
+      error_ = CatchOutOfMemory([&] { return Spill(); });
     } else {
       const size_t capacity = std::max(resources_.memory / 8 * 7, MemoryRun::Cost(records));
       memory_.reset();
@@ -88,8 +93,8 @@ Status Sorter::Spill() {
     HB_ASSIGN(spill_,
               SpillFile::Create(resources_.TmpDirOrHere(), PageSize(), resources_.compress_spills));
   }
-  HB_ASSIGN(const auto source, memory_->Deal(MemorySliceBytes(), resources_.threads));
-  HB_ASSIGN(const Run run, spill_->Write(*source, resources_.threads));
+  HB_ASSIGN(const auto source, memory_->Deal(MemorySliceBytes(), Threads()));
+  HB_ASSIGN(const Run run, spill_->Write(*source, Threads()));
   runs_.push_back({run, 1});
   memory_->Clear();
   return {};
@@ -111,7 +116,7 @@ Status Sorter::ReduceRuns(const ProgressCallback& progress) {
   while (FanIn(SliceCount()) < runs_.size()) {
     if (progress) progress({"merging", spill_->bytes_written() - start, 0});
     // Writing holds each slice twice: as records and as pages. Huge records leave room for one.
-    const size_t threads = FanIn(SliceCount()) > 2 ? resources_.threads : 1;
+    const size_t threads = FanIn(SliceCount()) > 2 ? Threads() : 1;
     const size_t write_slices = Pipeline::SlotsFor(threads) * 4 / 3;
     // The oldest runs are the shortest. Take no more of them than needed.
     const size_t count = std::min(FanIn(write_slices), runs_.size() - FanIn(SliceCount()) + 1);
@@ -139,7 +144,7 @@ Result<std::unique_ptr<SortedReader>> Sorter::Read(const ProgressCallback& progr
     if (!memory_) {
       HB_ASSIGN(memory_, MemoryRun::Create(kKiB));
     }
-    HB_ASSIGN(source, memory_->Deal(MemorySliceBytes(), resources_.threads));
+    HB_ASSIGN(source, memory_->Deal(MemorySliceBytes(), Threads()));
   }
   return std::make_unique<SortedReader>(std::move(source), SliceCount());
 }

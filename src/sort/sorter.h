@@ -41,6 +41,7 @@ class Sorter {
     size_t passes;
   };
 
+  size_t Threads() const;
   size_t SliceCount() const;
   size_t MemorySliceBytes() const;
   size_t MergeSliceBytes(size_t slices) const;
@@ -55,6 +56,7 @@ class Sorter {
   std::condition_variable filled_;
   size_t filling_ = 0;  // Calls of Add that are copying, outside the lock.
   uint64_t total_weight_ = 0;
+  size_t largest_record_ = 1;
   Status error_;
   std::optional<MemoryRun> memory_;
   std::optional<SpillFile> spill_;

@@ -70,6 +70,7 @@ CellMerge::CellMerge(std::span<const StoreFile> files, const Plan& plan, size_t 
       family_of_(files.size()),
       planner_(files, plan.start_row, plan.stop_row, plan.slice_bytes),
       slots_(slots) {
+  for (Slot& slot : slots_) slot.scratch.blocks.LimitBlockSize(plan.max_block_bytes);
   std::map<std::string_view, uint32_t> numbers;
   for (size_t i = 0; plan.retention && i < files.size(); ++i) {
     if (files[i].reader->empty()) continue;
@@ -176,7 +177,10 @@ Status CellMerge::Sift(Slot& slot) const {
 
 std::span<const CellMerge::Entry> CellMerge::cells(size_t slot) const { return slots_[slot].cells; }
 
-void CellMerge::Release(size_t slot) { slots_[slot].slice.blocks.clear(); }
+void CellMerge::Release(size_t slot) {
+  slots_[slot].slice.blocks.clear();
+  slots_[slot].cells.ClearAndTrim(ReadScratch::kUsualBytes);
+}
 
 std::array<uint64_t, kFateCount> CellMerge::CountFates() const {
   std::array<uint64_t, kFateCount> total{};

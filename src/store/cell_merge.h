@@ -29,6 +29,7 @@ class CellMerge {
     // For each family. Without it, every stored cell passes.
     std::function<Retention(std::string_view family)> retention;
     size_t slice_bytes = 0;
+    size_t max_block_bytes = kMaxBlockSize;
   };
 
   // `files` must be in the order of OpenStoreFiles, and outlive the merge.

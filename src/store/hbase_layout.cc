@@ -74,6 +74,14 @@ bool IsBookkeeping(std::string_view path) {
          path.substr(0, slash).ends_with("/recovered.edits");
 }
 
+Result<std::vector<std::string>> ParseCompactedFiles(std::string_view entry) {
+  layout::CompactedFiles message;
+  if (entry.starts_with("PBUF") && !Decode(entry.substr(4), message)) {
+    return CorruptError("the list of compacted files in the file info is malformed");
+  }
+  return std::vector<std::string>(message.names().begin(), message.names().end());
+}
+
 Result<std::optional<FileList>> FileList::Parse(std::string_view content) {
   ByteReader in(content);
   const std::string_view bytes = in.Bytes(in.Big<uint32_t>());
@@ -128,7 +136,16 @@ Result<std::vector<bool>> FindLiveRegions(const std::vector<RegionInfo>& regions
           Quote(reach));
     }
   }
-  return live;
+  std::string_view reach;
+  for (const auto& [to, from] : served) {
+    if (from != reach) break;
+    reach = to;
+  }
+  if (reach == beyond) return live;
+  return InputError(
+      "the region that starts at row {} is missing; copy it too, or name the regions' directories "
+      "to read a part of the table",
+      Quote(reach));
 }
 
 }  // namespace hbulk

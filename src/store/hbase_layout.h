@@ -47,6 +47,10 @@ struct Reference {
 // Whether the file at `path` is one that HBase keeps among HFiles, but is none itself.
 bool IsBookkeeping(std::string_view path);
 
+// The names of the files that a compaction merged into the file that has this entry in its file
+// info. They stay in the store for minutes, but HBase no longer reads them.
+Result<std::vector<std::string>> ParseCompactedFiles(std::string_view entry);
+
 // The live files of a store under the FILE tracker.
 struct FileList {
   // Nothing for a list that was cut short, which HBase passes over too.
@@ -65,7 +69,7 @@ struct RegionInfo {
 
 // A region's directory outlasts the split or merge that replaces it, and says nothing of that.
 // Returns, for each region, whether it still serves its rows. Fails if one is replaced only in
-// part.
+// part, or if some rows are in no region.
 Result<std::vector<bool>> FindLiveRegions(const std::vector<RegionInfo>& regions);
 
 }  // namespace hbulk

@@ -6,6 +6,7 @@
 #include "hbulk/base/errors.h"
 #include "hbulk/base/hash.h"
 #include "hbulk/base/local_file.h"
+#include "hbulk/base/text.h"
 #include "hbulk/hfile/file_assembler.h"
 #include "hbulk/store/file_cutter.h"
 
@@ -82,6 +83,7 @@ void RegionWriter::MakeBlocks(Slot& slot) const {
     const Family& family = plan_.families[slot.families[i]];
     slot.maker.Make(family.options, family.layout, slot.output.cut.blocks[i], slot.blocks[i]);
   }
+  slot.maker.Trim(4 * plan_.batch_bytes);
 }
 
 Status RegionWriter::Append(Slot& slot) {
@@ -96,7 +98,8 @@ Status RegionWriter::Append(Slot& slot) {
       file = std::make_unique<OpenFile>(path, std::move(created), family);
     }
     HB_TRY(file->assembler.Add(slot.blocks[i]));
-    slot.blocks[i].storage.ClearAndTrim(4 * family.options.block_size + 4 * kKiB);
+    slot.blocks[i].storage.ClearAndTrim(
+        std::min(4 * family.options.block_size + 4 * kKiB, 4 * plan_.batch_bytes));
     const FileCutter::Placement placement = slot.output.placements[i];
     if (placement.ends_file) HB_TRY(EndFile(slot.families[i], placement.region));
   }
@@ -118,6 +121,13 @@ Status RegionWriter::EndFile(size_t family, size_t region) {
                  .cells = open->assembler.stats().cells,
                  .size = open->size,
                  .versions = open->assembler.most_versions()});
+  manifest_bytes_ += sizeof(OutputFile) + file.first_row.size() + file.last_row.size();
+  if (manifest_bytes_ > plan_.max_manifest_bytes) {
+    return UsageError(
+        "the list of files, with their first and last rows, passes its share of the memory at {}; "
+        "give more --memory, or use fewer regions",
+        CountOf(manifest_.files.size(), "file"));
+  }
   return open->file->Close(
       [this, from = open->path, to = plan_.directory + "/" + file.path()]() -> Status {
         HB_TRY(Rename(from, to));

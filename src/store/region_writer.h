@@ -33,6 +33,7 @@ class RegionWriter {
     size_t disk_buffer_bytes = 0;
     std::function<void(const std::string& path)> on_file;  // See OutputOptions.
     size_t batch_bytes = 0;  // What an item usually holds. Buffers far beyond it are not kept.
+    size_t max_manifest_bytes = SIZE_MAX;
   };
 
   RegionWriter(Plan plan, size_t slots);
@@ -66,6 +67,7 @@ class RegionWriter {
   std::vector<Slot> slots_;
   size_t files_started_ = 0;
   Manifest manifest_;
+  size_t manifest_bytes_ = 0;
 };
 
 }  // namespace hbulk

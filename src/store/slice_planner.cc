@@ -5,6 +5,13 @@
 #include "hbulk/base/errors.h"
 
 namespace hbulk {
+namespace {
+
+// What a block counts for, however small it is.
+constexpr size_t kMinBlockCost = 16 * kKiB;
+
+}  // namespace
+
 Result<CellSpan> SharedBlock::Read(const FileReader& reader, ReadScratch& scratch) {
   const std::lock_guard lock(mutex_);
   if (!cells_.empty()) return cells_.span();
@@ -16,6 +23,7 @@ Result<CellSpan> SharedBlock::Read(const FileReader& reader, ReadScratch& scratc
     return reader.Fault(handle_.offset, "the block's keys disagree with the index or the last key");
   }
   cells_ = std::move(cells);
+  scratch.Trim();
   return cells_.span();
 }
 
@@ -65,7 +73,7 @@ Status SlicePlanner::TakeBlock(FileSlice& slice) {
   merger_->Restore();
   slice.blocks.push_back(
       std::make_shared<SharedBlock>(cursor.file, handle, std::move(low), std::move(high)));
-  slice.bytes += std::clamp(file.EstimateDecodedSize(handle.size), 16 * kKiB, kMaxBlockSize);
+  slice.bytes += std::clamp(file.EstimateBlock(handle), kMinBlockCost, kMaxBlockSize);
   stored_bytes_ += handle.size;
   return {};
 }

@@ -3,11 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 #include "hbulk/base/errors.h"
 #include "hbulk/base/pipeline.h"
 #include "hbulk/base/text.h"
-#include "hbulk/store/manifest.h"
 
 namespace hbulk {
 namespace {
@@ -56,6 +57,39 @@ auto Rank(const StoreFile& file) {
                     path.substr(path.rfind('/') + 1));
 }
 
+// What a merge holds of a file that has cells: a data block, and an index block if it has any.
+size_t HeldBytes(const StoreFile& file) {
+  const FileReader& reader = *file.reader;
+  const IndexBlock& root = reader.root_index();
+  if (reader.trailer().index_levels > 1) {
+    // The root lists index blocks, so the first data block stands for the others.
+    const Result<uint32_t> first = PeekRawSize(reader.file(), reader.trailer().first_data_offset);
+    return (first.ok() ? *first : 0) + file.EstimateDecodedSize(root.handle(0).size);
+  }
+  BlockHandle largest;
+  for (size_t i = 0; i < root.size(); ++i) {
+    if (root.handle(i).size > largest.size) largest = root.handle(i);
+  }
+  return file.EstimateBlock(largest);
+}
+
+// `opened` has the files of `entries` in reverse order.
+Status DropCompactedFiles(std::span<const StoreEntry> entries, std::vector<StoreFile>& opened) {
+  std::set<std::string> compacted;
+  for (const auto& [entry, file] : std::views::zip(std::views::reverse(entries), opened)) {
+    const std::optional<std::string_view> list = file.reader->info().Get(info_key::kCompactedFiles);
+    if (!list || entry.listed_path.empty()) continue;
+    HB_ASSIGN(const auto names, ParseCompactedFiles(*list).Within(entry.file.path));
+    const std::string store = entry.listed_path.substr(0, entry.listed_path.rfind('/') + 1);
+    for (const std::string& name : names) compacted.insert(store + name);
+  }
+  for (auto [entry, file] : std::views::zip(std::views::reverse(entries), opened)) {
+    if (compacted.contains(entry.listed_path)) file.reader = nullptr;
+  }
+  std::erase_if(opened, [](const StoreFile& file) { return file.reader == nullptr; });
+  return {};
+}
+
 }  // namespace
 
 // The index knows only stored sizes, so this goes by how much the file expands as a whole.
@@ -70,18 +104,16 @@ size_t StoreFile::EstimateDecodedSize(uint64_t stored_size) const {
   return static_cast<size_t>(std::clamp(ratio, 1.0, 1e4) * static_cast<double>(stored_size));
 }
 
-Result<std::vector<StoreEntry>> FindHFiles(const FileSystem& file_system,
-                                           std::span<const std::string> paths) {
-  std::vector<StoreEntry> all;
-  for (const std::string& path : paths) {
-    HB_ASSIGN(const std::vector<FileStatus> found, FindFiles(file_system, {&path, 1}));
-    if (found.empty() && !Manifest::IsIn(file_system, path))
-      return InputError("there are no files in {}", path);
-    for (const FileStatus& file : found) {
-      if (file.path == path || !IsBookkeeping(file.path)) all.push_back({file});
-    }
+// One block may expand far more than its file does. Its header tells, but only a local file's is
+// worth a read of its own.
+size_t StoreFile::EstimateBlock(BlockHandle block) const {
+  const size_t usual = EstimateDecodedSize(block.size);
+  if (reader->trailer().compression == Compression::kNone ||
+      reader->file().name().contains("://")) {
+    return usual;
   }
-  return all;
+  const Result<uint32_t> raw_size = PeekRawSize(reader->file(), block.offset);
+  return raw_size.ok() ? std::max<size_t>(usual, *raw_size) : usual;
 }
 
 Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
@@ -109,6 +141,7 @@ Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
     }
     return {};
   }));
+  HB_TRY(DropCompactedFiles(files, opened));
   std::ranges::stable_sort(opened, std::greater(), Rank);
   return opened;
 }
@@ -118,10 +151,7 @@ size_t OverlapBytes(std::span<const StoreFile> files) {
   for (const StoreFile& file : files) {
     const FileReader& reader = *file.reader;
     if (reader.empty()) continue;
-    // Below a root, an entry is an index block, which says little of the data blocks' size.
-    const size_t bytes = reader.trailer().index_levels == 1
-                             ? file.EstimateDecodedSize(reader.root_index().handle(0).size)
-                             : FileOptions().block_size + reader.root_index().handle(0).size;
+    const size_t bytes = HeldBytes(file);
     edges.emplace_back(reader.first_key().row(), false, bytes);
     edges.emplace_back(reader.last_key().row(), true, bytes);
   }

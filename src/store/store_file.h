@@ -20,22 +20,21 @@ struct StoreFile {
   // These require that the file has cells.
   std::string_view family() const { return reader->first_key().family(); }
   size_t EstimateDecodedSize(uint64_t stored_size) const;
+  size_t EstimateBlock(BlockHandle block) const;  // Closer, for one data block.
 };
 
 // A file that is yet to be opened as a StoreFile.
 struct StoreEntry {
   FileStatus file;
   std::optional<RowBounds> part;
+  // The path under which a store lists it, which is that of the link or reference if there is one.
+  // Empty if the file is not read as a member of a store.
+  std::string listed_path;
 };
-
-// As FindFiles, but for HBase's bookkeeping. A directory with no files is an error, unless it is an
-// output that has none.
-Result<std::vector<StoreEntry>> FindHFiles(const FileSystem& file_system,
-                                           std::span<const std::string> paths);
 
 // Opens `files`, sorted so that the earlier wins a tie between equal keys: as HBase decides it, and
 // where that leaves a choice, the one given later. However many there are, few descriptors stay
-// open.
+// open. Like HBase, it leaves out a file that another file of its store has replaced by compaction.
 Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
                                               std::span<const StoreEntry> files, size_t threads);
 

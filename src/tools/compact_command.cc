@@ -74,6 +74,8 @@ marker masks, and losers among equal keys, are dropped. A family keeps its large
   void Declare(OptionSet& set) override {
     DeclareHFiles(set, options_.paths);
     DeclareJson(set, json_);
+    set.Flag("--flushed-only", options_.flushed_only,
+             "Read a running HBase's directory though it lacks the latest rows");
     set.Group("Rules");
     set.Flag("--major", options_.major,
              "These are all the files: drop markers, apply the table's limits");

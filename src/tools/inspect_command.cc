@@ -22,6 +22,8 @@ class InspectCommand final : public Command {
     set.Flag("--json", json_, "Print everything as JSON");
     DeclareCluster(set, options_.cluster);
     DeclareResources(set, options_.resources);
+    set.Text("--tmp-dir", "DIR", options_.resources.tmp_dir,
+             "For earlier passes over very many files (default: the current directory)");
   }
 
   Status Run() override {

@@ -1,3 +1,6 @@
+#include <malloc.h>
+#include <sys/resource.h>
+
 #include <csignal>
 #include <cstdio>
 
@@ -27,11 +30,22 @@ void StopOnSignals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-Status Run(int argc, char** argv) try {
+// By default, malloc keeps freed buffers of up to 32 MiB for each thread, outside any --memory. Its
+// arenas also take 64 MiB of address space each, which is scarce under `ulimit -v`.
+void TuneMalloc() {
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 2 << 20);
+  rlimit address_space{};
+  if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur != RLIM_INFINITY) {
+    mallopt(M_ARENA_MAX, 1);
+  }
+}
+
+Status Run(int argc, char** argv) {
   StopOnSignals();
-  return RunCommandLine(std::vector<std::string>(argv + 1, argv + argc));
-} catch (const std::bad_alloc&) {
-  return OutOfMemoryError();
+  TuneMalloc();
+  return CatchOutOfMemory(
+      [&] { return RunCommandLine(std::vector<std::string>(argv + 1, argv + argc)); });
 }
 
 }  // namespace

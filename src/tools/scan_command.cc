@@ -15,13 +15,15 @@ class ScanCommand final : public Command {
   hbulk scan --table shop:orders --prefix 2024- --conf /etc/hbase/conf
   hbulk scan out --row 'user\x00\x2A' --versions 5 --format shell
   hbulk scan --table people --columns HBASE_ROW_KEY,d:name,d:city --format csv --header
-  hbulk scan old --raw | hbulk build - --format cells -o new --compression zstd)"};
+  set -o pipefail; hbulk scan old --raw | hbulk build - --format cells -o new --compression zstd)"};
   }
 
   void Declare(OptionSet& set) override {
     DeclareHFiles(set, options_.paths, false);
     set.Text("--table", "NAME", options_.table, "A live table, in place of PATH");
     set.Flag("--raw", options_.raw, "Every stored cell, with old versions and delete markers");
+    set.Flag("--flushed-only", options_.flushed_only,
+             "Read a running HBase's directory though it lacks the latest rows");
     set.Value("--versions", "N", options_.versions, ParseCount<uint32_t, 1>,
               "Show this many of each column (default: 1)");
     set.Value("--now", "MS", options_.now, ParseCount<int64_t>,
@@ -47,6 +49,8 @@ class ScanCommand final : public Command {
     DeclareMapping(set, options_.mapping);
     DeclareCluster(set, options_.cluster);
     DeclareResources(set, options_.resources);
+    set.Text("--tmp-dir", "DIR", options_.resources.tmp_dir,
+             "For earlier passes over very many files (default: the current directory)");
   }
 
   Status Run() override {

@@ -1,11 +1,13 @@
 """hbulk compact and scan on what the cluster itself has written, and loading the result."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
 from harness import Layout, program
-from harness.compactions import compact
+from harness.blocks import flip
+from harness.compactions import Compactions, compact
 from harness.program import hbulk
 from harness.records import TYPES, in_scan_order, put
 
@@ -144,3 +146,70 @@ def test_major_output_loads_only_into_an_empty_table_unless_told(
     assert table.scan() == [newer]
     hbulk("load", again.path, *at_table, "--allow-dropped-markers")
     assert table.scan() == cells[:1]
+
+
+def test_files_that_hbase_has_compacted_away_are_not_read(cluster, oracle, tmp_path):
+    with Compactions(oracle) as service:
+        table = service.local_table(tmp_path / "root", d={"VERSIONS": 1})
+        marker = put(b"a", 10, b"")._replace(type="DeleteColumn")
+        table.add("a1", [marker, put(b"b", 1, b"dead"), put(b"b", 2)], Layout(sequence_id=1))
+        [merged] = service.call("compact", root=str(table.root), now=100, major=True)
+        Path(merged).rename(table.region / "d" / "a2")
+        live = put(b"a", 5, b"live")
+        table.add("a3", [live, put(b"b", 2, b"")._replace(type="Delete")], Layout(sequence_id=9))
+
+        assert (table.region / "d" / "a1").exists()
+        scanned = program.scan(table.path)
+        compacted = compact(tmp_path / "out", table.path).scan()
+        shutil.copytree(table.region / "d", tmp_path / "copy" / "d")
+        load = ["load", tmp_path / "copy", "--table", oracle.create_table().name]
+        assert "no longer reads" in hbulk(*load, "--conf", cluster.conf_dir, status=1).stderr
+        assert scanned == compacted == table.scan(now=100) == [live]
+
+
+def test_verify_and_inspect_follow_links(filled, tmp_path):
+    table = filled()
+    clone = table.clone().download(tmp_path)
+    assert "link or reference" in hbulk("verify", clone, status=1).stderr
+    original = table.download(tmp_path)
+    assert program.report("verify", clone)["cells"] == table.stored_cells()
+    assert len(program.report("inspect", clone)["files"]) == 3
+
+    damaged = next(original.glob("*/d/[!.]*"))
+    flip(damaged, 40)
+    assert damaged.name in hbulk("verify", clone, status=1).stderr
+
+
+def test_a_copy_that_lacks_a_part_of_its_table_is_refused(filled, tmp_path):
+    table = filled(splits=[b"10", b"30"])
+    copy = table.download(tmp_path)
+    regions = {program.scan(region)[0].row: region for region in copy.glob("[!.]*")}
+
+    def refusal(path, status=1):
+        hbulk("compact", path, "-o", tmp_path / "out", status=status)
+        return hbulk("scan", path, status=status).stderr
+
+    other = filled().download(tmp_path)
+    assert other.name in refusal(copy.parent, status=2)
+    shutil.rmtree(regions.pop(b"10"))
+    assert "row '10' is missing" in refusal(copy)
+    assert program.scan(*regions.values()) == table.scan(stop=b"10") + table.scan(b"30")
+    shutil.rmtree(other / ".tabledesc")
+    assert ".tabledesc" in refusal(other)
+    assert program.scan(*other.glob("*/d/[!.]*")) == table.scan()
+    next(other.glob("*/.regioninfo")).unlink()
+    assert ".regioninfo" in refusal(other)
+
+
+def test_a_running_tables_directory_is_read_only_once_it_is_flushed(cluster, filled, tmp_path):
+    table = filled()
+    flushed = table.scan()
+    source = [table.url(), "--conf", cluster.conf_dir]
+    puts = ["--table", table.name, "--method", "puts", "--thrift", cluster.thrift()]
+    hbulk("import", "-", "--columns", ":key,d:q", "--tmp-dir", tmp_path, *puts, stdin=b"new\tv\n")
+
+    assert f"flush '{table.name}'" in hbulk("scan", *source, status=1).stderr
+    hbulk("compact", *source, "-o", tmp_path / "out", status=1)
+    assert program.scan(*source, "--flushed-only") == flushed
+    table.put([])  # This flushes.
+    assert program.scan(*source) == table.scan() != flushed

@@ -56,6 +56,18 @@ TEST(KeySampler, OneHeavyKeyDoesNotCostRegions) {
               ElementsAre("b", "d"));
 }
 
+TEST(KeySampler, RowsAroundAGiantRowShareTheOtherPartsEvenly) {
+  Weighted keys;
+  for (size_t i = 0; i < 900; ++i)
+    keys.emplace_back(StrFormat("{:03}", i), i == 300 ? 1 << 20 : 100);
+  EXPECT_THAT(Sample(keys, 7), ElementsAre("150", "300", "301", "451", "601", "750"));
+}
+
+TEST(KeySampler, CutsLongSplitKeysShort) {
+  const std::string tail(2 * kKiB, 'x');
+  EXPECT_THAT(Sample({{"aa" + tail, 1}, {"ab" + tail, 1}}, 2), ElementsAre("ab"));
+}
+
 TEST(KeySampler, GivesFewerKeysWhenThereAreTooFewRows) {
   EXPECT_THAT(Sample({{"a", 1}, {"a", 1}, {"b", 1}}, 8), ElementsAre("b"));
   EXPECT_THAT(Sample({}, 8), IsEmpty());

@@ -13,6 +13,13 @@ TEST(HBaseLayout, ARegionIsDeadOnceNewerOnesCoverIt) {
   EXPECT_FALSE(FindLiveRegions({{1, {"", ""}}, {2, {"", "m"}}}).ok());
 }
 
+TEST(HBaseLayout, NamesTheFirstRowThatNoRegionHas) {
+  EXPECT_THAT(FindLiveRegions({{1, {"", "g"}}, {1, {"p", ""}}}).status().message(),
+              HasSubstr("'g'"));
+  EXPECT_THAT(FindLiveRegions({{1, {"", "p"}}}).status().message(), HasSubstr("'p'"));
+  EXPECT_THAT(FindLiveRegions({{1, {"g", ""}}}).status().message(), HasSubstr("''"));
+}
+
 TEST(HBaseLayout, TellsLinksAndReferencesFromPlainFiles) {
   const std::string hex(32, 'a');
   EXPECT_EQ(Link::FromName("shop=my-orders=" + hex + "-0f").value().table, "my-orders");

@@ -201,8 +201,7 @@ Result<ImportSummary> Finish(const Step& step) {
   const std::string beside = IsLocalPath(plan.directory)
                                  ? plan.directory
                                  : plan.directory.substr(plan.directory.rfind('/') + 1);
-  HB_TRY(
-      rejects.Prepare(build.input, build.output.dry_run ? "" : beside, build.output.overwrite, {}));
+  HB_TRY(rejects.Prepare(build.input, beside, build.output.overwrite, {}, build.output.dry_run));
   for (const auto& [record, reason] : report.rejects) HB_TRY(rejects.Add(record, reason));
   HB_TRY(rejects.Sync());
 

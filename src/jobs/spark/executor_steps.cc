@@ -59,7 +59,8 @@ class Task {
     HB_TRY(reader.Run(
         1,
         [&](const RecordBuffer& records, uint64_t number) {
-          return sampler.Add(records, FirstPosition() + number);
+          return sampler.AddRepeating(records, FirstPosition() + number,
+                                      source_->format().Identify(records));
         },
         [](auto, auto) { return Status(); }, {}));
     HB_ASSIGN(const RecordBuffer sample, sampler.Export());
@@ -179,7 +180,8 @@ class Task {
         continue;
       }
       HB_TRY(AddRecords(content, records));
-      HB_TRY(kind == Parcel::kRecords ? builder.Add(records, 0) : by_order.Add(records));
+      HB_TRY(kind == Parcel::kRecords ? builder.Add(records, 0, source_->format())
+                                      : by_order.Add(records));
     }
     if (!step_.ordered) return {};
     HB_ASSIGN(const std::unique_ptr<SortedReader> reader, by_order.Read());
@@ -190,7 +192,7 @@ class Task {
         const Record record(wrapper.payload().data());
         records.Add(record.key(), record.payload(), position++, record.weight());
       }
-      HB_TRY(builder.Add(records, 0));
+      HB_TRY(builder.Add(records, 0, source_->format()));
     }
   }
 
