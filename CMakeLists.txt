@@ -30,8 +30,8 @@ if(HBULK_SANITIZE)
 endif()
 
 include(cmake/Dependencies.cmake)
-include(cmake/Layer.cmake)
-add_subdirectory(src)
+include(cmake/DefineLayer.cmake)
+include(cmake/Layers.cmake)
 include(cmake/Install.cmake)
 
 if(HBULK_BUILD_TESTS)

@@ -6,9 +6,9 @@
 #include <fstream>
 #include <print>
 
-#include "hbulk/base/errors.h"
-#include "hbulk/base/text.h"
-#include "hbulk/jobs/bulk_writer.h"
+#include "base/errors.h"
+#include "base/text.h"
+#include "hbulk/bulk_writer.h"
 
 namespace hbulk {
 namespace {

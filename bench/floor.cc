@@ -12,11 +12,11 @@
 #include <numeric>
 #include <print>
 
-#include "hbulk/base/buffer.h"
-#include "hbulk/base/errors.h"
-#include "hbulk/base/local_file.h"
-#include "hbulk/base/page_memory.h"
-#include "hbulk/base/text.h"
+#include "base/buffer.h"
+#include "base/errors.h"
+#include "base/local_file.h"
+#include "base/page_memory.h"
+#include "base/text.h"
 
 namespace hbulk {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <random>
 
-#include "hbulk/base/format.h"
-#include "hbulk/hfile/data_block.h"
-#include "hbulk/hfile/encoding.h"
-#include "hbulk/input/column_format.h"
-#include "hbulk/sort/record_sort.h"
+#include "base/format.h"
+#include "hfile/data_block.h"
+#include "hfile/encoding.h"
+#include "records/payload/fixed_column_payload.h"
+#include "sort/record_sort.h"
 
 namespace hbulk {
 namespace {
@@ -45,7 +45,7 @@ struct Sample {
   }
 
   Mapping mapping = *Mapping::Resolve({.columns = ":key,d:customer,d:city,d:amount,d:sku"}, {});
-  ColumnFormat format{mapping, {1700000000000}};
+  FixedColumnPayload format{mapping, {1700000000000}};
   Chunk chunk;
   RecordSplitter splitter;
   RecordBuffer packed;
@@ -66,7 +66,8 @@ void Time(benchmark::State& state, size_t bytes, const auto& work) {
 void Mark(benchmark::State& state, decltype(MarkSeparators) mark) {
   Sample sample;
   Chunk& chunk = sample.chunk;
-  Time(state, chunk.text.size(), [&] { mark(chunk.dialect, chunk.text.view(), chunk.marks); });
+  Time(state, chunk.text.size(),
+       [&] { mark(chunk.dialect, chunk.text.view(), chunk.marks, false); });
 }
 BENCHMARK_CAPTURE(Mark, vectors, MarkSeparators);
 BENCHMARK_CAPTURE(Mark, plain, MarkSeparatorsPlainly);

@@ -49,7 +49,7 @@ class Workload:
     def __str__(self) -> str:
         return f"{self.shape}, {self.rows:,} rows"
 
-    def resized(self, rows: int) -> "Workload":
+    def resized(self, rows: int) -> Workload:
         return dataclasses.replace(self, rows=rows)
 
     def splits(self, regions: int = REGIONS) -> list[bytes]:
@@ -66,7 +66,7 @@ class Workload:
         """Generated on first use, and again after the generator's source has changed."""
         suffix = "csv" if self.shape.endswith("csv") else "tsv"
         path = DIRECTORY / f"{self.shape}-{self.rows}.{suffix}"
-        source = Path(__file__).parents[1] / "src" / "jobs" / "generator.cc"
+        source = Path(__file__).parents[1] / "jobs" / "bench" / "generator.cc"
         if not path.exists() or path.stat().st_mtime < source.stat().st_mtime:
             partial = path.with_suffix(".partial")
             options = ["--rows", self.rows, "--format", suffix, *self.generator.split()]

@@ -1,6 +1,6 @@
-#include "hbulk/base/base64.h"
+#include "base/base64.h"
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

@@ -1,7 +1,7 @@
-#include "hbulk/base/byte_reader.h"
+#include "base/byte_reader.h"
 
-#include "hbulk/base/buffer.h"
-#include "support/testing.h"
+#include "base/buffer.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

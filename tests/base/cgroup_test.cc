@@ -1,6 +1,6 @@
-#include "hbulk/base/cgroup.h"
+#include "base/cgroup.h"
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

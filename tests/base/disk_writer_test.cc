@@ -1,8 +1,8 @@
-#include "hbulk/base/disk_writer.h"
+#include "base/disk_writer.h"
 
 #include <atomic>
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

@@ -1,8 +1,8 @@
-#include "hbulk/base/merge.h"
+#include "base/merge.h"
 
 #include <algorithm>
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

@@ -1,10 +1,10 @@
-#include "hbulk/base/pipeline.h"
+#include "base/pipeline.h"
 
 #include <atomic>
 #include <numeric>
 #include <thread>
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

@@ -1,6 +1,6 @@
-#include "hbulk/base/scratch_directory.h"
+#include "base/scratch_directory.h"
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

@@ -1,6 +1,6 @@
-#include "hbulk/base/text.h"
+#include "base/text.h"
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

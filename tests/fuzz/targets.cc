@@ -1,26 +1,26 @@
-#include "fuzz/targets.h"
+#include "tests/fuzz/targets.h"
 
 #include <array>
 
-#include "hbulk/base/byte_reader.h"
-#include "hbulk/base/text.h"
-#include "hbulk/cluster/read_ahead_file.h"
-#include "hbulk/cluster/rpc_client.h"
-#include "hbulk/hfile/codec.h"
-#include "hbulk/hfile/encoding.h"
-#include "hbulk/hfile/verifier.h"
-#include "hbulk/input/connection_string.h"
-#include "hbulk/input/record_printer.h"
-#include "hbulk/input/record_reader.h"
-#include "hbulk/input/text_source.h"
-#include "hbulk/loader/journal.h"
-#include "hbulk/store/hbase_layout.h"
-#include "hbulk/store/manifest.h"
-#include "hbulk/store/splits.h"
-#include "hbulk/tools/front_ends/hive_table.h"
-#include "hbulk/tools/front_ends/jdbc_url.h"
-#include "hbulk/tools/front_ends/pig_schema.h"
-#include "support/testing.h"
+#include "base/byte_reader.h"
+#include "base/text.h"
+#include "hbulk/manifest.h"
+#include "hfile/codec.h"
+#include "hfile/encoding.h"
+#include "hfile/verifier.h"
+#include "io/net/remote_error.h"
+#include "io/read_ahead_file.h"
+#include "loader/journal.h"
+#include "records/mapping/record_printer.h"
+#include "records/record_reader.h"
+#include "records/sql/connection_string.h"
+#include "records/text/text_source.h"
+#include "store/read/hbase_layout.h"
+#include "store/write/splits.h"
+#include "tests/support/testing.h"
+#include "tools/front_ends/hive/hive_table.h"
+#include "tools/front_ends/pig/pig_schema.h"
+#include "tools/front_ends/sqoop/jdbc_url.h"
 
 namespace hbulk {
 namespace {
@@ -70,7 +70,7 @@ void FuzzBlock(std::string_view bytes) {
 }
 
 void FuzzFile(std::string_view bytes) {
-  const auto reader = FileReader::Open(MemoryFile(std::string(bytes)));
+  const auto reader = OpenHFile::Open(MemoryFile(std::string(bytes)));
   if (reader.ok()) (void)VerifyFile(**reader, 1);
 }
 

@@ -1,7 +1,7 @@
-#include "fuzz/targets.h"
+#include "tests/fuzz/targets.h"
 
-#include "hbulk/base/local_file.h"
-#include "support/testing.h"
+#include "base/local_file.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

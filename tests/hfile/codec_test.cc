@@ -1,6 +1,6 @@
-#include "hbulk/hfile/codec.h"
+#include "hfile/codec.h"
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

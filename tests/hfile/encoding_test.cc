@@ -1,6 +1,6 @@
-#include "hbulk/hfile/encoding.h"
+#include "hfile/encoding.h"
 
-#include "support/cells.h"
+#include "tests/support/cells.h"
 
 namespace hbulk {
 namespace {

@@ -1,6 +1,6 @@
-#include "hbulk/hfile/key.h"
+#include "hfile/key.h"
 
-#include "support/cells.h"
+#include "tests/support/cells.h"
 
 namespace hbulk {
 namespace {

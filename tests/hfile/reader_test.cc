@@ -1,9 +1,9 @@
-#include "hbulk/hfile/reader.h"
+#include "hbulk/hfile_reader.h"
 
 #include <algorithm>
 
-#include "hbulk/hfile/verifier.h"
-#include "support/cells.h"
+#include "hfile/verifier.h"
+#include "tests/support/cells.h"
 
 namespace hbulk {
 namespace {
@@ -32,7 +32,7 @@ TEST_P(FileTest, GivesBackItsCellsByScanAndBySeek) {
   WriteHFile(dir_ / "file", cells, options);
   EXPECT_EQ(ReadHFile(dir_ / "file"), cells);
 
-  const auto file = Ok(FileReader::Open(MemoryFile(ReadAll(dir_ / "file"))));
+  const auto file = Ok(OpenHFile::Open(MemoryFile(ReadAll(dir_ / "file"))));
   EXPECT_GE(file->trailer().index_levels, 3);
   Ok(VerifyFile(*file, 2));
 
@@ -75,7 +75,7 @@ TEST(Reader, NamesWhatItCannotRead) {
   const auto error_with = [](const auto& change) {
     std::string bytes = Trailer().Encode();
     change(bytes);
-    return ErrorOf(FileReader::Open(MemoryFile(bytes)));
+    return ErrorOf(OpenHFile::Open(MemoryFile(bytes)));
   };
   // The codec is the last field of the protobuf.
   const auto last_field = [](std::string& bytes) { return &bytes[8 + bytes[8] - 1]; };

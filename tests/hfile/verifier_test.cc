@@ -1,21 +1,21 @@
-#include "hbulk/hfile/verifier.h"
+#include "hfile/verifier.h"
 
 #include <functional>
 
-#include "hbulk/hfile/file_assembler.h"
-#include "hbulk/hfile/index_cursor.h"
-#include "support/cells.h"
+#include "hfile/file_assembler.h"
+#include "hfile/index_cursor.h"
+#include "tests/support/cells.h"
 
 namespace hbulk {
 namespace {
 
 Status OpenAndVerify(std::string bytes) {
-  HB_ASSIGN(const auto file, FileReader::Open(MemoryFile(std::move(bytes))));
+  HB_ASSIGN(const auto file, OpenHFile::Open(MemoryFile(std::move(bytes))));
   return VerifyFile(*file, 1);
 }
 
 Result<std::string> AllCellBytes(std::string bytes) {
-  HB_ASSIGN(const auto file, FileReader::Open(MemoryFile(std::move(bytes))));
+  HB_ASSIGN(const auto file, OpenHFile::Open(MemoryFile(std::move(bytes))));
   ReadScratch scratch;
   PlainCells cells;
   std::string all;

@@ -1,7 +1,7 @@
-#include "hbulk/hfile/writer.h"
+#include "hbulk/hfile_writer.h"
 
-#include "hbulk/hfile/file_reader.h"
-#include "support/cells.h"
+#include "hfile/open_hfile.h"
+#include "tests/support/cells.h"
 
 namespace hbulk {
 namespace {
@@ -29,7 +29,7 @@ TEST(Writer, KeepsEqualKeysInOneBlock) {
     cells.push_back({.row = "r", .family = "f", .sequence_id = id});
   WriteHFile(dir / "file", cells, {.file = {.block_size = 1}, .layout = {.sequence_ids = true}});
   EXPECT_EQ(ReadHFile(dir / "file"), cells);
-  EXPECT_EQ(Ok(FileReader::Open(MemoryFile(ReadAll(dir / "file"))))->root_index().size(), 1);
+  EXPECT_EQ(Ok(OpenHFile::Open(MemoryFile(ReadAll(dir / "file"))))->root_index().size(), 1);
 }
 
 TEST(Writer, LeavesNothingUnlessFinished) {

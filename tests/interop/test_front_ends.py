@@ -9,7 +9,7 @@ import pytest
 
 from harness.cells import Cell, shown
 from harness.databases import DATABASES
-from harness.jvm import SOURCE, site_xml
+from harness.jvm import ROOT, site_xml
 from harness.oracle import Table
 from harness.program import PROGRAM, hbulk, scan
 from harness.records import TIMESTAMP, Records
@@ -25,7 +25,7 @@ NAMES = [
 
 
 def example(tool):
-    script = SOURCE.parent / "examples" / tool / "run.sh"
+    script = ROOT / "examples" / tool / "run.sh"
     environment = os.environ | {"HBULK": str(PROGRAM)}
     done = subprocess.run([script], env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr

@@ -12,13 +12,13 @@ import pytest
 
 from harness import spark as sparks
 from harness.cells import format_splits
-from harness.jvm import SOURCE
+from harness.jvm import ROOT
 from harness.oracle import Table
 from harness.program import PROGRAM, Output, build, hbulk, report, scan
 from harness.records import TIMESTAMP, Records
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("user")]
-EXAMPLES = SOURCE.parent / "examples" / "hive-queries"
+EXAMPLES = ROOT / "examples" / "hive-queries"
 RECORDS = Records.random(20_000, ["d:a", "d:b", "e:c"])
 HASTE = {
     "spark.sql.shuffle.partitions": "2",

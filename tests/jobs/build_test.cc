@@ -1,7 +1,7 @@
-#include "hbulk/jobs/build.h"
+#include "hbulk/build.h"
 
-#include "hbulk/base/bytes.h"
-#include "support/cells.h"
+#include "base/bytes.h"
+#include "tests/support/cells.h"
 
 namespace hbulk {
 namespace {

@@ -1,10 +1,10 @@
-#include "hbulk/jobs/bulk_writer.h"
+#include "hbulk/bulk_writer.h"
 
 #include <algorithm>
 
-#include "hbulk/base/bytes.h"
-#include "hbulk/jobs/verify.h"
-#include "support/cells.h"
+#include "base/bytes.h"
+#include "hbulk/verify.h"
+#include "tests/support/cells.h"
 
 namespace hbulk {
 namespace {

@@ -1,10 +1,10 @@
-#include "support/faults.h"
+#include "tests/support/faults.h"
 
 #include <mutex>
-#include "hbulk/base/local_file.h"
-#include "hbulk/jobs/build.h"
-#include "hbulk/jobs/compact.h"
-#include "support/cells.h"
+#include "base/local_file.h"
+#include "hbulk/build.h"
+#include "hbulk/compact.h"
+#include "tests/support/cells.h"
 
 namespace hbulk {
 namespace {

@@ -1,7 +1,7 @@
 // Each kind of source and mapping through a whole build and back, for the sanitizers to watch.
 
-#include "hbulk/jobs/build.h"
-#include "support/cells.h"
+#include "hbulk/build.h"
+#include "tests/support/cells.h"
 
 namespace hbulk {
 namespace {

@@ -1,9 +1,9 @@
-#include "hbulk/jobs/scan.h"
+#include "hbulk/scan.h"
 
 #include <algorithm>
 
-#include "hbulk/base/bytes.h"
-#include "support/cells.h"
+#include "base/bytes.h"
+#include "tests/support/cells.h"
 
 namespace hbulk {
 namespace {

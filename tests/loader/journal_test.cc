@@ -1,6 +1,6 @@
-#include "hbulk/loader/journal.h"
+#include "loader/journal.h"
 
-#include "support/faults.h"
+#include "tests/support/faults.h"
 
 namespace hbulk {
 namespace {

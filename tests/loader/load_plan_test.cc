@@ -1,6 +1,6 @@
-#include "hbulk/loader/load_plan.h"
+#include "loader/load_plan.h"
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

@@ -1,6 +1,6 @@
-#include "hbulk/sort/even_splits.h"
+#include "sort/even_splits.h"
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

@@ -1,8 +1,8 @@
-#include "hbulk/sort/key_sampler.h"
+#include "sort/key_sampler.h"
 
 #include <algorithm>
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

@@ -1,9 +1,9 @@
-#include "hbulk/sort/sorter.h"
+#include "sort/sorter.h"
 
 #include <algorithm>
 
-#include "hbulk/base/pipeline.h"
-#include "support/testing.h"
+#include "base/pipeline.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

@@ -1,12 +1,12 @@
-#include "hbulk/sort/spill_file.h"
+#include "sort/spill_file.h"
 
 #include <fcntl.h>
 
 #include <filesystem>
 
-#include "hbulk/sort/memory_run.h"
-#include "hbulk/sort/run_merge.h"
-#include "support/testing.h"
+#include "sort/memory_run.h"
+#include "sort/run_merge.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

@@ -1,11 +1,11 @@
-#include "support/cells.h"
+#include "tests/support/cells.h"
 
 #include <algorithm>
 #include <array>
 
-#include "hbulk/hfile/plain_cells.h"
-#include "hbulk/hfile/reader.h"
-#include "hbulk/input/cells_text.h"
+#include "hbulk/hfile_reader.h"
+#include "hfile/plain_cells.h"
+#include "records/text/cells_text.h"
 
 namespace hbulk {
 

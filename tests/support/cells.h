@@ -4,9 +4,9 @@
 #include <ostream>
 #include <span>
 
-#include "hbulk/hfile/writer.h"
-#include "hbulk/jobs/scan.h"
-#include "support/testing.h"
+#include "hbulk/hfile_writer.h"
+#include "hbulk/scan.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 

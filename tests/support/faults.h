@@ -3,8 +3,8 @@
 #include <cerrno>
 #include <functional>
 
-#include "hbulk/base/faults.h"
-#include "support/testing.h"
+#include "base/faults.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 

@@ -1,9 +1,9 @@
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 #include <algorithm>
 #include <fstream>
 
-#include "hbulk/base/local_file.h"
+#include "base/local_file.h"
 
 namespace hbulk {
 namespace {

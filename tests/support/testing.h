@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "hbulk/base/errors.h"
-#include "hbulk/base/file.h"
+#include "base/errors.h"
+#include "hbulk/file.h"
 
 namespace hbulk {
 

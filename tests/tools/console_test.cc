@@ -1,7 +1,7 @@
-#include "hbulk/tools/console.h"
+#include "tools/console.h"
 
-#include "hbulk/base/bytes.h"
-#include "support/testing.h"
+#include "base/bytes.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

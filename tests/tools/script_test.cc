@@ -1,6 +1,6 @@
-#include "hbulk/tools/front_ends/script.h"
+#include "tools/front_ends/script.h"
 
-#include "support/testing.h"
+#include "tests/support/testing.h"
 
 namespace hbulk {
 namespace {

@@ -1,0 +1,276 @@
+#include "base/local_file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <optional>
+
+#include "base/errors.h"
+#include "base/faults.h"
+#include "hbulk/interrupt.h"
+
+namespace hbulk {
+namespace fs = std::filesystem;
+namespace {
+
+// Repeats a system call that moves bytes, until `size` have moved or it returns zero.
+Result<size_t> Transfer(std::string_view action, const std::string& name, size_t size,
+                        const auto& call) {
+  size_t done = 0;
+  while (done < size) {
+    const int fault = InjectedFault(action);
+    if (fault > 0) return SystemError(action, name, fault);
+    // Direct I/O moves whole pages.
+    const ssize_t moved =
+        call(done, fault == kShortTransfer ? std::min<size_t>(size - done, 4096) : size - done);
+    if (moved == 0) break;
+    if (moved > 0) {
+      done += moved;
+    } else if (errno == EINTR || errno == EAGAIN) {
+      HB_TRY(CheckInterrupt());
+    } else {
+      return SystemError(action, name);
+    }
+  }
+  return done;
+}
+
+Status TransferAll(std::string_view action, const std::string& name, size_t size,
+                   const auto& call) {
+  HB_ASSIGN(const size_t done, Transfer(action, name, size, call));
+  if (done < size) return IoError("cannot {} {}: the file ends too early", action, name);
+  return {};
+}
+
+// Waits a short while at most, so that a silent pipe does not keep an interrupt waiting.
+bool IsReady(int descriptor, int16_t events) {
+  pollfd wanted{descriptor, events, 0};
+  const bool ready = poll(&wanted, 1, 100) > 0;
+  errno = EAGAIN;
+  return ready;
+}
+
+class LocalRandomAccessFile final : public RandomAccessFile {
+ public:
+  LocalRandomAccessFile(LocalFile file, uint64_t size) : file_(std::move(file)), size_(size) {}
+
+  const std::string& name() const override { return file_.name(); }
+  uint64_t size() const override { return size_; }
+  Status ReadAt(uint64_t offset, std::span<char> to) const override {
+    return file_.ReadAt(offset, to);
+  }
+
+ private:
+  LocalFile file_;
+  uint64_t size_;
+};
+
+// A file that changes while it is read could give half of one version and half of another.
+class SteadyStream final : public InputStream {
+ public:
+  explicit SteadyStream(LocalFile file) : file_(std::move(file)), version_(Version()) {}
+
+  Result<size_t> Read(std::span<char> to) override {
+    HB_ASSIGN(const size_t size, file_.Read(to));
+    if (size == to.size() || Version() == version_) return size;
+    return IoError("{} changed while it was being read; wait until it is complete", file_.name());
+  }
+
+ private:
+  std::array<int64_t, 3> Version() const {
+    struct stat facts{};
+    if (fstat(file_.descriptor(), &facts) != 0 || !S_ISREG(facts.st_mode)) return {};
+    return {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
+  }
+
+  LocalFile file_;
+  std::array<int64_t, 3> version_;
+};
+
+class LocalFileSystem final : public FileSystem {
+ public:
+  Result<FileStatus> Stat(const std::string& path) const override {
+    struct stat facts{};
+    if ((path == "-" ? fstat(STDIN_FILENO, &facts) : stat(path.c_str(), &facts)) != 0) {
+      return SystemError("open", path);
+    }
+    return FileStatus{path, S_ISDIR(facts.st_mode),
+                      S_ISREG(facts.st_mode) ? static_cast<uint64_t>(facts.st_size) : 0,
+                      facts.st_mode & 07777,
+                      facts.st_mtim.tv_sec * 1000 + facts.st_mtim.tv_nsec / 1000000};
+  }
+
+  Result<std::vector<FileStatus>> List(const std::string& directory) const override {
+    std::vector<FileStatus> entries;
+    std::error_code error;
+    for (fs::directory_iterator entry(directory, error), end; !error && entry != end;
+         entry.increment(error)) {
+      // An entry that cannot be examined, such as a broken link, fails only if it is opened.
+      Result<FileStatus> facts = Stat(entry->path());
+      entries.push_back(facts.ok() ? *std::move(facts) : FileStatus{entry->path()});
+    }
+    if (error) return SystemError("list", directory, error.value());
+    return entries;
+  }
+
+  Result<std::unique_ptr<InputStream>> OpenStream(const std::string& path) const override {
+    HB_ASSIGN(LocalFile file,
+              path == "-" ? LocalFile::StandardInput() : LocalFile::Open(path, O_RDONLY));
+    posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_SEQUENTIAL);
+    // A larger pipe lets its writer run on while a chunk is parsed. Other files refuse this.
+    fcntl(file.descriptor(), F_SETPIPE_SZ, 1 << 20);
+    return std::make_unique<SteadyStream>(std::move(file));
+  }
+
+  Result<std::unique_ptr<RandomAccessFile>> Open(const std::string& path) const override {
+    // Without O_NONBLOCK, opening a named pipe would hang.
+    HB_ASSIGN(LocalFile file, LocalFile::Open(path, O_RDONLY | O_NONBLOCK));
+    const off_t size = lseek(file.descriptor(), 0, SEEK_END);
+    if (size < 0) return SystemError("seek in", path);
+    return std::make_unique<LocalRandomAccessFile>(std::move(file), size);
+  }
+};
+
+}  // namespace
+
+Result<LocalFile> LocalFile::Adopt(int descriptor, std::string name) {
+  if (descriptor < 0) return SystemError("open", name);
+  return LocalFile(descriptor, std::move(name));
+}
+
+Result<LocalFile> LocalFile::Open(const std::string& path, int flags, uint32_t mode) {
+  return Adopt(open(path.c_str(), flags | O_CLOEXEC, mode), path);
+}
+
+Result<LocalFile> LocalFile::CreateTemporary(const std::string& directory) {
+  std::string path = directory + "/.hbulk-spill-XXXXXX";
+  HB_ASSIGN(LocalFile file,
+            Adopt(mkostemp(path.data(), O_CLOEXEC), "a temporary file in " + directory));
+  if (unlink(path.c_str()) != 0) return SystemError("remove", path);
+  return file;
+}
+
+Result<LocalFile> LocalFile::StandardInput() {
+  return Adopt(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), "standard input");
+}
+
+Result<LocalFile> LocalFile::StandardOutput() {
+  return Adopt(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "standard output");
+}
+
+LocalFile::LocalFile(LocalFile&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+
+LocalFile& LocalFile::operator=(LocalFile&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(name_, other.name_);
+  return *this;
+}
+
+LocalFile::~LocalFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+Result<size_t> LocalFile::Read(std::span<char> to) {
+  return Transfer("read", name_, to.size(), [&](size_t done, size_t count) {
+    return IsReady(descriptor_, POLLIN) ? read(descriptor_, &to[done], count) : -1;
+  });
+}
+
+Status LocalFile::Write(std::string_view bytes) {
+  return TransferAll("write", name_, bytes.size(), [&](size_t done, size_t count) {
+    return IsReady(descriptor_, POLLOUT) ? write(descriptor_, &bytes[done], count) : -1;
+  });
+}
+
+Status LocalFile::ReadAt(uint64_t offset, std::span<char> to) const {
+  return TransferAll("read", name_, to.size(), [&](size_t done, size_t count) {
+    return pread(descriptor_, &to[done], count, static_cast<off_t>(offset + done));
+  });
+}
+
+Status LocalFile::WriteAt(uint64_t offset, std::string_view bytes) const {
+  return TransferAll("write", name_, bytes.size(), [&](size_t done, size_t count) {
+    return pwrite(descriptor_, &bytes[done], count, static_cast<off_t>(offset + done));
+  });
+}
+
+Status LocalFile::Truncate(uint64_t size) const {
+  return ftruncate(descriptor_, static_cast<off_t>(size)) == 0 ? Status()
+                                                               : SystemError("resize", name_);
+}
+
+Status LocalFile::Sync() const {
+  if (const int fault = InjectedFault("sync"); fault > 0) return SystemError("sync", name_, fault);
+  // EINVAL is how a pipe or a device says that it has nothing to sync.
+  return fsync(descriptor_) == 0 || errno == EINVAL ? Status() : SystemError("sync", name_);
+}
+
+bool LocalFile::TryLock() const {
+  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+const FileSystem& LocalFiles() {
+  static const LocalFileSystem files;
+  return files;
+}
+
+Status WriteFileDurably(const std::string& path, std::string_view bytes) {
+  HB_ASSIGN(LocalFile file, LocalFile::Open(path, O_WRONLY | O_CREAT | O_TRUNC));
+  HB_TRY(file.Write(bytes));
+  return file.Sync();
+}
+
+Status SyncDirectory(const std::string& path) {
+  HB_ASSIGN(const LocalFile directory, LocalFile::Open(path, O_RDONLY | O_DIRECTORY));
+  return directory.Sync();
+}
+
+Status CreateDirectories(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  return error ? SystemError("create the directory", path, error.value()) : Status();
+}
+
+Status Rename(const std::string& from, const std::string& to) {
+  const int fault = InjectedFault("rename");
+  if (fault <= 0 && rename(from.c_str(), to.c_str()) == 0) return {};
+  const int number = fault > 0 ? fault : errno;
+  return SystemError("rename " + from + " to", to, number);
+}
+
+bool TryExchange(const std::string& one, const std::string& other) {
+  return InjectedFault("exchange") <= 0 &&
+         renameat2(AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), RENAME_EXCHANGE) == 0;
+}
+
+Status RemoveTree(const std::string& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  return error ? SystemError("remove", path, error.value()) : Status();
+}
+
+std::string ResolvePath(const std::string& path) {
+  std::error_code ignored;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  if (resolved.empty()) return path;
+  return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
+std::string ParentOf(const std::string& path) { return fs::path(ResolvePath(path)).parent_path(); }
+
+bool IsWithin(const std::string& path, const std::string& ancestor) {
+  const fs::path inner = ResolvePath(path == "-" ? "/dev/stdin" : path);
+  const fs::path outer = ResolvePath(ancestor);
+  std::error_code ignored;
+  return fs::equivalent(inner, outer, ignored) ||
+         std::ranges::mismatch(outer, inner).in1 == outer.end();
+}
+
+}  // namespace hbulk

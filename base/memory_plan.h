@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+
+#include "base/bytes.h"
+#include "base/pipeline.h"
+#include "hbulk/resources.h"
+
+namespace hbulk {
+
+// How a job divides its one memory budget. Fixed shares need no accounting and cannot deadlock.
+class MemoryPlan {
+ public:
+  // Requires resolved resources.
+  explicit MemoryPlan(Resources resources, bool reads_database = false)
+      : all_(std::move(resources)), reads_database_(reads_database) {}
+
+  size_t threads() const { return all_.threads; }
+  size_t max_record_size() const { return std::min(all_.memory / 16, 256 * kMiB); }
+
+  // For all the items of a pipeline together: chunks of text, and later batches of cells.
+  size_t pipeline_bytes() const { return std::min(all_.memory / 6, threads() * 64 * kMiB); }
+
+  // The cells in one batch: few enough to stay in a core's cache from being made to being
+  // compressed. Many families need more, or every block would span batches.
+  size_t batch_bytes(size_t families) const {
+    const size_t allowed = pipeline_bytes() / Pipeline::SlotsFor(threads()) / 3;
+    return std::min(allowed, std::max(512 * kKiB, families * 256 * kKiB));
+  }
+
+  // A row with more cells than this goes through a sorter of its own.
+  size_t max_row_bytes() const { return pipeline_bytes() / threads() / 8; }
+
+  // For one block of each file that a merge reads at once. Their cells are held several times over.
+  size_t overlap_bytes() const { return all_.memory / 16; }
+
+  // For the slices of a merge that are in flight, each of which is also held as output.
+  size_t merge_bytes() const { return pipeline_bytes() / 2; }
+
+  // The largest block that can be read. It admits what a build with this memory writes by default.
+  size_t max_block_bytes() const { return all_.memory / 10; }
+
+  size_t manifest_bytes() const { return all_.memory / 8; }
+
+  // For merges in several passes.
+  std::string tmp_dir() const { return all_.TmpDirOrHere(); }
+
+  size_t disk_buffer_bytes() const { return std::min(all_.memory / 10, 64 * kMiB); }
+
+  // For the sample of rows while reading, and for one huge row while writing.
+  Resources side_sorter() const {
+    Resources share = all_.WithMemory(all_.memory / 10);
+    share.threads = std::clamp<size_t>(share.memory / (8 * kMiB), 1, threads());
+    return share;
+  }
+
+  Resources main_sorter() const {
+    const size_t rest = all_.memory - pipeline_bytes() - disk_buffer_bytes() - side_sorter().memory;
+    // A database's client library loads OpenSSL, and holds a row up to four times.
+    const size_t client = reads_database_ ? 6 * kMiB + 4 * max_record_size() : 0;
+    return all_.WithMemory(rest - std::min(client, rest / 3 * 2));
+  }
+
+  // For the open file of every family together.
+  size_t family_bytes() const { return all_.memory / 2; }
+
+ private:
+  Resources all_;
+  bool reads_database_;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,51 @@
+#include "base/scratch_directory.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/errors.h"
+#include "base/random_name.h"
+
+namespace hbulk {
+
+Result<ScratchDirectory> ScratchDirectory::Create(
+    const std::string& parent, const std::function<void(const std::string&)>& before_clearing) {
+  constexpr std::string_view kPrefix = ".hbulk-scratch-";
+  const std::string path = StrFormat("{}/{}{}", parent, kPrefix, RandomName());
+  if (mkdir(path.c_str(), 0700) != 0) {
+    return SystemError("create", path)
+        .Within("temporary files need a place, which --tmp-dir gives");
+  }
+  // The lock gets its name only once it is held.
+  HB_ASSIGN(LocalFile lock, LocalFile::Open(path + "/new-lock", O_RDWR | O_CREAT));
+  lock.TryLock();
+  ScratchDirectory directory(path, std::move(lock));
+  HB_TRY(Rename(path + "/new-lock", path + "/lock"));
+
+  const auto is_abandoned = [](const std::string& other) {
+    const Result<LocalFile> its_lock = LocalFile::Open(other + "/lock", O_RDWR | O_NOFOLLOW);
+    return its_lock.ok() && its_lock->TryLock();
+  };
+  // A file system without locks makes even this one look abandoned.
+  const Result<std::vector<FileStatus>> siblings = LocalFiles().List(parent);
+  if (!siblings.ok() || is_abandoned(path)) return directory;
+  for (const FileStatus& sibling : *siblings) {
+    if (sibling.name().starts_with(kPrefix) && is_abandoned(sibling.path)) {
+      if (before_clearing) before_clearing(sibling.path);
+      (void)RemoveTree(sibling.path);  // It may be another user's.
+    }
+  }
+  return directory;
+}
+
+ScratchDirectory& ScratchDirectory::operator=(ScratchDirectory&& other) noexcept {
+  path_.swap(other.path_);
+  lock_.swap(other.lock_);
+  return *this;
+}
+
+ScratchDirectory::~ScratchDirectory() {
+  if (lock_) (void)RemoveTree(path_);  // What stays, the next job clears.
+}
+
+}  // namespace hbulk

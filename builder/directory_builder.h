@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "base/memory_plan.h"
+#include "base/pipeline.h"
+#include "base/stopwatch.h"
+#include "builder/row_merger.h"
+#include "records/mapping/timestamp_rule.h"
+#include "sort/key_sampler.h"
+#include "store/write/output_directory.h"
+
+namespace hbulk {
+
+// Packed records in any order go in, and a committed output directory comes out. This is the one
+// data path behind Build and BulkWriter. Destroying it before Finish leaves nothing behind.
+class DirectoryBuilder {
+ public:
+  // `options` must have been through PrepareOutput, which returned `output`.
+  DirectoryBuilder(OutputOptions options, Duplicates duplicates, TimestampRule timestamps,
+                   std::unique_ptr<OutputDirectory> output, bool reads_database);
+
+  const MemoryPlan& memory() const { return memory_; }
+  const TimestampRule& timestamps() const { return timestamps_; }
+
+  // Fails if the file settings do not suit one of these or, if these are all, name another.
+  Status CheckFamilies(std::span<const Family> families, bool are_all) const;
+
+  // As RecordSink, for records that are packed in `format`.
+  Status Add(const RecordBuffer& records, uint64_t first_number, const PayloadCodec& format);
+
+  // `summary` brings the counts of reading.
+  Result<BuildSummary> Finish(const PayloadCodec& format, const Locator& locate,
+                              BuildSummary summary);
+
+ private:
+  Status Write(SortedReader& reader, const PayloadCodec& format, const Locator& locate,
+               BuildSummary& summary);
+
+  Stopwatch clock_;
+  PipelineTimes times_before_ = ThisThreadsPipelineTimes();
+  OutputOptions options_;
+  Duplicates duplicates_;
+  TimestampRule timestamps_;
+  MemoryPlan memory_;
+  std::unique_ptr<OutputDirectory> output_;  // Null in a dry run.
+  Sorter sorter_;
+  std::optional<KeySampler> sampler_;
+};
+
+Result<TimestampRule> MakeTimestampRule(const CellPolicy& policy);
+
+}  // namespace hbulk

@@ -1,0 +1,105 @@
+#include "builder/rejects_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "base/bytes.h"
+#include "base/errors.h"
+
+namespace hbulk {
+namespace {
+
+constexpr size_t kReasonsKept = 5;
+
+}  // namespace
+
+RejectsFile::~RejectsFile() {
+  if (holds_hidden_file_) unlink(written_path_.c_str());
+}
+
+Status RejectsFile::Prepare(const InputOptions& options, const std::string& output, bool overwrite,
+                            std::span<const FileStatus> inputs, bool dry_run) {
+  const bool named = !options.rejects.empty();
+  if (!named && (output.empty() || options.max_bad == 0)) return {};
+  path_ = named ? options.rejects : output.substr(0, output.find_last_not_of('/') + 1) + ".rejects";
+  if (!output.empty() && IsWithin(path_, output)) {
+    return UsageError("{} lies inside the output directory; give another --rejects", path_);
+  }
+  const Result<FileStatus> earlier = LocalFiles().Stat(path_);
+  if (earlier.ok() && earlier->is_directory) {
+    return UsageError("{} is a directory; give --rejects a file's name", path_);
+  }
+  for (const FileStatus& input : inputs) {
+    if (earlier.ok() && IsWithin(input.path, path_)) {
+      return UsageError("{} is an input, so bad records cannot go there; give another --rejects",
+                        path_);
+    }
+  }
+  if (!named && !overwrite && earlier.ok() && earlier->size > 0) {
+    return UsageError(
+        "{} holds the bad records of an earlier job; move it away, or give --overwrite or another "
+        "--rejects",
+        path_);
+  }
+  if (dry_run) {
+    path_.clear();
+    return {};
+  }
+  wanted_if_empty_ = named || earlier.ok();
+  std::error_code ignored;
+  const std::filesystem::path place = path_;
+  if (earlier.ok() && !is_regular_file(symlink_status(place, ignored))) {
+    written_path_ = path_;
+    return access(path_.c_str(), W_OK) == 0 ? Status() : SystemError("write", path_);
+  }
+  written_path_ = place.parent_path() / ("." + place.filename().string() + ".hbulk-tmp");
+  if (!named) HB_TRY(CreateDirectories(ParentOf(path_)));
+  return ClaimHiddenFile().Within(StrFormat("bad records cannot go to {}", path_));
+}
+
+// The lock keeps two jobs apart, and lets the next job take over the file of one that was killed.
+Status RejectsFile::ClaimHiddenFile() {
+  HB_ASSIGN(LocalFile file, LocalFile::Open(written_path_, O_WRONLY | O_CREAT | O_NOFOLLOW, 0600));
+  struct stat opened{};
+  struct stat named{};
+  // The job that held the lock may have renamed the file since it was opened here.
+  if (!file.TryLock() || fstat(file.descriptor(), &opened) != 0 ||
+      stat(written_path_.c_str(), &named) != 0 || opened.st_ino != named.st_ino) {
+    return UsageError("another job is writing that file; give another --rejects");
+  }
+  holds_hidden_file_ = true;
+  file_ = std::move(file);
+  return file_->Truncate(0);
+}
+
+Status RejectsFile::Add(std::string_view record, std::string_view reason) {
+  if (first_reasons_.size() < kReasonsKept && !reason.empty()) first_reasons_.emplace_back(reason);
+  if (path_.empty()) return {};
+  pending_.append(record).push_back('\n');
+  return pending_.size() < 64 * kKiB ? Status() : Flush();
+}
+
+Status RejectsFile::Flush() {
+  if (!file_) {
+    HB_ASSIGN(file_, LocalFile::Open(written_path_, O_WRONLY | O_CREAT | O_TRUNC));
+  }
+  return file_->Write(std::exchange(pending_, {}));
+}
+
+Status RejectsFile::Sync() {
+  if (path_.empty() || (first_reasons_.empty() && !wanted_if_empty_)) return {};
+  HB_TRY(Flush());
+  return file_->Sync();
+}
+
+Status RejectsFile::Commit() {
+  if (!holds_hidden_file_ || (first_reasons_.empty() && !wanted_if_empty_)) return {};
+  HB_TRY(Rename(written_path_, path_));
+  holds_hidden_file_ = false;
+  return SyncDirectory(ParentOf(path_));
+}
+
+}  // namespace hbulk

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+
+#include "hbase/catalog.h"
+#include "hbase/master_client.h"
+#include "io/shared_file_system.h"
+
+namespace hbulk {
+
+// A cluster, reached by HBase's own RPC. Thread-safe.
+class HBaseClient final : public Catalog {
+ public:
+  // What hbase:meta says of a table.
+  struct TableState {
+    bool exists = false;
+    bool enabled = false;
+    int64_t changed_at = 0;       // When it was last created, enabled or disabled.
+    std::vector<Region> regions;  // If enabled: in order, covering every row.
+  };
+
+  struct FamilyFile {
+    std::string family;
+    std::string uri;  // As region servers can open it.
+  };
+
+  // `config` must have ZooKeeper or registry addresses, and outlive the client.
+  static Result<std::unique_ptr<HBaseClient>> Connect(const ClusterConfig& config);
+
+  const std::string& cluster_id() const { return cluster_id_; }
+  MasterClient& master() { return master_; }
+
+  Result<std::optional<TableDescriptor>> Describe(const TableName& table) override;
+  Result<std::vector<Region>> Regions(const TableName& table) override;
+  Status Create(const TableDescriptor& table, std::span<const std::string> splits) override;
+  Status Drop(const TableName& table) override;
+  Status Scan(const TableName& table, const TableScan& scan, const CellBatchSink& sink) override;
+
+  // Waits while the table is being created, enabled or disabled.
+  Result<TableState> State(const TableName& table);
+
+  // The full names of the regions that have cells in a memstore. A table that is missing or
+  // disabled has none.
+  Result<std::vector<std::string>> UnflushedRegions(const TableName& table);
+
+  // Makes a directory through which the servers pass files, and returns its URI as the token.
+  Result<std::string> PrepareBulkLoad(const TableName& table);
+
+  // One attempt, with the errors of RpcClient::Call. False means that the server failed somewhere
+  // between checking the files and opening the last; only the files' places tell where.
+  Result<bool> BulkLoad(const Region& region, std::span<const FamilyFile> files,
+                        const std::string& token, const std::optional<DelegationToken>& delegation,
+                        bool replicate);
+
+  // Deletes the token's directory, with whatever files a failed call left in it.
+  Status CleanupBulkLoad(const TableName& table, const std::string& token);
+
+ private:
+  explicit HBaseClient(const ClusterConfig& config);
+
+  Result<TableState> ReadState(const TableName& table, size_t max_regions);
+  Result<std::vector<Region>> CachedRegions(const TableName& table, bool refresh);
+  template <typename Request>
+  Status CallFirstRegion(const TableName& table, std::string_view method, Request& request,
+                         RpcClient::Message& reply);
+
+  const ClusterConfig& config_;
+  RpcClient rpc_;
+  std::unique_ptr<Registry> registry_;
+  MasterClient master_;
+  std::string cluster_id_;
+  std::mutex cache_mutex_;
+  std::map<std::string, std::vector<Region>> cache_;  // For scans, which find out when it is stale.
+};
+
+}  // namespace hbulk

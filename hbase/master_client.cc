@@ -1,0 +1,127 @@
+#include "hbase/master_client.h"
+
+#include "base/errors.h"
+#include "base/random_name.h"
+#include "hbase/messages.h"
+#include "io/net/remote_error.h"
+
+namespace hbulk {
+namespace {
+
+// A table of thousands of regions takes many times longer to make than any one call.
+constexpr int kProcedurePatienceFactor = 10;
+
+rpc::SnapshotRequest SnapshotRequestFor(const std::string& snapshot, const std::string& table) {
+  rpc::SnapshotRequest request;
+  request.mutable_snapshot()->set_name(snapshot);
+  if (!table.empty()) request.mutable_snapshot()->set_table(table);
+  return request;
+}
+
+Status StillWorking(std::string_view method) {
+  HB_TRY(CheckInterrupt());
+  return IoError("the master is still working on {}; watch it in the master's web page", method);
+}
+
+}  // namespace
+
+Status MasterClient::Call(std::string_view method, const RpcClient::Message& request,
+                          RpcClient::Message& reply) {
+  return Retry(config_.timeout, [&]() -> Status {
+    HB_ASSIGN(const Address master, registry_.ActiveMaster());
+    return rpc_.Call(master, {"MasterService", method}, request, reply);
+  });
+}
+
+template <typename Request>
+Status MasterClient::RunProcedure(std::string_view method, Request& request) {
+  // By these the master knows a repeated request, and answers with the same procedure.
+  request.set_nonce_group(RandomNumber());
+  request.set_nonce(RandomNumber());
+  rpc::Procedure procedure;
+  HB_TRY(Call(method, request, procedure));
+  constexpr uint32_t kRunning = 1;
+  for (Backoff backoff(config_.timeout * kProcedurePatienceFactor); backoff.Wait();) {
+    rpc::ProcedureResult result;
+    HB_TRY(Call("getProcedureResult", procedure, result));
+    if (result.state() == kRunning) continue;
+    if (!result.has_failure()) return {};
+    return RemoteError(result.failure().exception().class_name(),
+                       result.failure().exception().message());
+  }
+  return StillWorking(method);
+}
+
+Result<std::optional<TableDescriptor>> MasterClient::Describe(const TableName& table) {
+  rpc::TableRequest request;
+  Fill(table, *request.mutable_table());
+  rpc::TableSchemas reply;
+  HB_TRY(Call("GetTableDescriptors", request, reply));
+  if (reply.schemas().empty()) return std::nullopt;
+  return DescriptorOf(reply.schemas(0));
+}
+
+Status MasterClient::CreateNamespaceIfMissing(const std::string& name) {
+  rpc::CreateNamespaceRequest request;
+  request.mutable_name_space()->set_name(name);
+  const Status status = RunProcedure("CreateNamespace", request);
+  return status.code() == Status::Code::kExists ? Status() : status;
+}
+
+Status MasterClient::CreateTable(const TableDescriptor& table,
+                                 std::span<const std::string> splits) {
+  rpc::CreateTableRequest request;
+  Fill(table, *request.mutable_schema());
+  for (const std::string& split : splits) request.add_split_keys(split);
+  return RunProcedure("CreateTable", request);
+}
+
+Status MasterClient::AddFamilies(const TableDescriptor& table) {
+  rpc::TableSchema schema;
+  Fill(table, schema);
+  for (const rpc::TableSchema::Family& family : schema.families()) {
+    rpc::AddFamilyRequest request;
+    *request.mutable_table() = schema.table();
+    *request.mutable_family() = family;
+    HB_TRY(RunProcedure("AddColumn", request));
+  }
+  return {};
+}
+
+Status MasterClient::ChangeTable(std::string_view method, const TableName& table) {
+  rpc::TableRequest request;
+  Fill(table, *request.mutable_table());
+  return RunProcedure(method, request);
+}
+
+Status MasterClient::DisableTable(const TableName& table) {
+  return ChangeTable("DisableTable", table);
+}
+Status MasterClient::DeleteTable(const TableName& table) {
+  return ChangeTable("DeleteTable", table);
+}
+
+Status MasterClient::TakeSnapshot(const std::string& snapshot, const TableName& table) {
+  const rpc::SnapshotRequest request = SnapshotRequestFor(snapshot, table.ToString());
+  rpc::Empty estimate;
+  HB_TRY(Call("Snapshot", request, estimate));
+  for (Backoff backoff(config_.timeout * kProcedurePatienceFactor); backoff.Wait();) {
+    rpc::Done reply;
+    HB_TRY(Call("IsSnapshotDone", request, reply));
+    if (reply.done()) return {};
+  }
+  return StillWorking("Snapshot");
+}
+
+Status MasterClient::CloneSnapshot(const std::string& snapshot, const TableName& new_table) {
+  rpc::SnapshotRequest request = SnapshotRequestFor(snapshot, new_table.ToString());
+  return RunProcedure("RestoreSnapshot", request);
+}
+
+Status MasterClient::DeleteSnapshotIfPresent(const std::string& snapshot) {
+  rpc::Empty reply;
+  const Status status = Call("DeleteSnapshot", SnapshotRequestFor(snapshot, ""), reply);
+  return status.code() == Status::Code::kNotFound ? Status() : status;
+}
+
+}  // namespace hbulk

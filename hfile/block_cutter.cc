@@ -1,0 +1,34 @@
+#include "hfile/block_cutter.h"
+
+namespace hbulk {
+
+// How many of `cells` belong in the block that starts with the unfinished cells.
+size_t BlockCutter::CountForBlock(CellSpan cells) const {
+  size_t count = cells.CountToReach(block_size_ - std::min(block_size_, unfinished_.byte_size()));
+  const Key last = count > 0 ? cells[count - 1].key() : unfinished_.span().back().key();
+  while (count < cells.size() && cells[count].key().bytes() == last.bytes()) ++count;
+  return count;
+}
+
+void BlockCutter::Add(CellSpan cells, Output& out) {
+  while (!cells.empty()) {
+    const size_t count = CountForBlock(cells);
+    // A block cannot end until the cell after it is known.
+    const bool ends = count < cells.size();
+    if (ends && unfinished_.empty()) {
+      out.blocks.push_back(cells.First(count));
+    } else {
+      unfinished_.Add(cells.First(count));
+      if (ends) Flush(out);
+    }
+    cells = cells.From(count);
+  }
+}
+
+void BlockCutter::Flush(Output& out) {
+  if (unfinished_.empty()) return;
+  std::swap(out.copies.emplace_back(), unfinished_);
+  out.blocks.push_back(out.copies.back().span());
+}
+
+}  // namespace hbulk

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "hbulk/status.h"
+
+namespace hbulk {
+
+// Makes every running and later job of this process stop soon, clean up and return kInterrupted.
+// Safe to call from a signal handler.
+void RequestInterrupt();
+
+// kInterrupted once RequestInterrupt has been called.
+Status CheckInterrupt();
+
+// While one exists, its thread is not interrupted, so that it can wait for a server to clean up.
+class InterruptShield {
+ public:
+  InterruptShield();
+  InterruptShield(const InterruptShield&) = delete;
+  InterruptShield& operator=(const InterruptShield&) = delete;
+  ~InterruptShield();
+};
+
+}  // namespace hbulk

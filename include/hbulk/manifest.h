@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hbulk/file.h"
+#include "hbulk/retention_rules.h"
+
+namespace hbulk {
+
+// One HFile of an output directory.
+struct OutputFile {
+  std::string family;
+  std::string hash;  // XXH3 of the content in hex, which is also the file's name.
+  size_t region = 0;
+  std::string first_row;
+  std::string last_row;
+  uint64_t cells = 0;
+  uint64_t size = 0;
+  uint64_t versions = 1;  // The most that any column has.
+
+  // Relative to the directory.
+  std::string path() const { return family + "/" + hash; }
+
+  bool operator==(const OutputFile&) const = default;
+};
+
+// How many a table must keep to show all the cells of these files.
+uint32_t VersionsNeeded(std::span<const OutputFile> files);
+
+// What an output directory holds. docs/output.md gives the format, which every later release reads.
+struct Manifest {
+  static constexpr std::string_view kFileName = "_manifest.json";
+  static constexpr std::string_view kSplitsFileName = "_splits";
+  static constexpr std::string_view kJournalFileName = "_journal";
+
+  static bool IsIn(const FileSystem& files, const std::string& directory);
+
+  // On success no file's path leads out of the directory.
+  static Result<Manifest> Read(const FileSystem& files, const std::string& directory);
+  std::string ToJson() const;
+
+  // Fails if one of the files `found` below `directory` is not listed. It would be of another
+  // build, and nothing says which of the two is to win.
+  Status CheckListsAll(const std::string& directory, std::span<const FileStatus> found) const;
+
+  std::vector<OutputFile> files;  // By family, then by row.
+  bool markers_dropped = false;   // By a major compaction.
+  // Each DeleteFamily marker stands for the deletion of its whole row, also in families that the
+  // files lack.
+  bool deletes_rows = false;
+  // What each family keeps, if the cells come from a table. A table made for them keeps as much.
+  std::map<std::string, RetentionRules, std::less<>> source_rules;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,29 @@
+// Making a table, and asking for its regions.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hbulk/cluster_options.h"
+#include "hbulk/status.h"
+#include "hbulk/store_options.h"
+#include "hbulk/table_options.h"
+
+namespace hbulk {
+
+struct CreateTableOptions {
+  std::string table;
+  ClusterOptions cluster;
+  std::vector<std::string> families;
+  std::vector<std::string> splits;
+  FileSettings files;
+  NewTableOptions new_table;
+};
+
+// Also creates the namespace. Fails if the table exists.
+Status CreateTable(const CreateTableOptions& options);
+
+Result<std::vector<std::string>> TableSplits(const std::string& table,
+                                             const ClusterOptions& cluster);
+
+}  // namespace hbulk

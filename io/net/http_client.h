@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "hbulk/file.h"
+
+namespace hbulk {
+
+struct HttpRequest {
+  std::string method;
+  std::string url;
+  const RandomAccessFile* body = nullptr;
+  size_t max_reply_size = 0;
+  bool negotiate = false;  // By SPNEGO, with this thread's Kerberos ticket.
+};
+
+struct HttpReply {
+  int status = 0;
+  std::string location;
+  std::string body;
+};
+
+// HTTP and HTTPS on libcurl, reusing connections. It follows no redirect and uses no proxy.
+// Thread-safe.
+class HttpClient {
+ public:
+  // A transfer fails once it has made no progress for `timeout`.
+  // `authorities` is PEM, or empty for the system's.
+  HttpClient(std::chrono::milliseconds timeout, std::string authorities)
+      : timeout_(timeout), authorities_(std::move(authorities)) {}
+  HttpClient(const HttpClient&) = delete;
+  HttpClient& operator=(const HttpClient&) = delete;
+  ~HttpClient();
+
+  // Any HTTP status is a success here. Fails with kUnavailable if nothing was sent, and with
+  // kNoReply if something may have been.
+  Result<HttpReply> Send(const HttpRequest& request);
+
+ private:
+  std::chrono::milliseconds timeout_;
+  std::string authorities_;
+  std::mutex mutex_;
+  std::vector<void*> idle_handles_;
+};
+
+// For a URL's path or a value in its query: all but letters, digits and "-._~/" become %HH.
+std::string PercentEncode(std::string_view text);
+
+}  // namespace hbulk

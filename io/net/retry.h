@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "hbulk/interrupt.h"
+
+namespace hbulk {
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+inline Deadline After(std::chrono::milliseconds time) {
+  return std::chrono::steady_clock::now() + time;
+}
+
+inline std::chrono::milliseconds TimeLeft(Deadline deadline) {
+  const auto left = deadline - std::chrono::steady_clock::now();
+  return std::max(std::chrono::ceil<std::chrono::milliseconds>(left), std::chrono::milliseconds(0));
+}
+
+// Pauses between attempts: short at first, since most waits are.
+class Backoff {
+ public:
+  explicit Backoff(std::chrono::milliseconds patience) : deadline_(After(patience)) {}
+
+  // Sleeps and returns true, unless time is up or the job is interrupted.
+  bool Wait() {
+    if (TimeLeft(deadline_).count() == 0 || !CheckInterrupt().ok()) return false;
+    std::this_thread::sleep_for(std::min(pause_, TimeLeft(deadline_)));
+    pause_ =
+        std::min(pause_ * 5 / 4 + std::chrono::milliseconds(1), std::chrono::milliseconds(1000));
+    return true;
+  }
+
+ private:
+  Deadline deadline_;
+  std::chrono::milliseconds pause_{10};
+};
+
+inline bool IsTransient(const Status& status) {
+  return status.code() == Status::Code::kUnavailable || status.code() == Status::Code::kNoReply;
+}
+
+// Repeats `attempt`, which returns a Status or a Result and must be safe to repeat, for as long as
+// it fails in a way that may pass.
+auto Retry(std::chrono::milliseconds patience, const auto& attempt) {
+  for (Backoff backoff(patience);;) {
+    auto result = attempt();
+    if constexpr (std::is_same_v<decltype(result), Status>) {
+      if (!IsTransient(result) || !backoff.Wait()) return result;
+    } else {
+      if (!IsTransient(result.status()) || !backoff.Wait()) return result;
+    }
+  }
+}
+
+// How long to keep trying a server that has never answered. A wrong address is likelier than an
+// outage.
+inline constexpr std::chrono::milliseconds kFirstContactPatience{3000};
+inline constexpr std::chrono::milliseconds kConnectTimeout{10000};
+
+}  // namespace hbulk

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "hbulk/file.h"
+
+namespace hbulk {
+
+// A file whose every fetch costs a round trip. It fetches more than was asked for, the more the
+// longer the reading has been sequential, and keeps the last two fetches for threads that lag
+// behind.
+class ReadAheadFile final : public RandomAccessFile {
+ public:
+  using Fetch = std::function<Result<std::string>(uint64_t offset, size_t size)>;
+
+  ReadAheadFile(std::string name, uint64_t size, Fetch fetch);
+  ~ReadAheadFile() override;
+
+  const std::string& name() const override { return name_; }
+  uint64_t size() const override { return size_; }
+  Status ReadAt(uint64_t offset, std::span<char> to) const override;
+
+ private:
+  struct Window {
+    uint64_t end() const { return offset + bytes.size(); }
+
+    uint64_t offset;
+    std::string bytes;
+  };
+
+  Status Load(uint64_t offset, size_t wanted) const;
+
+  std::string name_;
+  uint64_t size_;
+  Fetch fetch_;
+  mutable std::mutex mutex_;
+  mutable std::deque<Window> windows_;
+};
+
+std::unique_ptr<InputStream> StreamOf(std::unique_ptr<RandomAccessFile> file);
+
+}  // namespace hbulk

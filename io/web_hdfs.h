@@ -1,0 +1,89 @@
+#pragma once
+
+#include <atomic>
+#include <nlohmann/json_fwd.hpp>
+
+#include "io/net/cluster_config.h"
+#include "io/net/http_client.h"
+#include "io/shared_file_system.h"
+
+namespace hbulk {
+
+// One HDFS, through WebHDFS or HttpFS. Its paths are hdfs:// URIs. When a server is down or on
+// standby, it tries the next. Must outlive the files that it opens.
+class WebHdfs final : public SharedFileSystem {
+ public:
+  // `config` must outlive this.
+  WebHdfs(const ClusterConfig& config, std::string authority, std::vector<Address> servers,
+          std::string trusted_authorities)
+      : config_(config),
+        authority_(std::move(authority)),
+        servers_(std::move(servers)),
+        http_(config.timeout, std::move(trusted_authorities)) {}
+  WebHdfs(const WebHdfs&) = delete;
+  WebHdfs& operator=(const WebHdfs&) = delete;
+  // Cancels its tokens.
+  ~WebHdfs() override;
+
+  Result<FileStatus> Stat(const std::string& path) const override;
+  Result<std::vector<FileStatus>> List(const std::string& directory) const override;
+  Result<std::unique_ptr<InputStream>> OpenStream(const std::string& path) const override;
+  Result<std::unique_ptr<RandomAccessFile>> Open(const std::string& path) const override;
+
+  Result<std::unique_ptr<RandomAccessFile>> OpenKnown(const FileStatus& file) const override;
+
+  std::string UriOf(const std::string& path) const override;
+  std::string PathOf(const std::string& uri) const override { return UriOf(uri); }
+  Status MakeDirectory(const std::string& path) const override;
+  Status Upload(const RandomAccessFile& from, const std::string& to) const override;
+  Result<bool> Move(const std::string& from, const std::string& to) const override;
+  Status SetMode(const std::string& path, uint32_t mode) const override;
+  Status Remove(const std::string& path) const override;
+
+  Result<std::optional<DelegationToken>> TokenForServers() const override;
+
+  Result<std::string> HomeDirectory() const;
+
+  const std::vector<Address>& servers() const { return servers_; }
+
+  // What the NameNode calls its HDFS: a name service, or HOST:PORT. Empty if the server does not
+  // say, as HttpFS does not.
+  Result<std::string> AskName() const;
+
+  // Fails unless the file has all of that range.
+  Result<std::string> Read(const std::string& path, uint64_t offset, size_t size) const;
+
+ private:
+  struct Operation {
+    std::string_view verb;  // For messages.
+    const char* method;
+    std::string query;
+    const RandomAccessFile* body = nullptr;
+    size_t max_reply_size = 0;    // Beyond what a description needs.
+    bool moves_bytes = false;     // So it goes on to a DataNode, which takes only a token.
+    bool wants_redirect = false;  // The result is where the server redirects to, if it does.
+  };
+
+  // In the form that URLs take.
+  Result<std::string> Token() const;
+  Result<std::string> Attempt(const Address& server, const std::string& path,
+                              const Operation& operation) const;
+  Result<std::string> Run(const std::string& path, const Operation& operation) const;
+
+  // `extract` may throw nlohmann's exceptions.
+  template <typename T>
+  Result<T> RunForJson(const std::string& path, const Operation& operation,
+                       T (*extract)(const nlohmann::json&)) const;
+
+  const ClusterConfig& config_;
+  std::string authority_;
+  std::vector<Address> servers_;
+  mutable HttpClient http_;
+  mutable std::mutex tokens_mutex_;
+  mutable std::vector<std::string> tokens_;
+  mutable Deadline token_stale_at_;
+  mutable std::atomic<size_t> active_{0};
+  mutable std::atomic<bool> has_answered_{false};
+};
+
+}  // namespace hbulk

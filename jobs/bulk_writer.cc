@@ -1,0 +1,69 @@
+#include "hbulk/bulk_writer.h"
+
+#include "base/errors.h"
+#include "builder/directory_builder.h"
+#include "jobs/output/prepare_output.h"
+#include "records/payload/cell_list_payload.h"
+#include "records/text/chunk_reader.h"
+
+namespace hbulk {
+
+struct BulkWriter::State {
+  explicit State(std::unique_ptr<DirectoryBuilder> started)
+      : builder(std::move(started)), format(builder->timestamps()), packer(format) {}
+
+  Status Flush() {
+    packer.Flush(records);
+    error = builder->Add(records, std::exchange(packed, packed + records.size()), format);
+    records.Clear(8 * Chunk::kSize);
+    return error;
+  }
+
+  std::unique_ptr<DirectoryBuilder> builder;
+  CellListPayload format;
+  CellListPayload::Packer packer;
+  RecordBuffer records;
+  uint64_t cells = 0;
+  uint64_t packed = 0;
+  Status error;
+};
+
+BulkWriter::BulkWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
+BulkWriter::BulkWriter(BulkWriter&&) noexcept = default;
+BulkWriter& BulkWriter::operator=(BulkWriter&&) noexcept = default;
+BulkWriter::~BulkWriter() = default;
+
+Result<BulkWriter> BulkWriter::Create(const OutputOptions& output, const CellPolicy& policy) {
+  HB_ASSIGN(auto builder, StartBuilder(output, policy, {}));
+  return BulkWriter(std::make_unique<State>(std::move(builder)));
+}
+
+Status BulkWriter::Add(const Cell& cell) {
+  State& state = *state_;
+  if (!state.error.ok()) return state.error;
+  if (cell.timestamp == kLatestTimestamp) [[unlikely]] {
+    Cell stamped = cell;
+    stamped.timestamp = state.builder->timestamps().job_timestamp;
+    return Add(stamped);
+  }
+  const size_t max_size = state.builder->memory().max_record_size();
+  if (CellListPayload::Weight(cell) > max_size) return RecordTooLarge(max_size);
+  if (state.cells == Record::kMaxPosition)
+    return UsageError("there are too many cells for one job");
+  HB_TRY(state.packer.Add(cell, state.cells, state.records));
+  ++state.cells;
+  return state.records.bytes().size() < Chunk::kSize ? Status() : state.Flush();
+}
+
+Result<BuildSummary> BulkWriter::Finish() {
+  State& state = *state_;
+  if (!state.error.ok()) return state.error;
+  HB_TRY(state.Flush());
+  state.error = UsageError("the writer is already finished");
+  const std::unique_ptr<DirectoryBuilder> builder = std::move(state.builder);
+  return builder->Finish(state.format,
+                         [](uint64_t position) { return StrFormat("cell {}", position + 1); },
+                         {.records = {.read = state.cells}});
+}
+
+}  // namespace hbulk

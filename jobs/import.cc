@@ -1,0 +1,167 @@
+#include <atomic>
+
+#include "base/errors.h"
+#include "base/random_name.h"
+#include "base/stopwatch.h"
+#include "hbulk/import.h"
+#include "jobs/build_job.h"
+#include "jobs/import_job.h"
+#include "jobs/output/hdfs_output.h"
+#include "jobs/output/prepare_output.h"
+#include "loader/atomic_table.h"
+#include "loader/leftovers.h"
+#include "loader/load_checks.h"
+#include "loader/load_job.h"
+#include "loader/load_resume.h"
+#include "loader/resume_command.h"
+#include "store/table/table_settings.h"
+
+namespace hbulk {
+
+namespace {
+
+// Replacing an output removes its journal, which alone knows what a killed run left in the cluster.
+void AbandonEarlierOutput(const Cluster& cluster, const std::string& directory) {
+  const Result<std::string> path = DefaultJournal(directory);
+  if (!path.ok() || !LocalFiles().Stat(*path).ok()) return;
+  // If a load stays unfinished, the check of the output directory says so.
+  if (const auto journal = Journal::Open(*path); journal.ok())
+    (void)AbandonLoads(cluster, **journal);
+}
+
+// What to tell the user of built files whose load has failed with `failure`.
+Status WayToFinish(const Status& failure, LoadOptions load) {
+  const bool partial = failure.code() == Status::Code::kPartial;
+  std::string_view purpose = "finish";
+  if (failure.code() == Status::Code::kExists && load.destination.atomic) {
+    purpose = "merge them into that table";
+    load.destination.atomic = load.destination.create = false;
+    load.destination.new_table = {};
+    load.destination.added_families = load.families;
+  }
+  return {partial ? Status::Code::kPartial : Status::Code::kIo,
+          StrFormat("{}\nThe files are built, and {} loaded. To {}, run:\n  {}", failure.message(),
+                    partial ? "partly" : "not yet", purpose, ResumeCommand(load))};
+}
+
+}  // namespace
+
+Status CheckOverwrite(const OutputOptions& output) {
+  if (!output.overwrite || !output.directory.empty()) return {};
+  return UsageError(
+      "--overwrite replaces the directory that -o names, and never a table: a load merges its "
+      "cells with those that are there; leave out --overwrite, and to replace the table's content, "
+      "run truncate_preserve in HBase's shell first");
+}
+
+Status FitToDestination(const Cluster& cluster, const Destination& destination,
+                        const std::optional<TableDescriptor>& table, BuildOptions& build) {
+  if (table && destination.atomic) return TableExistsAlready(table->name);
+  build.create = destination.create;
+  std::optional<TableDescriptor> future = table;
+  if (future) {
+    HB_ASSIGN(TableDescriptor added, FamiliesToAdd(*table, destination, build.output.files));
+    future->families.merge(added.families);
+  }
+  HB_TRY(FitToTable(cluster, future, build));
+  if (const std::optional<uint32_t> ttl = destination.new_table.ttl_seconds; ttl && !table) {
+    build.policy.expired_before[""] = NowMillis() - int64_t{*ttl} * 1000;
+  }
+  return {};
+}
+
+std::string NameImportDirectory(const std::string& parent) {
+  return StrFormat("{}/{}{}", parent, kImportPrefix, RandomName().substr(0, 12));
+}
+
+Status RemoveDirectory(const Cluster& cluster, const std::string& path) {
+  HB_ASSIGN(const SharedFileSystem* files, cluster.FileSystemOf(path));
+  return files->Remove(path);
+}
+
+Result<LoadSummary> LoadBuilt(const Cluster& cluster, const LoadOptions& load,
+                              std::unique_ptr<Stager> stager, bool temporary) {
+  LoadJob job(load, cluster, std::move(stager));
+  job.SkipChecksums();
+  Result<LoadSummary> loaded = job.Run();
+  // Bad input here is no cells at all, or cells that --verify finds hidden. Loading again cures
+  // neither.
+  if (!loaded.ok() && loaded.status().code() != Status::Code::kBadInput)
+    return WayToFinish(loaded.status(), load);
+  if (temporary) HB_TRY(RemoveDirectory(cluster, load.directory));
+  return loaded;
+}
+
+Result<ImportSummary> Import(const ImportOptions& options) {
+  const Destination& destination = options.destination;
+  BuildOptions build = options.build;
+  OutputOptions& output = build.output;
+  HB_TRY(CheckOverwrite(output));
+  if (!IsLocalPath(output.resources.tmp_dir))
+    return UsageError("--tmp-dir must be a local directory");
+  const Cluster cluster(build.cluster);
+  HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
+
+  const bool temporary = output.directory.empty();
+  const bool is_local = IsLocalPath(output.directory);
+  const std::string parent = temporary || !is_local ? ResolvePath(output.resources.TmpDirOrHere())
+                                                    : ParentOf(output.directory);
+  const std::string directory = temporary ? NameImportDirectory(parent) : output.directory;
+  std::shared_ptr<const ScratchDirectory> scratch;
+  std::set<std::string> notes;
+  if (!output.dry_run) {
+    HB_ASSIGN(ScratchDirectory claimed, ClaimScratch(cluster, parent));
+    scratch = std::make_shared<const ScratchDirectory>(std::move(claimed));
+    notes = ClearKilledImports(cluster, *scratch);
+    if (output.overwrite && is_local) AbandonEarlierOutput(cluster, directory);
+  }
+  HB_TRY(FitToDestination(cluster, destination, table, build));
+  std::unique_ptr<Stager> stager;
+  if (destination.method == LoadMethod::kBulk) {
+    HB_ASSIGN(stager, OpenStaging(cluster, destination, table.has_value(), parent,
+                                  {output.dry_run, scratch}));
+  }
+  std::optional<HdfsOutput> remote;
+  if (!is_local) {
+    HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, build));
+  } else if (temporary && !output.dry_run) {
+    output.directory = scratch->path() + "/out";
+    if (build.input.max_bad > 0 && build.input.rejects.empty())
+      build.input.rejects = directory + ".rejects";
+  }
+  // A failed upload must not cost the build: the load tries again, and reports it.
+  std::atomic<bool> uploading = stager != nullptr;
+  output.on_file = [&](const std::string& path) {
+    if (uploading && !stager->Stage(path).ok()) uploading = false;
+  };
+
+  ImportSummary summary;
+  HB_ASSIGN(summary.build, BuildWith(build, cluster));
+  summary.load = {.table = destination.table,
+                  .created = !table,
+                  .cells = summary.build.cells,
+                  .table_regions = summary.build.splits.size() + 1};
+  if (output.dry_run) return summary;
+
+  if (remote) HB_TRY(remote->Commit());
+  remote.reset();
+  std::unique_ptr<RunningMark> mark;
+  if (temporary) {
+    HB_TRY(SharedLocalFiles().SetMode(output.directory, 0700));
+    HB_ASSIGN(mark, RunningMark::Set(output.directory, directory));
+    HB_TRY(Rename(output.directory, directory));
+  }
+  scratch.reset();  // The stager keeps it until the journal knows of the copies.
+  const LoadOptions load{.directory = directory,
+                         .destination = destination,
+                         .cluster = build.cluster,
+                         .families = summary.build.families,
+                         .files = options.build.output.files,
+                         .resources = output.resources,
+                         .progress = output.progress};
+  HB_ASSIGN(summary.load, LoadBuilt(cluster, load, std::move(stager), temporary));
+  summary.load.report.notes.merge(notes);
+  return summary;
+}
+
+}  // namespace hbulk

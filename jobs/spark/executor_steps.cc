@@ -1,0 +1,246 @@
+#include <bit>
+
+#include "base/frames.h"
+#include "base/random_name.h"
+#include "builder/directory_builder.h"
+#include "jobs/build_job.h"
+#include "jobs/output/hdfs_output.h"
+#include "jobs/output/prepare_output.h"
+#include "jobs/spark/messages.h"
+#include "records/batch_source.h"
+#include "records/record_reader.h"
+#include "store/write/splits.h"
+
+namespace hbulk::spark {
+namespace {
+
+// A parcel is u32 region | u8 kind | content. An ordered record is wrapped in another, whose key is
+// its place in the order.
+enum class Parcel : uint8_t { kRecords, kOrderedRecords, kReport };
+constexpr size_t kParcelHead = 5;
+
+ClusterOptions WayToHdfs(const Plan& plan, const ClusterOptions& given) {
+  return {.properties = plan.properties,
+          .webhdfs = plan.webhdfs,
+          .user = plan.user,
+          .keytab = given.keytab,
+          .principal = given.principal,
+          .tls_ca = given.tls_ca,
+          .timeout = given.timeout};
+}
+
+Result<Resources> ResourcesOfTask(Resources resources) {
+  if (resources.memory == 0) resources.memory = 512 * kMiB;
+  if (resources.threads == 0) resources.threads = 1;
+  return ResolveResources(resources);
+}
+
+// What every step on an executor starts with. It has one core, and a share of the memory.
+class Task {
+ public:
+  explicit Task(const Step& step) : step_(step), options_(step.options.build) {}
+
+  Status Start() {
+    HB_ASSIGN(plan_, Plan::Read(step_.in));
+    plan_.ApplyTo(options_);
+    Resources& resources = options_.output.resources;
+    HB_ASSIGN(resources, ResourcesOfTask(resources));
+    HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(options_.policy));
+    HB_ASSIGN(source_,
+              OpenBatchSource(SettingsOfSource(options_, timestamps, MemoryPlan(resources)),
+                              plan_.schema, StrFormat("partition {}", step_.partition), step_.in,
+                              step_.ordered ? &order_ : nullptr));
+    return {};
+  }
+
+  Status Sample() {
+    KeySampler sampler(std::max<size_t>(plan_.region_count, step_.partitions),
+                       options_.output.resources, step_.partitions);
+    RecordReader reader(*source_);
+    HB_TRY(reader.Run(
+        1,
+        [&](const RecordBuffer& records, uint64_t number) {
+          return sampler.AddRepeating(records, FirstPosition() + number,
+                                      source_->format().Identify(records));
+        },
+        [](auto, auto) { return Status(); }, {}));
+    HB_ASSIGN(const RecordBuffer sample, sampler.Export());
+    return WriteFrame(step_.out, sample.bytes());
+  }
+
+  Status Route() {
+    Report report;
+    parcels_.resize(plan_.splits.size() + 1);
+    RecordReader reader(*source_);
+    const auto reject = [&](std::string_view record, std::string_view reason) {
+      report.rejects.emplace_back(record, reason);
+      return Status();
+    };
+    HB_TRY(reader.Run(1, [&](const RecordBuffer& records, uint64_t) { return Deal(records); },
+                      reject, {}));
+    HB_TRY(SendParcels());
+    const ReadCounts& counts = reader.counts();
+    std::tie(report.read, report.without_cells, report.altered, report.input_bytes) =
+        std::tuple(counts.records, counts.without_cells, counts.altered, source_->bytes_read());
+    report.key_shapes = source_->first_mapping()->key.ShapesSeen();
+    return Send(0, Parcel::kReport, report.Serialise());
+  }
+
+  Status BuildRegions() {
+    const std::string attempt = plan_.workspace + "/" + RandomName();
+    const Cluster cluster(WayToHdfs(plan_, options_.cluster));
+    options_.output.directory = attempt;
+    std::optional<HdfsOutput> remote;
+    if (!IsLocalPath(attempt)) {
+      HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, options_));
+    }
+    Resources& resources = options_.output.resources;
+    if (step_.ordered) resources.memory = std::max(resources.memory / 2, 32 * kMiB);
+    HB_ASSIGN(const auto builder, StartBuilder(options_.output, options_.policy, {}));
+    Report report;
+    HB_TRY(ReceiveParcels(*builder, report));
+    const auto locate = [this](uint64_t position) {
+      return StrFormat("partition {}, row {}", position >> RowBits(),
+                       position % (uint64_t{1} << RowBits()) + 1);
+    };
+    Result<BuildSummary> finished = builder->Finish(source_->format(), locate, {});
+    if (finished.status().code() == Status::Code::kConflict) {
+      return ConflictError("{}, with --order-by COLUMN", finished.status().message());
+    }
+    HB_ASSIGN(const BuildSummary built, std::move(finished));
+    if (remote && !built.files.empty()) HB_TRY(remote->Commit());
+    std::tie(report.merged, report.cells, report.deletes, report.spilled_bytes) =
+        std::tie(built.records.merged, built.cells, built.deletes, built.spilled_bytes);
+    for (const OutputFile& file : built.files) report.files.emplace_back(attempt, file);
+    return WriteFrame(step_.out, report.Serialise());
+  }
+
+ private:
+  // A position is the partition's number and then the row's.
+  int RowBits() const {
+    return static_cast<int>(std::bit_width(Record::kMaxPosition) -
+                            std::bit_width(step_.partitions));
+  }
+  uint64_t FirstPosition() const { return uint64_t{step_.partition} << RowBits(); }
+
+  Status Deal(const RecordBuffer& records) {
+    for (size_t i = 0; i < records.size(); ++i) {
+      const Record record = records[i];
+      if (record.position() >> RowBits() != 0)
+        return UnsupportedError("a partition has too many rows; repartition the query's result");
+      RecordBuffer& parcel = parcels_[RegionOf(plan_.splits, record.key())];
+      const uint64_t position = FirstPosition() + record.position();
+      if (step_.ordered) {
+        std::array<char, sizeof(uint64_t)> place{};
+        PutBig<uint64_t>(
+            place.data(),
+            LoadUnaligned<int64_t>(
+                &order_.bytes[(record.position() - order_.first_row) * sizeof(int64_t)]) ^
+                INT64_MIN);
+        parcel.Add({place.data(), place.size()}, record.bytes(), position, record.size());
+      } else {
+        parcel.Add(record.key(), record.payload(), position, record.weight());
+      }
+    }
+    held_bytes_ += records.bytes().size();
+    return held_bytes_ <
+                   std::min(parcels_.size() * 256 * kKiB, options_.output.resources.memory / 4)
+               ? Status()
+               : SendParcels();
+  }
+
+  Status SendParcels() {
+    for (size_t region = 0; region < parcels_.size(); ++region) {
+      if (parcels_[region].empty()) continue;
+      HB_TRY(Send(region, step_.ordered ? Parcel::kOrderedRecords : Parcel::kRecords,
+                  parcels_[region].bytes()));
+      parcels_[region].Clear(options_.output.resources.memory / 2 / parcels_.size());
+    }
+    held_bytes_ = 0;
+    return {};
+  }
+
+  Status Send(size_t region, Parcel kind, std::string_view content) {
+    PutBytes(
+        Put(Put(frame_.Resize(kParcelHead + content.size()), static_cast<uint32_t>(region)), kind),
+        content);
+    return WriteFrame(step_.out, frame_.view());
+  }
+
+  Status ReceiveParcels(DirectoryBuilder& builder, Report& report) {
+    Sorter by_order(options_.output.resources);
+    RecordBuffer records;
+    for (;; records.Clear()) {
+      HB_ASSIGN(const bool more, ReadFrame(step_.in, frame_));
+      if (!more || frame_.size() < kParcelHead) break;
+      const auto kind = LoadUnaligned<Parcel>(&frame_[kParcelHead - 1]);
+      const std::string_view content = frame_.view().substr(kParcelHead);
+      if (kind == Parcel::kReport) {
+        HB_ASSIGN(Report part, Report::Parse(content));
+        HB_TRY(source_->first_mapping()->key.AddShapes(part.key_shapes));
+        report.Add(std::move(part));
+        continue;
+      }
+      HB_TRY(AddRecords(content, records));
+      HB_TRY(kind == Parcel::kRecords ? builder.Add(records, 0, source_->format())
+                                      : by_order.Add(records));
+    }
+    if (!step_.ordered) return {};
+    HB_ASSIGN(const std::unique_ptr<SortedReader> reader, by_order.Read());
+    for (uint64_t position = 0;; records.Clear()) {
+      HB_ASSIGN(const SortedReader::Batch batch, reader->Next(256 * kKiB));
+      if (batch.records.empty()) return {};
+      for (const Record wrapper : batch.records) {
+        const Record record(wrapper.payload().data());
+        records.Add(record.key(), record.payload(), position++, record.weight());
+      }
+      HB_TRY(builder.Add(records, 0, source_->format()));
+    }
+  }
+
+  const Step& step_;
+  BuildOptions options_;
+  Plan plan_;
+  BatchExtra order_;
+  std::unique_ptr<RecordSource> source_;
+  std::vector<RecordBuffer> parcels_;  // By region.
+  size_t held_bytes_ = 0;
+  Buffer frame_;
+};
+
+Status RunTask(const Step& step, Status (Task::*work)()) {
+  Task task(step);
+  HB_TRY(task.Start());
+  return (task.*work)();
+}
+
+}  // namespace
+
+Status ReadFile(const Step& step) {
+  HB_ASSIGN(const Plan plan, Plan::Read(step.in));
+  Buffer name;
+  Buffer path;
+  for (Buffer* frame : {&name, &path}) HB_TRY(ReadFrame(step.in, *frame).status());
+  const BuildOptions& options = step.options.build;
+  const Cluster cluster(WayToHdfs(plan, options.cluster));
+  HB_ASSIGN(const FileStatus file, cluster.Stat(std::string(path.view())));
+  HB_ASSIGN(Resources resources, ResourcesOfTask(options.output.resources));
+  Report report;
+  const auto reject = [&](std::string_view record, std::string_view reason) {
+    report.rejects.emplace_back(record, reason);
+    return Status();
+  };
+  HB_ASSIGN(const ReadCounts counts,
+            WriteColumnBatches(SettingsOfSource(options, {}, MemoryPlan(resources)), step.table,
+                               cluster, file, std::string(name.view()), reject, step.out));
+  // The other records are counted if the query passes them on.
+  std::tie(report.read, report.altered) = std::tie(counts.rejected, counts.altered);
+  HB_TRY(WriteFrame(step.out, "end"));
+  return WriteFrame(step.out, report.Serialise());
+}
+
+Status Sample(const Step& step) { return RunTask(step, &Task::Sample); }
+Status Route(const Step& step) { return RunTask(step, &Task::Route); }
+Status BuildRegions(const Step& step) { return RunTask(step, &Task::BuildRegions); }
+
+}  // namespace hbulk::spark

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/buffer.h"
+#include "jobs/spark/steps.h"
+#include "records/mapping/row_key.h"
+#include "sort/record.h"
+
+namespace hbulk::spark {
+
+// What the driver has settled, so that executors need neither HBase nor the site files.
+struct Plan {
+  static Result<Plan> Read(InputStream& in);
+  // Takes the regions, time and table's settings of `options`.
+  static Plan Of(const BuildOptions& options);
+  Status Write(OutputStream& out) const;
+  // The reverse of Of.
+  void ApplyTo(BuildOptions& options) const;
+
+  bool needs_sample() const { return region_count > 1 || region_bytes > 0; }
+
+  std::string schema;
+  int64_t timestamp = 0;
+  std::map<std::string, int64_t> expired_before;
+  std::map<std::string, std::tuple<Compression, Encoding, Bloom::Kind, size_t, size_t>> table;
+  size_t region_count = 0;
+  uint64_t region_bytes = 0;
+  std::vector<std::string> splits;
+  std::string directory;
+  std::string workspace;  // Holds a directory for each attempt.
+  std::string webhdfs;    // These three lead there, if it is on HDFS.
+  std::string user;
+  std::map<std::string, std::string> properties;
+};
+
+// What some tasks have done. Those that read rows send theirs through the shuffle, so that each is
+// counted once, however often Spark runs it.
+struct Report {
+  static Result<Report> Parse(std::string_view bytes);
+  std::string Serialise() const;
+  void Add(Report other);
+
+  uint64_t read = 0;
+  uint64_t without_cells = 0;
+  uint64_t altered = 0;
+  uint64_t input_bytes = 0;
+  std::vector<std::pair<std::string, std::string>> rejects;  // Each record, and the reason.
+  // Every partition's meet in the task of the first region, which compares them. Add drops them.
+  RowKey::Shapes key_shapes;
+  uint64_t merged = 0;
+  uint64_t cells = 0;
+  uint64_t deletes = 0;
+  uint64_t spilled_bytes = 0;
+  std::vector<std::pair<std::string, OutputFile>> files;  // Each with its attempt's directory.
+};
+
+// Appends records that another process laid end to end. The bytes must be padded.
+Status AddRecords(std::string_view bytes, RecordBuffer& records);
+
+}  // namespace hbulk::spark

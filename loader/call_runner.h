@@ -1,0 +1,48 @@
+#pragma once
+
+#include <mutex>
+
+#include "hbulk/load_report.h"
+#include "loader/journal.h"
+#include "loader/stager.h"
+
+namespace hbulk {
+
+// Takes one region's call from the journal's "call" to its "outcome". Thread-safe.
+class CallRunner {
+ public:
+  struct Target {
+    TableName table;
+    // Whether a file that a server has renamed into a region is certainly in the table.
+    bool renames_prove = true;
+    bool replicate = true;  // Whether the table's peers are to get the files too.
+  };
+
+  // The references must outlive the runner.
+  CallRunner(const Cluster& cluster, Journal& journal, Target target, LoadReport& report)
+      : cluster_(cluster), journal_(journal), target_(std::move(target)), report_(report) {}
+
+  // Requires that the call is in the journal, and synced. Returns false if the server refused
+  // without saying why. After an error the call may still be open.
+  Result<bool> Send(const LoadCall& call, const Region& region, Stager& stager);
+
+  // Takes back what a server has not loaded, and records what it has. `stager`, if given, learns
+  // where the copies went. Returns whether all of the call turned out to be loaded.
+  Result<bool> Settle(const LoadCall& call, const Result<bool>& reply, Stager* stager);
+
+ private:
+  Status MoveSources(const LoadCall& call, const SharedFileSystem& files);
+  Result<bool> Ask(const LoadCall& call, const Region& region, const SharedFileSystem& files) const;
+  Result<bool> WasCommitted(const LoadCall& call, const LoadCall::File& sent,
+                            const SharedFileSystem& files, bool in_this_run) const;
+  Status RecordLoaded(const LoadCall& call);
+  void Note(std::string text);
+
+  const Cluster& cluster_;
+  Journal& journal_;
+  Target target_;
+  std::mutex mutex_;
+  LoadReport& report_;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,126 @@
+#include "loader/load_checks.h"
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "base/text.h"
+#include "hbase/find_table.h"
+#include "store/table/table_settings.h"
+
+namespace hbulk {
+namespace {
+
+bool HasPhoenixIndexing(const TableDescriptor& table) {
+  return std::ranges::any_of(table.attributes.values, [](const auto& attribute) {
+    return ToLower(attribute.first).starts_with("coprocessor$") &&
+           attribute.second.contains("org.apache.phoenix.hbase.index.");
+  });
+}
+
+Status CheckSideEffects(const TableDescriptor& table, const Destination& destination,
+                        const SiteConfig& site) {
+  const bool bypasses_replication = destination.method == LoadMethod::kBulk &&
+                                    !site.GetFlag("hbase.replication.bulkload.enabled");
+  for (const auto& [name, family] : table.families) {
+    if (bypasses_replication && !destination.allow_unreplicated &&
+        family.Get("REPLICATION_SCOPE", "0") != "0") {
+      return UsageError(
+          "the family {} of {} is replicated, but bulk loads reach the peers only where "
+          "hbase.replication.bulkload.enabled is set; to load this cluster alone, give "
+          "--allow-unreplicated",
+          Quote(name), table.name.ToString());
+    }
+  }
+  if (HasPhoenixIndexing(table) && !destination.allow_stale_indexes) {
+    return UsageError(
+        "{} is a Phoenix table, and a load does not update its indexes; to go on, and "
+        "rebuild any that it has, give --allow-stale-indexes",
+        table.name.ToString());
+  }
+  return {};
+}
+
+// Cells that were to expire must not go into a table that would keep them longer, or not as long.
+Status CheckTtl(const TableDescriptor& table, const Destination& destination) {
+  const std::optional<uint32_t> wanted = destination.new_table.ttl_seconds;
+  if (!wanted || destination.atomic || !destination.added_families.empty()) return {};
+  for (const auto& [name, family] : table.families) {
+    if (RulesOf(family).ttl_seconds.value_or(INT32_MAX) == std::min<int64_t>(*wanted, INT32_MAX))
+      continue;
+    return UsageError(
+        "{0} exists, and its family {1} has another TTL; leave out --ttl or, in HBase's shell, "
+        "run: alter '{0}', NAME => {1}, TTL => {2}",
+        table.name.ToString(), Quote(name), *wanted);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
+                                                        const Destination& destination) {
+  if (destination.table.empty()) return UsageError("name the table with --table");
+  HB_TRY(TableName::Parse(destination.table).status());
+  const NewTableOptions& fresh = destination.new_table;
+  if (!destination.create && (destination.atomic || fresh.versions || fresh.ttl_seconds)) {
+    return UsageError("--atomic, --versions and --ttl are for a new table; give --create too");
+  }
+  HB_ASSIGN(const ClusterConfig* config, cluster.config());
+  if (destination.method == LoadMethod::kPuts) {
+    if (destination.atomic)
+      return UsageError("Puts cannot be all-or-nothing; leave out --atomic or --method puts");
+    HB_TRY(cluster.thrift().status());
+  } else {
+    const std::string root = config->site.Get("hbase.rootdir");
+    if (!IsLocalPath(root) && Uri::Parse(root).scheme != "hdfs")
+      HB_TRY(FileSystemOfHBase(cluster, root).status());
+    HB_TRY(cluster.hbase().status());
+  }
+  HB_ASSIGN(std::optional<TableDescriptor> table,
+            FindTable(cluster, destination.table, destination.create));
+  if (table) HB_TRY(CheckSideEffects(*table, destination, config->site));
+  if (table) HB_TRY(CheckTtl(*table, destination));
+  return table;
+}
+
+Result<TableDescriptor> FamiliesToAdd(const TableDescriptor& table, const Destination& destination,
+                                      const FileSettings& files) {
+  std::map<std::string, FileOptions> missing;
+  for (const std::string& family : destination.added_families) {
+    if (table.families.contains(family)) continue;
+    HB_ASSIGN(missing[family], files.For(family));
+  }
+  return NewDescriptor(table.name, missing, destination.new_table);
+}
+
+Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destination& destination,
+                                            bool table_exists, const std::string& local_parent,
+                                            StagingSetup setup) {
+  HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
+  // A token is a directory on HBase's file system, and any table's will show which that is.
+  HB_ASSIGN(const TableName table,
+            TableName::Parse(table_exists ? destination.table : "hbase:meta"));
+  const Result<std::string> token = hbase->PrepareBulkLoad(table);
+  if (!token.ok() && !table_exists) return nullptr;
+  HB_TRY(token.status().Within("cannot bulk load into " + destination.table));
+  const Uri uri = Uri::Parse(*token);
+  const bool elsewhere =
+      uri.scheme == "file" &&
+      SharedLocalFiles().Stat(uri.path).status().code() == Status::Code::kNotFound;
+  HB_TRY(hbase->CleanupBulkLoad(table, *token));
+  if (elsewhere) {
+    return UnsupportedError(
+        "this HBase keeps its files on the disk of another machine or container; run "
+        "hbulk there, or give --method puts with --thrift");
+  }
+  return Stager::Create(cluster, *token, destination.staging, local_parent, std::move(setup));
+}
+
+bool RenameCommitsFile(const TableDescriptor& table, const SiteConfig& site) {
+  // With any other tracker, a file counts only once it is also on a list.
+  return std::ranges::all_of(table.families, [&](const auto& family) {
+    return table.IsTrackedByListing(family.first, site.Get(kStoreFileTrackerKey, "DEFAULT"));
+  });
+}
+
+}  // namespace hbulk

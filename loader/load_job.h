@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "base/scratch_directory.h"
+#include "hbulk/load.h"
+#include "loader/atomic_table.h"
+#include "loader/load_sources.h"
+#include "loader/loader.h"
+#include "loader/read_back.h"
+
+namespace hbulk {
+
+// One run of Load, or the second half of an Import.
+class LoadJob {
+ public:
+  // `stager` may be null; an import brings one that already holds copies. `cluster` must outlive
+  // the job.
+  LoadJob(LoadOptions options, const Cluster& cluster, std::unique_ptr<Stager> stager);
+
+  // For files that this job has only just written.
+  void SkipChecksums() { trusts_files_ = true; }
+
+  // Call once. The message of an error does not say how to resume.
+  Result<LoadSummary> Run();
+
+ private:
+  Status Execute();
+  Status OpenJournal();
+  Status ReadSources(bool complete);
+  Status AddRowDeletes();
+  std::vector<LoadFile> AllFiles() const;
+  bool HasSourcesOfJob() const;
+  Result<bool> TableHoldsJob() const;
+  Status CheckForDamage();
+  Status CheckTable();
+  Status CheckVersions();
+  Result<TableDescriptor> DescribeNewTable();
+  Status CreateTable();
+  Status DescribePlan();
+  Status PutCells();
+  Status LoadInBulk();
+  Status LoadAtomically();
+  Status FillAndPublish();
+  Result<bool> AimAtUnderstudy();
+  Result<std::unique_ptr<Loader>> MakeLoader();
+  Result<bool> CanResume();
+  Status BeginJob();
+  Result<std::string> NewPiecesDirectory();
+  Status SendFiles(Loader& loader);
+  Result<std::vector<LoadFile>> Cut(std::span<const LoadFile> files,
+                                    std::span<const std::string> boundaries);
+  Status RemoveSources();
+  std::string LocalParent() const;
+
+  LoadOptions options_;
+  const Cluster& cluster_;
+  std::unique_ptr<Stager> stager_;
+  TableName table_;  // The one being filled, which under --atomic has another name.
+  std::optional<TableDescriptor> descriptor_;  // Its descriptor, once it exists.
+  std::unique_ptr<Journal> journal_;
+  std::optional<AtomicTable> atomic_;
+  std::optional<LoadSources> sources_;
+  std::vector<LoadFile> row_deletes_;  // Markers for the families that the sources lack.
+  std::optional<ReadBack> read_back_;
+  std::optional<ScratchDirectory> pieces_;  // Made when the job first writes a file.
+  size_t cuts_ = 0;
+  bool trusts_files_ = false;
+  LoadSummary summary_;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hbase/region.h"
+
+namespace hbulk {
+
+// An HFile with cells, on its way to a table.
+struct LoadFile {
+  std::string path;
+  std::string family;
+  std::string first_row;
+  std::string last_row;
+  uint64_t size = 0;
+  uint32_t mode = 0;
+  // Names the content of one of the user's files. Empty for a piece that was cut from them.
+  std::string fingerprint;
+  int64_t modified = 0;
+  // Hashes of its first and last keys, by which a table can be asked for it. May be empty.
+  std::vector<uint64_t> end_keys;
+
+  bool is_source() const { return !fingerprint.empty(); }
+};
+
+// The rows [from, to) of one family, or of all if that is empty. An empty `to` is no bound.
+struct RowRange {
+  std::string family;
+  std::string from;
+  std::string to;
+};
+
+// What is left to do, given a table's regions as they are now and what has been loaded.
+struct LoadPlan {
+  // A region with more files of one family would compact at once, or block writes.
+  static constexpr size_t kMaxFilesPerStore = 32;
+
+  struct Call {
+    size_t region;
+    std::vector<LoadFile> files;  // By family, which is the order in which HBase commits them.
+  };
+
+  static LoadPlan Make(std::span<const LoadFile> files, std::span<const Region> regions,
+                       std::span<const RowRange> loaded);
+
+  // Files that cannot go as they are: they span a boundary, are too many, or overlap, which would
+  // leave the winner among equal keys to chance. Merge them, cut them at `boundaries`, and plan
+  // again.
+  std::vector<LoadFile> to_cut;
+  std::vector<std::string> boundaries;
+
+  // All other files that are not loaded yet.
+  std::vector<Call> calls;
+};
+
+}  // namespace hbulk

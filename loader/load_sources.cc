@@ -1,0 +1,252 @@
+#include "loader/load_sources.h"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "base/errors.h"
+#include "base/hash.h"
+#include "base/local_file.h"
+#include "base/memory_plan.h"
+#include "base/pipeline.h"
+#include "base/text.h"
+#include "hbulk/manifest.h"
+#include "hfile/verifier.h"
+#include "store/write/splits.h"
+
+namespace hbulk {
+namespace {
+
+// On HDFS, opening a file is mostly waiting.
+constexpr size_t kOpensAtOnce = 16;
+
+struct Examined {
+  LoadFile file;
+  FileOptions options;
+  uint64_t cells = 0;
+  std::vector<std::string> replaced;  // The names of the files that were compacted into this one.
+};
+
+// Reading all of a file on HDFS would cost more than loading it. The file info holds the time of
+// writing and the index the size of every block, and a file of hbulk's is named by its hash anyway.
+std::string Fingerprint(const OpenHFile& reader) {
+  Buffer index;
+  reader.root_index().AppendAsRoot(index);
+  Hasher hasher;
+  hasher.Add(reader.info().Encode());
+  hasher.Add(index.view());
+  return hasher.HexDigest();
+}
+
+Result<Examined> Examine(const FileSystem& file_system, const FileStatus& found,
+                         std::string_view relative) {
+  const std::vector<std::string_view> parts = Split(relative, '/');
+  if (IsBookkeeping(found.path)) {
+    return InputError(
+        "{} belongs to one of HBase's own directories; make that loadable with `hbulk compact`",
+        found.path);
+  }
+  if (parts.size() != 2) {
+    return InputError(
+        "{} is not at DIR/FAMILY/FILE, so it would not be loaded; name the directory that "
+        "holds the families' directories, and nothing else",
+        found.path);
+  }
+  HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, file_system.OpenKnown(found));
+  HB_ASSIGN(const std::shared_ptr<const OpenHFile> reader, OpenHFile::Open(std::move(file)));
+  HB_ASSIGN(std::vector<std::string> replaced,
+            ParseCompactedFiles(reader->info().Get(info_key::kCompactedFiles).value_or(""))
+                .Within(found.path));
+  if (reader->empty()) return Examined{.file = {found.path}, .replaced = std::move(replaced)};
+  for (const Key key : {reader->first_key(), reader->last_key()}) {
+    if (key.family() != parts[0]) {
+      return InputError("{} holds cells of the family {}; move it to a directory of that name",
+                        found.path, Quote(key.family()));
+    }
+  }
+  if (reader->first_key().row() > reader->last_key().row()) {
+    return reader->Fault(reader->trailer().file_info_offset, "the last key is below the first");
+  }
+  return Examined{{found.path,
+                   std::string(parts[0]),
+                   std::string(reader->first_key().row()),
+                   std::string(reader->last_key().row()),
+                   found.size,
+                   found.mode,
+                   Fingerprint(*reader),
+                   found.modified,
+                   {Hash(reader->first_key().bytes()), Hash(reader->last_key().bytes())}},
+                  reader->options(),
+                  reader->trailer().cells,
+                  std::move(replaced)};
+}
+
+// A file that HBase has compacted away may hold cells that were deleted since.
+Status CheckNoneIsReplaced(std::span<const Examined> files) {
+  std::set<std::string_view> paths;
+  for (const Examined& one : files) paths.insert(one.file.path);
+  for (const Examined& one : files) {
+    const std::string family = one.file.path.substr(0, one.file.path.rfind('/') + 1);
+    for (const std::string& name : one.replaced) {
+      if (!paths.contains(family + name)) continue;
+      return InputError(
+          "HBase has compacted {}{} into {}, and no longer reads it; remove it, or make the "
+          "directory loadable with `hbulk compact`",
+          family, name, one.file.path);
+    }
+  }
+  return {};
+}
+
+Status CheckManifest(const LoadSources& sources) {
+  std::map<std::string, uint64_t> sizes;
+  for (const LoadFile& file : sources.WithRelativePaths()) sizes[file.path] = file.size;
+  for (const OutputFile& listed : sources.manifest.files) {
+    if (sizes[listed.path()] != listed.size) {
+      return InputError(
+          "{}/{} is missing, or is not the file that the manifest lists; copy the directory again "
+          "or, after a load with --move, give its --journal",
+          sources.directory, listed.path());
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<LoadSources> LoadSources::Read(const FileSystem& file_system, const std::string& directory,
+                                      bool complete) {
+  HB_ASSIGN(const std::vector<FileStatus> found, FindFiles(file_system, {&directory, 1}));
+  if (complete && found.empty() && !Manifest::IsIn(file_system, directory)) {
+    return InputError("there are no files in {}", directory);
+  }
+  std::vector<Examined> examined(found.size());
+  HB_TRY(ParallelFor(kOpensAtOnce, found.size(), [&](size_t i) -> Status {
+    HB_ASSIGN(examined[i], Examine(file_system, found[i],
+                                   std::string_view(found[i].path).substr(directory.size() + 1)));
+    return {};
+  }));
+
+  HB_TRY(CheckNoneIsReplaced(examined));
+
+  LoadSources sources{.directory = directory};
+  std::map<std::string, uint64_t> largest;
+  for (Examined& one : examined) {
+    if (one.cells == 0) {
+      sources.empty_files.push_back(one.file.path);
+      continue;
+    }
+    if (uint64_t& size = largest[one.file.family]; one.file.size > size) {
+      size = one.file.size;
+      sources.families[one.file.family] = one.options;
+    }
+    sources.cells += one.cells;
+    sources.files.push_back(std::move(one.file));
+  }
+  if (Manifest::IsIn(file_system, directory)) {
+    HB_ASSIGN(sources.manifest, Manifest::Read(file_system, directory));
+    HB_TRY(sources.manifest.CheckListsAll(directory, found));
+    if (complete) HB_TRY(CheckManifest(sources));
+  }
+  return sources;
+}
+
+Status LoadSources::CheckForDamage(const FileSystem& file_system,
+                                   const ProgressCallback& progress) const {
+  std::mutex mutex;
+  uint64_t total = 0;
+  uint64_t done = 0;
+  for (const LoadFile& file : files) total += file.size;
+  return ParallelFor(kOpensAtOnce, files.size(), [&](size_t i) -> Status {
+    HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file,
+              file_system.OpenKnown({.path = files[i].path, .size = files[i].size}));
+    const Status status = VerifyChecksumsOf(*file);
+    if (status.code() == Status::Code::kCorrupt)
+      return CorruptError("{}; copy or build the file again", status.message());
+    if (const std::lock_guard lock(mutex); progress)
+      progress({"checking", done += file->size(), total});
+    return status;
+  });
+}
+
+Result<std::vector<std::string>> LoadSources::SuggestSplits(const FileSystem& file_system) const {
+  if (Manifest::IsIn(file_system, directory)) return ReadSplitsOf(file_system, directory);
+  std::vector<LoadFile> sorted = files;
+  std::ranges::sort(sorted, {}, &LoadFile::first_row);
+  std::vector<std::string> splits;
+  std::string reach;
+  for (const LoadFile& file : sorted) {
+    if (!reach.empty() && file.first_row > reach) splits.push_back(file.first_row);
+    reach = std::max(reach, file.last_row);
+  }
+  return splits;
+}
+
+Result<std::map<std::string, uint32_t>> LoadSources::CountVersions(
+    const FileSystem& file_system, const Resources& resources) const {
+  std::map<std::string, uint32_t> most;
+  for (const OutputFile& file : manifest.files)
+    most[file.family] = std::max(most[file.family], VersionsNeeded({&file, 1}));
+  if (!most.empty()) return most;
+  HB_ASSIGN(const std::vector<StoreFile> opened, OpenLoadFiles(file_system, files));
+  std::string column;
+  uint32_t versions = 0;
+  const auto count = [&](std::span<const CellMerge::Entry> entries) -> Result<bool> {
+    for (const CellMerge::Entry entry : entries) {
+      const Key key = entry.cell().key();
+      if (key.type() != CellType::kPut) continue;
+      if (key.column() != column) {
+        column = key.column();
+        versions = 1;
+      } else {
+        uint32_t& of_family = most[std::string(key.family())];
+        of_family = std::max(of_family, ++versions);
+      }
+    }
+    return true;
+  };
+  HB_TRY(VisitCells(opened, {.retention = [](auto) { return Retention::ForDuplicates(); }},
+                    resources, count));
+  return most;
+}
+
+std::vector<LoadFile> LoadSources::WithRelativePaths() const {
+  std::vector<LoadFile> relative = files;
+  for (LoadFile& file : relative) file.path.erase(0, directory.size() + 1);
+  return relative;
+}
+
+Result<std::vector<StoreFile>> OpenLoadFiles(const FileSystem& file_system,
+                                             std::span<const LoadFile> files) {
+  std::vector<StoreEntry> found;
+  found.reserve(files.size());
+  for (const LoadFile& file : files) found.push_back({{.path = file.path, .size = file.size}});
+  return OpenStoreFiles(file_system, found, kOpensAtOnce);
+}
+
+Status VisitCells(std::span<const StoreFile> files, CellMerge::Plan plan,
+                  const Resources& resources, const SliceVisitor& visit) {
+  const MemoryPlan memory(resources);
+  plan.slice_bytes = memory.batch_bytes(1);
+  Pipeline pipeline(memory.threads(), memory.pipeline_bytes());
+  CellMerge merge(files, plan, pipeline.slots());
+  std::atomic<bool> go_on = true;
+  pipeline.SetSource([&](size_t slot) { return go_on ? merge.Claim(slot) : 0; });
+  merge.AddStages(pipeline);
+  pipeline.AddInOrder([&](size_t slot) -> Status {
+    if (go_on) {
+      HB_ASSIGN(go_on, visit(merge.cells(slot)));
+    }
+    merge.Release(slot);
+    return {};
+  });
+  return pipeline.Run();
+}
+
+Result<std::vector<LoadFile>> ReadPieces(const std::string& directory) {
+  HB_ASSIGN(LoadSources pieces, LoadSources::Read(LocalFiles(), directory, false));
+  for (LoadFile& file : pieces.files) file.fingerprint.clear();
+  return std::move(pieces.files);
+}
+
+}  // namespace hbulk

@@ -1,0 +1,209 @@
+#include "loader/loader.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "base/errors.h"
+#include "base/pipeline.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
+
+namespace hbulk {
+namespace {
+
+constexpr size_t kUploadsAtOnce = 8;
+constexpr size_t kCallsAtOnce = 16;
+
+// A region also refuses while it closes for a split or a move, which is soon over.
+constexpr size_t kMinRefusals = 3;
+constexpr std::chrono::seconds kRefusalPatience{5};
+
+}  // namespace
+
+Result<TableIdentity> IdentityOf(HBaseClient& hbase, const TableName& table,
+                                 std::vector<Region>& regions) {
+  HB_ASSIGN(HBaseClient::TableState state, hbase.State(table));
+  if (!state.exists) return NoSuchTable(table);
+  if (!state.enabled) return TableIsDisabled(table);
+  TableIdentity identity{hbase.cluster_id(), table.ToString(), state.changed_at};
+  identity.first_opened = INT64_MAX;
+  for (const Region& region : state.regions) {
+    identity.region_ids.insert(region.id);
+    identity.first_opened = std::min(identity.first_opened, region.first_opened);
+    identity.last_opened = std::max(identity.last_opened, region.last_opened);
+  }
+  regions = std::move(state.regions);
+  return identity;
+}
+
+Loader::Loader(const Cluster& cluster, HBaseClient& hbase, Journal& journal, Options options,
+               LoadReport& report)
+    : cluster_(cluster),
+      hbase_(hbase),
+      journal_(journal),
+      options_(std::move(options)),
+      report_(report),
+      runner_(cluster, journal, options_.target, report) {}
+
+Status Loader::Recover() {
+  std::vector<LoadCall> calls;
+  for (const auto& [id, call] : journal_.job().open_calls) calls.push_back(call);
+  return ParallelFor(kCallsAtOnce, calls.size(), [&](size_t i) {
+    return runner_.Settle(calls[i], NoReplyError("an earlier run ended"), nullptr).status();
+  });
+}
+
+Result<std::vector<Region>> Loader::CurrentRegions() {
+  std::vector<Region> regions;
+  HB_ASSIGN(const TableIdentity identity, IdentityOf(hbase_, options_.target.table, regions));
+  if (journal_.job().identity.Matches(identity)) return regions;
+  return IoError(
+      "the table {} was dropped or truncated, or a snapshot was restored, during the load",
+      identity.table);
+}
+
+Status Loader::Run(std::vector<LoadFile> files, const std::string& token, Stager& stager) {
+  HB_TRY(journal_.RecordWorkspace(token, stager.directory()));
+  stager.HandOver();
+  HB_ASSIGN(const ClusterConfig* config, cluster_.config());
+  for (Backoff backoff(config->timeout);;) {
+    HB_ASSIGN(const std::vector<Region> regions, CurrentRegions());
+    HB_ASSIGN(const LoadPlan plan, PlanAndCut(files, regions));
+    if (plan.calls.empty()) return {};
+    // Everything is uploaded first, so that the time in which the table is partly loaded is short.
+    HB_ASSIGN(const std::vector<LoadCall> calls, Stage(plan, regions, token, stager));
+    const size_t loaded_before = journal_.job().loaded.size();
+    const Status status = SendAll(plan, regions, calls, stager);
+    // A restore between two calls keeps the regions, and so refuses neither call.
+    if (status.ok()) return CurrentRegions().status();
+    // With a call open, sending its rows again could load them twice.
+    if (!IsTransient(status) || !journal_.job().open_calls.empty()) return status;
+    if (journal_.job().loaded.size() > loaded_before) backoff = Backoff(config->timeout);
+    if (!backoff.Wait()) {
+      HB_TRY(CheckInterrupt());
+      return status;
+    }
+  }
+}
+
+Result<LoadPlan> Loader::PlanAndCut(std::vector<LoadFile>& files, std::span<const Region> regions) {
+  LoadPlan plan = LoadPlan::Make(files, regions, journal_.job().loaded);
+  if (plan.to_cut.empty()) return plan;
+  const Stopwatch clock;
+  HB_ASSIGN(files, options_.cut(plan.to_cut, plan.boundaries));
+  report_.seconds.cut += clock.Seconds();
+  report_.files_cut += plan.to_cut.size();
+  for (const LoadPlan::Call& call : plan.calls)
+    files.insert(files.end(), call.files.begin(), call.files.end());
+  plan = LoadPlan::Make(files, regions, journal_.job().loaded);
+  if (!plan.to_cut.empty())
+    return CorruptError("{} does not fit its region even after cutting", plan.to_cut[0].path);
+  return plan;
+}
+
+Result<std::vector<LoadCall>> Loader::Stage(const LoadPlan& plan, std::span<const Region> regions,
+                                            const std::string& token, Stager& stager) {
+  const Stopwatch clock;
+  std::vector<LoadCall> calls;
+  calls.reserve(plan.calls.size());
+  std::vector<LoadCall::File*> to_copy;
+  Progress progress{"uploading"};
+  for (const LoadPlan::Call& planned : plan.calls) {
+    const Region& region = regions[planned.region];
+    LoadCall& call = calls.emplace_back(LoadCall{journal_.job().last_call + calls.size() + 1,
+                                                 {"", region.start_key, region.end_key},
+                                                 token});
+    for (const LoadFile& file : planned.files) call.files.push_back({file});
+    for (LoadCall::File& sent : call.files) {
+      // An original is handed over only where its fate can be proved, since there is no other to
+      // send.
+      if (options_.move && options_.target.renames_prove && sent.file.is_source() &&
+          !stager.is_local() && stager.files().UriOf(sent.file.path) == sent.file.path) {
+        sent.staged = stager.FreshPath();
+        sent.refuge = sent.file.path;
+      } else {
+        to_copy.push_back(&sent);
+        progress.total_bytes += sent.file.size;
+      }
+    }
+  }
+  std::mutex mutex;
+  HB_TRY(ParallelFor(kUploadsAtOnce, to_copy.size(), [&](size_t i) -> Status {
+    HB_ASSIGN(to_copy[i]->staged, stager.Stage(to_copy[i]->file.path));
+    to_copy[i]->refuge = stager.FreshPath();
+    const std::lock_guard lock(mutex);
+    progress.done_bytes += to_copy[i]->file.size;
+    if (options_.progress) options_.progress(progress);
+    return {};
+  }));
+  report_.bytes_uploaded = stager.bytes_uploaded();
+  report_.seconds.upload += clock.Seconds();
+  return calls;
+}
+
+// Succeeds if every call did. Otherwise returns the gravest failure.
+Status Loader::SendAll(const LoadPlan& plan, std::span<const Region> regions,
+                       std::span<const LoadCall> calls, Stager& stager) {
+  const Stopwatch clock;
+  for (const LoadCall& call : calls) HB_TRY(journal_.RecordCall(call));
+  HB_TRY(journal_.Sync());
+  std::vector<std::optional<Result<bool>>> results(calls.size());
+  Status worst = ParallelFor(kCallsAtOnce, calls.size(), [&](size_t i) {
+    const Status status =
+        results[i].emplace(runner_.Send(calls[i], regions[plan.calls[i].region], stager)).status();
+    return IsTransient(status) ? Status() : status;
+  });
+  for (size_t i = 0; i < calls.size(); ++i) {
+    if (!results[i]) {
+      HB_TRY(journal_.RecordOutcome(calls[i].id, {}));
+    } else if (worst.ok() || IsTransient(worst)) {
+      const Result<bool>& result = *results[i];
+      const Status status = result.ok() && !*result
+                                ? Refused(regions[plan.calls[i].region], calls[i])
+                                : result.status();
+      if (!status.ok()) worst = status;
+    }
+  }
+  HB_TRY(journal_.Sync());
+  report_.seconds.commit += clock.Seconds();
+  return worst;
+}
+
+Status Loader::Refused(const Region& region, const LoadCall& call) {
+  const std::string server = region.server.value_or(Address()).ToString();
+  Refusals& refusals = refusals_[region.name + server];
+  if (refusals.count++ == 0) refusals.give_up = After(kRefusalPatience);
+  const bool lasting = refusals.count >= kMinRefusals && TimeLeft(refusals.give_up).count() == 0;
+  return {lasting ? Status::Code::kIo : Status::Code::kUnavailable,
+          StrFormat(
+              "{} refuses {} for the region {}, and only its log says why. The usual causes are a "
+              "codec that the server lacks (zstd has two framings: see --compression), a staging "
+              "directory that it cannot reach, and a damaged file (see `hbulk verify`){}",
+              server, call.files[0].file.path, Quote(region.name),
+              !options_.target.renames_prove
+                  ? ". Under this table's FILE store file tracker, only a user "
+                    "who may write in HBase's own directories can bulk load"
+              : options_.move ? ". With --move, the files must be your own"
+                              : "")};
+}
+
+Status Loader::RemoveStaging() {
+  const Journal::Job& job = journal_.job();
+  if (!job.open_calls.empty() || job.tokens.empty()) return {};
+  // Once the directories are gone, only the journal knows what was loaded.
+  HB_TRY(journal_.Sync());
+  HB_ASSIGN(const SharedFileSystem* files, FileSystemOfHBase(cluster_, *job.tokens.begin()));
+  for (const std::string& directory : job.staging_directories) {
+    if (IsStagingDirectory(directory)) HB_TRY(files->Remove(directory));
+  }
+  for (const std::string& token : job.tokens) {
+    const Status status = hbase_.CleanupBulkLoad(options_.target.table, token);
+    // If the table is gone, any other table's server can remove the directory.
+    HB_TRY(status.code() == Status::Code::kNotFound
+               ? hbase_.CleanupBulkLoad({"hbase", "meta"}, token)
+               : status);
+  }
+  return journal_.RecordTidied();
+}
+
+}  // namespace hbulk

@@ -1,0 +1,112 @@
+#include "loader/stager.h"
+
+#include "base/errors.h"
+#include "base/local_file.h"
+#include "base/random_name.h"
+#include "io/web_hdfs.h"
+
+namespace hbulk {
+namespace {
+
+constexpr std::string_view kPrefix = "/.hbulk-staging-";
+
+std::string KeyOf(const std::string& path) {
+  return path.substr(path.rfind('/', path.rfind('/') - 1) + 1);
+}
+
+Result<std::string> ChooseParent(const Cluster& cluster, const Uri& hbase,
+                                 const std::string& parent, const std::string& local_parent) {
+  const Uri given = Uri::Parse(parent);
+  if (!given.scheme.empty() && (given.scheme != hbase.scheme ||
+                                (!given.authority.empty() && given.authority != hbase.authority))) {
+    return UsageError("--staging must be on HBase's own file system, {}://{}", hbase.scheme,
+                      hbase.authority);
+  }
+  if (hbase.scheme == "file") return ResolvePath(parent.empty() ? local_parent : given.path);
+  HB_ASSIGN(const WebHdfs* hdfs, cluster.hdfs(hbase.authority));
+  if (given.path.starts_with('/')) return hdfs->UriOf(given.path);
+  HB_ASSIGN(const std::string home, hdfs->HomeDirectory());
+  return parent.empty() ? home : home + "/" + parent;
+}
+
+}  // namespace
+
+Result<const SharedFileSystem*> FileSystemOfHBase(const Cluster& cluster,
+                                                  const std::string& hbase_uri) {
+  const Uri uri = Uri::Parse(hbase_uri);
+  if (uri.scheme == "file") return &SharedLocalFiles();
+  if (uri.scheme == "hdfs") {
+    HB_ASSIGN(const SharedFileSystem* const files,
+              cluster.hdfs(uri.authority, /*named_by_hbase=*/true));
+    return files;
+  }
+  return UnsupportedError(
+      "this HBase keeps its files on {}, and hbulk loads only through HDFS or the local disk; run "
+      "`hbulk build --table`, copy the result there, and load it with HBase's completebulkload",
+      uri.scheme.starts_with("s3") ? "S3 (" + uri.scheme + "://)" : uri.scheme + "://");
+}
+
+bool IsStagingDirectory(std::string_view path) {
+  return path.substr(std::min(path.size(), path.rfind('/'))).starts_with(kPrefix);
+}
+
+Result<std::unique_ptr<Stager>> Stager::Create(const Cluster& cluster, const std::string& hbase_uri,
+                                               const std::string& parent,
+                                               const std::string& local_parent,
+                                               StagingSetup setup) {
+  HB_ASSIGN(const SharedFileSystem* files, FileSystemOfHBase(cluster, hbase_uri));
+  HB_TRY(files->TokenForServers().status());
+  HB_ASSIGN(std::string directory,
+            ChooseParent(cluster, Uri::Parse(hbase_uri), parent, local_parent));
+  if (directory.ends_with('/')) directory.pop_back();
+  if (setup.dry_run) {
+    HB_ASSIGN(directory, files->NearestExisting(directory));
+  }
+  directory += std::string(kPrefix) + RandomName();
+  if (setup.scratch != nullptr)
+    HB_TRY(WriteFileDurably(setup.scratch->path() + kStagingNote, directory));
+  if (const Status made = files->MakeDirectory(directory); !made.ok()) {
+    return Status(made.code(),
+                  StrFormat("{}; name a staging directory that you may write to with --staging",
+                            made.message()));
+  }
+  std::unique_ptr<Stager> stager(new Stager(cluster, *files, std::move(directory)));
+  stager->scratch_ = std::move(setup.scratch);
+  return stager;
+}
+
+void Stager::HandOver() {
+  handed_over_ = true;
+  scratch_.reset();
+}
+
+Stager::~Stager() {
+  // The job has its own result to report, and what stays behind is only copies.
+  if (!handed_over_) (void)files_.Remove(directory_);
+}
+
+std::string Stager::FreshPath() const { return directory_ + "/" + RandomName(); }
+
+Result<std::string> Stager::Stage(const std::string& path) {
+  std::unique_lock lock(mutex_);
+  if (const std::string& copy = copies_[KeyOf(path)]; !copy.empty()) return copy;
+  lock.unlock();
+  const std::string copy = FreshPath();
+  HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, cluster_.Open(path));
+  HB_TRY(files_.Upload(*file, copy));
+  lock.lock();
+  bytes_uploaded_ += file->size();
+  return copies_[KeyOf(path)] = copy;
+}
+
+void Stager::Relocate(const std::string& path, const std::string& copy) {
+  const std::lock_guard lock(mutex_);
+  copies_[KeyOf(path)] = copy;
+}
+
+uint64_t Stager::bytes_uploaded() const {
+  const std::lock_guard lock(mutex_);
+  return bytes_uploaded_;
+}
+
+}  // namespace hbulk

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "base/scratch_directory.h"
+#include "hbase/cluster.h"
+
+namespace hbulk {
+
+// In a scratch directory, the file that names a directory to remove if the job is killed.
+inline constexpr const char* kStagingNote = "/staging";
+
+struct StagingSetup {
+  bool dry_run = false;  // Then no directory is made above the stager's own.
+  // If given, it holds a note of the directory until a journal takes charge.
+  std::shared_ptr<const ScratchDirectory> scratch;
+};
+
+// A private directory that HBase can reach, holding disposable copies of files under random names.
+// Thread-safe.
+class Stager {
+ public:
+  // `hbase_uri` is any URI on HBase's file system. The directory is made under `parent`, or if that
+  // is empty under the user's home on HDFS, or under `local_parent` for an HBase on this machine's
+  // disk.
+  static Result<std::unique_ptr<Stager>> Create(const Cluster& cluster,
+                                                const std::string& hbase_uri,
+                                                const std::string& parent,
+                                                const std::string& local_parent,
+                                                StagingSetup setup = {});
+
+  Stager(const Stager&) = delete;
+  Stager& operator=(const Stager&) = delete;
+
+  // Removes the directory, unless a journal has taken charge of it.
+  ~Stager();
+  void HandOver();
+
+  const SharedFileSystem& files() const { return files_; }
+  const std::string& directory() const { return directory_; }
+  bool is_local() const { return IsLocalPath(directory_); }
+  std::string FreshPath() const;
+
+  // Makes sure that there is a copy of the file, and returns its path. Files are told apart by
+  // their family and name, so that one can be staged before its directory has its final name.
+  Result<std::string> Stage(const std::string& path);
+
+  // Records where the file's copy is now; empty if it is gone.
+  void Relocate(const std::string& path, const std::string& copy);
+
+  uint64_t bytes_uploaded() const;
+
+ private:
+  Stager(const Cluster& cluster, const SharedFileSystem& files, std::string directory)
+      : cluster_(cluster), files_(files), directory_(std::move(directory)) {}
+
+  const Cluster& cluster_;
+  const SharedFileSystem& files_;
+  std::string directory_;
+  std::shared_ptr<const ScratchDirectory> scratch_;
+  bool handed_over_ = false;
+  mutable std::mutex mutex_;
+  std::map<std::string, std::string> copies_;
+  uint64_t bytes_uploaded_ = 0;
+};
+
+// Refuses by name a file system that hbulk cannot write to.
+Result<const SharedFileSystem*> FileSystemOfHBase(const Cluster& cluster,
+                                                  const std::string& hbase_uri);
+
+// Whether a journal's `path` is one that a Stager made, and so may be removed.
+bool IsStagingDirectory(std::string_view path);
+
+}  // namespace hbulk

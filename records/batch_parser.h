@@ -1,0 +1,76 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "records/mapping/record_mapper.h"
+#include "records/record_source.h"
+#include "records/text/cells_text.h"
+#include "records/text/json_fields.h"
+
+namespace hbulk {
+
+struct ReadCounts {
+  uint64_t records = 0;
+  uint64_t rejected = 0;
+  uint64_t without_cells = 0;
+  uint64_t altered = 0;    // By being lenient.
+  uint64_t undivided = 0;  // They have no delimiter, and their other fields were taken for null.
+  uint64_t continued_lines = 0;
+};
+
+// Packs the records of one piece after another. A record's position is its line in the piece. Each
+// thread needs its own.
+class BatchParser {
+ public:
+  struct Bad {
+    size_t line;
+    std::string_view text;  // Valid until the next piece.
+    Status reason;
+    bool fatal;  // Such a record is sound, so it must not be set aside.
+  };
+
+  // `source` must outlive the parser.
+  explicit BatchParser(RecordSource& source) : source_(source), settings_(source.settings()) {}
+
+  // Stops early once the piece has more bad records than the job allows.
+  void Parse(InputBatch& piece);
+
+  RecordBuffer& records() { return records_; }
+  const ReadCounts& counts() const { return counts_; }
+  const std::vector<Bad>& bad() const { return bad_; }
+  size_t line_count() const { return line_count_; }
+
+ private:
+  void ParseText(InputBatch& piece);
+  void ParseRows(InputBatch& piece);
+  Status PackDelimited(InputBatch& piece);
+  Result<Fields> FitFields(const InputBatch& piece, size_t wanted);
+  Status PackJson(const InputBatch& piece);
+  Status PackCell(RecordSplitter& records);
+  Status Pack(Fields fields, std::span<const NamedValue> named, size_t size, size_t line);
+  bool SetRecordAside(const RecordSplitter& records, const Status& reason);
+  bool SetAside(size_t line, std::string_view text, Status reason);
+
+  RecordSource& source_;
+  const SourceSettings& settings_;
+  std::optional<RecordMapper> mapper_;
+  std::optional<JsonFields> json_;
+  CellsTextParser cell_parser_;
+  std::optional<CellListPayload::Packer> cell_packer_;
+  std::vector<std::string_view> fields_;
+  std::vector<std::string_view> with_folders_;
+  std::deque<std::string> bad_rows_;
+
+  RecordBuffer records_;
+  ReadCounts counts_;
+  std::vector<Bad> bad_;
+  bool too_large_ = false;
+  bool unit_in_doubt_ = false;
+  size_t line_count_ = 0;
+};
+
+}  // namespace hbulk

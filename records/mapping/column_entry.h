@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "hbulk/status.h"
+
+namespace hbulk {
+
+// One entry of --columns: a special word, or FAMILY[:QUALIFIER][#STORAGE], where the qualifier may
+// hold one {NAME} and the storage is b or s, or a pair of them for names and values.
+struct ColumnEntry {
+  enum class Use : uint8_t { kColumn, kSkip, kKey, kTimestamp, kTtl };
+
+  static Result<ColumnEntry> Parse(std::string_view text);
+
+  // Any bytes, written so that they stand for themselves in an entry.
+  static std::string Spell(std::string_view bytes);
+
+  Use use = Use::kColumn;
+  std::string family;
+  std::string qualifier;  // Up to the name, if there is one.
+  std::optional<std::string> name;
+  std::string suffix;
+  bool binary = false;
+  bool binary_names = false;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,391 @@
+#include "records/mapping/mapping.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "base/errors.h"
+#include "base/text.h"
+#include "hbulk/cell.h"
+#include "records/mapping/column_entry.h"
+#include "records/payload/payload_codec.h"
+
+namespace hbulk {
+namespace {
+
+auto NameOf(const Mapping::Column& column) { return std::tie(column.family, column.qualifier); }
+
+Status AsUsageError(const Status& status) {
+  return status.ok() ? status : UsageError("{}", status.message());
+}
+
+std::string ListNames(std::span<const Type> fields) {
+  std::vector<std::string> names;
+  for (const Type& field : fields) names.push_back(field.name);
+  return Quote(Join(names, ", "));
+}
+
+class Resolver {
+ public:
+  Resolver(const MappingOptions& options, const SourceFields& source)
+      : options_(options), source_(source), mapping_{.options = options, .syntax = source.syntax} {}
+
+  Result<Mapping> Run() {
+    HB_TRY(SettleFields());
+    if (fields().size() > Mapping::kMaxFields) {
+      return InputError("there are more fields than the limit of {}",
+                        FormatCount(Mapping::kMaxFields));
+    }
+    HB_TRY(FindRoles());
+    HB_TRY(options_.columns.empty() ? ColumnsFromNames() : ColumnsFromEntries());
+    if (const std::optional<size_t> time = mapping_.timestamp_field)
+      fields()[*time] = TrueType(*time);
+    for (const RowKey::Part& part : key_) HB_TRY(SettleStorage(part.field, part.binary));
+    std::vector<Type> true_types;
+    for (size_t i = 0; i < fields().size(); ++i) true_types.push_back(TrueType(i));
+    mapping_.key = RowKey(key_, options_, true_types);
+    if (options_.keep_key) HB_TRY(KeepKey());
+    std::ranges::stable_sort(mapping_.columns, {}, NameOf);
+    HB_TRY(CheckColumns());
+    HB_TRY(ListFamilies());
+    return std::move(mapping_);
+  }
+
+ private:
+  std::vector<Type>& fields() { return mapping_.fields; }
+  bool source_knows_types() const { return source_.syntax.raw_binary; }
+
+  // Makes fields() from the source's names and the schema, and `order_` for --columns.
+  Status SettleFields() {
+    for (const Type& field : source_.fields) {
+      // Sqoop leaves each exact number as it is, with its own scale.
+      const bool is_reprinted = options_.manner == Manner::kSqoop &&
+                                field.kind != Type::Kind::kInteger &&
+                                field.kind != Type::Kind::kDecimal;
+      fields().push_back(is_reprinted || field.is_collection() ? field : Type{.name = field.name});
+    }
+    std::vector<Type> schema;
+    if (!options_.schema.empty()) {
+      HB_ASSIGN(schema, ParseSchema(options_.schema));
+    }
+    if (fields().empty()) {
+      fields().swap(schema);
+      for (size_t i = 0; i < fields().size(); ++i) declared_.insert(i);
+    }
+    order_.resize(fields().size());
+    std::iota(order_.begin(), order_.end(), 0);
+
+    std::vector<std::optional<size_t>> places;
+    for (const Type& field : schema) {
+      const Result<size_t> place = FindField(fields(), "", field.name);
+      places.push_back(place.ok() ? std::optional(*place) : std::nullopt);
+    }
+    const bool by_name = !std::ranges::contains(places, std::optional<size_t>());
+    for (size_t i = 0; i < schema.size(); ++i) {
+      if (!by_name && (schema.size() != fields().size() || places[i].value_or(i) != i)) {
+        return InputError(
+            "the fields are {}, which --schema matches neither by name nor by position",
+            ListNames(source_.fields));
+      }
+      if (schema.size() == fields().size()) order_[i] = places[i].value_or(i);
+      const size_t place = places[i].value_or(i);
+      if (schema[i].is_bare && source_knows_types()) {
+        fields()[place].name = schema[i].name;
+      } else {
+        fields()[place] = schema[i];
+        declared_.insert(place);
+      }
+    }
+    return {};
+  }
+
+  // The type that the schema gives the field, or else the type that a query gives it.
+  Type TrueType(size_t field) const {
+    if (declared_.contains(field) || !source_knows_types()) return mapping_.fields[field];
+    Type type = source_.fields[field];
+    type.name = mapping_.fields[field].name;
+    return type;
+  }
+
+  Status FindRole(const std::string& name, std::string_view option, std::optional<size_t>& role) {
+    if (name.empty()) return {};
+    // A JSON object need not have every field.
+    if (source_.by_name && options_.schema.empty() && !FindField(fields(), option, name).ok()) {
+      order_.push_back(fields().size());
+      fields().push_back({.name = name});
+    }
+    HB_ASSIGN(role, FindField(fields(), option, name, source_.advice));
+    return {};
+  }
+
+  Status FindRoles() {
+    if (options_.salt > RowKey::kMaxSalt) return UsageError("--salt takes 1 to 256 buckets");
+    if (options_.ttl_unit == TimeUnit::kIso) return UsageError("--ttl-unit takes s, ms or us");
+    if (!options_.key.empty()) {
+      HB_ASSIGN(key_, RowKey::ParseParts(options_.key, fields()));
+    }
+    for (RowKey::Part& part : key_) {
+      HB_ASSIGN(part.field, FindField(fields(), "--key", part.name, source_.advice));
+    }
+    HB_TRY(FindRole(options_.timestamp_field, "--timestamp-field", mapping_.timestamp_field));
+    HB_TRY(FindRole(options_.ttl_field, "--ttl-field", mapping_.ttl_field));
+    return FindRole(options_.delete_field, "--delete-field", mapping_.delete_field);
+  }
+
+  bool IsKey(size_t field) const {
+    return std::ranges::contains(key_, field, &RowKey::Part::field);
+  }
+
+  bool HasRole(size_t field) const {
+    return IsKey(field) || field == mapping_.timestamp_field || field == mapping_.ttl_field ||
+           field == mapping_.delete_field;
+  }
+
+  Status ColumnsFromNames() {
+    if (fields().empty()) {
+      return UsageError(
+          "without a header, name each field with --schema id,name,... or --columns "
+          "HBASE_ROW_KEY,d:name,...");
+    }
+    mapping_.takes_other_names = source_.by_name && options_.schema.empty();
+    if (fields().size() == 1 && !source_.by_name && !options_.keep_key) {
+      if (source_.fields.empty()) {
+        return UsageError(
+            "--schema has only the field {}, and no header names it; check its spelling, or list "
+            "every field",
+            Quote(fields()[0].name));
+      }
+      return InputError(
+          "the header {} is a single field; name the file's separator with --delimiter, or pass "
+          "over a title with --skip-lines",
+          Quote(fields()[0].name));
+    }
+    if (key_.empty()) {
+      if (HasRole(order_[0])) {
+        return UsageError(
+            "the first field has another use; name the field for the row key with --key");
+      }
+      key_.push_back({fields()[order_[0]].name, order_[0]});
+    }
+    for (const size_t field : order_) {
+      if (!HasRole(field)) HB_TRY(AddNamed(field));
+    }
+    return {};
+  }
+
+  Status AddNamed(size_t field) {
+    if (fields()[field].name.empty()) {
+      return InputError("field {} has no name; name it in the header, or give --columns",
+                        field + 1);
+    }
+    mapping_.columns.push_back({options_.family, fields()[field].name, field});
+    return {};
+  }
+
+  Status KeepKey() {
+    for (const RowKey::Part& part : key_) {
+      if (!std::ranges::contains(mapping_.columns, part.field, &Mapping::Column::field)) {
+        HB_TRY(AddNamed(part.field));
+      }
+    }
+    return {};
+  }
+
+  Status ColumnsFromEntries() {
+    const std::vector<std::string_view> entries = Split(options_.columns, ',');
+    if (entries.size() > 1 && !options_.columns.contains(':') &&
+        !options_.columns.contains("HBASE_")) {
+      return UsageError(
+          "--columns takes FAMILY:QUALIFIER for each field; to only name the fields, give that "
+          "list to --schema");
+    }
+    if (fields().empty()) {
+      fields().resize(entries.size());
+      order_.resize(entries.size());
+      std::iota(order_.begin(), order_.end(), 0);
+    }
+    // Fields that options have given a use need no entry.
+    if (entries.size() < order_.size()) {
+      const auto others =
+          std::ranges::count_if(order_, [&](size_t field) { return !IsKey(field); });
+      const bool keys_only = std::ssize(entries) == others;
+      std::erase_if(order_,
+                    [&](size_t field) { return keys_only ? IsKey(field) : HasRole(field); });
+    }
+    if (entries.size() != order_.size()) {
+      return Status(source_.fields.empty() ? Status::Code::kUsage : Status::Code::kBadInput,
+                    StrFormat("the {} has {} and --columns has {}; write - for a field to skip",
+                              source_.fields.empty() ? "schema" : "header",
+                              CountOf(fields().size(), "field"), entries.size()));
+    }
+    for (size_t i = 0; i < entries.size(); ++i) {
+      HB_TRY(AsUsageError(AddEntry(Trim(entries[i]), order_[i]))
+                 .Within("--columns entry " + Quote(entries[i])));
+    }
+    if (!key_.empty()) return {};
+    return UsageError(
+        "--columns has no row key; write HBASE_ROW_KEY for the field that holds it, or give --key");
+  }
+
+  static Status Assign(std::optional<size_t>& role, size_t field, std::string_view what) {
+    if (role && *role != field) return UsageError("two fields are named as the {}; keep one", what);
+    role = field;
+    return {};
+  }
+
+  Status AddEntry(std::string_view text, size_t field) {
+    HB_ASSIGN(ColumnEntry entry, ColumnEntry::Parse(text));
+    Type& type = fields()[field];
+    // Hive's pattern only filters what is read.
+    if (type.kind == Type::Kind::kMap && entry.qualifier.ends_with(".*")) entry.qualifier.clear();
+    switch (entry.use) {
+      case ColumnEntry::Use::kSkip:
+        return {};
+      case ColumnEntry::Use::kKey:
+        if (key_.empty()) key_.push_back({type.name, field});
+        if (!IsKey(field))
+          return UsageError("two fields are named as the row key; name its parts with --key");
+        std::ranges::find(key_, field, &RowKey::Part::field)->binary |= entry.binary;
+        return {};
+      case ColumnEntry::Use::kTimestamp:
+        return Assign(mapping_.timestamp_field, field, "timestamp");
+      case ColumnEntry::Use::kTtl:
+        mapping_.ttl_is_binary = entry.binary;
+        if (options_.ttl_field.empty()) mapping_.options.ttl_unit = TimeUnit::kMillis;
+        return Assign(mapping_.ttl_field, field, "TTL");
+      case ColumnEntry::Use::kColumn:
+        break;
+    }
+    const Mapping::Column column{entry.family, entry.qualifier, field, entry.binary};
+    if (entry.name) {
+      HB_ASSIGN(const size_t name_field,
+                FindField(fields(), "{NAME}", *entry.name, source_.advice));
+      mapping_.spreads.push_back({column, name_field, entry.suffix, entry.binary_names});
+      HB_TRY(SettleStorage(name_field, entry.binary_names));
+      return SettleStorage(field, entry.binary);
+    }
+    if (entry.qualifier.empty() && source_.by_name && options_.schema.empty()) {
+      type = {.kind = Type::Kind::kMap, .members = {{}, {}}, .name = type.name};
+    }
+    if (entry.qualifier.empty() && type.kind == Type::Kind::kMap) {
+      mapping_.spreads.push_back({.column = column, .binary_names = entry.binary_names});
+      HB_TRY(CheckStorage(type.members[0], entry.binary_names));
+      return CheckStorage(type.members[1], entry.binary);
+    }
+    mapping_.columns.push_back(column);
+    return SettleStorage(field, entry.binary);
+  }
+
+  Status SettleStorage(size_t field, bool binary) {
+    if (!binary) return {};
+    if (!declared_.contains(field) && !source_knows_types())
+      return UsageError("a binary form depends on the field's type; give that with --schema");
+    fields()[field] = TrueType(field);
+    return CheckStorage(fields()[field], binary);
+  }
+
+  static Status CheckStorage(const Type& type, bool binary) {
+    if (!binary || HasBinaryForm(type)) return {};
+    return UsageError("the type {} has no binary form; store it as text", type.ToString());
+  }
+
+  Status CheckColumns() const {
+    const std::vector<Mapping::Column>& columns = mapping_.columns;
+    if (columns.empty() && mapping_.spreads.empty() && !mapping_.takes_other_names &&
+        !mapping_.delete_field) {
+      return UsageError("no field is mapped to a column, so there are no cells");
+    }
+    const auto twin = std::ranges::adjacent_find(columns, {}, NameOf);
+    if (twin != columns.end()) {
+      return UsageError(
+          "fields {} and {} both go to the column {}; give each its own with --columns",
+          twin->field + 1, std::next(twin)->field + 1, Quote(twin->family + ":" + twin->qualifier));
+    }
+    for (const Mapping::Column& column : columns) {
+      HB_TRY(CheckQualifier(column.qualifier));
+    }
+    return {};
+  }
+
+  Status ListFamilies() {
+    std::set<std::string> families;
+    for (const Mapping::Column& column : mapping_.columns) families.insert(column.family);
+    for (const Mapping::DynamicColumn& spread : mapping_.spreads)
+      families.insert(spread.column.family);
+    if (mapping_.delete_field)
+      families.insert(source_.table_families.begin(), source_.table_families.end());
+    if (mapping_.takes_other_names || families.empty()) families.insert(options_.family);
+    if (families.size() > kMaxFamilies) {
+      return UsageError("there are more families than the limit of {}", kMaxFamilies);
+    }
+    for (const std::string& family : families) HB_TRY(AsUsageError(CheckFamily(family)));
+    mapping_.families.assign(families.begin(), families.end());
+    return {};
+  }
+
+  const MappingOptions& options_;
+  const SourceFields& source_;
+  Mapping mapping_;
+  std::vector<size_t> order_;  // The fields, as the user lists them.
+  std::set<size_t> declared_;  // The fields whose types the schema gives.
+  std::vector<RowKey::Part> key_;
+};
+
+}  // namespace
+
+SourceFields SourceFields::Named(std::span<const std::string> names) {
+  SourceFields source;
+  for (const std::string& name : names) source.fields.push_back({.name = name});
+  return source;
+}
+
+Result<size_t> FindField(std::span<const Type> fields, std::string_view option,
+                         std::string_view name, std::string_view advice) {
+  if (fields.empty() || std::ranges::count(fields, "", &Type::name) == std::ssize(fields)) {
+    return UsageError("{} takes a field's name; give --header or --schema", option);
+  }
+  const bool exact = std::ranges::contains(fields, name, &Type::name);
+  const auto matches = [&](const Type& field) {
+    return exact ? field.name == name : SameName(field.name, name);
+  };
+  const auto count = std::ranges::count_if(fields, matches);
+  if (count == 1) return std::ranges::find_if(fields, matches) - fields.begin();
+  return UsageError("{} {} matches {} of the fields' names: {}{}", option, Quote(name),
+                    count == 0 ? "none" : "several", ListNames(fields), count == 0 ? advice : "");
+}
+
+Result<Mapping> Mapping::Resolve(const MappingOptions& options, const SourceFields& source) {
+  return Resolver(options, source).Run();
+}
+
+std::string Mapping::Describe() const {
+  std::vector<std::string> entries(fields.size(), "-");
+  const auto describe = [](const Column& column, std::string_view rest) {
+    return StrFormat("{}{}{}", ColumnEntry::Spell(column.family + ":" + column.qualifier), rest,
+                     column.binary ? "#b" : "");
+  };
+  if (timestamp_field) entries[*timestamp_field] = "HBASE_TS_KEY";
+  if (ttl_field) entries[*ttl_field] = "HBASE_CELL_TTL";
+  for (const Column& column : columns) entries[column.field] = describe(column, "");
+  for (const DynamicColumn& spread : spreads) {
+    entries[spread.column.field] = describe(
+        spread.column, spread.name_field ? StrFormat("{{{}}}{}", fields[*spread.name_field].name,
+                                                     ColumnEntry::Spell(spread.suffix))
+                                         : "");
+  }
+  for (const RowKey::Part& part : key.parts()) {
+    if (entries[part.field] == "-")
+      entries[part.field] = part.binary ? "HBASE_ROW_KEY#b" : "HBASE_ROW_KEY";
+  }
+  return Join(entries, ",");
+}
+
+bool Mapping::HasColumnsOf(const Mapping& other) const {
+  return std::ranges::equal(columns, other.columns, {}, NameOf, NameOf);
+}
+
+uint16_t Mapping::FamilyNumber(std::string_view family) const {
+  return static_cast<uint16_t>(std::ranges::lower_bound(families, family) - families.begin());
+}
+
+}  // namespace hbulk

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hbulk/input_options.h"
+#include "hbulk/status.h"
+#include "records/mapping/row_key.h"
+#include "records/value/schema.h"
+
+namespace hbulk {
+
+// What a source knows of its records' fields.
+struct SourceFields {
+  static SourceFields Named(std::span<const std::string> names);
+
+  // Empty if it does not know their names. Only a query knows their types, and those count only
+  // for collections and timestamps, and where a binary form or Sqoop's text is wanted.
+  std::vector<Type> fields;
+  ValueSyntax syntax;
+  bool by_name = false;  // As in JSON, where each record names the fields that it has.
+  std::vector<std::string> table_families;  // If known; deleting a row deletes them all.
+  std::string_view advice;                  // Ends the message about a name that no field has.
+};
+
+// What becomes of each field of a record.
+struct Mapping {
+  static constexpr size_t kMaxFields = 100000;
+
+  struct Column {
+    std::string family;
+    std::string qualifier;
+    size_t field = 0;
+    bool binary = false;
+  };
+
+  // A field whose qualifiers come from the data: it is a map, or another field names it.
+  struct DynamicColumn {
+    Column column;  // Its qualifier comes before the name.
+    std::optional<size_t> name_field;
+    std::string suffix;
+    bool binary_names = false;
+  };
+
+  static Result<Mapping> Resolve(const MappingOptions& options, const SourceFields& source);
+
+  // In the words of --columns.
+  std::string Describe() const;
+
+  // Whether the two make the same cells, whatever the order of their fields.
+  bool HasColumnsOf(const Mapping& other) const;
+
+  // Whether a record can make cells other than Puts to `columns`, or cells with tags.
+  bool HasDynamicCells() const {
+    return !spreads.empty() || takes_other_names || delete_field || ttl_field ||
+           options.null_deletes;
+  }
+
+  uint16_t FamilyNumber(std::string_view family) const;
+
+  MappingOptions options;
+  ValueSyntax syntax;
+  std::vector<Type> fields;  // In the source's order. Their names may be empty.
+  RowKey key;
+  std::optional<size_t> timestamp_field;
+  std::optional<size_t> ttl_field;
+  bool ttl_is_binary = false;  // Eight bytes, as ImportTsv takes it.
+  std::optional<size_t> delete_field;
+  std::vector<Column> columns;  // In HBase's order. No two are equal.
+  std::vector<DynamicColumn> spreads;
+  bool takes_other_names = false;     // A name that is not among the fields makes a column too.
+  std::vector<std::string> families;  // Sorted.
+};
+
+// The field that goes by `name`: exactly, or else but for letter case and padding.
+Result<size_t> FindField(std::span<const Type> fields, std::string_view option,
+                         std::string_view name, std::string_view advice = "");
+
+}  // namespace hbulk

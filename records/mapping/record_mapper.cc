@@ -1,0 +1,221 @@
+#include "records/mapping/record_mapper.h"
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "base/text.h"
+#include "records/value/scalar.h"
+
+namespace hbulk {
+namespace {
+
+Result<bool> MarksDeletion(std::string_view text) {
+  const auto among = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return SameName(text, word); });
+  };
+  if (among({"", "0", "false", "f", "no", "n", "i", "u", "insert", "update"})) return false;
+  if (among({"1", "true", "t", "yes", "y", "d", "delete", "deleted"})) return true;
+  return InputError("{} does not say whether the row is deleted; write true or false", Quote(text));
+}
+
+}  // namespace
+
+RecordMapper::RecordMapper(std::shared_ptr<const Mapping> mapping, int64_t job_timestamp)
+    : mapping_(std::move(mapping)),
+      job_timestamp_(job_timestamp),
+      converter_(mapping_->options, mapping_->syntax),
+      key_field_(mapping_->key.parts()[0].field),
+      verbatim_key_(mapping_->key.IsVerbatim(mapping_->fields)) {
+  for (const Mapping::Column& column : mapping_->columns) {
+    if (mapping_->fields[column.field].kind != Type::Kind::kString)
+      typed_columns_.push_back(&column);
+  }
+  verbatim_ = verbatim_key_ && typed_columns_.empty() && mapping_->spreads.empty() &&
+              !mapping_->timestamp_field && !mapping_->ttl_field && !mapping_->delete_field &&
+              !mapping_->options.null_deletes;
+}
+
+Status RecordMapper::WithFieldName(const Status& status, size_t field) const {
+  const std::string& name = mapping_->fields[field].name;
+  return status.Within(name.empty() ? StrFormat("field {}", field + 1) : "field " + Quote(name));
+}
+
+Status RecordMapper::MapInFull(Fields fields, std::span<const NamedValue> named, size_t text_size) {
+  const Mapping& mapping = *mapping_;
+  record_ = {.row = fields[key_field_]};
+  bytes_.ClearAndTrim(kMiB);
+  bytes_.Room(0);
+  converted_.clear();
+  pending_.clear();
+  if (!verbatim_key_) HB_TRY(mapping.key.Append(mapping.fields, fields, converter_, bytes_));
+  const Span row = Since(0);
+  if (mapping.timestamp_field) HB_TRY(MapTimestamp(fields[*mapping.timestamp_field]));
+
+  HB_ASSIGN(const bool deletes,
+            mapping.delete_field ? MarksDeletion(fields[*mapping.delete_field]) : false);
+  if (deletes) {
+    for (size_t family = 0; family < mapping.families.size(); ++family) {
+      pending_.push_back({static_cast<uint16_t>(family), CellType::kDeleteFamily, {}, {}});
+    }
+  } else {
+    if (mapping.ttl_field) HB_TRY(MapTtl(fields[*mapping.ttl_field]));
+    HB_TRY(MapColumns(fields));
+    for (const Mapping::DynamicColumn& spread : mapping.spreads) {
+      if (const Status status = MapSpread(spread, fields); !status.ok())
+        return WithFieldName(status, spread.column.field);
+    }
+    for (const NamedValue& cell : named) {
+      AddDynamicCell(mapping.FamilyNumber(mapping.options.family), cell.name, cell.value);
+    }
+  }
+
+  if (!verbatim_key_) record_.row = View(row);
+  for (const auto& [field, value] : converted_) values_[field] = View(value);
+  record_.size_bound = text_size + bytes_.size() + record_.tags.size();
+  return pending_.empty() ? Status() : ListDynamicCells();
+}
+
+Status RecordMapper::MapTimestamp(std::string_view text) {
+  const Type::Kind kind = mapping_->fields[*mapping_->timestamp_field].kind;
+  const bool is_time = kind == Type::Kind::kTimestamp || kind == Type::Kind::kDate;
+  const Manner manner = mapping_->options.manner;
+  HB_ASSIGN(record_.timestamp,
+            ParseTimestamp(manner == Manner::kImportTsv ? text : Trim(text),
+                           is_time ? TimeUnit::kIso : mapping_->options.timestamp_unit));
+  if (record_.timestamp < 0 && manner == Manner::kHive) record_.timestamp = job_timestamp_;
+  return {};
+}
+
+Status RecordMapper::MapTtl(std::string_view text) {
+  int64_t millis = 0;
+  if (mapping_->ttl_is_binary) {
+    if (text.size() == sizeof(millis)) millis = LoadBig<int64_t>(text.data());
+  } else if (Trim(text).empty()) {
+    return {};
+  } else if (const Result<int64_t> parsed = ParseTimestamp(Trim(text), mapping_->options.ttl_unit);
+             parsed.ok()) {
+    millis = *parsed;
+  }
+  if (millis <= 0) {
+    return InputError("the TTL {} is not {}", Quote(text),
+                      mapping_->ttl_is_binary ? "eight bytes of a positive number"
+                                              : "a positive number; leave it empty for none");
+  }
+  std::array<char, sizeof(millis)> value{};
+  PutBig<int64_t>(value.data(), millis);
+  tags_.clear();
+  AppendTag(tags_, {Tag::kTimeToLive, {value.data(), value.size()}});
+  record_.tags = tags_;
+  return {};
+}
+
+Status RecordMapper::MapColumns(Fields fields) {
+  const Mapping& mapping = *mapping_;
+  record_.values = fields;
+  for (const Mapping::Column* column : typed_columns_) {
+    const size_t start = bytes_.size();
+    const std::string_view text = fields[column->field];
+    if (!column->binary && IsStoredAsWritten(mapping.fields[column->field], text)) continue;
+    if (record_.values.data() == fields.data()) {
+      values_.assign(fields.begin(), fields.end());
+      record_.values = values_;
+    }
+    const Result<bool> present =
+        converter_.Append(mapping.fields[column->field], column->binary, text, bytes_);
+    if (!present.ok()) return WithFieldName(present.status(), column->field);
+    if (*present || mapping.options.manner == Manner::kPig) {
+      converted_.emplace_back(column->field, Since(start));
+    } else {
+      values_[column->field] = {};
+    }
+  }
+  if (!mapping.options.null_deletes) return {};
+  for (const Mapping::Column& column : mapping.columns) {
+    if (record_.values[column.field].data() == nullptr && !IsMissing(column.field)) {
+      AddDynamicCell(mapping.FamilyNumber(column.family), column.qualifier, {});
+    }
+  }
+  return {};
+}
+
+Status RecordMapper::MapSpread(const Mapping::DynamicColumn& spread, Fields fields) {
+  const Mapping::Column& column = spread.column;
+  const Type& type = mapping_->fields[column.field];
+  const uint16_t family = mapping_->FamilyNumber(column.family);
+  if (IsMissing(column.field)) return {};
+  if (!spread.name_field) {
+    return converter_.ForEachEntry(
+        type, spread.binary_names, column.binary, fields[column.field],
+        [&](auto key, auto value) { AddDynamicCell(family, key, value); });
+  }
+  named_cell_.Assign(column.qualifier);
+  HB_ASSIGN(const bool has_name,
+            converter_.Append(mapping_->fields[*spread.name_field], spread.binary_names,
+                              fields[*spread.name_field], named_cell_));
+  named_cell_.Append(spread.suffix);
+  const size_t name_size = named_cell_.size();
+  HB_ASSIGN(const bool has_value,
+            converter_.Append(type, column.binary, fields[column.field], named_cell_));
+  if (!has_name)
+    return has_value ? InputError("the field that names its column is null") : Status();
+  AddDynamicCell(family, named_cell_.view().substr(0, name_size),
+                 has_value ? named_cell_.view().substr(name_size) : std::string_view());
+  return {};
+}
+
+void RecordMapper::AddDynamicCell(uint16_t family, std::string_view qualifier,
+                                  std::string_view value) {
+  const MappingOptions& options = mapping_->options;
+  const bool is_null = value.data() == nullptr && options.manner != Manner::kPig;
+  if (is_null ? !options.null_deletes : options.skip_empty && value.empty()) return;
+  const size_t start = bytes_.size();
+  bytes_.Append(qualifier);
+  const Span name = Since(start);
+  bytes_.Append(value);
+  pending_.push_back(
+      {family, is_null ? CellType::kDeleteColumn : CellType::kPut, name, Since(start + name.size)});
+}
+
+// A record must not give one column twice, since its position could not tell which comes first.
+Status RecordMapper::ListDynamicCells() {
+  const Mapping& mapping = *mapping_;
+  const auto column_of = [&](const PendingOther& other) {
+    return std::pair(other.family, View(other.qualifier));
+  };
+  if (mapping.options.manner == Manner::kPig)
+    std::ranges::reverse(pending_);  // There the last wins.
+  if (!std::ranges::is_sorted(pending_, {}, column_of))
+    std::ranges::stable_sort(pending_, {}, column_of);
+  others_.clear();
+  for (const PendingOther& pending : pending_) {
+    const MappedRecord::DynamicCell other{pending.family, pending.type, View(pending.qualifier),
+                                          View(pending.value)};
+    const Cell cell{record_.row, mapping.families[other.family], other.qualifier};
+    if (other.qualifier.size() > kMaxQualifierSize) return CheckQualifier(other.qualifier);
+    std::optional<std::string_view> earlier;
+    if (!others_.empty() && others_.back().family == other.family &&
+        others_.back().qualifier == other.qualifier) {
+      earlier = others_.back().value;
+    }
+    const auto fixed = std::ranges::equal_range(
+        mapping.columns, std::pair(cell.family, cell.qualifier), {},
+        [](const Mapping::Column& column) {
+          return std::pair<std::string_view, std::string_view>(column.family, column.qualifier);
+        });
+    if (!fixed.empty() && !record_.values.empty() &&
+        record_.values[fixed[0].field].data() != nullptr) {
+      earlier = record_.values[fixed[0].field];
+    }
+    if (!earlier) {
+      others_.push_back(other);
+    } else if (*earlier != other.value) {
+      HB_TRY(converter_.AllowIfLenient(
+          InputError("the record gives {} both {} and {}; give --lenient to keep the former",
+                     DescribeColumn(cell), Quote(*earlier), Quote(other.value))));
+    }
+  }
+  record_.others = others_;
+  return {};
+}
+
+}  // namespace hbulk

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "records/text/record_splitter.h"
+#include "records/value/value_converter.h"
+
+namespace hbulk {
+
+// How a row key is made of fields: [salt] part [separator part]...
+//
+// Two records with different parts must not get one key. Two rules see to that:
+// - Only one part, the free one, may hold the separator. So a key can be divided again, by taking
+//   the parts before the free one from the left, and the parts after it from the right.
+// - Without a separator, and in Sqoop's manner, the keys of a job are compared instead. Keys with
+//   the same number of places where they could be divided must have the same shape: they must be
+//   divided at the same ones of those places.
+class RowKey {
+ public:
+  static constexpr uint32_t kMaxSalt = 256;
+
+  struct Part {
+    std::string name;
+    size_t field = 0;
+    bool binary = false;
+    uint32_t pad = 0;  // To this many bytes, with zeros on the left.
+    bool reverse = false;
+    uint32_t md5 = 0;  // This many hex digits of the hash come first, as a part of their own.
+  };
+
+  // A number of places, and a hash of the shape of the keys that have so many.
+  using Shapes = std::vector<std::pair<uint32_t, uint64_t>>;
+
+  // The parts of --key, with their fields yet to be found. A name among `names` is taken whole.
+  static Result<std::vector<Part>> ParseParts(std::string_view text,
+                                              std::span<const Type> names = {});
+
+  // The boundaries between a salt's buckets.
+  static std::vector<std::string> SaltSplits(uint32_t buckets);
+
+  RowKey() = default;
+  RowKey(std::vector<Part> parts, const MappingOptions& options, std::span<const Type> types);
+
+  const std::vector<Part>& parts() const { return parts_; }
+  bool Uses(size_t field) const;
+
+  // Whether the key is its one field's text.
+  bool IsVerbatim(std::span<const Type> types) const;
+
+  // Appends the key, or fails if another record's parts could give the same. Thread-safe.
+  Status Append(std::span<const Type> types, Fields fields, ValueConverter& converter,
+                Buffer& out) const;
+
+  // A job has one set of shapes, though each of its files may have a RowKey, and each of its
+  // processes has one.
+  void ShareShapesWith(const RowKey& other) { shapes_ = other.shapes_; }
+  Shapes ShapesSeen() const;
+  Status AddShapes(const Shapes& shapes) const;
+
+  // The reverse of Append: sets the key's fields to their stored values, which keep any padding.
+  Status Split(std::span<const Type> types, std::string_view row,
+               std::vector<std::string>& values) const;
+
+ private:
+  bool IsHashOnly(const Part& part) const;
+  Status CheckPart(size_t number, std::string_view text) const;
+  size_t CountPlaces(std::string_view key) const;
+  bool AddShape(size_t places, uint64_t shape) const;
+  Status CollisionError(std::string_view subject) const;
+
+  std::vector<Part> parts_;
+  std::string separator_;
+  uint32_t salt_ = 0;
+  bool lenient_ = false;
+  size_t free_part_ = 0;
+  size_t open_parts_ = 0;  // How many parts have a type that lets them hold the separator.
+  // By the number of places, with zero for none yet. Null unless keys are compared.
+  std::shared_ptr<std::vector<std::atomic<uint64_t>>> shapes_;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "records/mapping/mapping.h"
+#include "records/mapping/timestamp_rule.h"
+#include "records/payload/payload_codec.h"
+#include "records/text/record_splitter.h"
+
+namespace hbulk {
+
+// A record's cells, ready to be packed. All of its bytes are padded.
+struct MappedRecord {
+  // A cell that is not a Put to one of the mapping's columns.
+  struct DynamicCell {
+    uint16_t family;
+    CellType type;
+    std::string_view qualifier;
+    std::string_view value;
+  };
+
+  std::string_view row;
+  int64_t timestamp = 0;  // If the mapping has a field for it.
+  std::string_view tags;  // For every Put.
+  Fields values;          // By field, null for no cell. Empty if no column has a cell.
+  std::span<const DynamicCell> others;
+  size_t size_bound = 0;  // Of the tags, the values and the others' qualifiers together.
+};
+
+// Records whose usual columns a mapping fixes in advance. The payload is little more than the
+// values:
+//
+//   [u8 is plain] | [i64 timestamp] | for each column in HBase's order: varint 0 if absent, or size
+//   + 1 and the value | if not plain: varint size and tags, then (u8 family | u8 type | varint
+//   sizes | qualifier | value)...
+class FixedColumnPayload final : public PayloadCodec {
+ public:
+  FixedColumnPayload(const Mapping& mapping, const TimestampRule& timestamps);
+
+  // Fails if the cells would get a timestamp that has already expired.
+  Status CheckJobTimestamp() const;
+
+  // Adds a record to `out`, unless it has no cells. `mapping` must have the columns of the one
+  // given at the start. Returns the record's weight, and adds nothing if that is over `max_weight`.
+  // Thread-safe.
+  Result<size_t> Pack(const Mapping& mapping, const MappedRecord& record, uint64_t position,
+                      size_t max_weight, RecordBuffer& out) const;
+
+  const std::vector<Family>& families() const override { return families_; }
+  bool deletes_follow_input_order() const override { return has_markers_; }
+  void Unpack(Record record, std::vector<RowCell>& cells) const override;
+  Array<uint64_t> Identify(const RecordBuffer& records) const override;
+  size_t ExpandWholeRows(std::span<const Record> records, std::span<PlainCells> out) const override;
+
+ private:
+  struct Column {
+    uint16_t family;
+    std::string_view qualifier;
+    std::string_view key_tail;  // What follows the row in a key, with the job's timestamp.
+  };
+
+  char* PackDynamicCells(const MappedRecord& record, char* to, size_t& weight) const;
+
+  template <bool kOwnTimestamps>
+  void Expand(Record record, std::span<PlainCells> out) const;
+
+  TimestampRule timestamps_;
+  int64_t earliest_ = 0;  // That none of the families has expired.
+  bool own_timestamps_;
+  bool has_dynamic_cells_;
+  bool has_tags_;
+  bool has_markers_;
+  std::vector<Family> families_;
+  Buffer key_tails_;
+  std::vector<Column> columns_;
+  std::vector<std::span<const Column>> columns_by_family_;
+};
+
+}  // namespace hbulk

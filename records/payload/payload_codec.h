@@ -1,0 +1,70 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "hfile/plain_cells.h"
+#include "sort/record.h"
+
+namespace hbulk {
+
+inline constexpr size_t kMaxFamilies = 256;
+
+struct Family {
+  std::string name;
+  CellLayout layout;
+};
+
+// A cell of a row that is known from context. It views the record that it came from.
+struct RowCell {
+  bool HasKeyOf(const RowCell& other) const {
+    return family == other.family && EqualPadded(qualifier, other.qualifier) &&
+           timestamp == other.timestamp && type == other.type;
+  }
+
+  std::string_view qualifier;
+  std::string_view value;
+  std::string_view tags;
+  int64_t timestamp;
+  uint64_t position;
+  uint16_t family;  // An index into PayloadCodec::families().
+  CellType type;
+  bool counts_as_record;  // True for one cell of each input record, for the summary.
+};
+
+// How cells travel through the sorter. Every record's key is a row, and its weight is the size of
+// its cells in plain form; the payload is the format's own. Cells are made only once the records
+// are in order, because a cell repeats its row, family, qualifier and timestamp.
+//
+// The const methods are thread-safe, and for use after the last record has been packed.
+class PayloadCodec {
+ public:
+  virtual ~PayloadCodec() = default;
+
+  virtual const std::vector<Family>& families() const = 0;
+
+  // Whether its markers stand for records that delete, which contend with those that put at the
+  // same timestamp. Otherwise markers are taken as given.
+  virtual bool deletes_follow_input_order() const { return false; }
+
+  // Appends the record's cells, in any order.
+  virtual void Unpack(Record record, std::vector<RowCell>& cells) const = 0;
+
+  // For each record, a hash of its cells' keys. Records with equal hashes merge into one. Unlike
+  // the other methods, this may be called while records are still being packed.
+  virtual Array<uint64_t> Identify(const RecordBuffer& records) const;
+
+  // A short cut for records that are each the whole of a row: appends their cells to `out`, which
+  // has an element for each family. Returns how many of the first records it could take.
+  virtual size_t ExpandWholeRows(std::span<const Record> /*records*/,
+                                 std::span<PlainCells> /*out*/) const {
+    return 0;
+  }
+
+ protected:
+  // `cells` is scratch space.
+  uint64_t HashCellKeys(Record record, std::vector<RowCell>& cells) const;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,108 @@
+#include "records/record_reader.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/errors.h"
+#include "base/pipeline.h"
+#include "base/text.h"
+
+namespace hbulk {
+
+struct RecordReader::Slot {
+  explicit Slot(RecordSource& source) : parser(source) {}
+
+  InputBatch piece;
+  BatchParser parser;
+  uint64_t first_line = 0;
+  uint64_t first_number = 0;
+};
+
+Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSink& rejects,
+                         const ProgressCallback& progress) {
+  Pipeline pipeline(threads, 4 * threads * Chunk::kSize);
+  std::vector<std::optional<Slot>> slots(pipeline.slots());
+  const uint64_t total_bytes = source_.total_bytes();
+  pipeline.SetSource([&](size_t slot) -> Result<size_t> {
+    if (!slots[slot]) slots[slot].emplace(source_);
+    HB_ASSIGN(const bool more, source_.Next(slots[slot]->piece));
+    if (progress) progress({"reading", source_.bytes_read(), total_bytes});
+    return more ? slots[slot]->piece.chunk.text.size() + 1 : 0;
+  });
+  pipeline.AddParallel([&](size_t slot) {
+    slots[slot]->parser.Parse(slots[slot]->piece);
+    return Status();
+  });
+  pipeline.AddInOrder([&](size_t slot) { return Account(*slots[slot], rejects); });
+  pipeline.AddParallel([&](size_t number) -> Status {
+    Slot& slot = *slots[number];
+    slot.parser.records().ShiftPositions(slot.first_line);
+    HB_TRY(sink(slot.parser.records(), slot.first_number));
+    // A huge record must not leave huge buffers in every slot that one passes through.
+    if (slot.piece.chunk.text.size() > 4 * Chunk::kSize) slots[number].reset();
+    return {};
+  });
+  HB_TRY(pipeline.Run());
+  if (counts_.records == 0 || counts_.undivided < counts_.records) return {};
+  return InputError(
+      "no record has more than one field; name the input's delimiter, with --delimiter or in the "
+      "script");
+}
+
+Status RecordReader::Account(Slot& slot, const RejectSink& rejects) {
+  const Chunk& chunk = slot.piece.chunk;
+  BatchParser& parser = slot.parser;
+  const uint64_t max_bad = source_.settings().options.max_bad;
+  first_lines_.resize(slot.piece.part + 1, lines_);
+  slot.first_line = lines_ + chunk.lines_skipped;
+  slot.first_number = std::exchange(packed_, packed_ + parser.records().size());
+  lines_ = slot.first_line + parser.line_count();
+  counts_.records += parser.counts().records;
+  counts_.without_cells += parser.counts().without_cells;
+  counts_.altered += parser.counts().altered;
+  counts_.undivided += parser.counts().undivided;
+  counts_.continued_lines += parser.counts().continued_lines;
+
+  for (const BatchParser::Bad& bad : parser.bad()) {
+    const Status reason = bad.reason.Within(Locate(slot.first_line + bad.line));
+    if (bad.fatal) return reason;
+    if (++counts_.rejected > max_bad) {
+      return InputError(
+          "{}\n{}", reason.message(),
+          max_bad == 0 && source_.settings().options.mapping.manner == Manner::kImportTsv
+              ? "To skip bad lines as ImportTsv does, give --lenient, or --max-bad N."
+          : max_bad == 0 ? "To set bad records aside and go on, give --max-bad N."
+                         : "That is one more bad record than --max-bad allows.");
+    }
+    const InputBatch& piece = slot.piece;
+    if (piece.header != nullptr && piece.header_variant != order_of_rejects_) {
+      order_of_rejects_ = piece.header_variant;
+      HB_TRY(rejects(*piece.header, ""));
+    }
+    HB_TRY(rejects(bad.text, reason.message()));
+  }
+  if (!chunk.fault.ok()) return chunk.fault.Within(Locate(lines_));
+  if (lines_ > Record::kMaxPosition) {
+    return InputError("the input has over {} lines; build it in parts",
+                      FormatCount(Record::kMaxPosition));
+  }
+  return {};
+}
+
+TextReport RecordReader::Report() const {
+  TextReport report = source_.report();
+  if (source_.settings().options.paths.empty()) return report;
+  TextReport::Lines& lines = report.lines;
+  lines.read = lines_;
+  lines.continued = counts_.continued_lines;
+  lines.blank =
+      lines_ - counts_.records - lines.continued - lines.headers - lines.titles - lines.skipped;
+  return report;
+}
+
+std::string RecordReader::Locate(uint64_t position) const {
+  const size_t part = std::ranges::upper_bound(first_lines_, position) - first_lines_.begin() - 1;
+  return source_.Place(part, position - first_lines_[part] + 1);
+}
+
+}  // namespace hbulk

@@ -1,0 +1,30 @@
+#include "records/record_source.h"
+
+#include "base/errors.h"
+
+namespace hbulk {
+
+Result<std::shared_ptr<const Mapping>> RecordSource::Resolve(const MappingOptions& options,
+                                                             SourceFields fields) {
+  fields.table_families = settings_.table_families;
+  HB_ASSIGN(Mapping resolved, Mapping::Resolve(options, fields));
+  if (first_mapping_ != nullptr) resolved.key.ShareShapesWith(first_mapping_->key);
+  auto mapping = std::make_shared<const Mapping>(std::move(resolved));
+  if (first_mapping_ == nullptr) {
+    first_mapping_ = mapping;
+    fixed_column_payload_ = std::make_unique<FixedColumnPayload>(*mapping, settings_.timestamps);
+    HB_TRY(fixed_column_payload_->CheckJobTimestamp());
+  }
+  if (!mapping->HasColumnsOf(*first_mapping_))
+    return InputError("the columns differ from the first file's");
+  return mapping;
+}
+
+Nesting RecordSource::NestingOfText() const {
+  if (settings_.options.mapping.manner == Manner::kPig) {
+    return {.separators = Nesting::With(",#").separators, .null = "", .brackets = true};
+  }
+  return Nesting::Of(settings_.options.text);
+}
+
+}  // namespace hbulk

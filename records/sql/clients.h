@@ -1,0 +1,45 @@
+// The kinds of Database, and what they share.
+#pragma once
+
+#include <map>
+
+#include "records/sql/database.h"
+
+namespace hbulk {
+
+// Those of the connection string and of its data source, by key in lower case. Of several names for
+// one thing only these occur: server, database, uid and pwd.
+using Attributes = std::map<std::string, std::string>;
+
+Result<std::unique_ptr<Database>> ConnectToPostgres(Attributes attributes,
+                                                    const Database::Reading& reading);
+Result<std::unique_ptr<Database>> ConnectToMariaDb(Attributes attributes,
+                                                   const Database::Reading& reading);
+Result<std::unique_ptr<Database>> ConnectToSqlite(Attributes attributes,
+                                                  const Database::Reading& reading);
+Result<std::unique_ptr<Database>> ConnectByOdbc(const std::string& connection,
+                                                const Database::Reading& reading);
+
+// Removes an attribute and returns its value, which is empty if there is none.
+std::string TakeAttribute(Attributes& attributes, const std::string& key);
+Result<bool> TakeSwitch(Attributes& attributes, const std::string& key, bool fallback = false);
+Result<unsigned> TakeNumber(Attributes& attributes, const std::string& key, unsigned fallback = 0);
+// `keys` has spaces between them.
+void DropAttributes(Attributes& attributes, std::string_view keys);
+// Fails, naming one, if any attributes are left.
+Status CheckAllTaken(const Attributes& attributes);
+
+Status ConnectionError(std::string_view reason);
+Status QueryError(std::string_view reason);
+Status NoColumnsError();
+
+// The narrowest type that holds every integer of this many bytes.
+Type IntegerType(uint32_t size, bool is_unsigned);
+Type DecimalType(int64_t digits, int64_t scale);
+
+// Appends a database's own `text` for a number if that reads back as `value`, and otherwise the
+// fewest digits that do.
+template <std::floating_point T>
+void AppendExactly(T value, std::string_view text, Buffer& out);
+
+}  // namespace hbulk

@@ -1,0 +1,107 @@
+#include "records/text/input_files.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/errors.h"
+#include "base/text.h"
+
+namespace hbulk {
+namespace {
+
+Status CollectInputs(const FileSystem& file_system, FileStatus entry, bool is_named,
+                     InputFiles& found) {
+  if (!entry.is_directory) {
+    // `hadoop fs -put` and Flume write under these names, and rename a file once it is whole.
+    if (entry.path.ends_with("._COPYING_") || (!is_named && entry.path.ends_with(".tmp"))) {
+      return InputError(
+          "{} has the name of a file that is still being written; wait until it is complete, or "
+          "else rename or remove it",
+          entry.path);
+    }
+    found.files.push_back(std::move(entry));
+    return {};
+  }
+  HB_ASSIGN(std::vector<FileStatus> children, file_system.List(entry.path));
+  std::ranges::sort(children, {}, &FileStatus::path);
+  for (FileStatus& child : children) {
+    const std::string_view name = child.name();
+    if (!name.starts_with('_') && !name.starts_with('.')) {
+      HB_TRY(CollectInputs(file_system, std::move(child), false, found));
+    } else if (name != "_SUCCESS" && !name.ends_with(".crc")) {
+      found.hidden.push_back(std::move(child.path));
+    }
+  }
+  return {};
+}
+
+std::string NormalPath(const std::string& path) {
+  return std::filesystem::path(path).lexically_normal().string();
+}
+
+// Hive and Spark write a special character in a folder's name as %HH.
+std::string DecodeFolderText(std::string_view text) {
+  std::string decoded;
+  for (size_t at = 0; at < text.size(); ++at) {
+    uint8_t byte = 0;
+    const char* const digits = &text[at] + 1;
+    const bool encoded = text[at] == '%' && at + 2 < text.size() &&
+                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    decoded += encoded ? static_cast<char>(byte) : text[at];
+    if (encoded) at += 2;
+  }
+  return decoded;
+}
+
+std::vector<std::pair<std::string, std::string>> FoldersBetween(const std::string& base,
+                                                                const FileStatus& file) {
+  const std::string path = NormalPath(file.path);
+  std::vector<std::string_view> folders =
+      Split(std::string_view(path).substr(path.starts_with(base) ? base.size() : 0), '/');
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (size_t i = 0; i + 1 < folders.size(); ++i) {
+    const size_t equals = folders[i].find('=');
+    if (equals == 0 || equals == std::string_view::npos) continue;
+    pairs.emplace_back(DecodeFolderText(folders[i].substr(0, equals)),
+                       DecodeFolderText(folders[i].substr(equals + 1)));
+  }
+  return pairs;
+}
+
+}  // namespace
+
+Result<InputFiles> InputFiles::Find(const FileSystem& file_system,
+                                    std::span<const std::string> paths) {
+  InputFiles found;
+  std::optional<std::string> base;
+  for (const std::string& path : paths) {
+    HB_ASSIGN(FileStatus entry, file_system.Stat(path));
+    const std::string whole = NormalPath(entry.path + (entry.is_directory ? "/" : ""));
+    HB_TRY(CollectInputs(file_system, std::move(entry), true, found));
+    if (!base) base = whole;
+    base->erase(std::ranges::mismatch(*base, whole).in1, base->end());
+    base->erase(base->rfind('/') + 1);
+  }
+  found.base = base.value_or("");
+  return found;
+}
+
+std::vector<std::string> InputFiles::FolderNames() const {
+  std::vector<std::string> names;
+  for (const FileStatus& file : files) {
+    for (const auto& [name, value] : FoldersBetween(base, file)) {
+      if (!std::ranges::contains(names, name)) names.push_back(name);
+    }
+  }
+  return names;
+}
+
+std::optional<std::string> InputFiles::FolderValue(const FileStatus& file,
+                                                   std::string_view name) const {
+  for (const auto& [folder_name, value] : FoldersBetween(base, file)) {
+    if (folder_name == name && value != "__HIVE_DEFAULT_PARTITION__") return value;
+  }
+  return std::nullopt;
+}
+
+}  // namespace hbulk

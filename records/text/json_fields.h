@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "records/mapping/record_mapper.h"
+
+namespace hbulk {
+
+// Turns JSON objects into a mapping's fields. Numbers stay as written. An object or an array stays
+// JSON, unless its field's type is a collection, in which case it is written as Nesting::Escaped.
+// Not thread-safe.
+class JsonFields {
+ public:
+  // The names in one object, in order. The line must be padded, here and below.
+  static Result<std::vector<std::string>> NamesIn(std::string_view line);
+
+  // `mapping` and `converter` must outlive this.
+  JsonFields(const Mapping& mapping, ValueConverter& converter);
+  ~JsonFields();
+
+  // What the methods below return is then valid until the next call.
+  Status Parse(std::string_view line);
+
+  // Gives the object a field from elsewhere. Fails if it has another value of its own for that.
+  Status Supply(size_t field, std::string_view value);
+
+  Fields fields() const;
+  std::span<const uint8_t> given() const;  // For each field, whether the object has it.
+  std::span<const NamedValue> others() const;
+  size_t size_bound() const;
+
+ private:
+  class Parser;
+
+  std::unique_ptr<Parser> parser_;
+};
+
+// Looks for signs that the first member of the first object is not the row key.
+class ImpliedKeyCheck {
+ public:
+  // `names` are that object's. Fails if another member is named like a key, and the first is not.
+  Status Start(std::span<const std::string> names);
+
+  // Whether more objects are wanted. A member that is named like a key needs none.
+  bool is_open() const { return !name_.empty() && seen_.size() < kSampledObjects; }
+
+  // Moves through `records`, and fails at an object that repeats a value of that member.
+  Status Add(RecordSplitter& records);
+
+ private:
+  static constexpr size_t kSampledObjects = 1000;
+
+  Status Ask(std::string_view reason) const;
+
+  std::string name_;
+  std::unordered_set<size_t> seen_;  // The hashes of its values.
+};
+
+// Whether the text is a number as JSON writes it.
+bool IsJsonNumber(std::string_view text);
+
+}  // namespace hbulk

@@ -1,0 +1,340 @@
+#include "records/value/scalar.h"
+
+#include <charconv>
+#include <cmath>
+
+#include "base/base64.h"
+#include "base/format.h"
+#include "base/text.h"
+#include "records/value/civil_time.h"
+
+namespace hbulk {
+namespace {
+
+using Kind = Type::Kind;
+using Wide = __int128;
+
+void AppendBigEndian(Wide value, size_t size, Buffer& out) {
+  for (char* to = out.Extend(size); size-- > 0; value >>= 8) to[size] = static_cast<char>(value);
+}
+
+Wide FromBigEndian(std::string_view bytes) {
+  Wide value = static_cast<int8_t>(bytes[0]) < 0 ? -1 : 0;
+  for (const uint8_t byte : bytes) value = value * 256 + byte;
+  return value;
+}
+
+// A number in decimal, as a count of units of 10^-scale.
+struct Scaled {
+  Wide units = 0;
+  Conversion fit = Conversion::kExact;
+};
+
+Scaled ParseScaled(std::string_view text, int scale, bool rounds, bool takes_exponent) {
+  constexpr Scaled kUnfit{0, Conversion::kUnfit};
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  const auto take_digits = [&] {
+    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+    const size_t count = std::ranges::find_if_not(text, is_digit) - text.begin();
+    return std::exchange(text, text.substr(count)).substr(0, count);
+  };
+  const std::string_view whole = take_digits();
+  if (text.starts_with('.')) text.remove_prefix(1);
+  const std::string_view fraction = take_digits();
+  if (whole.empty() && fraction.empty()) return kUnfit;
+  if (!text.empty()) {
+    const auto exponent =
+        ParseInteger<int8_t>(text.substr(text.substr(1).starts_with('+') ? 2 : 1));
+    if (!takes_exponent || (text[0] != 'e' && text[0] != 'E') || !exponent) return kUnfit;
+    scale += *exponent;
+  }
+
+  Scaled number;
+  int64_t places = std::ssize(whole) + scale;  // That are left before the unit's end.
+  const auto push = [&](int digit) {
+    constexpr Wide kMostBefore = Wide{10'000'000'000'000'000'000U} * 1'000'000'000'000'000'000;
+    if (number.units >= kMostBefore) number.fit = Conversion::kUnfit;
+    if (number.fit != Conversion::kUnfit) number.units = 10 * number.units + digit;
+  };
+  for (const std::string_view digits : {whole, fraction}) {
+    for (const char digit : digits) {
+      if (--places >= 0) {
+        push(digit - '0');
+      } else if (digit != '0') {
+        number.fit = std::max(number.fit, Conversion::kLossy);
+        if (rounds && places == -1 && digit >= '5') ++number.units;
+      }
+    }
+  }
+  while (--places >= 0) push(0);
+  if (negative) number.units = -number.units;
+  return number;
+}
+
+void AppendScaled(Wide units, size_t scale, Buffer& out) {
+  if (units < 0) out.Push('-');
+  std::array<char, 40> digits;
+  const auto size = units < 0 ? -static_cast<__uint128_t>(units) : static_cast<__uint128_t>(units);
+  const char* end =
+      size <= UINT64_MAX
+          ? std::to_chars(digits.begin(), digits.end(), static_cast<uint64_t>(size)).ptr
+          : PutBytes(digits.data(), StrFormat("{}", size));
+  const std::string_view text(digits.data(), end);
+  const size_t whole = text.size() - std::min(text.size(), scale);
+  out.Append(whole == 0 ? "0" : text.substr(0, whole));
+  if (scale == 0) return;
+  out.Push('.');
+  for (size_t i = text.size(); i < scale; ++i) out.Push('0');
+  out.Append(text.substr(whole));
+}
+
+Conversion AppendInteger(const Type& type, ValueEncoding storage, std::string_view text,
+                         Buffer& out) {
+  const bool pig = storage.manner == Manner::kPig;
+  if (pig && std::string_view(type.size == 8 ? "lLfFdD" : "fFdD").find(text.back()) !=
+                 std::string_view::npos)
+    text.remove_suffix(1);
+  const std::optional<int64_t> plain = ParseInteger<int64_t>(text);
+  const Scaled number = plain ? Scaled{*plain} : ParseScaled(text, 0, false, pig);
+  const Wide limit = Wide{1} << (8 * type.size - 1);
+  if (number.units < -limit || number.units >= limit) return Conversion::kUnfit;
+  storage.binary ? AppendBigEndian(number.units, type.size, out)
+                 : AppendScaled(number.units, 0, out);
+  return number.fit;
+}
+
+Conversion AppendDecimal(const Type& type, ValueEncoding storage, std::string_view text,
+                         Buffer& out) {
+  const Scaled number = ParseScaled(text, static_cast<int>(type.scale), true, true);
+  Wide limit = 1;
+  for (uint32_t i = 0; i < type.size; ++i) limit *= 10;
+  if (number.units <= -limit || number.units >= limit) return Conversion::kUnfit;
+  if (!storage.binary) {
+    AppendScaled(number.units, type.scale, out);
+    return number.fit;
+  }
+  size_t size = 1;  // The fewest bytes that keep the sign, as in Java's BigInteger.
+  while (number.units >> (8 * size - 1) != (number.units < 0 ? -1 : 0)) ++size;
+  out.AppendBig<int32_t>(type.scale);
+  AppendBigEndian(number.units, size, out);
+  return number.fit;
+}
+
+// As Java 19 and later print it: the shortest digits, with at least one after the point.
+template <std::floating_point T>
+void AppendAsJava(T value, Buffer& out) {
+  if (std::isnan(value)) return out.Append("NaN");
+  if (std::isinf(value)) return out.Append(value < 0 ? "-Infinity" : "Infinity");
+  constexpr size_t kRoom = 48;
+  const bool plain = value == 0 || (std::abs(value) >= T{1e-3} && std::abs(value) < T{1e7});
+  char* const start = out.Room(kRoom);
+  const std::string_view text(
+      start, std::to_chars(start, start + kRoom, value,
+                           plain ? std::chars_format::fixed : std::chars_format::scientific)
+                 .ptr);
+  const std::string_view digits = plain ? text : text.substr(0, text.find('e'));
+  const int power = plain ? 0 : *ParseInteger<int>(text.substr(digits.size() + 2));
+  const bool small = std::abs(value) < 1;
+  out.Extend(digits.size());
+  if (!digits.contains('.')) out.Append(".0");
+  if (!plain) out.Append(StrFormat("E{}", small ? -power : power));
+}
+
+template <std::floating_point T, std::integral Bits>
+Conversion AppendFloat(ValueEncoding storage, std::string_view text, Buffer& out) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const bool is_word = !text.empty() && text.back() > '9';
+  if (is_word && text != "NaN" && text != "Infinity" && text != "-Infinity") {
+    // Java's literals may end in their type's letter.
+    const bool javas = storage.manner == Manner::kHive || storage.manner == Manner::kPig;
+    if (!javas || text.size() < 2 || text[text.size() - 2] > '9' ||
+        !std::string_view("fFdD").contains(text.back())) {
+      return Conversion::kUnfit;
+    }
+    text.remove_suffix(1);
+  }
+  T value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (end != text.end() || error == std::errc::invalid_argument) return Conversion::kUnfit;
+  if (error != std::errc()) value = static_cast<T>(std::strtod(std::string(text).c_str(), nullptr));
+  storage.binary ? out.AppendBig<Bits>(std::bit_cast<Bits>(value)) : AppendAsJava(value, out);
+  return error == std::errc() ? Conversion::kExact : Conversion::kLossy;
+}
+
+Conversion AppendBoolean(ValueEncoding storage, std::string_view text, Buffer& out) {
+  const bool value = SameName(text, "true");
+  if (!value && !SameName(text, "false")) return Conversion::kUnfit;
+  if (storage.binary) {
+    out.Push(!value ? '\0' : storage.manner == Manner::kPig ? '\xFF' : '\1');
+  } else {
+    out.Append(value ? "true" : "false");
+  }
+  return Conversion::kExact;
+}
+
+Conversion AppendTime(const Type& type, ValueEncoding storage, std::string_view text, Buffer& out) {
+  const std::optional<CivilTime> time = CivilTime::Parse(text);
+  if (!time || time->offset_minutes || (time->time_mark == 0) != (type.kind == Kind::kDate) ||
+      (time->time_mark == 'T' && storage.manner == Manner::kHive)) {
+    return Conversion::kUnfit;
+  }
+  const auto append = [&](char mark, unsigned number) {
+    char* to = out.Extend(3);
+    to[0] = mark;
+    to[1] = static_cast<char>('0' + number / 10);
+    to[2] = static_cast<char>('0' + number % 10);
+  };
+  out.Append(text.substr(0, 4));
+  append('-', static_cast<unsigned>(time->date.month()));
+  append('-', static_cast<unsigned>(time->date.day()));
+  if (type.kind == Kind::kDate) return Conversion::kExact;
+  append(' ', time->hour);
+  append(':', time->minute);
+  append(':', time->second);
+  if (!time->fraction.empty() || storage.manner == Manner::kSqoop) {
+    out.Push('.');
+    out.Append(time->fraction.empty() ? "0" : time->fraction);
+  }
+  return Conversion::kExact;
+}
+
+Conversion AppendLimitedText(const Type& type, std::string_view text, Buffer& out) {
+  size_t end = 0;
+  size_t characters = 0;
+  for (; end < text.size(); ++end) {
+    const bool starts_one = (static_cast<uint8_t>(text[end]) & 0xC0) != 0x80;
+    if (starts_one && characters++ == type.size) break;
+  }
+  out.Append(text.substr(0, end));
+  for (; type.kind == Kind::kChar && characters < type.size; ++characters) out.Push(' ');
+  return text.find_first_not_of(' ', end) == std::string_view::npos ? Conversion::kExact
+                                                                    : Conversion::kLossy;
+}
+
+Conversion AppendBytes(ValueEncoding storage, std::string_view text, Buffer& out) {
+  Buffer decoded;
+  const bool is_base64 = !storage.raw_input && AppendFromBase64(text, decoded);
+  const std::string_view bytes = is_base64 ? decoded.view() : text;
+  if (storage.binary) {
+    out.Append(bytes);
+  } else if (storage.manner == Manner::kSqoop) {
+    out.Append(Hex(bytes, " "));
+  } else {
+    AppendBase64(bytes, out);
+  }
+  return is_base64 || storage.raw_input || storage.manner == Manner::kHive ? Conversion::kExact
+                                                                           : Conversion::kLossy;
+}
+
+Conversion AppendThroughInteger(const Type& type, ValueEncoding storage, std::string_view text,
+                                Buffer& out) {
+  Buffer whole;
+  const Conversion fit =
+      AppendStored({Kind::kInteger, type.read_size}, {.manner = storage.manner}, text, whole);
+  if (fit == Conversion::kNull || fit == Conversion::kUnfit) return fit;
+  return std::max(fit,
+                  AppendStored({type.kind, type.size, type.scale}, storage, whole.view(), out));
+}
+
+}  // namespace
+
+bool HasBinaryForm(const Type& type) {
+  return type.kind != Kind::kDate && type.kind != Kind::kTimestamp;
+}
+
+bool IsStoredAsWritten(const Type& type, std::string_view text) {
+  const auto are_digits = [](std::string_view part) {
+    bool all = true;
+    for (const char c : part) all &= static_cast<uint8_t>(c - '0') < 10;
+    return all;
+  };
+  if (type.kind == Kind::kDate) {
+    if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
+    const auto is_pair_up_to = [&](size_t at, int most) {
+      const int number = 10 * (text[at] - '0') + text[at + 1] - '0';
+      return are_digits(text.substr(at, 2)) && number >= 1 && number <= most;
+    };
+    return are_digits(text.substr(0, 4)) && is_pair_up_to(5, 12) && is_pair_up_to(8, 28);
+  }
+  if ((type.kind != Kind::kInteger && type.kind != Kind::kDecimal) || type.read_size != 0)
+    return false;
+  const size_t tail = type.scale == 0 ? 0 : type.scale + 1;
+  if (text.size() <= tail) return false;
+  const std::string_view whole = text.substr(0, text.size() - tail);
+  // Each byte of an integer holds more than two digits.
+  const size_t most_digits =
+      type.kind == Kind::kInteger ? type.size * 9 / 4 : type.size - type.scale;
+  return whole.size() <= most_digits && (whole[0] != '0' || whole.size() == 1) &&
+         are_digits(whole) &&
+         (tail == 0 || (text[whole.size()] == '.' && are_digits(text.substr(whole.size() + 1))));
+}
+
+Conversion AppendStored(const Type& type, ValueEncoding storage, std::string_view text,
+                        Buffer& out) {
+  if (type.read_size != 0) [[unlikely]] {
+    return AppendThroughInteger(type, storage, text, out);
+  }
+  if (type.kind > Kind::kBinary) {
+    const bool padded = !text.empty() && (text.front() <= ' ' || text.back() <= ' ');
+    if (padded && storage.manner == Manner::kHive && type.kind != Kind::kFloat)
+      return Conversion::kUnfit;
+    if (padded && storage.manner == Manner::kPig && type.kind == Kind::kBoolean)
+      return Conversion::kUnfit;
+    if (padded) text = Trim(text);
+    if (text.empty()) return Conversion::kNull;
+  }
+  switch (type.kind) {
+    case Kind::kChar:
+    case Kind::kVarchar:
+      return AppendLimitedText(type, text, out);
+    case Kind::kBinary:
+      return AppendBytes(storage, text, out);
+    case Kind::kBoolean:
+      return AppendBoolean(storage, text, out);
+    case Kind::kInteger:
+      return AppendInteger(type, storage, text, out);
+    case Kind::kFloat:
+      return type.size == 4 ? AppendFloat<float, uint32_t>(storage, text, out)
+                            : AppendFloat<double, uint64_t>(storage, text, out);
+    case Kind::kDecimal:
+      return AppendDecimal(type, storage, text, out);
+    case Kind::kDate:
+    case Kind::kTimestamp:
+      return AppendTime(type, storage, text, out);
+    default:
+      out.Append(text);
+      return Conversion::kExact;
+  }
+}
+
+bool AppendBinaryAsText(const Type& type, std::string_view stored, Buffer& out) {
+  switch (type.kind) {
+    case Kind::kBinary:
+      AppendBase64(stored, out);
+      return true;
+    case Kind::kBoolean:
+      if (stored.size() != 1) return false;
+      out.Append(stored[0] != 0 ? "true" : "false");
+      return true;
+    case Kind::kInteger:
+      if (stored.size() != type.size) return false;
+      AppendScaled(FromBigEndian(stored), 0, out);
+      return true;
+    case Kind::kFloat:
+      if (stored.size() != type.size) return false;
+      type.size == 4 ? AppendAsJava(std::bit_cast<float>(LoadBig<uint32_t>(stored.data())), out)
+                     : AppendAsJava(std::bit_cast<double>(LoadBig<uint64_t>(stored.data())), out);
+      return true;
+    case Kind::kDecimal:
+      if (stored.size() < 5 || stored.size() > 20 || LoadBig<uint32_t>(stored.data()) > 38)
+        return false;
+      AppendScaled(FromBigEndian(stored.substr(4)), LoadBig<uint32_t>(stored.data()), out);
+      return true;
+    default:
+      out.Append(stored);
+      return true;
+  }
+}
+
+}  // namespace hbulk

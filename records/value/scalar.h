@@ -1,0 +1,39 @@
+// Values of the types that are not collections, between input text and the bytes that are stored.
+#pragma once
+
+#include <string_view>
+
+#include "base/buffer.h"
+#include "hbulk/input_options.h"
+#include "records/value/schema.h"
+
+namespace hbulk {
+
+// How well some text suits a type, from best to worst.
+enum class Conversion : uint8_t {
+  kExact,
+  kNull,   // It is empty, and the type has no empty value.
+  kLossy,  // Only when rounded or cut short, as Hive would.
+  kUnfit,
+};
+
+struct ValueEncoding {
+  bool binary = false;  // As HBase's Bytes.toBytes makes it. Otherwise as Hive prints it.
+  Manner manner = Manner::kOwn;
+  bool raw_input = false;  // A binary value comes as its bytes, and not in base64.
+};
+
+bool HasBinaryForm(const Type& type);
+
+// A short cut for the usual number or date: true only if `text` fits, and is stored as text as it
+// is.
+bool IsStoredAsWritten(const Type& type, std::string_view text);
+
+// Appends the stored form of `text`. After kNull and kUnfit, what it appended means nothing.
+Conversion AppendStored(const Type& type, ValueEncoding storage, std::string_view text,
+                        Buffer& out);
+
+// The reverse, for a type that is stored in binary. Returns false if the bytes are not of the type.
+bool AppendBinaryAsText(const Type& type, std::string_view stored, Buffer& out);
+
+}  // namespace hbulk

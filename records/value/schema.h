@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hbulk/status.h"
+
+namespace hbulk {
+
+// One of Hive's types.
+struct Type {
+  enum class Kind : uint8_t {
+    kString,
+    kChar,
+    kVarchar,
+    kBinary,
+    kBoolean,
+    kInteger,
+    kFloat,
+    kDecimal,
+    kDate,
+    kTimestamp,
+    kArray,
+    kMap,
+    kStruct,
+  };
+
+  // A map takes two, for its entries and its keys. Hive has a separator for each.
+  static constexpr size_t kMaxLevels = 7;
+
+  bool is_collection() const { return kind >= Kind::kArray; }
+  std::string ToString() const;
+
+  Kind kind = Kind::kString;
+  uint32_t size =
+      0;  // In bytes for an integer or a float, characters for text, digits for a decimal.
+  uint32_t scale = 0;
+  std::vector<Type> members;  // An array's element; a map's key and value; or a struct's.
+  std::string name;           // If it is a field's, or a struct member's.
+  uint32_t read_size = 0;  // If not zero, the text is first read as an integer of this many bytes.
+  bool is_bare = false;    // The schema gives only the field's name.
+};
+
+// "id int, `full name` string, tags map<string,int>". A field without a type is a string.
+Result<std::vector<Type>> ParseSchema(std::string_view text);
+
+}  // namespace hbulk

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "hbulk/status.h"
+#include "sort/record.h"
+
+namespace hbulk {
+
+// Where a page of a sorted run lies in the spill file.
+struct PageHandle {
+  uint64_t offset;
+  uint64_t hash;  // Of the stored bytes.
+  uint32_t stored_size;
+  uint32_t raw_size;  // Equal to stored_size if the page is not compressed.
+};
+
+// All the records of one range of the sort order: the unit in which threads share out sorting and
+// merging. Slices are reused for their memory.
+struct Slice {
+  // The result of SliceSource::Load.
+  Array<Record> records;
+
+  // The plan, from SliceSource::Claim: a bucket of records in memory, or pages on disk together
+  // with the bounds (after, through], each absent or one record.
+  size_t bucket = 0;
+  std::vector<PageHandle> pages;
+  RecordBuffer after;
+  RecordBuffer through;
+
+  Buffer page_bytes;
+  Buffer stored_page;
+  Buffer sort_space;
+};
+
+// Sorted records as a series of slices, in order. A slice may be empty.
+class SliceSource {
+ public:
+  virtual ~SliceSource() = default;
+
+  // Plans the next slice, or returns false at the end. Quick, and not thread-safe.
+  virtual Result<bool> Claim(Slice& slice) = 0;
+
+  // Fetches and sorts the records of a claimed slice. Thread-safe.
+  virtual Status Load(Slice& slice) const = 0;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,192 @@
+#include "store/read/cell_merge.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/errors.h"
+
+namespace hbulk {
+
+struct CellMerge::Slot {
+  FileSlice slice;
+  ReadScratch scratch;
+  std::vector<CellSpan> spans;
+  Array<Entry> cells;
+  std::vector<Retention> retentions;
+  std::array<uint64_t, kDecisionCount> decisions{};
+};
+
+// Walks one file's part of a slice.
+class CellMerge::Cursor {
+ public:
+  // None of `spans` is empty.
+  Cursor(const StoreFile& file, uint32_t number, std::span<const CellSpan> spans)
+      : file_(&file), number_(number), spans_(spans), cell_(spans[0][0]) {}
+
+  bool done() const { return spans_.empty(); }
+  Key key() const { return cell_.key(); }
+  Entry entry() const {
+    return {cell_.bytes().data(), static_cast<uint32_t>(cell_.bytes().size()), number_};
+  }
+
+  void Next() {
+    if (++index_ == spans_[0].size()) [[unlikely]] {
+      index_ = 0;
+      spans_ = spans_.subspan(1);
+      if (done()) return;
+    }
+    cell_ = spans_[0][index_];
+  }
+
+  // Moves past the cells of rows below that of `rival`, or past all, and writes their entries.
+  Entry* TakeRowsBefore(const Cursor* rival, Entry* to) {
+    const std::string_view bound = rival == nullptr ? "" : rival->key().row();
+    for (; !done() && (rival == nullptr || ComparePadded(key().row(), bound) < 0); Next()) {
+      *to++ = entry();
+    }
+    return to;
+  }
+
+  bool operator<(const Cursor& other) const {
+    const int order = CompareKeys(key(), other.key());
+    return order != 0 ? order < 0 : SequenceId() > other.SequenceId();
+  }
+
+ private:
+  int64_t SequenceId() const {
+    if (file_->is_bulk) return file_->sequence_id;
+    return static_cast<int64_t>(cell_.extras(file_->reader->format().layout).sequence_id);
+  }
+
+  const StoreFile* file_;
+  uint32_t number_;
+  std::span<const CellSpan> spans_;
+  size_t index_ = 0;
+  PlainCell cell_;
+};
+
+CellMerge::CellMerge(std::span<const StoreFile> files, const Plan& plan, size_t slots)
+    : files_(files),
+      family_of_(files.size()),
+      planner_(files, plan.start_row, plan.stop_row, plan.slice_bytes),
+      slots_(slots) {
+  for (Slot& slot : slots_) slot.scratch.blocks.LimitBlockSize(plan.max_block_bytes);
+  std::map<std::string_view, uint32_t> numbers;
+  for (size_t i = 0; plan.retention && i < files.size(); ++i) {
+    if (files[i].reader->empty()) continue;
+    const auto [entry, is_new] = numbers.try_emplace(files[i].family(), fresh_.size());
+    if (is_new) fresh_.push_back(plan.retention(entry->first));
+    family_of_[i] = entry->second;
+  }
+}
+
+CellMerge::~CellMerge() = default;
+
+Result<size_t> CellMerge::Claim(size_t slot) {
+  HB_ASSIGN(const bool more, planner_.Next(slots_[slot].slice));
+  return more ? slots_[slot].slice.bytes + 1 : 0;
+}
+
+void CellMerge::AddStages(Pipeline& pipeline) {
+  pipeline.AddParallel([this](size_t number) -> Status {
+    Slot& slot = slots_[number];
+    HB_TRY(Merge(slot));
+    if (fresh_.empty() || slot.slice.starts_within_row) return {};
+    slot.retentions = fresh_;
+    return Filter(slot);
+  });
+  if (fresh_.empty()) return;
+  // The rest of a huge row can be judged only after its start.
+  pipeline.AddInOrder([this](size_t number) -> Status {
+    Slot& slot = slots_[number];
+    if (slot.slice.starts_within_row) {
+      slot.retentions = std::move(carried_);
+      HB_TRY(Filter(slot));
+    }
+    carried_ = std::move(slot.retentions);
+    return Status();
+  });
+}
+
+Status CellMerge::Merge(Slot& slot) const {
+  FileSlice& slice = slot.slice;
+  std::ranges::stable_sort(slice.blocks, {}, &SharedBlock::file);
+  slot.spans.clear();
+  slot.spans.reserve(slice.blocks.size());
+  std::vector<Cursor> cursors;
+  size_t count = 0;
+  for (size_t i = 0; i < slice.blocks.size();) {
+    const size_t file = slice.blocks[i]->file();
+    const size_t first = slot.spans.size();
+    for (; i < slice.blocks.size() && slice.blocks[i]->file() == file; ++i) {
+      HB_ASSIGN(CellSpan cells, slice.blocks[i]->Read(*files_[file].reader, slot.scratch));
+      if (!slice.to.empty()) cells = cells.First(cells.CountBefore(slice.to.key()));
+      if (!slice.from.empty()) cells = cells.From(cells.CountBefore(slice.from.key()));
+      if (const std::optional<RowBounds>& part = files_[file].part) {
+        cells = cells.From(cells.CountWhile([&](Key key) { return part->StartsAfter(key.row()); }));
+        cells = cells.First(cells.CountWhile([&](Key key) { return part->EndsAfter(key.row()); }));
+      }
+      if (!cells.empty()) slot.spans.push_back(cells);
+      count += cells.size();
+    }
+    if (slot.spans.size() > first) {
+      cursors.emplace_back(files_[file], file, std::span(slot.spans).subspan(first));
+    }
+  }
+  Entry* entry = slot.cells.Resize(count);
+  // A row mostly lies in one file. While that holds, its cells skip the tournament.
+  const Cursor* previous = nullptr;
+  bool in_runs = true;
+  for (Merger merger(PointersTo(cursors), std::less()); !merger.done(); merger.Restore()) {
+    Cursor& top = merger.top();
+    *entry++ = top.entry();
+    top.Next();
+    if (std::exchange(previous, &top) == &top || in_runs) {
+      const Entry* start = std::exchange(entry, top.TakeRowsBefore(merger.RunnerUp(), entry));
+      in_runs = entry != start;
+    }
+  }
+  return {};
+}
+
+Status CellMerge::Filter(Slot& slot) const {
+  Entry* kept = slot.cells.begin();
+  const Entry* const end = slot.cells.end();
+  for (const Entry* next = kept; next != end;) {
+    const uint32_t file = next->file;
+    const OpenHFile& reader = *files_[file].reader;
+    const CellLayout layout = reader.format().layout;
+    Retention& retention = slot.retentions[family_of_[file]];
+    for (; next != end && next->file == file; ++next) {
+      const PlainCell cell = next->cell();
+      const std::string_view tags = layout.tags ? cell.extras(layout).tags : "";
+      if (!tags.empty()) HB_TRY(retention.CheckTags(tags).Within(reader.file().name()));
+      const Decision decision = retention.Decide(cell.key(), tags);
+      if (decision == Decision::kKept) [[likely]] {
+        *kept++ = *next;
+      } else {
+        ++slot.decisions[static_cast<size_t>(decision)];
+      }
+    }
+  }
+  slot.cells.SetEnd(kept);
+  slot.decisions[static_cast<size_t>(Decision::kKept)] += slot.cells.size();
+  for (Retention& retention : slot.retentions) retention.Detach();
+  return {};
+}
+
+std::span<const CellMerge::Entry> CellMerge::cells(size_t slot) const { return slots_[slot].cells; }
+
+void CellMerge::Release(size_t slot) {
+  slots_[slot].slice.blocks.clear();
+  slots_[slot].cells.ClearAndTrim(ReadScratch::kUsualBytes);
+}
+
+std::array<uint64_t, kDecisionCount> CellMerge::CountDecisions() const {
+  std::array<uint64_t, kDecisionCount> total{};
+  for (const Slot& slot : slots_)
+    std::ranges::transform(total, slot.decisions, total.begin(), std::plus());
+  return total;
+}
+
+}  // namespace hbulk

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "base/pipeline.h"
+#include "store/read/retention.h"
+#include "store/read/slice_planner.h"
+
+namespace hbulk {
+
+// The source and first stages of a pipeline that reads a set of files as one: each item is a slice
+// of their cells, merged, and sifted by HBase's rules. This serves every command that reads stores.
+class CellMerge {
+ public:
+  struct Entry {
+    PlainCell cell() const { return PlainCell({data, size}); }
+
+    const char* data;
+    uint32_t size;
+    uint32_t file;
+  };
+
+  struct Plan {
+    std::string start_row;  // Empty is no bound.
+    std::string stop_row;
+    // For each family. Without it, every stored cell passes.
+    std::function<Retention(std::string_view family)> retention;
+    size_t slice_bytes = 0;
+    size_t max_block_bytes = kMaxBlockSize;
+  };
+
+  // `files` must be in the order of OpenStoreFiles, and outlive the merge.
+  CellMerge(std::span<const StoreFile> files, const Plan& plan, size_t slots);
+  ~CellMerge();
+
+  // As Pipeline::Source.
+  Result<size_t> Claim(size_t slot);
+  void AddStages(Pipeline& pipeline);
+
+  // The item's cells, for the stages that follow. They are valid until Release.
+  std::span<const Entry> cells(size_t slot) const;
+  void Release(size_t slot);
+
+  // For the source's thread.
+  uint64_t stored_bytes_claimed() const { return planner_.stored_bytes(); }
+
+  // How many cells met each Decision. Call after the pipeline has run.
+  std::array<uint64_t, kDecisionCount> CountDecisions() const;
+
+ private:
+  struct Slot;
+  class Cursor;
+
+  Status Merge(Slot& slot) const;
+  Status Filter(Slot& slot) const;
+
+  std::span<const StoreFile> files_;
+  std::vector<uint32_t> family_of_;  // For each file, an index into the next two.
+  std::vector<Retention> fresh_;
+  std::vector<Retention> carried_;  // As the last slice left it.
+  SlicePlanner planner_;
+  std::vector<Slot> slots_;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,168 @@
+#include "store/read/store_file.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "base/errors.h"
+#include "base/pipeline.h"
+#include "base/text.h"
+
+namespace hbulk {
+namespace {
+
+// Most descriptors are left for the output and for connections.
+size_t MaxOpenFiles() { return std::clamp<size_t>(sysconf(_SC_OPEN_MAX) / 8, 1, 64); }
+
+// Opens the file anew for each read, which costs little beside decompressing a block.
+class ReopenedFile final : public RandomAccessFile {
+ public:
+  ReopenedFile(const FileSystem& file_system, FileStatus file)
+      : file_system_(file_system), file_(std::move(file)) {}
+
+  const std::string& name() const override { return file_.path; }
+  uint64_t size() const override { return file_.size; }
+
+  Status ReadAt(uint64_t offset, std::span<char> to) const override {
+    HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, file_system_.OpenKnown(file_));
+    if (file->size() != file_.size)
+      return IoError("{} changed while it was being read", file_.path);
+    return file->ReadAt(offset, to);
+  }
+
+ private:
+  const FileSystem& file_system_;
+  FileStatus file_;
+};
+
+// A load renames a file to <name>_SeqId_<id>_.
+std::optional<int64_t> SequenceIdInName(std::string_view name) {
+  constexpr std::string_view kMark = "SeqId_";
+  const size_t mark = name.rfind(kMark);
+  if (mark == std::string_view::npos) return std::nullopt;
+  name.remove_prefix(mark + kMark.size());
+  return ParseInteger<int64_t>(name.substr(0, name.find('_')));
+}
+
+// Greater wins.
+auto Rank(const StoreFile& file) {
+  const OpenHFile& reader = *file.reader;
+  if (file.sequence_id < 0)
+    return std::tuple(int64_t{-1}, int64_t{0}, int64_t{0}, std::string_view());
+  const std::string_view path = reader.file().name();
+  return std::tuple(file.sequence_id, -static_cast<int64_t>(reader.file().size()),
+                    reader.info().GetInteger<int64_t>(info_key::kBulkLoadTime).value_or(INT64_MAX),
+                    path.substr(path.rfind('/') + 1));
+}
+
+// What a merge holds of a file that has cells: a data block, and an index block if it has any.
+size_t HeldBytes(const StoreFile& file) {
+  const OpenHFile& reader = *file.reader;
+  const IndexBlock& root = reader.root_index();
+  if (reader.trailer().index_levels > 1) {
+    // The root lists index blocks, so the first data block stands for the others.
+    const Result<uint32_t> first = PeekRawSize(reader.file(), reader.trailer().first_data_offset);
+    return (first.ok() ? *first : 0) + file.EstimateDecodedSize(root.handle(0).size);
+  }
+  BlockHandle largest;
+  for (size_t i = 0; i < root.size(); ++i) {
+    if (root.handle(i).size > largest.size) largest = root.handle(i);
+  }
+  return file.EstimateBlock(largest);
+}
+
+// `opened` has the files of `entries` in reverse order.
+Status DropCompactedFiles(std::span<const StoreEntry> entries, std::vector<StoreFile>& opened) {
+  std::set<std::string> compacted;
+  for (const auto& [entry, file] : std::views::zip(std::views::reverse(entries), opened)) {
+    const std::optional<std::string_view> list = file.reader->info().Get(info_key::kCompactedFiles);
+    if (!list || entry.listed_path.empty()) continue;
+    HB_ASSIGN(const auto names, ParseCompactedFiles(*list).Within(entry.file.path));
+    const std::string store = entry.listed_path.substr(0, entry.listed_path.rfind('/') + 1);
+    for (const std::string& name : names) compacted.insert(store + name);
+  }
+  for (auto [entry, file] : std::views::zip(std::views::reverse(entries), opened)) {
+    if (compacted.contains(entry.listed_path)) file.reader = nullptr;
+  }
+  std::erase_if(opened, [](const StoreFile& file) { return file.reader == nullptr; });
+  return {};
+}
+
+}  // namespace
+
+// The index knows only stored sizes, so this goes by how much the file expands as a whole.
+size_t StoreFile::EstimateDecodedSize(uint64_t stored_size) const {
+  const auto average = [&](std::string_view key) -> double {
+    return reader->info().GetInteger<uint32_t>(key).value_or(0);
+  };
+  const double cell_size = PlainCell::kHeaderSize + average(info_key::kAverageKeySize) +
+                           average(info_key::kAverageValueSize);
+  const double ratio = cell_size * static_cast<double>(reader->trailer().cells) /
+                       static_cast<double>(reader->trailer().root_index_offset);
+  return static_cast<size_t>(std::clamp(ratio, 1.0, 1e4) * static_cast<double>(stored_size));
+}
+
+// One block may expand far more than its file does. Its header tells, but only a local file's is
+// worth a read of its own.
+size_t StoreFile::EstimateBlock(BlockHandle block) const {
+  const size_t usual = EstimateDecodedSize(block.size);
+  if (reader->trailer().compression == Compression::kNone ||
+      reader->file().name().contains("://")) {
+    return usual;
+  }
+  const Result<uint32_t> raw_size = PeekRawSize(reader->file(), block.offset);
+  return raw_size.ok() ? std::max<size_t>(usual, *raw_size) : usual;
+}
+
+Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
+                                              std::span<const StoreEntry> files, size_t threads) {
+  std::vector<StoreFile> opened(files.size());
+  HB_TRY(ParallelFor(threads, files.size(), [&](size_t i) -> Status {
+    std::unique_ptr<RandomAccessFile> file;
+    if (files.size() > MaxOpenFiles()) {
+      file = std::make_unique<ReopenedFile>(file_system, files[i].file);
+    } else {
+      HB_ASSIGN(file, file_system.OpenKnown(files[i].file));
+    }
+    StoreFile& store_file = opened[files.size() - 1 - i];
+    HB_ASSIGN(store_file.reader, OpenHFile::Open(std::move(file)));
+    const FileInfo& info = store_file.reader->info();
+    const std::optional<int64_t> loaded_as = SequenceIdInName(files[i].file.name());
+    store_file.sequence_id =
+        loaded_as.value_or(info.GetInteger<int64_t>(info_key::kFileSequenceId).value_or(-1));
+    store_file.is_bulk = (loaded_as || info.Get(info_key::kBulkLoadTime)) &&
+                         !info.GetFlag(info_key::kKeepCellSequenceIds);
+    store_file.part = files[i].part;
+    // HBase does this so that the two halves of a file differ.
+    if (store_file.part && store_file.part->to.empty() && store_file.sequence_id >= 0) {
+      ++store_file.sequence_id;
+    }
+    return {};
+  }));
+  HB_TRY(DropCompactedFiles(files, opened));
+  std::ranges::stable_sort(opened, std::greater(), Rank);
+  return opened;
+}
+
+size_t OverlapBytes(std::span<const StoreFile> files) {
+  std::vector<std::tuple<std::string_view, bool, size_t>> edges;  // Row, is an end, bytes.
+  for (const StoreFile& file : files) {
+    const OpenHFile& reader = *file.reader;
+    if (reader.empty()) continue;
+    const size_t bytes = HeldBytes(file);
+    edges.emplace_back(reader.first_key().row(), false, bytes);
+    edges.emplace_back(reader.last_key().row(), true, bytes);
+  }
+  std::ranges::sort(edges);
+  size_t held = 0;
+  size_t most = 0;
+  for (const auto& [row, is_end, bytes] : edges) {
+    held = is_end ? held - bytes : held + bytes;
+    most = std::max(most, held);
+  }
+  return most;
+}
+
+}  // namespace hbulk

@@ -1,0 +1,314 @@
+#include "store/read/store_finder.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/errors.h"
+#include "base/local_file.h"
+#include "base/text.h"
+#include "hbulk/manifest.h"
+#include "io/address.h"
+#include "store/read/hbase_layout.h"
+
+namespace hbulk {
+namespace {
+
+constexpr size_t kMaxBookkeepingSize = 16 * kMiB;
+
+using Listing = std::vector<FileStatus>;
+
+// What lies `levels` directories above `path`.
+std::string Above(std::string path, int levels) {
+  if (IsLocalPath(path)) path = ResolvePath(path);
+  const size_t root = path.size() - Uri::Parse(path).path.size();
+  while (path.size() > root && path.ends_with('/')) path.pop_back();
+  for (; levels > 0 && path.size() > root; --levels) path.erase(path.rfind('/'));
+  return path;
+}
+
+Status Unreplayed(const FileStatus& file) {
+  return UnsupportedError(
+      "{} holds unreplayed edits, which are in no store yet; let HBase open the region and flush "
+      "it first",
+      file.path);
+}
+
+Status LacksRegionInfo(const std::string& region) {
+  return InputError("{} has no .regioninfo; copy the table with its hidden files", region);
+}
+
+class Finder {
+ public:
+  Finder(const FileSystem& files, FoundStores::Purpose purpose, FoundStores& found)
+      : files_(files), for_cells_(purpose == FoundStores::Purpose::kCells), found_(found) {}
+
+  Status AddPath(const std::string& path) {
+    HB_ASSIGN(const FileStatus top, files_.Stat(path));
+    if (!top.is_directory) return AddFile(top);
+    const size_t entries_before = found_.entries.size();
+    table_.reset();
+    has_manifest_ = false;
+    const bool is_region = IsRegion(path);
+    if (is_region || IsRegion(Above(path, 1))) {
+      HB_TRY(AdoptDescriptor(Above(path, is_region ? 1 : 2)));
+      if (is_region) return AddRegion(path);
+      HB_TRY(EnterRegion(Above(path, 1)));
+      return AddStore(path);
+    }
+    HB_TRY(AddDirectory(path));
+    if (found_.entries.size() > entries_before || table_ || has_manifest_) return {};
+    return InputError("there are no files in {}", path);
+  }
+
+ private:
+  bool IsRegion(const std::string& path) const { return files_.Stat(path + "/.regioninfo").ok(); }
+
+  // Files that `load --move` took, or that a copy lost, must not go unnoticed.
+  Status AdoptManifest(const std::string& path) {
+    has_manifest_ = true;
+    if (!for_cells_) return {};
+    HB_ASSIGN(const Manifest manifest, Manifest::Read(files_, path));
+    found_.markers_dropped |= manifest.markers_dropped;
+    HB_ASSIGN(const std::vector<FileStatus> present, FindFiles(files_, {&path, 1}));
+    HB_TRY(manifest.CheckListsAll(path, present));
+    for (const auto& [family, rules] : manifest.source_rules) found_.source_rules[family] = rules;
+    if (manifest.deletes_rows) {
+      for (const FileStatus& file : present) found_.row_deleters.insert(file.path);
+    }
+    if (present.size() == manifest.files.size()) return {};
+    for (const OutputFile& file : manifest.files) {
+      HB_TRY(files_.Stat(path + "/" + file.path()).status().Within("a file in the manifest"));
+    }
+    return {};
+  }
+
+  // Sorted by name. A directory that is missing has no entries.
+  Result<Listing> List(const std::string& directory) const {
+    Result<Listing> listing = files_.List(directory);
+    if (listing.status().code() == Status::Code::kNotFound) return Listing();
+    if (listing.ok()) std::ranges::sort(*listing, {}, &FileStatus::path);
+    return listing;
+  }
+
+  static bool IsHidden(const FileStatus& entry) {
+    return entry.name().starts_with('_') || entry.name().starts_with('.');
+  }
+
+  template <typename T>
+  Result<T> Read(const std::string& path, Result<T> (*parse)(std::string_view)) const {
+    HB_ASSIGN(const std::string content, ReadSmallFile(files_, path, kMaxBookkeepingSize));
+    return parse(content).Within(path);
+  }
+
+  // Any directory but a region's or, as far as is known, a store's.
+  Status AddDirectory(const std::string& path) {
+    HB_ASSIGN(const Listing listing, List(path));
+    const auto has = [&](std::string_view name) {
+      return std::ranges::contains(listing, name, &FileStatus::name);
+    };
+    if (has(".filelist") || has("recovered.hfiles")) return AddStore(path);
+    if (has(".tabledesc")) HB_TRY(AdoptDescriptor(path));
+    if (has(Manifest::kFileName)) HB_TRY(AdoptManifest(path));
+    if (has("recovered.edits")) return for_cells_ ? LacksRegionInfo(path) : AddRegion(path);
+    std::vector<std::string> region_paths;
+    std::vector<RegionInfo> regions;
+    for (const FileStatus& entry : listing) {
+      if (IsHidden(entry)) continue;
+      if (!entry.is_directory) {
+        HB_TRY(AddFile(entry));
+      } else if (IsRegion(entry.path)) {
+        region_paths.push_back(entry.path);
+        HB_ASSIGN(regions.emplace_back(), Read(entry.path + "/.regioninfo", RegionInfo::Parse));
+      } else if (has(".tabledesc") && for_cells_) {
+        return LacksRegionInfo(entry.path);
+      } else {
+        HB_TRY(AddDirectory(entry.path));
+      }
+    }
+    std::vector<bool> live(regions.size(), true);
+    if (for_cells_ && (has(".tabledesc") || !regions.empty())) {
+      HB_ASSIGN(live, FindLiveRegions(regions).Within(path));
+    }
+    for (size_t i = 0; i < regions.size(); ++i) {
+      if (!live[i]) continue;
+      found_.region_starts.push_back(regions[i].rows.from);
+      HB_TRY(AddRegion(region_paths[i]));
+    }
+    return {};
+  }
+
+  Status AdoptDescriptor(const std::string& table) {
+    HB_ASSIGN(Listing listing, List(table + "/.tabledesc"));
+    // A name ends in a number of fixed width, and then the size that the file has when whole.
+    std::erase_if(listing, [](const FileStatus& file) {
+      const std::vector<std::string_view> parts = Split(file.name(), '.');
+      return !file.name().starts_with(".tableinfo") ||
+             (parts.size() > 3 && ParseInteger<uint64_t>(parts[3]) != file.size);
+    });
+    if (listing.empty()) return {};
+    const std::optional<TableDescriptor> sibling = std::move(table_);
+    HB_ASSIGN(table_, Read(listing.back().path, TableDescriptor::Parse));
+    if (!for_cells_) return {};
+    if (sibling) {
+      return UsageError("the path holds both {} and {}; name one table's directory, such as {}",
+                        sibling->name.ToString(), table_->name.ToString(), table);
+    }
+    if (found_.table && found_.table->families != table_->families) {
+      return UsageError("{} and {} have different families or settings; take one at a time",
+                        found_.table->name.ToString(), table_->name.ToString());
+    }
+    found_.table = table_;
+    return {};
+  }
+
+  Status EnterRegion(const std::string& region) {
+    if (!for_cells_) return {};
+    found_.region_paths.push_back(Above(region, 0));
+    HB_ASSIGN(const Listing edits, List(region + "/recovered.edits"));
+    for (const FileStatus& file : edits) {
+      if (!IsHidden(file) && file.size > 0 && !file.name().ends_with("seqid"))
+        return Unreplayed(file);
+    }
+    return {};
+  }
+
+  Status AddRegion(const std::string& path) {
+    HB_TRY(EnterRegion(path));
+    HB_ASSIGN(const Listing listing, List(path));
+    for (const FileStatus& entry : listing) {
+      // Unlike others, a family's name may start with '_'.
+      const bool is_family =
+          table_ ? table_->families.contains(entry.name())
+                 : !entry.name().starts_with('.') && entry.name() != "recovered.edits";
+      if (entry.is_directory && is_family) HB_TRY(AddStore(entry.path));
+    }
+    return {};
+  }
+
+  Status AddStore(const std::string& path) {
+    HB_ASSIGN(const Listing recovered, List(path + "/recovered.hfiles"));
+    if (for_cells_ && !recovered.empty()) return Unreplayed(recovered.back());
+    HB_ASSIGN(const std::optional<FileList> tracked, ReadFileList(path));
+    if (tracked) {
+      for (const std::string& name : tracked->names) {
+        if (name.contains('/')) {
+          return CorruptError("{}/.filelist names {}, which is no file's name", path, Quote(name));
+        }
+        HB_ASSIGN(const FileStatus file,
+                  files_.Stat(path + "/" + name).Within("a file in .filelist"));
+        HB_TRY(AddFile(file));
+      }
+      return {};
+    }
+    HB_ASSIGN(const Listing listing, List(path));
+    for (const FileStatus& file : listing) {
+      const bool is_litter =
+          !IsBookkeeping(file.path) && (file.size == 0 || file.name().contains('-'));
+      if (!file.is_directory && !IsHidden(file) && !is_litter) HB_TRY(AddFile(file));
+    }
+    return {};
+  }
+
+  Result<std::optional<FileList>> ReadFileList(const std::string& store) const {
+    // A table that has gone back to the default tracker keeps its stale lists.
+    if (table_ && table_->IsTrackedByListing(store.substr(store.rfind('/') + 1), "")) {
+      return std::nullopt;
+    }
+    HB_ASSIGN(const Listing listing, List(store + "/.filelist"));
+    std::map<uint64_t, std::vector<std::string>, std::greater<>> generations;
+    for (const FileStatus& file : listing) {
+      const std::string_view name = file.name();
+      if (!name.starts_with("f1") && !name.starts_with("f2")) continue;
+      const auto number = ParseInteger<uint64_t>(name.substr(name.find('.') + 1));
+      generations[number.value_or(0)].push_back(file.path);
+    }
+    std::optional<FileList> newest;
+    for (const auto& [number, paths] : generations) {
+      for (const std::string& path : paths) {
+        HB_ASSIGN(std::optional<FileList> list, Read(path, FileList::Parse));
+        if (list && (!newest || list->timestamp > newest->timestamp)) newest = std::move(list);
+      }
+      if (newest) break;
+    }
+    return newest;
+  }
+
+  Status AddFile(const FileStatus& file) {
+    StoreEntry entry{.file = file, .listed_path = for_cells_ ? file.path : ""};
+    std::optional<Link> link = Link::FromName(file.name());
+    if (const std::optional<Reference> reference = Reference::FromName(file.name())) {
+      HB_ASSIGN(entry.part, Read(file.path, Reference::ParseRows));
+      link = Link::FromName(reference->file);
+      if (!link)
+        link = {NameAbove(file, 4), NameAbove(file, 3), reference->region, reference->file};
+    }
+    if (link) {
+      HB_ASSIGN(entry.file, Follow(file, *link));
+    }
+    if (!for_cells_) {
+      entry.part.reset();
+      if (!seen_.insert(Above(entry.file.path, 0)).second) return {};
+    }
+    found_.entries.push_back(std::move(entry));
+    return {};
+  }
+
+  static std::string NameAbove(const FileStatus& file, int levels) {
+    const std::string path = Above(file.path, levels);
+    return path.substr(path.rfind('/') + 1);
+  }
+
+  Result<FileStatus> Follow(const FileStatus& from, const Link& link) const {
+    const std::string in_table = StrFormat("{}/{}/{}", link.region, NameAbove(from, 1), link.file);
+    const std::string in_data = StrFormat("{}/{}/{}", link.name_space, link.table, in_table);
+    const std::string root = Above(from.path, 6);
+    // The first three also serve for a copy of less than HBase's whole root directory.
+    for (const std::string& path :
+         {Above(from.path, 3) + "/" + in_table,
+          StrFormat("{}/{}/{}", Above(from.path, 4), link.table, in_table),
+          Above(from.path, 5) + "/" + in_data, StrFormat("{}/archive/data/{}", root, in_data),
+          StrFormat("{}/.tmp/data/{}", root, in_data)}) {
+      Result<FileStatus> file = files_.Stat(path);
+      if (file.status().code() != Status::Code::kNotFound) return file;
+    }
+    return InputError(
+        "{} is a link or reference to {}, which is under neither data/ nor archive/data/ here; "
+        "copy that file too, or read the table where it lies, through hdfs://",
+        from.path, in_data);
+  }
+
+  const FileSystem& files_;
+  bool for_cells_;
+  FoundStores& found_;
+  std::set<std::string> seen_;
+  // Of the path being walked:
+  std::optional<TableDescriptor> table_;
+  bool has_manifest_ = false;
+};
+
+}  // namespace
+
+Result<FoundStores> FoundStores::Find(const FileSystem& file_system,
+                                      std::span<const std::string> paths, Purpose purpose) {
+  FoundStores found;
+  Finder finder(file_system, purpose, found);
+  for (std::string path : paths) {
+    while (path.size() > 1 && path.ends_with('/')) path.pop_back();
+    HB_TRY(finder.AddPath(path));
+  }
+  const std::set<std::string> starts(found.region_starts.begin(), found.region_starts.end());
+  found.region_starts.assign(std::next(starts.begin(), starts.empty() ? 0 : 1), starts.end());
+  return found;
+}
+
+Status FoundStores::CheckHasDescriptor() const {
+  if (table || region_paths.empty()) return {};
+  return InputError(
+      "{} has no .tabledesc, which holds each family's TTL and versions; copy that directory too, "
+      "or "
+      "name the HFiles themselves to read them with no such settings",
+      Above(region_paths.front(), 1));
+}
+
+}  // namespace hbulk

@@ -1,0 +1,239 @@
+#include "store/rewrite.h"
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "base/local_file.h"
+#include "base/scratch_directory.h"
+#include "store/read/cell_merge.h"
+#include "store/write/family_checks.h"
+#include "store/write/region_writer.h"
+
+namespace hbulk {
+namespace {
+
+// If the output's layout has sequence ids, each cell gets one that keeps its rank among equal keys.
+Status Copy(std::span<const CellMerge::Entry> entries, std::span<const StoreFile> files,
+            const RegionWriter::Family& family, PlainCells& out) {
+  Buffer name;
+  name.Assign(family.name);
+  const bool has_extras = family.layout != CellLayout();
+  for (const CellMerge::Entry entry : entries) {
+    const PlainCell cell = entry.cell();
+    const StoreFile& file = files[entry.file];
+    if (!EqualPadded(cell.key().family(), name.view())) [[unlikely]] {
+      return CorruptError("{} holds more than one family", file.reader->file().name());
+    }
+    char* to =
+        PutPadded(out.Room(entry.size + kMaxExtrasOverhead), {entry.data, cell.value().end()});
+    if (has_extras) [[unlikely]] {
+      PlainCell::Extras extras = cell.extras(file.reader->format().layout);
+      // A file that was never loaded has the id -1, and a stored id cannot be negative.
+      extras.sequence_id = (file.is_bulk ? file.sequence_id : extras.sequence_id) + 1;
+      to = PutExtras(to, family.layout, extras);
+    }
+    out.Commit(to);
+  }
+  return {};
+}
+
+using FilesByFamily = std::map<std::string, std::vector<StoreFile>>;
+
+FilesByFamily GroupByFamily(std::span<const StoreFile> files) {
+  FilesByFamily families;
+  for (const StoreFile& file : files) {
+    if (!file.reader->empty()) families[std::string(file.family())].push_back(file);
+  }
+  return families;
+}
+
+bool HasTags(const StoreFile& file) {
+  return file.reader->info().GetInteger<int32_t>(info_key::kLongestTags).value_or(0) > 0;
+}
+
+// Families go one after another: each keeps every core busy, and needs the memory of only one.
+class FamilyRewriter {
+ public:
+  FamilyRewriter(const RewritePlan& plan, const MemoryPlan& memory, Progress& progress,
+                 Rewritten& result, RowBounds range = {})
+      : plan_(plan),
+        memory_(memory),
+        progress_(progress),
+        result_(result),
+        range_(std::move(range)) {}
+
+  // Merges groups of one family's files until a merge of them holds at most `bytes`, or they are as
+  // few as they can be. Temporary files go in `scratch`, which is made if need be.
+  Result<std::vector<StoreFile>> Reduce(std::vector<StoreFile> files, size_t bytes,
+                                        std::optional<ScratchDirectory>& scratch) {
+    // With the whole share, two files can always be merged. With less, even one may be too large.
+    const bool is_shared = bytes < memory_.overlap_bytes();
+    std::string last_pass;
+    for (size_t passes = 2; OverlapBytes(files) > bytes; ++passes) {
+      const size_t fewest = !is_shared ? 2 : last_pass.empty() ? 0 : 1;
+      if (files.size() <= fewest) break;
+      if (!scratch) {
+        HB_ASSIGN(scratch, ScratchDirectory::Create(plan_.tmp_dir));
+      }
+      const std::string directory = StrFormat("{}/{}", scratch->path(), directories_++);
+      const size_t block_size = std::clamp(bytes / 4, kKiB, FileOptions().block_size);
+      HB_ASSIGN(files, MergeGroups(files, directory, block_size));
+      if (!last_pass.empty()) HB_TRY(RemoveTree(last_pass));
+      last_pass = directory;
+      result_.merge_passes = std::max(result_.merge_passes, passes);
+    }
+    return files;
+  }
+
+  Status Run(const std::string& name, std::vector<StoreFile> files) {
+    HB_TRY(CheckFamily(name).Within(files[0].reader->file().name()));
+    RegionWriter::Family family{.name = name,
+                                .layout = {.tags = std::ranges::any_of(files, HasTags)}};
+    const auto size_of = [](const StoreFile& file) { return file.reader->file().size(); };
+    HB_ASSIGN(family.options,
+              plan_.settings.For(name, std::ranges::max(files, {}, size_of).reader->options()));
+    HB_TRY(CheckRoomForFamilies(memory_, {&family.options, 1}));
+    int64_t earliest_put = kLatestTimestamp;
+    for (const StoreFile& file : files) {
+      const FileInfo& info = file.reader->info();
+      earliest_put = std::min(earliest_put,
+                              info.GetInteger<int64_t>(info_key::kEarliestPut).value_or(INT64_MIN));
+    }
+    std::optional<ScratchDirectory> scratch;
+    HB_ASSIGN(files, Reduce(std::move(files), memory_.overlap_bytes(), scratch));
+
+    const auto retention = [&](std::string_view) {
+      const auto rules = plan_.rules.find(name);
+      return rules == plan_.rules.end() ? Retention::ForDuplicates()
+                                        : Retention(rules->second, plan_.now, earliest_put);
+    };
+    HB_ASSIGN(const Manifest written, Merge(files, retention,
+                                            {.directory = plan_.directory,
+                                             .families = {family},
+                                             .splits = plan_.splits,
+                                             .max_file_size = plan_.max_file_size,
+                                             .on_file = plan_.on_file}));
+    std::ranges::copy(written.files, std::back_inserter(result_.manifest.files));
+    return {};
+  }
+
+ private:
+  // Merges runs of neighbours into a temporary file each, dropping nothing, so that both the cells'
+  // sequence ids and the files' order still decide between equal keys.
+  Result<std::vector<StoreFile>> MergeGroups(std::span<const StoreFile> files,
+                                             const std::string& parent, size_t block_size) {
+    RegionWriter::Family temporary{
+        .name = std::string(files[0].family()),
+        .options = {.compression = Compression::kLz4, .bloom = {Bloom::Kind::kNone}},
+        .layout = {.tags = std::ranges::any_of(files, HasTags), .sequence_ids = true}};
+    temporary.options.block_size = temporary.options.index_block_size = block_size;
+    std::vector<StoreEntry> merged;
+    while (!files.empty()) {
+      size_t count = 0;
+      for (size_t bytes = 0;
+           count < files.size() && (count < 2 || bytes < memory_.overlap_bytes());) {
+        bytes += OverlapBytes(files.subspan(count++, 1));
+      }
+      const std::string directory = StrFormat("{}/{:09}", parent, merged.size());
+      HB_ASSIGN(
+          const Manifest written,
+          Merge(files.first(count), {},
+                {.directory = directory, .families = {temporary}, .max_file_size = INT64_MAX}));
+      for (const OutputFile& file : written.files) {
+        merged.push_back({{.path = directory + "/" + file.path(), .size = file.size}});
+        progress_.total_bytes += file.size;
+      }
+      files = files.subspan(count);
+    }
+    HB_ASSIGN(std::vector<StoreFile> opened,
+              OpenStoreFiles(LocalFiles(), merged, memory_.threads()));
+    // HBase's ranking of files must not undo the groups' order.
+    std::ranges::sort(opened, {}, [](const StoreFile& file) { return file.reader->file().name(); });
+    for (StoreFile& file : opened) file.is_bulk = false;
+    return opened;
+  }
+
+  Result<Manifest> Merge(std::span<const StoreFile> files,
+                         std::function<Retention(std::string_view)> retention,
+                         RegionWriter::Plan output) {
+    const RegionWriter::Family family = output.families[0];
+    const bool writes = !output.directory.empty();
+    output.create_time = plan_.now;
+    output.disk_buffer_bytes = memory_.disk_buffer_bytes();
+    output.batch_bytes = memory_.batch_bytes(1);
+    output.max_manifest_bytes = memory_.manifest_bytes();
+
+    Pipeline pipeline(memory_.threads(), memory_.merge_bytes());
+    CellMerge merge(files,
+                    {.start_row = range_.from,
+                     .stop_row = range_.to,
+                     .retention = std::move(retention),
+                     .slice_bytes = output.batch_bytes,
+                     .max_block_bytes = memory_.max_block_bytes()},
+                    pipeline.slots());
+    RegionWriter writer(std::move(output), pipeline.slots());
+    const uint64_t done_before = progress_.done_bytes;
+    pipeline.SetSource([&](size_t slot) {
+      progress_.done_bytes = done_before + merge.stored_bytes_claimed();
+      if (plan_.progress) plan_.progress(progress_);
+      return merge.Claim(slot);
+    });
+    merge.AddStages(pipeline);
+    pipeline.AddParallel([&](size_t slot) {
+      Status status =
+          writes ? Copy(merge.cells(slot), files, family, writer.cells(slot)[0]) : Status();
+      merge.Release(slot);
+      return status;
+    });
+    writer.AddStages(pipeline);
+    HB_TRY(pipeline.Run());
+    HB_TRY(writer.Close());
+    std::ranges::transform(result_.decisions, merge.CountDecisions(), result_.decisions.begin(),
+                           std::plus());
+    return writer.Sync();
+  }
+
+  const RewritePlan& plan_;
+  const MemoryPlan& memory_;
+  Progress& progress_;
+  Rewritten& result_;
+  RowBounds range_;
+  size_t directories_ = 0;
+};
+
+}  // namespace
+
+Result<ReducedFiles> ReduceOverlap(std::vector<StoreFile> files, const RowBounds& range,
+                                   const MemoryPlan& memory) {
+  if (files.size() <= 2 || OverlapBytes(files) <= memory.overlap_bytes()) {
+    return ReducedFiles{.files = std::move(files)};
+  }
+  const RewritePlan plan{.tmp_dir = memory.tmp_dir()};
+  Progress progress;
+  Rewritten unused;
+  FamilyRewriter rewriter(plan, memory, progress, unused, range);
+  FilesByFamily families = GroupByFamily(std::exchange(files, {}));
+  const size_t share = memory.overlap_bytes() / families.size();
+  ReducedFiles reduced;
+  for (auto& [name, members] : families) {
+    HB_ASSIGN(members, rewriter.Reduce(std::move(members), share, reduced.scratch));
+    reduced.files.append_range(members);
+  }
+  return reduced;
+}
+
+Result<Rewritten> Rewrite(std::span<const StoreFile> files, const RewritePlan& plan,
+                          const MemoryPlan& memory) {
+  FilesByFamily families = GroupByFamily(files);
+  Progress progress{"merging"};
+  for (const StoreFile& file : files) {
+    if (!file.reader->empty()) progress.total_bytes += file.reader->file().size();
+  }
+  Rewritten result;
+  for (auto& [name, members] : families) {
+    HB_TRY(FamilyRewriter(plan, memory, progress, result).Run(name, std::move(members)));
+  }
+  return result;
+}
+
+}  // namespace hbulk

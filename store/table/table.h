@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "hbulk/status.h"
+
+namespace hbulk {
+
+struct TableName {
+  // "table" or "namespace:table".
+  static Result<TableName> Parse(std::string_view text);
+
+  // Without the default namespace, as HBase writes it.
+  std::string ToString() const {
+    return name_space == "default" ? qualifier : name_space + ":" + qualifier;
+  }
+
+  std::string name_space;
+  std::string qualifier;
+};
+
+// A table's or a family's attributes and configuration, such as COMPRESSION and VERSIONS.
+struct Attributes {
+  std::string Get(const std::string& name, std::string_view fallback = "") const {
+    const auto entry = values.find(name);
+    return entry == values.end() ? std::string(fallback) : entry->second;
+  }
+
+  // HBase keeps the two apart, and looks for a name with dots only in the configuration.
+  static bool IsConfiguration(std::string_view name) { return name.contains('.'); }
+
+  bool operator==(const Attributes&) const = default;
+
+  std::map<std::string, std::string> values;
+};
+
+inline constexpr const char* kStoreFileTrackerKey = "hbase.store.file-tracker.impl";
+
+struct TableDescriptor {
+  // From the content of a .tableinfo file.
+  static Result<TableDescriptor> Parse(std::string_view bytes);
+
+  // Whether the family's live files are those in its directory, and not those on a list. `fallback`
+  // is the store file tracker that holds if the descriptor names none.
+  bool IsTrackedByListing(std::string_view family, std::string_view fallback) const;
+
+  TableName name;
+  Attributes attributes;
+  std::map<std::string, Attributes, std::less<>> families;
+};
+
+}  // namespace hbulk

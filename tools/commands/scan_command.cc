@@ -1,0 +1,83 @@
+#include "hbulk/scan.h"
+#include "tools/commands.h"
+#include "tools/console.h"
+#include "tools/input_options.h"
+#include "tools/option_groups.h"
+
+namespace hbulk {
+namespace {
+
+class ScanCommand final : public Command {
+ public:
+  Help help() const override {
+    return {"scan", "Print the cells of HFiles or of a table, or export them as records",
+            R"(  hbulk scan out --limit 10
+  hbulk scan --table shop:orders --prefix 2024- --conf /etc/hbase/conf
+  hbulk scan out --row 'user\x00\x2A' --versions 5 --format shell
+  hbulk scan --table people --columns HBASE_ROW_KEY,d:name,d:city --format csv --header
+  set -o pipefail; hbulk scan old --raw | hbulk build - --format cells -o new --compression zstd)"};
+  }
+
+  void Declare(OptionSet& set) override {
+    DeclareHFiles(set, options_.paths, false);
+    set.Text("--table", "NAME", options_.table, "A live table, in place of PATH");
+    set.Flag("--raw", options_.raw, "Every stored cell, with old versions and delete markers");
+    set.Flag("--flushed-only", options_.flushed_only,
+             "Read a running HBase's directory though it lacks the latest rows");
+    set.Value("--versions", "N", options_.versions, ParseCount<uint32_t, 1>,
+              "Show this many of each column (default: 1)");
+    set.Value("--now", "MS", options_.now, ParseCount<int64_t>,
+              "The time at which TTLs in files are judged");
+    set.Choice<std::optional<Format>, Format>(
+        "--format", format_,
+        {{"cells", {ScanFormat::kCells, TextFormat::kCells}},
+         {"shell", {ScanFormat::kShell, TextFormat::kCells}},
+         {"tsv", {ScanFormat::kRecords, TextFormat::kTsv}},
+         {"csv", {ScanFormat::kRecords, TextFormat::kCsv}},
+         {"hive", {ScanFormat::kRecords, TextFormat::kHive}},
+         {"jsonl", {ScanFormat::kRecords, TextFormat::kJsonLines}}},
+        "Default: cells, or with a mapping tsv");
+    set.Group("Rows (write a byte as \\xHH)");
+    set.Value("--row", "KEY", options_.row, Unescape, "Only this row");
+    set.Value("--start", "KEY", options_.start_row, Unescape, "From this row on");
+    set.Value("--stop", "KEY", options_.stop_row, Unescape, "Up to this row, not including it");
+    set.Value("--prefix", "KEY", options_.prefix, Unescape, "Rows that start with this");
+    set.Value("--limit", "N", options_.max_rows, ParseCount<uint64_t>, "At most N rows");
+    set.Group("Records");
+    DeclareDelimiters(set, options_.text);
+    set.Text("--charset", "NAME", options_.text.charset, "Default: utf-8; binary prints any bytes");
+    DeclareMapping(set, options_.mapping);
+    DeclareCluster(set, options_.cluster);
+    DeclareResources(set, options_.resources);
+    set.Text("--tmp-dir", "DIR", options_.resources.tmp_dir,
+             "For earlier passes over very many files (default: the current directory)");
+  }
+
+  Status Run() override {
+    const bool mapped = !options_.mapping.columns.empty() || !options_.mapping.schema.empty();
+    if (!mapped && (options_.mapping != MappingOptions() || options_.text != TextOptions())) {
+      return UsageError("the options for records, mapping and keys need --columns or --schema");
+    }
+    std::tie(options_.format, options_.text.format) = format_.value_or(
+        Format(mapped ? ScanFormat::kRecords : ScanFormat::kCells, TextFormat::kTsv));
+    if (mapped && options_.format != ScanFormat::kRecords) {
+      return UsageError(
+          "--columns and --schema make records; give --format tsv, csv, hive or jsonl");
+    }
+    options_.warn = [](std::string_view text) { PrintNote(StrFormat("{}\n", text)); };
+    DataOutput out;
+    return Scan(options_, out);
+  }
+
+ private:
+  using Format = std::pair<ScanFormat, TextFormat>;
+
+  ScanOptions options_;
+  std::optional<Format> format_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeScanCommand() { return std::make_unique<ScanCommand>(); }
+
+}  // namespace hbulk

@@ -1,0 +1,95 @@
+#include "tools/console.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "base/errors.h"
+#include "base/local_file.h"
+#include "base/text.h"
+
+namespace hbulk {
+namespace {
+
+constexpr const char* kWipeLine = "\r\x1B[K";
+
+std::string FormatDuration(double seconds) {
+  const auto whole = static_cast<uint64_t>(std::ceil(seconds));
+  if (whole < 120) return StrFormat("{} s", whole);
+  if (whole < 7200) return StrFormat("{} min", whole / 60);
+  return StrFormat("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+}  // namespace
+
+Status PrintData(std::string_view text) {
+  HB_ASSIGN(LocalFile out, LocalFile::StandardOutput());
+  return out.Write(text);
+}
+
+Status DataOutput::Write(std::string_view bytes) {
+  if (isatty(STDOUT_FILENO) == 0) return PrintData(bytes);
+  std::vector<std::string> fields;
+  for (const std::string_view field : Split(bytes, '\t')) fields.push_back(Printable(field));
+  return PrintData(Join(fields, "\t"));
+}
+
+Status PrintJson(const Json& json) {
+  // Only a path can fail to be UTF-8: the bytes of keys are escaped.
+  return PrintData(json.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n");
+}
+
+void PrintNote(std::string_view text) { std::fputs(Printable(text).c_str(), stderr); }
+
+std::string SummaryLine(std::string_view label, std::string_view value) {
+  return StrFormat("  {:<8} {}\n", label, value);
+}
+
+std::string Shortened(const std::string& text, size_t width) {
+  return text.size() <= width ? text : text.substr(0, width - 3) + "...";
+}
+
+void EndLine(std::string& text) { text.erase(text.find_last_not_of(' ') + 1).push_back('\n'); }
+
+std::string Bar(double fraction, size_t width) {
+  std::string bar(std::lround(std::clamp(fraction, 0.0, 1.0) * static_cast<double>(width)), '#');
+  bar.resize(width, ' ');
+  return bar;
+}
+
+std::string DescribeProgress(const Progress& progress, double seconds_in_phase) {
+  const auto done = static_cast<double>(progress.done_bytes);
+  const auto total = static_cast<double>(progress.total_bytes);
+  const double rate = done / std::max(seconds_in_phase, 1e-3);
+  const std::string speed = FormatSize(static_cast<uint64_t>(rate)) + "/s";
+  if (done == 0 || done > total) {
+    return StrFormat("{:<8} {}  {}", progress.phase, FormatSize(progress.done_bytes), speed);
+  }
+  return StrFormat("{:<8} [{}] {:3.0f}%  {}  {} left", progress.phase, Bar(done / total, 24),
+                   100 * done / total, speed, FormatDuration((total - done) / rate));
+}
+
+ProgressBar::~ProgressBar() {
+  if (drawn_) std::fputs(kWipeLine, stderr);
+}
+
+ProgressCallback ProgressBar::callback() {
+  if (isatty(STDERR_FILENO) == 0) return {};
+  return [this](const Progress& progress) { Update(progress); };
+}
+
+void ProgressBar::Update(const Progress& progress) {
+  if (progress.phase != phase_) {
+    phase_ = progress.phase;
+    in_phase_.Lap();
+  }
+  if (since_drawn_.Seconds() < 0.1) return;
+  since_drawn_.Lap();
+  drawn_ = true;
+  std::fputs((kWipeLine + DescribeProgress(progress, in_phase_.Seconds())).c_str(), stderr);
+}
+
+}  // namespace hbulk

@@ -1,0 +1,70 @@
+// What the program shows: data on standard output, and all else on standard error.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+
+#include "base/stopwatch.h"
+#include "hbulk/file.h"
+#include "hbulk/progress.h"
+#include "hbulk/status.h"
+
+namespace hbulk {
+
+using Json = nlohmann::ordered_json;
+
+Status PrintData(std::string_view text);
+
+// PrintData as a stream. To a terminal, it escapes what could steer that.
+class DataOutput final : public OutputStream {
+ public:
+  Status Write(std::string_view bytes) override;
+};
+
+Status PrintJson(const Json& json);
+void PrintNote(std::string_view text);
+
+// "  label    value", with a newline.
+std::string SummaryLine(std::string_view label, std::string_view value);
+
+// At most `width` characters, ending in dots if some were cut.
+std::string Shortened(const std::string& text, size_t width);
+
+// Drops trailing spaces and adds a newline.
+void EndLine(std::string& text);
+
+// `fraction` of `width` characters, as a bar.
+std::string Bar(double fraction, size_t width);
+
+// "writing  [#####     ]  52%  1.2 GiB/s  3 s left"
+std::string DescribeProgress(const Progress& progress, double seconds_in_phase);
+
+// Keeps a line of progress on standard error, if that is a terminal, and wipes it when destroyed.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  // Empty if there is no terminal. The bar must outlive it.
+  ProgressCallback callback();
+
+ private:
+  void Update(const Progress& progress);
+
+  std::string phase_;
+  Stopwatch in_phase_;
+  Stopwatch since_drawn_;
+  bool drawn_ = false;
+};
+
+// Runs `job` with `callback` set to draw a bar, which is gone by the time that this returns.
+auto WithProgressBar(ProgressCallback& callback, const auto& job) {
+  ProgressBar bar;
+  callback = bar.callback();
+  return job();
+}
+
+}  // namespace hbulk

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "tools/command.h"
+#include "tools/front_ends/translation.h"
+
+namespace hbulk {
+
+// A command that takes another tool's words, and does nothing but turn them into plain commands.
+class FrontEnd : public Command {
+ public:
+  void Declare(OptionSet& set) final {
+    set.Flag("--explain", for_help_, "Print the plain hbulk command, and do nothing");
+    set.Flag(
+        "--lenient", for_help_,
+        "Lose what the tool would lose, with counts. Other options of `hbulk import` work too");
+  }
+
+  bool TakeWords(std::span<const std::string> words) final {
+    words_.assign(words.begin(), words.end());
+    return true;
+  }
+
+  Status Run() final {
+    Translation translation;
+    HB_TRY(Translate(words_, translation));
+    return translation.Finish();
+  }
+
+ private:
+  virtual Status Translate(std::span<const std::string> words, Translation& translation) const = 0;
+
+  std::vector<std::string> words_;
+  bool for_help_ = false;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,66 @@
+#include <array>
+
+#include "tools/commands.h"
+#include "tools/front_ends/front_end.h"
+#include "tools/front_ends/hive/hive_script.h"
+
+namespace hbulk {
+namespace {
+
+constexpr auto kHiveOptions = std::to_array<ToolOption>({{"-f", true},
+                                                         {"-e", true},
+                                                         {"-i", true},
+                                                         {"--database", true},
+                                                         {"--hiveconf -hiveconf", true},
+                                                         {"--hivevar -hivevar -d --define", true},
+                                                         {"--auxpath", true},
+                                                         {"-S --silent -v --verbose", false}});
+
+class HiveCommand final : public FrontEnd {
+ public:
+  Help help() const override {
+    return {"hive", "Run a Hive script that fills HBase: [-i DDL_FILE] -f FILE | -e TEXT",
+            R"(  hbulk hive -f load_students.hql --conf /etc/hbase/conf
+  hbulk hive -i tables.hql -e 'INSERT INTO hbase_student SELECT * FROM student'
+  hbulk hive -i tables.hql -e 'SELECT * FROM hbase_student LIMIT 10'
+It takes --hiveconf, --hivevar and --database too.
+A query that does more than pick the columns of a text table runs on Spark.)"};
+  }
+
+ private:
+  Status Translate(std::span<const std::string> words, Translation& translation) const override {
+    HB_TRY(translation.Read(words, kHiveOptions));
+    const std::optional<std::string> file = translation.Last("-f");
+    if (!translation.operands().empty() ||
+        translation.All("-f").size() + translation.All("-e").size() != 1) {
+      return UsageError("give one script, with -f FILE or -e TEXT");
+    }
+    for (const auto& [option, prefix] :
+         {std::pair("--hiveconf", ""), std::pair("--hivevar", "hivevar:")}) {
+      for (const std::string& setting : translation.All(option)) {
+        const size_t equals = setting.find('=');
+        if (equals == std::string::npos) return UsageError("{} takes KEY=VALUE", option);
+        translation.properties[prefix + std::string(Trim(setting.substr(0, equals)))] =
+            setting.substr(equals + 1);
+      }
+    }
+    HiveScript script(translation);
+    if (const std::optional<std::string> database = translation.Last("--database")) {
+      HB_TRY(script.Add({.text = "USE " + *database}, "--database", true));
+    }
+    for (const std::string& path : translation.All("-i")) {
+      HB_ASSIGN(const Syntax source, ReadScript(path));
+      HB_TRY(script.Add(source, path, true));
+    }
+    HB_ASSIGN(const Syntax source,
+              file ? ReadScript(*file) : Syntax{.text = *translation.Last("-e")});
+    HB_TRY(script.Add(source, file.value_or("-e"), false));
+    return script.Translate();
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> MakeHiveCommand() { return std::make_unique<HiveCommand>(); }
+
+}  // namespace hbulk

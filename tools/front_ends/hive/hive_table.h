@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+
+#include "records/value/schema.h"
+#include "tools/front_ends/script.h"
+#include "tools/front_ends/translation.h"
+
+namespace hbulk {
+
+// What a script has said of a table or a view. Only a table in HBase is ever written: the rows of
+// any other table are described here, and are read from where they lie.
+struct HiveTable {
+  enum class Kind : uint8_t {
+    kText,      // hbulk reads the files, on Spark too.
+    kColumnar,  // Spark reads Parquet and ORC.
+    kSerde,     // Spark reads the files with Hive's own classes.
+    kHBase,
+    kView,
+  };
+
+  // The rows that one statement adds: files, or the result of a query.
+  struct Fill {
+    std::vector<std::string> paths;
+    std::string view;                              // A temporary view in Spark.
+    std::map<std::string, std::string> partition;  // The values that the statement fixes.
+    bool overwrites = false;
+  };
+
+  // `name` is DATABASE.TABLE. Reports the errors that Hive finds in a mapping to HBase.
+  static Result<HiveTable> Define(const std::string& name, const Syntax& create);
+  // Takes the TBLPROPERTIES and SERDEPROPERTIES of a CREATE TABLE or an ALTER TABLE.
+  void SetProperties(const Syntax& statement);
+  void Add(Fill fill);
+
+  std::string Property(const std::string& key, std::string_view fallback = "") const;
+  // Fails, naming it, at a property that could change the rows and that hbulk does not honour.
+  Status CheckProperties() const;
+  // Whether a plain import can read the table.
+  bool IsPlainText() const;
+  // For a text table, how its files are written.
+  void SetTextOptions(PlainCommand& command) const;
+  // For a table in HBase, how it holds values.
+  void SetStorageOptions(PlainCommand& command) const;
+
+  Kind kind = Kind::kText;
+  std::string name;
+  bool external = false;
+  bool existed = false;  // Before the script, as a table of -i did.
+  std::vector<Type> columns;
+  std::vector<Type> partition_columns;
+  std::map<std::string, std::string> properties;
+
+  // For kColumnar, Spark's name for the format; for kSerde, its clauses in a CREATE TABLE.
+  std::string format;
+  std::optional<std::string> location;
+  bool has_own_files = true;      // In its directory. An overwrite ends that.
+  bool finds_partitions = false;  // Among the folders there, as MSCK does.
+  std::vector<Fill> fills;
+
+  std::string query;  // Of a view.
+  std::string query_database;
+
+  // Of a table in HBase.
+  std::string hbase_name;
+  std::vector<std::string> entries;  // For each column, in the words of --columns.
+  std::vector<std::string> families;
+};
+
+}  // namespace hbulk

@@ -1,0 +1,14 @@
+// What a job that wrote a directory reports, for people and for programs.
+#pragma once
+
+#include <string>
+
+#include "hbulk/output.h"
+#include "tools/console.h"
+
+namespace hbulk {
+
+std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& options);
+Json BuildAsJson(const BuildSummary& summary);
+
+}  // namespace hbulk

@@ -1,0 +1,69 @@
+#include "tools/reports/load_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/format.h"
+#include "base/text.h"
+
+namespace hbulk {
+
+std::string DescribeLoad(const LoadSummary& summary, LoadMethod method, bool dry_run) {
+  const LoadReport& report = summary.report;
+  std::string text;
+  const auto line = [&](std::string_view label, std::string_view value) {
+    text += SummaryLine(label, value);
+  };
+  if (summary.already_loaded) {
+    text = StrFormat("Already loaded into {}; there is nothing left to do.\n", summary.table);
+    line("journal", summary.journal + "; remove it to load the files again");
+  } else {
+    text = StrFormat("{} {}\n", dry_run ? "Dry run: would load" : "Loaded", summary.table);
+    if (summary.resumed)
+      line("resumed", "an earlier run had loaded a part; files are counted for this one");
+    if (summary.table_regions > 0) {
+      line("table",
+           (summary.created ? "new, with " : "has ") + CountOf(summary.table_regions, "region"));
+    }
+    line("cells", FormatCount(summary.cells) + (method == LoadMethod::kPuts ? ", as Puts" : ""));
+    if (report.files_cut > 0)
+      line("cut", CountOf(report.files_cut, "file") + ", to fit the regions without overlap");
+    if (report.files > 0)
+      line("files",
+           StrFormat("{}, into {}", FormatCount(report.files), CountOf(report.regions, "region")));
+    if (report.bytes_uploaded > 0) line("uploaded", FormatSize(report.bytes_uploaded));
+    if (report.retries > 0) line("retried", CountOf(report.retries, "call"));
+    if (!dry_run) {
+      line("time", StrFormat("{:.2f} s: cut {:.2f}, upload {:.2f}, commit {:.2f}", summary.seconds,
+                             report.seconds.cut, report.seconds.upload, report.seconds.commit));
+    }
+  }
+  if (summary.cells_verified > 0)
+    line("verified", CountOf(summary.cells_verified, "cell") + " read back");
+  for (const std::string& note : report.notes) line("note", note);
+  return text;
+}
+
+Json LoadAsJson(const LoadSummary& summary) {
+  const LoadReport& report = summary.report;
+  return {{"table", summary.table},
+          {"created", summary.created},
+          {"already_loaded", summary.already_loaded},
+          {"resumed", summary.resumed},
+          {"table_regions", summary.table_regions},
+          {"source_files", summary.source_files},
+          {"cells", summary.cells},
+          {"files_cut", report.files_cut},
+          {"files_loaded", report.files},
+          {"regions_loaded", report.regions},
+          {"bytes_uploaded", report.bytes_uploaded},
+          {"retries", report.retries},
+          {"cells_verified", summary.cells_verified},
+          {"notes", report.notes},
+          {"seconds",
+           {{"total", summary.seconds},
+            {"cut", report.seconds.cut},
+            {"upload", report.seconds.upload},
+            {"commit", report.seconds.commit}}}};
+}
+
+}  // namespace hbulk
