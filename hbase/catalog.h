@@ -11,6 +11,7 @@
 
 namespace hbulk {
 
+// The rows, columns and versions that a scan asks for.
 struct TableScan {
   struct Column {
     std::string family;
@@ -21,16 +22,17 @@ struct TableScan {
   std::string stop_row;
   std::vector<Column> columns;  // Empty for all.
   uint32_t versions = 1;
-  bool raw = false;
+  bool raw = false;  // HBase's raw scan, which returns delete markers and deleted cells.
   uint32_t rows_per_call = 10000;
-  bool tags = false;  // Cells come with their tags, but not through a Thrift gateway.
+  bool tags = false;  // Whether to fetch the cells' tags. A Thrift gateway gives none.
 };
 
-// Takes a batch of a scan's cells, in order, and returns whether to go on. They last for the call.
+// Takes a batch of a scan's cells, in order, and returns whether to go on. The cells are valid only
+// during the call.
 using CellBatchSink = std::function<Result<bool>(std::span<const Cell>)>;
 
-// A cluster's tables, by either route: HBase's own RPC or a Thrift gateway. Calls wait out passing
-// troubles, for as long as the configured timeout. Thread-safe.
+// A cluster's tables, by either route: HBase's own RPC or a Thrift gateway. Calls retry transient
+// errors for as long as the configured timeout. Thread-safe.
 class Catalog {
  public:
   virtual ~Catalog() = default;
@@ -45,7 +47,7 @@ class Catalog {
   // Also creates the namespace, if need be. Returns once the table is in service.
   virtual Status Create(const TableDescriptor& table, std::span<const std::string> splits) = 0;
 
-  // Disables and deletes it. A table that is not there counts as dropped.
+  // Disables and deletes the table. A table that is not there counts as dropped.
   virtual Status Drop(const TableName& table) = 0;
   virtual Status Scan(const TableName& table, const TableScan& scan, const CellBatchSink& sink) = 0;
 };

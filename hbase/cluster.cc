@@ -9,7 +9,7 @@
 namespace hbulk {
 namespace {
 
-// Whether `given`, whose servers are those of --webhdfs, is the HDFS called `name`. A WebHDFS
+// Whether the servers of --webhdfs, which `given` uses, belong to the HDFS called `name`. A WebHDFS
 // request names no file system, so a server would take another cluster's paths for its own.
 Result<bool> IsHdfsNamed(const WebHdfs& given, const std::string& name, bool named_by_hbase,
                          const ClusterConfig& config) {
@@ -19,7 +19,7 @@ Result<bool> IsHdfsNamed(const WebHdfs& given, const std::string& name, bool nam
   HB_ASSIGN(const std::string own_name, given.AskName());
   if (own_name.empty() && (named_by_hbase || std::ranges::any_of(known, is_name))) return true;
   if (is_name(own_name)) return true;
-  // A name service, or no name at all, leaves open that the path names the server's own host.
+  // The server gave a name service or no name, so `name` may still be the server's own host.
   const std::string host = name.substr(0, name.rfind(':'));
   return !own_name.contains(':') &&
          std::ranges::any_of(given.servers(),

@@ -13,7 +13,7 @@ namespace hbulk {
 
 class WebHdfs;
 
-// A job's way to everything outside the process. As a FileSystem it takes local paths and hdfs://
+// A job's access to HBase and to file systems. As a FileSystem it takes local paths and hdfs://
 // URIs alike. It reads no configuration and opens no connection until one is needed. Thread-safe,
 // and must outlive what it hands out.
 class Cluster final : public FileSystem {

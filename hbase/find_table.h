@@ -7,7 +7,8 @@
 
 namespace hbulk {
 
-// A missing table is an error, unless `may_create`, and the cluster can.
+// Returns nothing for a missing table if `may_create` is set and the catalog can create tables.
+// Otherwise a missing table is an error.
 Result<std::optional<TableDescriptor>> FindTable(const Cluster& cluster, const std::string& table,
                                                  bool may_create);
 Result<TableDescriptor> DescribeExisting(const Cluster& cluster, const std::string& table);

@@ -37,7 +37,7 @@ Result<std::vector<Region>> RegionsInService(const TableName& table,
   return std::move(state->regions);
 }
 
-// Passes each cell on once, though a scan that is broken off starts its row again.
+// Passes each cell on only once, although an interrupted scan resumes at the start of its last row.
 class ResumableSink {
  public:
   explicit ResumableSink(const CellBatchSink& sink) : sink_(sink) {}
@@ -99,8 +99,9 @@ Status HBaseClient::Drop(const TableName& table) {
   return deleted.code() == Status::Code::kNotFound ? Status() : deleted;
 }
 
-// In hbase:meta, a table's own row is its name, and a region's is "table,start key,id". The order
-// there compares the table first, and a space is the least character of a name.
+// In hbase:meta, a table's own row is its name, and a region's is "table,start key,id". Rows there
+// sort by table first, and a space sorts before any character of a name, so "NAME ,," ends the
+// scan.
 Result<HBaseClient::TableState> HBaseClient::ReadState(const TableName& table, size_t max_regions) {
   const std::string name = table.ToString();
   Region meta{.name = "hbase:meta,,1"};

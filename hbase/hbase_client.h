@@ -46,8 +46,8 @@ class HBaseClient final : public Catalog {
   // Makes a directory through which the servers pass files, and returns its URI as the token.
   Result<std::string> PrepareBulkLoad(const TableName& table);
 
-  // One attempt, with the errors of RpcClient::Call. False means that the server failed somewhere
-  // between checking the files and opening the last; only the files' places tell where.
+  // Makes one attempt, with the errors of RpcClient::Call. False means that the server failed
+  // somewhere between checking the files and opening the last one; FenceCall finds out where.
   Result<bool> BulkLoad(const Region& region, std::span<const FamilyFile> files,
                         const std::string& token, const std::optional<DelegationToken>& delegation,
                         bool replicate);
@@ -70,7 +70,8 @@ class HBaseClient final : public Catalog {
   MasterClient master_;
   std::string cluster_id_;
   std::mutex cache_mutex_;
-  std::map<std::string, std::vector<Region>> cache_;  // For scans, which find out when it is stale.
+  // The regions of each table, for scans. A scan refreshes them after a transient error.
+  std::map<std::string, std::vector<Region>> cache_;
 };
 
 }  // namespace hbulk

@@ -35,7 +35,7 @@ Status MasterClient::Call(std::string_view method, const RpcClient::Message& req
 
 template <typename Request>
 Status MasterClient::RunProcedure(std::string_view method, Request& request) {
-  // By these the master knows a repeated request, and answers with the same procedure.
+  // The nonce lets the master recognize a repeated request, and answer with the same procedure.
   request.set_nonce_group(RandomNumber());
   request.set_nonce(RandomNumber());
   rpc::Procedure procedure;

@@ -19,7 +19,7 @@ class MasterClient {
   Result<std::optional<TableDescriptor>> Describe(const TableName& table);
   Status CreateNamespaceIfMissing(const std::string& name);
   Status CreateTable(const TableDescriptor& table, std::span<const std::string> splits);
-  Status AddFamilies(const TableDescriptor& table);  // To the table of that name.
+  Status AddFamilies(const TableDescriptor& table);  // Adds all its families to the existing table.
   Status DisableTable(const TableName& table);
   Status DeleteTable(const TableName& table);  // Requires that it is disabled.
 

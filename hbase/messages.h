@@ -1,4 +1,4 @@
-// Between hbulk's types and HBase's protobufs.
+// Conversions between hbulk's types and HBase's protobufs.
 #pragma once
 
 #include "hbase/hbase.pb.h"
@@ -8,7 +8,7 @@
 
 namespace hbulk {
 
-// Fails with kUnavailable if the message names no server, as while there is none.
+// Fails with kUnavailable if the message names no server, as during a failover.
 Result<Address> AddressOf(const rpc::ServerName& server, std::string_view role);
 
 void Fill(const Region& region, rpc::RegionSpecifier& message);

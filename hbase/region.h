@@ -10,14 +10,16 @@
 
 namespace hbulk {
 
+// One region of a table, as hbase:meta or a Thrift gateway describes it.
 struct Region {
   std::string start_key;
   std::string end_key;  // Not included; empty for the last region.
-  // A Thrift gateway does not tell these:
+  // A Thrift gateway does not give the fields below.
   std::string name;
   uint64_t id = 0;
   std::optional<Address> server;
-  // The first and the last time that hbase:meta remembers a server opening it. It remembers three.
+  // The earliest and the latest time that a server opened the region, among the three versions that
+  // hbase:meta keeps.
   int64_t first_opened = INT64_MAX;
   int64_t last_opened = 0;
 };

@@ -7,7 +7,8 @@
 
 namespace hbulk {
 
-// Tells where a cluster's chief servers are just now. Each call is one attempt. Thread-safe.
+// Looks up the cluster's id, its active master and the server of hbase:meta. Each call is one
+// attempt. Thread-safe.
 class Registry {
  public:
   virtual ~Registry() = default;

@@ -34,8 +34,8 @@ Status ReceiveFrame(Channel& channel, const Address& server, Deadline deadline, 
   return channel.Receive({frame.Resize(size), size}, deadline);
 }
 
-// Each side sends u32 size | token. The server's has a u32 before it, which if not zero announces
-// an exception's class and message instead.
+// Each side sends u32 size | token. The server sends a u32 status first. If the status is not zero,
+// an exception's class and message follow in place of the token.
 Status Authenticate(Channel& channel, SaslClient& sasl, Deadline deadline) {
   constexpr auto kSwitchToSimple = static_cast<uint32_t>(-88);
   for (std::string challenge;;) {
@@ -114,7 +114,7 @@ Status RpcClient::Call(const Address& server, Method method, const Message& requ
                            response, cell_block);
   if (status.code() != Status::Code::kNoReply || has_answered_ || ++hang_ups_ < kMaxHangUps)
     return status;
-  // A cluster that has never answered is not going to.
+  // A cluster that has failed to reply this often, and has never answered, is not worth retrying.
   return IoError(
       "{}{}", status.message(),
       config_.rpc_over_tls

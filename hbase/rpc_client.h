@@ -3,8 +3,8 @@
 //
 //   connection:  [TLS] | HBas | 0 | 0x50, or 0x51 and SASL | u32 size | ConnectionHeader
 //   request:     u32 size | RequestHeader | body
-//   reply:       u32 size | ResponseHeader | body, unless the header holds an exception | cell
-//   block
+//   reply:       u32 size | ResponseHeader | body, unless the header holds an exception
+//                | cell block
 #pragma once
 
 #include <atomic>
@@ -38,8 +38,8 @@ class RpcClient {
   // One attempt. It fails with kUnavailable if the call did not run but may later, with kNoReply if
   // it may have run or still be running, and otherwise as RemoteError does.
   //
-  // With `cell_block`, the reply's cells go there and not into `response`. They are in the form of
-  // HBase's KeyValueCodecWithTags, which is the only one that has their tags.
+  // With `cell_block`, the reply's cells go there and not into `response`. They are encoded by
+  // HBase's KeyValueCodecWithTags, since cells in a protobuf reply have no tags.
   Status Call(const Address& server, Method method, const Message& request, Message& response,
               std::string* cell_block = nullptr);
 

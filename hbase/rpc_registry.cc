@@ -7,6 +7,7 @@
 namespace hbulk {
 namespace {
 
+// Asks HBase's ClientMetaService, and so needs no ZooKeeper.
 class RpcRegistry final : public Registry {
  public:
   RpcRegistry(const ClusterConfig& config, RpcClient& rpc) : servers_(config.registry), rpc_(rpc) {}

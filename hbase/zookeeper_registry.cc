@@ -12,6 +12,7 @@
 namespace hbulk {
 namespace {
 
+// Reads the znodes in which HBase publishes its cluster id and its servers.
 class ZooKeeperRegistry final : public Registry {
  public:
   explicit ZooKeeperRegistry(const ClusterConfig& config) : config_(config) {
@@ -52,7 +53,7 @@ class ZooKeeperRegistry final : public Registry {
     return UnavailableError("cannot connect to ZooKeeper at {}", quorum_);
   }
 
-  // A node holds 0xFF | u32 size | that many bytes, if anything, before the stored message.
+  // A znode holds the stored message, which may follow a prefix: 0xFF | u32 size | that many bytes.
   Status Read(std::string_view name, RpcClient::Message& message) {
     const std::lock_guard lock(mutex_);
     if (session_ == nullptr || zoo_state(session_.get()) != ZOO_CONNECTED_STATE) HB_TRY(Connect());

@@ -10,8 +10,9 @@
 
 namespace hbulk {
 
+// A server's host and TCP port.
 struct Address {
-  // HOST, HOST:PORT or [IPV6]:PORT. The host then holds nothing that means something in a URL.
+  // Takes HOST, HOST:PORT or [IPV6]:PORT. Refuses a host with characters that are special in a URL.
   static Result<Address> Parse(std::string_view text, uint16_t default_port);
   static Result<std::vector<Address>> ParseList(std::string_view text, uint16_t default_port);
 

@@ -9,12 +9,12 @@
 namespace hbulk {
 namespace {
 
-// The least also covers, in one fetch, the trailer of an HFile and what is read when it is opened.
+// Even the smallest window covers, in one fetch, an HFile's trailer and its load-on-open section.
 constexpr size_t kMinWindow = 192 * kKiB;
 
 std::atomic<size_t> open_files{0};
 
-// Files that are read side by side share the memory that two would get.
+// The open files share the memory that two would get, though each gets at least kMinWindow.
 size_t MaxWindow() { return std::clamp(8 * kMiB / open_files, kMinWindow, 4 * kMiB); }
 
 class FileStream final : public InputStream {

@@ -10,9 +10,8 @@
 
 namespace hbulk {
 
-// A file whose every fetch costs a round trip. It fetches more than was asked for, the more the
-// longer the reading has been sequential, and keeps the last two fetches for threads that lag
-// behind.
+// A file for which every fetch costs a round trip. It reads ahead, in a window that grows while
+// reading is sequential, and keeps the last two fetches for threads that lag behind.
 class ReadAheadFile final : public RandomAccessFile {
  public:
   using Fetch = std::function<Result<std::string>(uint64_t offset, size_t size)>;

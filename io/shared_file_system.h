@@ -15,13 +15,13 @@ using DelegationToken = std::array<std::string, 4>;
 // A file system that HBase's servers see too, as a loader needs it. Thread-safe.
 class SharedFileSystem : public FileSystem {
  public:
-  // What the servers call `path`.
+  // The URI by which HBase's servers know `path`.
   virtual std::string UriOf(const std::string& path) const = 0;
 
-  // What this calls a URI that a server gave.
+  // The path on this file system of a URI that a server gave.
   virtual std::string PathOf(const std::string& uri) const = 0;
 
-  // With its parents. The directory is as private as it can be while HBase can still use it.
+  // Also makes the parents. The directory is as private as it can be while HBase can still use it.
   virtual Status MakeDirectory(const std::string& path) const = 0;
 
   virtual Status Upload(const RandomAccessFile& from, const std::string& to) const = 0;
@@ -32,7 +32,7 @@ class SharedFileSystem : public FileSystem {
 
   virtual Status SetMode(const std::string& path, uint32_t mode) const = 0;
 
-  // With everything below it. What is not there counts as removed.
+  // Removes `path` and everything below it. A path that does not exist counts as removed.
   virtual Status Remove(const std::string& path) const = 0;
 
   // What region servers need in order to take files from here, if anything.

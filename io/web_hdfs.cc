@@ -62,7 +62,7 @@ Result<std::string> WebHdfs::Attempt(const Address& server, const std::string& p
   if (!config_.webhdfs_needs_kerberos) {
     request.url += "&user.name=" + PercentEncode(config_.user);
   } else if (operation.moves_bytes) {
-    // Without ours, the NameNode would make a token each time, which nobody would cancel.
+    // Without our token, the NameNode would make one for each request, which nobody would cancel.
     HB_ASSIGN(const std::string token, Token());
     request.url += "&delegation=" + PercentEncode(token);
   } else {
@@ -245,7 +245,8 @@ Status WebHdfs::Upload(const RandomAccessFile& from, const std::string& to) cons
 Result<bool> WebHdfs::Move(const std::string& from, const std::string& to) const {
   const Operation rename{"rename", "PUT",
                          "RENAME&destination=" + PercentEncode(Uri::Parse(to).path)};
-  // False gives no reason. If the file is there after all, it may have only just arrived.
+  // A reply of false gives no reason. If the source exists after all, it may have only just
+  // arrived, so try once more.
   for (int attempt = 0; attempt < 2; ++attempt) {
     const Result<bool> moved = RunForJson(from, rename, OutcomeOf);
     if (moved.ok() ? *moved : IsTransient(moved.status())) return moved;
@@ -266,7 +267,7 @@ Status WebHdfs::Remove(const std::string& path) const {
   return Run(path, {"remove", "DELETE", "DELETE&recursive=true"}).status();
 }
 
-// A NameNode tells the DataNode, in the URL of a redirect, whom to ask for the file.
+// The NameNode's redirect to a DataNode names the NameNode in its URL.
 Result<std::string> WebHdfs::AskName() const {
   constexpr std::string_view kParameter = "namenoderpcaddress=";
   HB_ASSIGN(const std::string url, Run(UriOf("/"), {.verb = "reach",

@@ -22,7 +22,7 @@ class WebHdfs final : public SharedFileSystem {
         http_(config.timeout, std::move(trusted_authorities)) {}
   WebHdfs(const WebHdfs&) = delete;
   WebHdfs& operator=(const WebHdfs&) = delete;
-  // Cancels its tokens.
+  // Cancels the delegation tokens that it has fetched.
   ~WebHdfs() override;
 
   Result<FileStatus> Stat(const std::string& path) const override;
@@ -60,11 +60,11 @@ class WebHdfs final : public SharedFileSystem {
     std::string query;
     const RandomAccessFile* body = nullptr;
     size_t max_reply_size = 0;    // Beyond what a description needs.
-    bool moves_bytes = false;     // So it goes on to a DataNode, which takes only a token.
+    bool moves_bytes = false;     // Goes on to a DataNode, which needs a delegation token.
     bool wants_redirect = false;  // The result is where the server redirects to, if it does.
   };
 
-  // In the form that URLs take.
+  // A delegation token, in the form that URLs take. A new one is fetched once it is an hour old.
   Result<std::string> Token() const;
   Result<std::string> Attempt(const Address& server, const std::string& path,
                               const Operation& operation) const;

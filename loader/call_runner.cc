@@ -58,7 +58,8 @@ Status CallRunner::RecordLoaded(const LoadCall& call) {
   return {};
 }
 
-// A file that has left both staging directories is in the table, unless somebody removed it.
+// A file that has left both staging directories is in the table, unless somebody deleted it. This
+// looks for the file's cells in the table to tell which.
 Result<bool> CallRunner::WasCommitted(const LoadCall& call, const LoadCall::File& sent,
                                       const SharedFileSystem& files, bool in_this_run) const {
   // A server makes this directory before it touches any file of the family.
@@ -69,8 +70,9 @@ Result<bool> CallRunner::WasCommitted(const LoadCall& call, const LoadCall::File
   Result<bool> stored = StoresEndsOf(*hbase, target_.table, sent.file);
   for (Backoff backoff(std::chrono::seconds(2)); stored.ok() && !*stored && backoff.Wait();)
     stored = StoresEndsOf(*hbase, target_.table, sent.file);
-  // A user who may not read the table relies on the renames while nobody had the time to clear a
-  // directory. Later, a copy can be sent again, but the fate of an original has to be known.
+  // A user who may not read the table relies on the renames, but only within this run, when nobody
+  // has had time to clear a staging directory. In a later run a copy is sent again, while a moved
+  // source is an error, since there is no other copy to send.
   if (stored.status().code() == Status::Code::kDenied && (in_this_run || !sent.is_moved()))
     return in_this_run;
   return std::move(stored).Within("cannot tell whether " + sent.file.path + " was loaded");
@@ -93,7 +95,7 @@ Result<bool> CallRunner::Settle(const LoadCall& call, const Result<bool>& reply,
     HB_ASSIGN(const bool remains, files->Exists(staged.substr(0, staged.rfind('/'))));
     if (!remains) provable = 0;
   }
-  // A server that says no has failed to open the last file that it took.
+  // A server that replies "not loaded" has failed to open the last file that it took.
   if (reply.ok() && provable > 0) --provable;
   size_t proven_count = 0;
   for (size_t i = 0; i < returned.size() && proven_count < provable; ++i) {

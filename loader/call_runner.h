@@ -8,14 +8,15 @@
 
 namespace hbulk {
 
-// Takes one region's call from the journal's "call" to its "outcome". Thread-safe.
+// Sends one region's bulk load call, which the journal holds as a "call" event, and records its
+// "outcome" event. Thread-safe.
 class CallRunner {
  public:
   struct Target {
     TableName table;
     // Whether a file that a server has renamed into a region is certainly in the table.
     bool renames_prove = true;
-    bool replicate = true;  // Whether the table's peers are to get the files too.
+    bool replicate = true;  // Whether HBase is to replicate the files to peer clusters.
   };
 
   // The references must outlive the runner.
@@ -26,8 +27,8 @@ class CallRunner {
   // without saying why. After an error the call may still be open.
   Result<bool> Send(const LoadCall& call, const Region& region, Stager& stager);
 
-  // Takes back what a server has not loaded, and records what it has. `stager`, if given, learns
-  // where the copies went. Returns whether all of the call turned out to be loaded.
+  // Fences the call, and records which of its files the server has loaded. `stager` is told where
+  // the copies are now; it is null for a call of an earlier run. Returns whether all were loaded.
   Result<bool> Settle(const LoadCall& call, const Result<bool>& reply, Stager* stager);
 
  private:

@@ -10,7 +10,7 @@
 namespace hbulk {
 namespace {
 
-// Whether the row stores the key with this hash in the family or, without a hash, any key.
+// Whether the row has a cell in the family whose key hashes to `key`. Without `key`, any cell does.
 Result<bool> RowStores(Catalog& catalog, const TableName& table, const std::string& row,
                        const std::string& family, std::optional<uint64_t> key) {
   bool found = false;
@@ -22,6 +22,7 @@ Result<bool> RowStores(Catalog& catalog, const TableName& table, const std::stri
   return found;
 }
 
+// The job's sources that have been loaded in full.
 std::vector<LoadFile> LoadedSourcesOf(const Journal::Job& job) {
   std::vector<LoadFile> loaded = job.sources;
   if (job.done) return loaded;

@@ -1,4 +1,4 @@
-// What a table itself says about whether files are in it. Both questions need the right to read it.
+// Scans a table to learn whether files are in it. Both functions need the right to read the table.
 #pragma once
 
 #include "hbase/catalog.h"
@@ -6,12 +6,12 @@
 
 namespace hbulk {
 
-// Whether the table stores the file's first and last keys, even if it does not show them. For a
-// file without `end_keys`, any cells in its first and last rows will do.
+// Whether a raw scan finds the file's first and last keys, which a normal read may hide. For a file
+// without `end_keys`, any cell of its family in each of the two rows will do.
 Result<bool> StoresEndsOf(Catalog& catalog, const TableName& table, const LoadFile& file);
 
-// Whether a file that the job has loaded is gone again, as when its family was dropped: the family
-// stores nothing in the file's first row, nor in its last.
+// Whether any file that the job has loaded is gone from the table, as when its family was dropped.
+// A file counts as gone if its family has no cell in the file's first row and none in its last.
 Result<bool> HasLostFilesOf(Catalog& catalog, const TableDescriptor& table,
                             const Journal::Job& job);
 

@@ -99,7 +99,7 @@ bool TableIdentity::Matches(const TableIdentity& later) const {
 }
 
 Result<std::unique_ptr<Journal>> Journal::Open(const std::string& path) {
-  // It names rows, and holds the token by which anyone could reach the files that HBase stages.
+  // The journal names rows, and holds the token by which anyone could reach HBase's staged files.
   constexpr mode_t kPrivate = 0600;
   Result<LocalFile> file = LocalFile::Open(path, O_RDWR | O_CREAT | O_APPEND, kPrivate);
   if (!file.ok())
@@ -108,7 +108,7 @@ Result<std::unique_ptr<Journal>> Journal::Open(const std::string& path) {
   std::unique_ptr<Journal> journal(new Journal());
   HB_ASSIGN(const size_t size, journal->Replay(path));
   HB_TRY(file->Truncate(size));
-  fchmod(file->descriptor(), kPrivate);  // For a file that was there. Only its owner can do this.
+  fchmod(file->descriptor(), kPrivate);  // In case the file existed. Fails unless we own it.
   HB_TRY(SyncDirectory(ParentOf(path)));
   journal->file_ = *std::move(file);
   if (size == 0)
@@ -130,7 +130,7 @@ Result<size_t> Journal::Replay(const std::string& path) {
   if (!text.starts_with(kStart) && !kStart.starts_with(text.substr(0, text.find('\0')))) {
     return UsageError("{} is not a journal of hbulk; name another file with --journal", path);
   }
-  // Half a line at the end was never synced, so nothing was done on the strength of it.
+  // An unfinished last line was never synced, so no action has relied on it.
   std::vector<std::string_view> lines = Split(text, '\n');
   const size_t size = text.size() - lines.back().size();
   lines.pop_back();
@@ -158,7 +158,7 @@ Status Journal::Apply(const Json& event) try {
     const TemporaryTable& understudy =
         understudies_[{Bytes(event, "cluster"), Bytes(event, "table")}] = {Bytes(event, "as"),
                                                                            event.at("step")};
-    // Nothing is left to load into a table that has been removed.
+    // A job is over once its temporary table has been dropped.
     for (Job& job : jobs_) {
       job.done |= understudy.step == TemporaryTable::Step::kDone &&
                   job.identity.table.ends_with(understudy.table);
@@ -197,7 +197,7 @@ bool Journal::HasUnfinishedJob() const {
   // A later job for the same table takes over from one whose table was dropped.
   std::map<std::pair<std::string, std::string>, const Job*> last;
   for (const Job& job : jobs_) last[{job.identity.cluster, job.identity.table}] = &job;
-  // Nor is a job finished whose table is yet to be published under its real name.
+  // A job is also unfinished while its temporary table is yet to be published.
   const auto unpublished = [&](const auto& entry) {
     const TemporaryTable& understudy = entry.second;
     return understudy.step != TemporaryTable::Step::kDone &&

@@ -14,77 +14,81 @@
 
 namespace hbulk {
 
-// One incarnation of a table. HBase has no id for that. But dropping or truncating a table, or
-// restoring a snapshot over it, changes its state and also writes its regions' rows in hbase:meta
-// anew, while disabling, splitting and merging each do only one of the two.
+// Tells a table from an earlier one of the same name, for which HBase has no id. Dropping or
+// truncating a table, or restoring a snapshot over it, changes the table's state and also rewrites
+// its regions' rows in hbase:meta. Disabling, splitting and merging each do only one of the two.
 struct TableIdentity {
-  // Whether `later` is still this incarnation.
+  // Whether `later` is still this table, and has not been dropped, truncated or restored.
   bool Matches(const TableIdentity& later) const;
 
   std::string cluster;
   std::string table;
-  int64_t changed_at = 0;
+  int64_t changed_at = 0;  // When the table was last created, enabled or disabled.
   std::set<uint64_t> region_ids;
-  // Over all regions; see Region. A restore keeps the regions' ids, but forgets their openings.
+  // The earliest and the latest time that hbase:meta shows any region being opened. A restore keeps
+  // the regions' ids, but resets these times.
   int64_t first_opened = 0;
   int64_t last_opened = 0;
 };
 
-// One call that may have reached a server.
+// One region's bulk load call, which may have reached a server.
 struct LoadCall {
   struct File {
     LoadFile file;
     std::string staged;  // The name that the server was given.
-    std::string refuge;  // Where the file goes if it is taken back: one that no server knows.
+    std::string refuge;  // Where FenceCall moves the file. No server knows this path.
 
+    // Whether the source itself is handed over, as with --move, and not a copy.
     bool is_moved() const { return refuge == file.path; }
   };
 
   uint64_t id = 0;
   RowRange rows;
-  std::string token;
+  std::string token;  // From PrepareBulkLoad: the URI of HBase's own staging directory.
   std::vector<File> files;
 };
 
-// What the loads of one directory have done, as a file that is only appended to: a JSON object a
-// line. docs/loading.md gives the format, which every later release reads. The methods that record
-// are thread-safe; what they record is durable after Sync.
+// An append-only record of the loads of one directory, with one JSON object on each line.
+// docs/loading.md gives the format, which every later release reads. The Record methods are
+// thread-safe, and what they record is durable after Sync.
 class Journal {
  public:
+  // One load of a set of files into one table, over all the runs that it takes.
   struct Job {
     TableIdentity identity;
     std::vector<LoadFile> sources;  // With paths relative to the directory.
     std::vector<RowRange> loaded;
-    std::map<uint64_t, LoadCall> open_calls;
-    std::set<std::string> tokens;  // These and the directories are yet to be removed.
+    std::map<uint64_t, LoadCall> open_calls;  // Calls with no outcome yet, by id.
+    std::set<std::string> tokens;  // Tokens and staging directories that are yet to be removed.
     std::set<std::string> staging_directories;
     uint64_t last_call = 0;
     bool done = false;
     bool moves = false;  // A call has handed over a source itself, and not a copy.
   };
 
-  // A table being filled under another name, to appear whole.
+  // The table that --atomic fills and then clones. The journal's event for it is "understudy".
   struct TemporaryTable {
     enum class Step { kFilling, kCloning, kDone };
 
-    std::string table;
+    std::string table;  // The qualifier, without the namespace.
     Step step = Step::kFilling;
   };
 
   // Creates the file if need be, for its owner alone, and locks it against a second load.
   static Result<std::unique_ptr<Journal>> Open(const std::string& path);
 
-  // For looking only. A missing file is an empty journal.
+  // Reads the journal without locking it; nothing may be recorded. A missing file counts as empty.
   static Result<std::unique_ptr<Journal>> Peek(const std::string& path);
 
+  // Whether a table is partly loaded, or a temporary table is full but not yet published.
   bool HasUnfinishedJob() const;
 
-  // The cluster and the name of each table that has a job or an understudy.
+  // The cluster id and the name of each table that has a job or a temporary table.
   std::set<std::pair<std::string, std::string>> Tables() const;
 
   // Makes the last job for this table the current one and returns true, if there is one.
   bool Resume(const TableIdentity& identity);
-  // Does so for the last job for any table that has had this name.
+  // Like Resume, but matches by name, even if the table has since been dropped or truncated.
   bool ResumeLast(const std::string& cluster, const std::string& table);
   Status Begin(const TableIdentity& identity, std::span<const LoadFile> sources);
 
@@ -106,7 +110,7 @@ class Journal {
  private:
   Journal() = default;
 
-  // Returns the size of the whole lines.
+  // Applies the file's events. Returns the file's size, not counting an unfinished last line.
   Result<size_t> Replay(const std::string& path);
   Status Apply(const nlohmann::json& event);
   Status Record(const nlohmann::json& event);

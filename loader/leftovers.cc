@@ -18,7 +18,8 @@ bool IsUnlocked(const std::string& path) {
   return file.ok() && file->TryLock();
 }
 
-// Returns whether the table has a job, which is then the journal's current one.
+// Settles the open calls of the table's last job, and removes its staging directories. Returns
+// whether the table has a job, which is then the journal's current one.
 Result<bool> SettleLastJob(const Cluster& cluster, Journal& journal, const TableName& table) {
   HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
   if (!journal.ResumeLast(hbase->cluster_id(), table.ToString())) return false;
@@ -35,7 +36,7 @@ Result<bool> SettleLastJob(const Cluster& cluster, Journal& journal, const Table
 
 Status ClearKilledImport(const Cluster& cluster, const std::string& directory) {
   HB_ASSIGN(const std::string path, DefaultJournal(directory));
-  // Its lock keeps out a user who is finishing the load.
+  // The journal's lock keeps out a user who is finishing the load.
   HB_ASSIGN(const std::unique_ptr<Journal> journal, Journal::Open(path));
   HB_TRY(AbandonLoads(cluster, *journal));
   if (!journal->HasUnfinishedJob()) return RemoveTree(directory);
@@ -54,7 +55,7 @@ Result<ScratchDirectory> ClaimScratch(const Cluster& cluster, const std::string&
     if (!path.ok() ||
         !(IsStagingDirectory(*path) || FileStatus{*path}.name().starts_with(kUploadPrefix)))
       return;
-    // It holds only copies, so a failure is no reason to stop this job.
+    // The directory holds only copies, so a failure to remove it is no reason to stop this job.
     if (const auto files = cluster.FileSystemOf(*path); files.ok()) (void)(*files)->Remove(*path);
   });
 }
@@ -72,7 +73,7 @@ RunningMark::~RunningMark() { (void)RemoveTree(path_); }
 std::set<std::string> ClearKilledImports(const Cluster& cluster, const ScratchDirectory& own) {
   std::set<std::string> notes;
   const Result<std::vector<FileStatus>> siblings = LocalFiles().List(ParentOf(own.path()));
-  // A file system without locks makes even this job look dead.
+  // On a file system without locks every job looks dead, even this one, so clear nothing.
   if (!siblings.ok() || IsUnlocked(own.path() + "/lock")) return notes;
   for (const FileStatus& sibling : *siblings) {
     if (!sibling.name().starts_with(kImportPrefix) || !IsUnlocked(sibling.path + kRunningMarkName))

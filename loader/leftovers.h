@@ -1,4 +1,4 @@
-// What a killed job leaves, and how the next one finds and removes it.
+// Finds and removes what killed jobs have left behind.
 #pragma once
 
 #include <set>
@@ -12,12 +12,13 @@ namespace hbulk {
 inline constexpr std::string_view kImportPrefix = "hbulk-import-";
 inline constexpr std::string_view kUploadPrefix = ".hbulk-tmp-";
 
-// Makes a scratch directory in `parent`. It clears those that killed jobs left there, each with the
-// directory that its kStagingNote names.
+// Makes a scratch directory in `parent`. Also removes the scratch directories that killed jobs left
+// there, and the staging or upload directory that each one's kStagingNote file names.
 Result<ScratchDirectory> ClaimScratch(const Cluster& cluster, const std::string& parent);
 
-// Marks the temporary directory of an import that is running. An import that fails takes the mark
-// away and so keeps its files, while one that is killed leaves the mark, unlocked.
+// A locked file that marks the temporary directory of a running import. A killed import leaves the
+// file unlocked, so a later import clears the directory. An import that fails removes the file, so
+// its directory is kept for resuming.
 class RunningMark {
  public:
   // `directory` is about to be renamed to `final_name`.
@@ -34,14 +35,16 @@ class RunningMark {
   LocalFile lock_;
 };
 
-// Removes the temporary directories of killed imports beside `own`, with all that their journals
-// name, except for the files of a load that is partly done. Returns a note on each that stays.
+// Removes the temporary directories of killed imports beside `own`, with the staging directories
+// and temporary tables that their journals name. Keeps the files of a load that is partly done.
+// Returns a note on each directory that stays.
 std::set<std::string> ClearKilledImports(const Cluster& cluster, const ScratchDirectory& own);
 
 // Settles the journal's open calls, and removes its staging directories and temporary tables.
 Status AbandonLoads(const Cluster& cluster, Journal& journal);
 
-// Does so for one temporary table, unless it holds files that were moved and so have no other copy.
+// Settles the calls for one temporary table and drops it. Keeps the table if --move has put files
+// into it, since they have no other copy.
 Status DiscardTemporaryTable(const Cluster& cluster, Journal& journal, AtomicTable& table);
 
 }  // namespace hbulk

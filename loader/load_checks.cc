@@ -40,7 +40,7 @@ Status CheckSideEffects(const TableDescriptor& table, const Destination& destina
   return {};
 }
 
-// Cells that were to expire must not go into a table that would keep them longer, or not as long.
+// Refuses --ttl for an existing table whose families have another TTL.
 Status CheckTtl(const TableDescriptor& table, const Destination& destination) {
   const std::optional<uint32_t> wanted = destination.new_table.ttl_seconds;
   if (!wanted || destination.atomic || !destination.added_families.empty()) return {};
@@ -97,7 +97,8 @@ Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destin
                                             bool table_exists, const std::string& local_parent,
                                             StagingSetup setup) {
   HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
-  // A token is a directory on HBase's file system, and any table's will show which that is.
+  // A bulk token is a directory on HBase's file system, so any table's token shows which file
+  // system that is.
   HB_ASSIGN(const TableName table,
             TableName::Parse(table_exists ? destination.table : "hbase:meta"));
   const Result<std::string> token = hbase->PrepareBulkLoad(table);
@@ -117,7 +118,7 @@ Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destin
 }
 
 bool RenameCommitsFile(const TableDescriptor& table, const SiteConfig& site) {
-  // With any other tracker, a file counts only once it is also on a list.
+  // With a store file tracker other than DEFAULT, a file counts only once the tracker lists it.
   return std::ranges::all_of(table.families, [&](const auto& family) {
     return table.IsTrackedByListing(family.first, site.Get(kStoreFileTrackerKey, "DEFAULT"));
   });

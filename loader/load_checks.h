@@ -1,4 +1,4 @@
-// What can be known to be wrong with a load before anything is changed.
+// The checks that a load makes before it changes anything.
 #pragma once
 
 #include "hbase/cluster.h"
@@ -11,13 +11,13 @@ namespace hbulk {
 Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
                                                         const Destination& destination);
 
-// Those of the families to be added that the table lacks, as a table of their own.
+// A descriptor with only those families of --add-families that `table` lacks.
 Result<TableDescriptor> FamiliesToAdd(const TableDescriptor& table, const Destination& destination,
                                       const FileSettings& files);
 
-// Proves the right to bulk load, that hbulk can write to HBase's file system, and that the staging
-// directory can be made. Returns null if the table does not exist and the cluster will not tell the
-// user its file system without one.
+// Makes the staging directory, after checking that the user may bulk load and that hbulk can write
+// to HBase's file system. Returns null if the table does not exist yet and the cluster will not
+// tell this user its file system without a table.
 Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destination& destination,
                                             bool table_exists, const std::string& local_parent,
                                             StagingSetup setup = {});

@@ -107,7 +107,8 @@ std::vector<LoadFile> LoadJob::AllFiles() const {
   return files;
 }
 
-// Whether the table is the one that the journal's current job was for, and has what that loaded.
+// Whether the table is the one that the journal's current job was for, and still has the files that
+// the job loaded.
 Result<bool> LoadJob::TableHoldsJob() const {
   if (!descriptor_) return false;
   HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
@@ -115,7 +116,7 @@ Result<bool> LoadJob::TableHoldsJob() const {
   HB_ASSIGN(const TableIdentity identity, IdentityOf(*hbase, table_, regions));
   if (!journal_->job().identity.Matches(identity)) return false;
   const Result<bool> lost = HasLostFilesOf(*hbase, *descriptor_, journal_->job());
-  // Loading needs no right to read.
+  // A user may load without the right to read. Then the table's identity has to be enough.
   if (lost.status().code() == Status::Code::kDenied) return true;
   HB_TRY(lost.status());
   return !*lost;
@@ -131,7 +132,8 @@ Status LoadJob::CheckForDamage() {
   return sources_->CheckForDamage(cluster_, options_.progress);
 }
 
-// Requires the sources, and a table that nothing of them has been loaded into.
+// Adds the families of --add-families, and checks that the table suits the sources. Requires that
+// the sources have been read, and that none of them has been loaded.
 Status LoadJob::CheckTable() {
   HB_ASSIGN(TableDescriptor added,
             FamiliesToAdd(*descriptor_, options_.destination, options_.files));
@@ -163,8 +165,9 @@ Status LoadJob::CheckTable() {
   });
 }
 
-// A limit that the table's owner chose applies to a load as it does to Puts. A load stops if the
-// limit was only assumed, or is below what --versions or the cells' own table asks for.
+// Fails if a family keeps fewer versions than the data has, and either hbulk only assumed that
+// limit, or --versions or the table that the cells came from asks for more. A limit that the
+// table's owner chose applies as it does to Puts, with at most a note.
 Status LoadJob::CheckVersions() {
   std::optional<std::map<std::string, uint32_t>> present;
   for (const auto& [name, family] : descriptor_->families) {
@@ -309,7 +312,7 @@ Status LoadJob::LoadAtomically() {
                     left->ToString())};
 }
 
-// Returns false if an earlier run has got as far as the clone.
+// Makes the temporary table the job's destination. Returns false if an earlier run has cloned it.
 Result<bool> LoadJob::AimAtUnderstudy() {
   HB_ASSIGN(const std::optional<TableName> understudy, atomic_->Begin());
   if (!understudy) return false;
@@ -331,7 +334,7 @@ Status LoadJob::FillAndPublish() {
     if (!journal_->ResumeLast(hbase->cluster_id(), atomic_->understudy().ToString()) ||
         !HasSourcesOfJob() || !descriptor_)
       return TableExistsAlready(table_);
-    // A table keeps the mark of a clone when it is truncated.
+    // A truncated clone still has AtomicTable::kMark, so check that the files are there too.
     const Result<bool> lost = HasLostFilesOf(*hbase, *descriptor_, journal_->job());
     if (lost.status().code() != Status::Code::kDenied) HB_TRY(lost.status());
     if (lost.ok() && *lost) return TableExistsAlready(table_);
@@ -347,7 +350,7 @@ Result<std::unique_ptr<Loader>> LoadJob::MakeLoader() {
       .target = {.table = table_,
                  .renames_prove = descriptor_ && RenameCommitsFile(*descriptor_, config->site),
                  .replicate = !options_.destination.allow_unreplicated},
-      // A later run could not make the markers again from files that are gone.
+      // A later run could not rebuild the row delete markers from sources that were moved.
       .move = options_.move && row_deletes_.empty(),
       .cut = std::bind_front(&LoadJob::Cut, this),
       .progress = options_.progress};
@@ -373,7 +376,8 @@ Status LoadJob::LoadInBulk() {
   return {Status::Code::kPartial, std::string(status.message())};
 }
 
-// Settles the journal's current job. Returns whether it goes on, and then has read the sources.
+// Settles the open calls of the journal's current job, and reads the sources. Returns true if this
+// run continues that job, and false if it must begin a new one.
 Result<bool> LoadJob::CanResume() {
   HB_ASSIGN(const bool held, TableHoldsJob());
   HB_ASSIGN(const std::unique_ptr<Loader> loader, MakeLoader());
@@ -408,7 +412,7 @@ Result<bool> LoadJob::CanResume() {
 Status LoadJob::BeginJob() {
   HB_TRY(ReadSources(true));
   if (atomic_ && descriptor_) {
-    // It may hold other files than these, which must not be published with them.
+    // The temporary table may hold an earlier job's files, which must not be published.
     HB_TRY(atomic_->Discard());
     HB_ASSIGN(const bool fills, AimAtUnderstudy());
     if (!fills) return TableExistsAlready(*TableName::Parse(summary_.table));
@@ -467,7 +471,7 @@ Result<std::vector<LoadFile>> LoadJob::Cut(std::span<const LoadFile> files,
   return ReadPieces(directory);
 }
 
-// Those that were handed over are gone already.
+// Ends a load with --move by deleting the sources that were not handed over to a server.
 Status LoadJob::RemoveSources() {
   if (!sources_) return {};
   HB_ASSIGN(const SharedFileSystem* files, cluster_.FileSystemOf(options_.directory));

@@ -19,7 +19,7 @@ class LoadJob {
   // the job.
   LoadJob(LoadOptions options, const Cluster& cluster, std::unique_ptr<Stager> stager);
 
-  // For files that this job has only just written.
+  // Trusts the files, because the caller has only just built them for this table.
   void SkipChecksums() { trusts_files_ = true; }
 
   // Call once. The message of an error does not say how to resume.
@@ -57,7 +57,7 @@ class LoadJob {
   LoadOptions options_;
   const Cluster& cluster_;
   std::unique_ptr<Stager> stager_;
-  TableName table_;  // The one being filled, which under --atomic has another name.
+  TableName table_;  // The table being filled. Under --atomic this is the temporary table.
   std::optional<TableDescriptor> descriptor_;  // Its descriptor, once it exists.
   std::unique_ptr<Journal> journal_;
   std::optional<AtomicTable> atomic_;
@@ -65,7 +65,7 @@ class LoadJob {
   std::vector<LoadFile> row_deletes_;  // Markers for the families that the sources lack.
   std::optional<ReadBack> read_back_;
   std::optional<ScratchDirectory> pieces_;  // Made when the job first writes a file.
-  size_t cuts_ = 0;
+  size_t cuts_ = 0;                         // Subdirectories made in pieces_ so far.
   bool trusts_files_ = false;
   LoadSummary summary_;
 };

@@ -11,6 +11,7 @@ namespace {
 // The boundaries divide the rows into stretches, each in one region and either loaded or not.
 enum class Stretch : uint8_t { kOpen, kLoaded, kToCut };
 
+// Works out which files of one family are loaded already, and which must be cut.
 class FamilyPlanner {
  public:
   FamilyPlanner(std::span<const std::string> boundaries, std::span<const RowRange> loaded,
@@ -24,7 +25,7 @@ class FamilyPlanner {
     }
   }
 
-  // `files` are sorted by their first rows.
+  // Marks the stretches whose files must be cut. `files` must be sorted by their first rows.
   void FindTrouble(std::span<const LoadFile* const> files) {
     std::vector<size_t> sources(stretches_.size());
     const std::string* reach = nullptr;
@@ -44,12 +45,13 @@ class FamilyPlanner {
     return std::ranges::count(Under(file), Stretch::kLoaded) == std::ssize(Under(file));
   }
 
-  // A sound neighbour is cut too, so that no piece's range of rows encloses another file.
+  // Every file in a marked stretch is cut, so that no piece's range of rows encloses another file.
   bool NeedsCutting(const LoadFile& file) {
     return std::ranges::contains(Under(file), Stretch::kToCut);
   }
 
  private:
+  // The stretches that the file's rows touch.
   std::span<Stretch> Under(const LoadFile& file) {
     return {&stretches_[RegionOf(boundaries_, file.first_row)],
             &stretches_[RegionOf(boundaries_, file.last_row)] + 1};

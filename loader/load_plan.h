@@ -16,16 +16,16 @@ struct LoadFile {
   std::string last_row;
   uint64_t size = 0;
   uint32_t mode = 0;
-  // Names the content of one of the user's files. Empty for a piece that was cut from them.
+  // Identifies the content of a source file. Empty for a file that the load wrote for itself.
   std::string fingerprint;
   int64_t modified = 0;
-  // Hashes of its first and last keys, by which a table can be asked for it. May be empty.
+  // Hashes of the first and last keys, for finding the file's cells in a table. May be empty.
   std::vector<uint64_t> end_keys;
 
   bool is_source() const { return !fingerprint.empty(); }
 };
 
-// The rows [from, to) of one family, or of all if that is empty. An empty `to` is no bound.
+// The rows [from, to) of one family, or of all if `family` is empty. An empty `to` is no bound.
 struct RowRange {
   std::string family;
   std::string from;
@@ -38,16 +38,16 @@ struct LoadPlan {
   static constexpr size_t kMaxFilesPerStore = 32;
 
   struct Call {
-    size_t region;
+    size_t region;                // An index into the regions given to Make.
     std::vector<LoadFile> files;  // By family, which is the order in which HBase commits them.
   };
 
   static LoadPlan Make(std::span<const LoadFile> files, std::span<const Region> regions,
                        std::span<const RowRange> loaded);
 
-  // Files that cannot go as they are: they span a boundary, are too many, or overlap, which would
-  // leave the winner among equal keys to chance. Merge them, cut them at `boundaries`, and plan
-  // again.
+  // Files that cannot be loaded as they are: they span a boundary, are too many for one store, or
+  // overlap, which would leave the winner among equal keys to chance. The caller merges them, cuts
+  // them at `boundaries`, and plans again.
   std::vector<LoadFile> to_cut;
   std::vector<std::string> boundaries;
 

@@ -22,7 +22,7 @@ Result<std::string> DefaultJournal(const std::string& directory) {
       state != nullptr ? StrFormat("{}/hbulk", state) : StrFormat("{}/.local/state/hbulk", home);
   HB_TRY(CreateDirectories(folder));
   chmod(folder.c_str(), S_IRWXU);  // The journals in it are private in any case.
-  // By the path alone, since one cluster goes by several names. The journal tells clusters apart.
+  // Only the path is hashed, since one HDFS goes by several names. Each job records its cluster.
   return StrFormat("{}/{:016x}.journal", folder, Hash(Uri::Parse(directory).path));
 }
 

@@ -5,15 +5,19 @@
 
 namespace hbulk {
 
-// In a local directory, or else in the user's state directory, which is made if need be.
+// The journal's path. It is inside `directory` if that is local, and otherwise in the user's state
+// directory, which is made if need be.
 Result<std::string> DefaultJournal(const std::string& directory);
 
-// Whether `present` are the job's files, but for any that it has loaded and may have moved. A
-// journal that is `apart` from its directory outlives it, so there files that were written again
-// after the job was done are new, even with the same bytes.
+// Whether `present` are the job's source files. A file that the job has loaded may be missing,
+// since --move takes it away.
+//
+// `apart` says that the journal is kept outside the directory, and so survives a rebuild. The files
+// of a finished job must then have their old modification times too: a directory that is built
+// again with the same bytes is a new job.
 bool SourcesMatchJournal(const Journal::Job& job, std::span<const LoadFile> present, bool apart);
 
-// Whether `present` is only a part of the job's files, of which it has handed some over.
+// Whether the job has moved sources, and `present` holds only its sources but not all of them.
 bool LacksMovedFiles(const Journal::Job& job, std::span<const LoadFile> present);
 
 }  // namespace hbulk

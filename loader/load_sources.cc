@@ -27,8 +27,9 @@ struct Examined {
   std::vector<std::string> replaced;  // The names of the files that were compacted into this one.
 };
 
-// Reading all of a file on HDFS would cost more than loading it. The file info holds the time of
-// writing and the index the size of every block, and a file of hbulk's is named by its hash anyway.
+// Hashes only the file info and the root index, since reading all of a file on HDFS would cost more
+// than loading it. The file info holds the time of writing, and the index holds the blocks' sizes.
+// A file that hbulk wrote is named by its hash anyway.
 std::string Fingerprint(const OpenHFile& reader) {
   Buffer index;
   reader.root_index().AppendAsRoot(index);

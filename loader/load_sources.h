@@ -17,22 +17,22 @@ namespace hbulk {
 
 // The files of a directory that is to be loaded.
 struct LoadSources {
-  // Opens every file, and refuses a directory in which any could not be loaded. With `complete`, it
-  // must also hold all that its manifest lists, if it has one. Requires a directory.
+  // Opens every file, and fails if any could not be loaded. With `complete`, also fails if a file
+  // that the manifest lists is missing. `directory` must be a directory.
   static Result<LoadSources> Read(const FileSystem& file_system, const std::string& directory,
                                   bool complete);
 
-  // HBase takes a damaged file, and then serves what is in it.
+  // Verifies every checksum, since HBase would accept a damaged file and serve what is in it.
   Status CheckForDamage(const FileSystem& file_system, const ProgressCallback& progress) const;
 
-  // For a new table: the directory's own, or else the rows at which no file would have to be cut.
+  // Split keys for a new table: the manifest's, or without one, rows that no file spans.
   Result<std::vector<std::string>> SuggestSplits(const FileSystem& file_system) const;
 
   // For each family, the most versions that a column has. Without a manifest this reads every cell.
   Result<std::map<std::string, uint32_t>> CountVersions(const FileSystem& file_system,
                                                         const Resources& resources) const;
 
-  // As a journal keeps them, so that the directory can be renamed.
+  // The files as a journal keeps them. Relative paths let the directory be renamed.
   std::vector<LoadFile> WithRelativePaths() const;
 
   std::string directory;
@@ -46,7 +46,7 @@ struct LoadSources {
 Result<std::vector<StoreFile>> OpenLoadFiles(const FileSystem& file_system,
                                              std::span<const LoadFile> files);
 
-// Shows `visit` the merged cells in order, a slice at a time, for as long as it returns true.
+// Passes the merged cells to `visit` in order, a slice at a time, until it returns false.
 using SliceVisitor = std::function<Result<bool>(std::span<const CellMerge::Entry>)>;
 Status VisitCells(std::span<const StoreFile> files, CellMerge::Plan plan,
                   const Resources& resources, const SliceVisitor& visit);

@@ -74,7 +74,8 @@ Status Loader::Run(std::vector<LoadFile> files, const std::string& token, Stager
     HB_ASSIGN(const std::vector<LoadCall> calls, Stage(plan, regions, token, stager));
     const size_t loaded_before = journal_.job().loaded.size();
     const Status status = SendAll(plan, regions, calls, stager);
-    // A restore between two calls keeps the regions, and so refuses neither call.
+    // A snapshot restored between two calls keeps the regions and fails neither call, so check the
+    // table's identity once more.
     if (status.ok()) return CurrentRegions().status();
     // With a call open, sending its rows again could load them twice.
     if (!IsTransient(status) || !journal_.job().open_calls.empty()) return status;
@@ -115,8 +116,8 @@ Result<std::vector<LoadCall>> Loader::Stage(const LoadPlan& plan, std::span<cons
                                                  token});
     for (const LoadFile& file : planned.files) call.files.push_back({file});
     for (LoadCall::File& sent : call.files) {
-      // An original is handed over only where its fate can be proved, since there is no other to
-      // send.
+      // A source is handed over only if renames can prove whether it was loaded, since there is no
+      // copy to send again.
       if (options_.move && options_.target.renames_prove && sent.file.is_source() &&
           !stager.is_local() && stager.files().UriOf(sent.file.path) == sent.file.path) {
         sent.staged = stager.FreshPath();

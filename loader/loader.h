@@ -18,7 +18,7 @@ class Loader {
 
   struct Options {
     CallRunner::Target target;
-    bool move = false;  // Hands over sources that are on HBase's file system, not copies.
+    bool move = false;  // Hands over sources on HBase's file system instead of copying them.
     Cutter cut;
     ProgressCallback progress;
   };
@@ -39,6 +39,7 @@ class Loader {
   Status RemoveStaging();
 
  private:
+  // How often a region has replied "not loaded", and when to stop asking it.
   struct Refusals {
     size_t count = 0;
     Deadline give_up;
@@ -61,6 +62,7 @@ class Loader {
   std::map<std::string, Refusals> refusals_;  // By region and server.
 };
 
+// Also returns the table's regions in `regions`. Fails if the table is missing or disabled.
 Result<TableIdentity> IdentityOf(HBaseClient& hbase, const TableName& table,
                                  std::vector<Region>& regions);
 

@@ -65,7 +65,7 @@ Status ReadBack::SamplePuts(std::span<const StoreFile> files, const std::string&
   });
 }
 
-// Takes the newest marker of each kind in a column, since that one reaches furthest.
+// Takes only the newest marker of each type in a column or family, since that one reaches furthest.
 Status ReadBack::SampleMarkers(std::span<const StoreFile> files, const std::string& row,
                                const Resources& resources) {
   std::vector<Expected> markers;

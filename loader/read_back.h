@@ -14,8 +14,8 @@ namespace hbulk {
 // table afterwards.
 class ReadBack {
  public:
-  // Takes rows from all over the files. Cells that the files themselves hide or outdate are left
-  // out.
+  // Takes rows from all over the files. Leaves out a Put that a delete marker or a newer version in
+  // the files hides.
   static Result<ReadBack> Sample(std::span<const StoreFile> files, Resources resources);
 
   // Returns the number of cells checked. Fails if a Put does not show, or a deleted cell does.
@@ -29,8 +29,9 @@ class ReadBack {
     int64_t timestamp;
     CellType type;
     uint64_t value_hash = 0;
-    int64_t newest_put = 0;  // For a marker: the files themselves write up to this time under it.
+    int64_t newest_put = 0;  // For a marker: the newest Put that the files have in its columns.
 
+    // Whether this marker's family or column includes the cell, whatever the timestamps.
     bool Covers(const Cell& cell) const;
   };
 

@@ -11,6 +11,7 @@
 namespace hbulk {
 namespace {
 
+// Takes the DeleteFamily markers that each row has, and writes the markers that it lacks.
 class RowDeleteWriter {
  public:
   RowDeleteWriter(const std::set<std::string>& families, const FileSettings& settings,

@@ -13,8 +13,8 @@ namespace hbulk {
 bool HasFamilyMarkers(const StoreFile& file);
 
 // HBase deletes a row by a DeleteFamily marker in each family, and a build knows only the families
-// of its mapping. For each row that `files` delete, this writes the markers that they lack in
-// `families`, as directory/FAMILY/FILE. `directory` must exist, and stays empty if none is lacking.
+// of its mapping. For each row that `files` delete, this writes a marker for each of `families`
+// that has none, in directory/FAMILY/FILE. `directory` must exist, and may stay empty.
 Status CompleteRowDeletes(std::span<const StoreFile> files, const std::set<std::string>& families,
                           const FileSettings& settings, const Resources& resources,
                           const std::string& directory);

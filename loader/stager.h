@@ -14,8 +14,8 @@ namespace hbulk {
 inline constexpr const char* kStagingNote = "/staging";
 
 struct StagingSetup {
-  bool dry_run = false;  // Then no directory is made above the stager's own.
-  // If given, it holds a note of the directory until a journal takes charge.
+  bool dry_run = false;  // If set, missing parent directories are not created.
+  // If set, its kStagingNote file names the staging directory until HandOver is called.
   std::shared_ptr<const ScratchDirectory> scratch;
 };
 
@@ -23,9 +23,8 @@ struct StagingSetup {
 // Thread-safe.
 class Stager {
  public:
-  // `hbase_uri` is any URI on HBase's file system. The directory is made under `parent`, or if that
-  // is empty under the user's home on HDFS, or under `local_parent` for an HBase on this machine's
-  // disk.
+  // `hbase_uri` is any URI on HBase's file system. The directory is made under `parent`. If that is
+  // empty, it is made in the user's home on HDFS, or in `local_parent` for an HBase on local disk.
   static Result<std::unique_ptr<Stager>> Create(const Cluster& cluster,
                                                 const std::string& hbase_uri,
                                                 const std::string& parent,
@@ -67,7 +66,7 @@ class Stager {
   uint64_t bytes_uploaded_ = 0;
 };
 
-// Refuses by name a file system that hbulk cannot write to.
+// The file system of `hbase_uri`. Fails, naming the scheme, unless it is HDFS or the local disk.
 Result<const SharedFileSystem*> FileSystemOfHBase(const Cluster& cluster,
                                                   const std::string& hbase_uri);
 

@@ -54,7 +54,7 @@ Status AuthenticateToGateway(Channel& channel, SaslClient& sasl, Deadline deadli
 
 }  // namespace
 
-// Thrift over a Channel, which brings the deadline for a whole call.
+// A Thrift transport over a Channel, with one deadline for the whole of each call.
 class ThriftConnection::Transport final : public transport::TVirtualTransport<Transport> {
  public:
   explicit Transport(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}

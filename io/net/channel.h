@@ -27,8 +27,8 @@ class Channel {
 };
 
 enum class HostForm : uint8_t { kCanonical, kNumeric };
-// The host as Java's servers name it: by its address, or by what DNS calls that. It stays as it is
-// if DNS does not know.
+// Resolves a host as Java's servers do, to its IPv4 address or to that address's name in DNS.
+// Returns `host` unchanged if the lookup fails.
 std::string LookUp(const std::string& host, HostForm form);
 
 // Fails with kUnavailable.

@@ -116,7 +116,7 @@ Status FindSecurity(const ClusterOptions& options, ClusterConfig& config) {
          {std::pair(&config.secure_master, "hbase.master.kerberos.principal"),
           std::pair(&config.secure_region_servers, "hbase.regionserver.kerberos.principal")}) {
       HB_ASSIGN(*service, ServiceOf(site, key, "hbase.rpc.protection"));
-      // These calls may carry a token that came over HTTPS.
+      // RPC calls may carry a delegation token that came over HTTPS, so use the strongest level.
       if (config.webhdfs_over_https && !config.rpc_over_tls)
         (*service)->levels = {*(*service)->levels.rbegin()};
     }
@@ -236,7 +236,8 @@ Result<std::vector<Address>> ClusterConfig::WebHdfsServersOfSite(
   HB_ASSIGN(std::vector<Address> servers, Address::ParseList(list, port));
   if (!servers.empty()) return servers;
 
-  // The plain key describes the default NameNode. Without a host, it serves for HBase's too.
+  // The key without a suffix describes the default NameNode. If it gives only a port, that port is
+  // also used for the NameNode in hbase.rootdir.
   HB_ASSIGN(Address server, Address::Parse(site.Get(prefix, "0.0.0.0"), port));
   const bool any_host = server.host == "0.0.0.0";
   std::vector<std::string> known = ConfiguredHdfsNames();

@@ -11,30 +11,31 @@
 
 namespace hbulk {
 
+// SASL's quality of protection, weakest first.
 enum class Protection : uint8_t { kAuthentication, kIntegrity, kPrivacy };
 
 // A kind of server that demands Kerberos, and the properties that say how.
 struct SecureService {
   std::string principal;        // Its host may be _HOST.
-  std::set<Protection> levels;  // Those that will do; at least one.
+  std::set<Protection> levels;  // The acceptable levels; at least one.
   std::string_view principal_key;
   std::string_view protection_key;
 };
 
-// The options and the site files, settled into addresses. Nothing is contacted.
+// The options and the site files, resolved into addresses and settings. Resolve contacts no server.
 struct ClusterConfig {
   static Result<ClusterConfig> Resolve(const ClusterOptions& options);
 
-  // What hdfs://authority/ is called. Only an empty authority, with no fs.defaultFS, has no name.
+  // Returns `authority`, or if it is empty the authority of fs.defaultFS, which may be empty too.
   std::string NameOfHdfs(const std::string& authority) const;
 
-  // The names in fs.defaultFS and hbase.rootdir.
+  // The authorities of fs.defaultFS and hbase.rootdir, for those that are hdfs:// URIs.
   std::vector<std::string> ConfiguredHdfsNames() const;
 
   // The WebHDFS servers that the site files give for hdfs://authority/.
   Result<std::vector<Address>> WebHdfsServersOfSite(const std::string& authority) const;
 
-  // These fail if the cluster's settings ask for encryption, and that route has none.
+  // Each fails if the cluster's settings ask for encryption, and WebHDFS or Thrift would have none.
   Status CheckWebHdfsIsPrivateEnough() const;
   Status CheckThriftIsPrivateEnough() const;
 
@@ -55,14 +56,14 @@ struct ClusterConfig {
   std::string znode_parent;
   bool thrift_compact = false;
   bool thrift_framed = false;
-  std::vector<Address> webhdfs;  // Given by the user. They serve one HDFS.
+  std::vector<Address> webhdfs;  // From --webhdfs. All of them serve one HDFS.
   bool webhdfs_over_https = false;
-  bool plain_http_was_chosen = false;
+  bool plain_http_was_chosen = false;  // The user wrote http:// in --webhdfs.
   bool webhdfs_needs_kerberos = false;
   KeyStore webhdfs_trust;
 
   std::shared_ptr<Kerberos> kerberos;
-  std::optional<SecureService> secure_master;  // Present with the next, or not at all.
+  std::optional<SecureService> secure_master;  // Set together with secure_region_servers.
   std::optional<SecureService> secure_region_servers;
   std::optional<SecureService> secure_thrift;
   bool rpc_over_tls = false;

@@ -26,7 +26,7 @@ struct LibGssapi : SharedLibrary {
   HB_IMPORT(gss_mech_set_krb5);
 };
 
-// One look at a cache, which frees what GSSAPI hands out.
+// Checks once that there is a valid ticket, and frees what GSSAPI hands out.
 class TicketCheck {
  public:
   explicit TicketCheck(const LibGssapi& gss) : gss_(gss) {}

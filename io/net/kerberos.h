@@ -11,7 +11,7 @@ namespace hbulk {
 // cache that lives in this process alone. Thread-safe.
 class Kerberos {
  public:
-  // Without a principal, the keytab's first serves.
+  // An empty `principal` means the first one in the keytab.
   Kerberos(std::string keytab, std::string principal);
 
   // Call before each authentication. Makes sure of a ticket that has not expired, points this

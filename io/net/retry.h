@@ -42,8 +42,8 @@ inline bool IsTransient(const Status& status) {
   return status.code() == Status::Code::kUnavailable || status.code() == Status::Code::kNoReply;
 }
 
-// Repeats `attempt`, which returns a Status or a Result and must be safe to repeat, for as long as
-// it fails in a way that may pass.
+// Repeats `attempt` while it fails with a transient error, until `patience` runs out. `attempt`
+// returns a Status or a Result, and must be safe to repeat.
 auto Retry(std::chrono::milliseconds patience, const auto& attempt) {
   for (Backoff backoff(patience);;) {
     auto result = attempt();

@@ -10,7 +10,7 @@ namespace hbulk {
 namespace {
 
 constexpr size_t kMaxTokenSize = kMiB;
-// The most that the protocol can say. HBase wraps a reply whole, whatever was agreed.
+// The largest size that SASL can announce. HBase wraps a reply whole, whatever size was agreed.
 constexpr unsigned kMaxPacketSize = 0xFFFFFF;
 
 struct LibSasl : SharedLibrary {
@@ -71,7 +71,7 @@ class CyrusClient final : public SaslClient {
     unsigned size = 0;
     sasl_interact_t* prompts = nullptr;
     int code = SASL_INTERACT;
-    // It asks for one thing, a user to act as, and that is left empty.
+    // SASL prompts for one thing, a user to act as, and that is left empty.
     for (int round = 0; round < 2 && code == SASL_INTERACT; ++round) {
       code = started_ ? sasl_.sasl_client_step(connection_, challenge.data(), challenge.size(),
                                                &prompts, &token, &size)
@@ -97,7 +97,8 @@ class CyrusClient final : public SaslClient {
                    service_.principal_key);
   }
 
-  // Both give bytes that last until the next call. Wrap takes what fits off the front of `bytes`.
+  // The results of Wrap and Unwrap are valid until the next call. Wrap takes as much as fits in one
+  // packet off the front of `bytes`.
   Result<std::string_view> Wrap(std::string_view& bytes) {
     const std::string_view part = bytes.substr(0, std::max(Property(SASL_MAXOUTBUF), 1U));
     bytes.remove_prefix(part.size());

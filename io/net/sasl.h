@@ -28,7 +28,7 @@ class SaslClient {
   // The error for a server that breaks off, giving `reason`.
   virtual Status Refused(std::string_view reason) const = 0;
 
-  // `channel`, under the protection agreed on.
+  // Returns `channel`, wrapped if the protection agreed on is integrity or privacy.
   static std::unique_ptr<Channel> Protect(std::unique_ptr<SaslClient> client,
                                           std::unique_ptr<Channel> channel);
 };

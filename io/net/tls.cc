@@ -76,7 +76,7 @@ template <typename T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 struct StoreContent {
-  std::vector<Owned<OSSL_STORE_INFO>> entries;  // These own the rest.
+  std::vector<Owned<OSSL_STORE_INFO>> entries;  // These own the certificates and the key.
   std::vector<X509*> certificates;
   EVP_PKEY* key = nullptr;
 };
