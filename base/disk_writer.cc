@@ -76,7 +76,7 @@ Status DiskWriter::File::Flush(bool last) {
 DiskWriter::DiskWriter(size_t memory, size_t open_files)
     : buffer_size_(std::clamp(std::bit_floor(memory / (open_files + kMaxUnfinished)), kAlignment,
                               4 * kMiB)) {
-  // The threads then give buffers back without allocating.
+  // Reserving here lets the background threads return buffers without allocating.
   spare_buffers_.reserve(open_files + kMaxUnfinished + 1);
 }
 

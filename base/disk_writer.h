@@ -14,9 +14,9 @@
 
 namespace hbulk {
 
-// Writes and syncs new files behind the caller's back, so that the cores keep computing and little
-// is left to wait for at the end. Where the file system allows, the bytes bypass the page cache:
-// copying them there would cost a tenth of a whole build, and evict the input.
+// Writes and syncs new files in the background, so that the cores keep computing and little is left
+// to wait for at the end. Where the file system allows, the bytes bypass the page cache: copying
+// them there would cost a tenth of a whole build, and evict the input.
 //
 // Thread-safe. An error in the background is returned by a later call, at the latest by Drain.
 class DiskWriter {

@@ -12,7 +12,7 @@ namespace hbulk {
 
 uint64_t Hash(std::string_view bytes);
 
-// The n-th output of the SplitMix64 generator from `seed`. No two n give the same.
+// The n-th output of the SplitMix64 generator from `seed`. Each n gives a different output.
 constexpr uint64_t SplitMix(uint64_t seed, uint64_t n) {
   uint64_t bits = seed + (n + 1) * 0x9E3779B97F4A7C15;
   bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;

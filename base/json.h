@@ -6,9 +6,10 @@
 
 namespace hbulk {
 
-// For documents whose numbers are all whole, such as a manifest. Reading a member of the result
-// throws nlohmann::json::exception if the text was not JSON. Other numbers and deep nesting become
-// null, since the library would cast the first unchecked, and recurse to copy the second.
+// Parses a document whose numbers are all integers, such as a manifest. If the text is not JSON,
+// reading a member of the result throws nlohmann::json::exception. Floating-point numbers become
+// null, because the library would cast them to integers unchecked. Deeply nested values become null
+// too, because the library copies them by recursion.
 inline nlohmann::json ParseJson(std::string_view text) {
   constexpr int kMaxDepth = 16;
   nlohmann::json root = nlohmann::json::parse(text, nullptr, false);

@@ -28,21 +28,24 @@ class MemoryPlan {
     return std::min(allowed, std::max(512 * kKiB, families * 256 * kKiB));
   }
 
-  // A row with more cells than this goes through a sorter of its own.
+  // A row whose cells take more bytes than this goes through a sorter of its own.
   size_t max_row_bytes() const { return pipeline_bytes() / threads() / 8; }
 
-  // For one block of each file that a merge reads at once. Their cells are held several times over.
+  // For one block of each file that a merge reads at once. The share is small because the merge
+  // holds each block's cells several times over.
   size_t overlap_bytes() const { return all_.memory / 16; }
 
   // For the slices of a merge that are in flight, each of which is also held as output.
   size_t merge_bytes() const { return pipeline_bytes() / 2; }
 
-  // The largest block that can be read. It admits what a build with this memory writes by default.
+  // The largest block that may be read. A build with the same memory and default settings writes no
+  // larger block.
   size_t max_block_bytes() const { return all_.memory / 10; }
 
+  // For the list of output files, with their first and last rows.
   size_t manifest_bytes() const { return all_.memory / 8; }
 
-  // For merges in several passes.
+  // Where a merge in several passes puts its temporary files.
   std::string tmp_dir() const { return all_.TmpDirOrHere(); }
 
   size_t disk_buffer_bytes() const { return std::min(all_.memory / 10, 64 * kMiB); }
@@ -54,6 +57,7 @@ class MemoryPlan {
     return share;
   }
 
+  // For sorting the records: the memory that the pipeline, disk buffers and side sorter leave.
   Resources main_sorter() const {
     const size_t rest = all_.memory - pipeline_bytes() - disk_buffer_bytes() - side_sorter().memory;
     // A database's client library loads OpenSSL, and holds a row up to four times.
@@ -61,7 +65,7 @@ class MemoryPlan {
     return all_.WithMemory(rest - std::min(client, rest / 3 * 2));
   }
 
-  // For the open file of every family together.
+  // For the buffers of the files being written, of which each family has one.
   size_t family_bytes() const { return all_.memory / 2; }
 
  private:

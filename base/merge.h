@@ -23,7 +23,7 @@ class Merger {
   // The cursor with the least element. Requires !done().
   Cursor& top() const { return *cursors_[winner_]; }
 
-  // The cursor that would be on top without that one, or null if all others are done.
+  // The cursor that would be on top if top() were removed, or null if all the others are done.
   Cursor* RunnerUp() const {
     size_t node = (winner_ + cursors_.size()) / 2;
     if (node == 0) return nullptr;

@@ -59,11 +59,11 @@ class Pipeline {
   std::vector<Step> steps_;
 };
 
-// Of all the pipelines that this thread has run, in seconds.
+// The seconds spent in all the pipelines that this thread has run.
 struct PipelineTimes {
   double elapsed = 0;
   double in_order = 0;    // In sources and ordered stages.
-  double bottleneck = 0;  // In the busiest of those of each pipeline, since they overlap.
+  double bottleneck = 0;  // In each pipeline's busiest source or ordered stage.
 };
 PipelineTimes& ThisThreadsPipelineTimes();
 

@@ -45,7 +45,8 @@ size_t AddressSpaceLeft() {
 Result<Resources> ResolveResources(Resources resources) {
   if (resources.memory == 0 || resources.threads == 0) {
     const CgroupLimits limits = ReadCgroupLimits();
-    // A third is for buffers, a third for threads, and the rest for threads that wait for disks.
+    // A third of the address space is for buffers, a third for worker threads, and the rest for
+    // threads that wait for disks.
     const size_t address_space = AddressSpaceLeft() / 3;
     if (resources.memory == 0) {
       const auto machine = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));

@@ -16,7 +16,8 @@ Result<ScratchDirectory> ScratchDirectory::Create(
     return SystemError("create", path)
         .Within("temporary files need a place, which --tmp-dir gives");
   }
-  // The lock gets its name only once it is held.
+  // The file is renamed to "lock" only once it is locked, so that no other job takes this directory
+  // for abandoned.
   HB_ASSIGN(LocalFile lock, LocalFile::Open(path + "/new-lock", O_RDWR | O_CREAT));
   lock.TryLock();
   ScratchDirectory directory(path, std::move(lock));
@@ -26,7 +27,7 @@ Result<ScratchDirectory> ScratchDirectory::Create(
     const Result<LocalFile> its_lock = LocalFile::Open(other + "/lock", O_RDWR | O_NOFOLLOW);
     return its_lock.ok() && its_lock->TryLock();
   };
-  // A file system without locks makes even this one look abandoned.
+  // On a file system without locks even the new directory looks abandoned, so nothing is cleared.
   const Result<std::vector<FileStatus>> siblings = LocalFiles().List(parent);
   if (!siblings.ok() || is_abandoned(path)) return directory;
   for (const FileStatus& sibling : *siblings) {
@@ -45,7 +46,7 @@ ScratchDirectory& ScratchDirectory::operator=(ScratchDirectory&& other) noexcept
 }
 
 ScratchDirectory::~ScratchDirectory() {
-  if (lock_) (void)RemoveTree(path_);  // What stays, the next job clears.
+  if (lock_) (void)RemoveTree(path_);  // The next job clears whatever is left.
 }
 
 }  // namespace hbulk

@@ -8,11 +8,12 @@
 
 namespace hbulk {
 
-// A private directory for temporary files that need names, removed with this object. It is locked
-// meanwhile, so that making another beside it can clear those that killed jobs left.
+// A private directory for temporary files that need names. It is locked while this object lives,
+// and removed with it. Create also removes unlocked scratch directories in the same parent, which
+// killed jobs left.
 class ScratchDirectory {
  public:
-  // `before_clearing` is shown each of those.
+  // `before_clearing` is called with the path of each abandoned directory before it is removed.
   static Result<ScratchDirectory> Create(
       const std::string& parent,
       const std::function<void(const std::string&)>& before_clearing = {});

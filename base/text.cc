@@ -17,7 +17,7 @@ char* PutHexEscape(char* to, uint8_t byte) {
   return Put(to, std::array<char, 4>{'\\', 'x', kDigits[byte >> 4], kDigits[byte & 15]});
 }
 
-// The top bit of the first byte of `word` that needs escaping is the lowest bit set.
+// The lowest set bit of the result is the top bit of the first byte of `word` that needs escaping.
 uint64_t BytesToEscape(uint64_t word) {
   constexpr uint64_t kOnes = 0x0101010101010101;
   const uint64_t backslashes = word ^ (kOnes * '\\');

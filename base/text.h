@@ -62,7 +62,7 @@ std::string Join(std::span<const std::string> parts, std::string_view separator)
 std::string_view Trim(std::string_view text);
 std::string ToLower(std::string_view text);
 
-// Whether two names are the same to a person: but for letter case and the spaces around them.
+// Whether two names are equal, ignoring letter case and the spaces around them.
 bool SameName(std::string_view a, std::string_view b);
 
 }  // namespace hbulk

@@ -7,7 +7,8 @@
 
 namespace hbulk {
 
-// Adds a thread, unless the system's limits allow no more. Work that has one thread needs no other.
+// Adds a thread to `threads`, or does nothing if the system's limits allow no more. Callers must be
+// able to go on with the threads that they have.
 template <typename Work>
 void TryStartThread(std::vector<std::jthread>& threads, Work work) {
   try {

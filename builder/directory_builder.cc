@@ -44,8 +44,7 @@ DirectoryBuilder::DirectoryBuilder(OutputOptions options, Duplicates duplicates,
       memory_(options_.resources, reads_database),
       output_(std::move(output)),
       sorter_(memory_.main_sorter()) {
-  // When the number of regions depends on the input, this is the number that the sample is sized
-  // for.
+  // The sample is sized for this many regions when their number depends on the input's size.
   constexpr size_t kLikelyRegions = 16;
   const RegionOptions& regions = options_.regions;
   if (regions.count > 1 || regions.bytes_each > 0) {

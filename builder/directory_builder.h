@@ -24,13 +24,15 @@ class DirectoryBuilder {
   const MemoryPlan& memory() const { return memory_; }
   const TimestampRule& timestamps() const { return timestamps_; }
 
-  // Fails if the file settings do not suit one of these or, if these are all, name another.
+  // Fails if the file settings are invalid for one of `families`, or need too much memory. If
+  // `are_all` says that the data has no other family, also fails if a setting names another.
   Status CheckFamilies(std::span<const Family> families, bool are_all) const;
 
   // As RecordSink, for records that are packed in `format`.
   Status Add(const RecordBuffer& records, uint64_t first_number, const PayloadCodec& format);
 
-  // `summary` brings the counts of reading.
+  // Sorts, writes and commits the output. `summary` comes in with the counts from reading the
+  // input, and is returned complete.
   Result<BuildSummary> Finish(const PayloadCodec& format, const Locator& locate,
                               BuildSummary summary);
 

@@ -4,8 +4,8 @@
 
 namespace hbulk {
 
-// In a log of changes most cells lose to the one in the same place of the preferred record, and so
-// need not be sorted.
+// In a log of changes, a row's records mostly set the same columns in the same order. Comparing
+// each record's i-th cell with the preferred record's i-th cell drops most losers before the sort.
 uint64_t DuplicateRules::UnpackContenders(std::span<const Record> records,
                                           std::vector<RowCell>& cells) const {
   const auto [first, last] = std::ranges::minmax_element(records, {}, &Record::position);

@@ -9,8 +9,9 @@
 
 namespace hbulk {
 
-// The keys that divide the cells of `files` into `regions` of equal size. It goes by the indexes,
-// unless blocks are too coarse for that, in which case there are few enough to read.
+// The split keys that divide the cells of `files` into `regions` parts of equal size. It samples
+// the block indexes. If each region would get too few blocks for that to be accurate, it reads the
+// cells instead.
 Result<std::vector<std::string>> SampleFiles(std::span<const StoreFile> files, size_t regions,
                                              const MemoryPlan& memory);
 

@@ -8,8 +8,8 @@
 
 namespace hbulk {
 
-// Puts in order the cells of a row that is too large to be sorted in a batch, even one larger than
-// memory, by sending them through a sorter one cell to a record. Not thread-safe.
+// Sorts the cells of a row that is too large for a batch, or even for memory. Each cell goes
+// through a Sorter as a record of its own. Not thread-safe.
 class HugeRow {
  public:
   // Some of the row's cells, in the order that RowMerger::AddSorted takes.
@@ -42,12 +42,12 @@ class HugeRow {
   // Call after the last Add. Leaves `part` empty at the end.
   Status Next(size_t weight, Part& part);
 
-  // Of the records that lost before the cells were in order, once Next has been called.
+  // How many records were merged away before the cells were sorted. Call after Next.
   uint64_t merged_records() const { return merged_records_; }
 
  private:
   Status UnpackHeld();
-  // To `contest_` while there is one, and else to `sorter_`.
+  // Adds the cell to `by_timestamp_` if that exists, and otherwise to `sorter_`.
   Status AddCell(const RowCell& cell);
   Status Flush();
   Status SettleDeletes();
@@ -58,9 +58,10 @@ class HugeRow {
   Sorter sorter_;
   uint64_t merged_records_ = 0;
   std::unique_ptr<SortedReader> reader_;
-  RecordBuffer held_;  // To be unpacked together, which weeds out most repeats.
+  RecordBuffer held_;  // Records to unpack together, which drops most duplicates early.
   std::vector<RowCell> cells_;
-  RecordBuffer pending_;  // First the records on their way in, then the last one handed out.
+  // Until Next is called, the records waiting for a sorter. After that, the last record handed out.
+  RecordBuffer pending_;
 };
 
 }  // namespace hbulk

@@ -10,9 +10,9 @@
 
 namespace hbulk {
 
-// Where a job's bad records go: each as it was read, on a line of its own. A job that fails leaves
-// an earlier file as it was. Only its owner can read it, since the input may be private. Not
-// thread-safe.
+// The file that gets a job's bad records, each as it was read and on a line of its own. A job that
+// fails leaves an earlier regular file as it was. Only the owner can read a new file, since the
+// input may be private. Not thread-safe.
 class RejectsFile {
  public:
   RejectsFile() = default;
@@ -20,10 +20,11 @@ class RejectsFile {
   RejectsFile& operator=(const RejectsFile&) = delete;
   ~RejectsFile();
 
-  // Without a file in `options`, it is `output` plus ".rejects", or none if `output` is empty.
-  // Refuses one of `inputs`, a file inside `output`, a file that cannot be written or that
-  // another job is writing, and to replace the default file without `overwrite`. A dry run makes
-  // those checks that change nothing, and keeps only the reasons.
+  // The file is `options.rejects`. The default is `output` plus ".rejects", or no file if `output`
+  // is empty or no bad records are allowed. Fails if the file is one of `inputs`, lies inside
+  // `output`, cannot be written, or is being written by another job. Also fails if the default file
+  // already holds records, unless `overwrite` is set. A dry run writes nothing: it makes only the
+  // checks that need no write, and keeps only the reasons.
   Status Prepare(const InputOptions& options, const std::string& output, bool overwrite,
                  std::span<const FileStatus> inputs, bool dry_run = false);
 
@@ -33,8 +34,8 @@ class RejectsFile {
   // Call after the last Add.
   Status Sync();
 
-  // Call once the job has succeeded. An earlier job's file goes even if there are no bad records,
-  // so that it cannot be taken for this one's.
+  // Call once the job has succeeded. An earlier job's file is replaced even if there are no bad
+  // records, so that nobody takes its records for this job's.
   Status Commit();
 
   // Empty unless records were written.
@@ -46,7 +47,8 @@ class RejectsFile {
   Status Flush();
 
   std::string path_;
-  std::string written_path_;  // A hidden sibling, unless the path is a device or a pipe.
+  std::string written_path_;  // A hidden sibling, or `path_` if that is a link, device or pipe.
+  // Whether to write the file even if there are no bad records.
   bool wanted_if_empty_ = false;
   bool holds_hidden_file_ = false;
   std::optional<LocalFile> file_;

@@ -9,8 +9,9 @@
 
 namespace hbulk {
 
-// The first two stages of writing sorted records: deals them into batches that threads can turn
-// into cells independently, and does that. A batch is whole rows, or a part of one huge row.
+// The first two stages of writing sorted records. Claim divides the records into batches, and
+// Expand turns each batch into cells, on any thread. A batch is whole rows, or a part of one huge
+// row.
 class RowBatcher {
  public:
   // The arguments must outlive the batcher.

@@ -13,11 +13,11 @@ class RowMerger {
  public:
   explicit RowMerger(const DuplicateRules& policy) : policy_(policy) {}
 
-  // Requires all the records of their rows. `out` has an element for each family.
+  // `records` must be sorted and hold whole rows. `out` has an element for each family.
   Status AddRows(std::span<const Record> records, std::span<PlainCells> out);
 
-  // For part of a row that was sorted elsewhere, with the winner first among equal keys. `previous`
-  // is the cell before these in that order, if any.
+  // Adds part of a row whose cells are already sorted, with the winner first among equal keys.
+  // `previous` is the cell just before `cells`, or null at the start of the row.
   Status AddSorted(std::string_view row, const RowCell* previous, std::span<const RowCell> cells,
                    std::span<PlainCells> out);
 

@@ -85,14 +85,14 @@ class BlockWriter {
 // Reads, checks and decompresses blocks of any file, reusing its buffers. Not thread-safe.
 class BlockReader {
  public:
-  // A size of zero in `handle` means that the header is to tell. Errors name file and offset.
+  // If the size in `handle` is zero, the block's header supplies it. Errors name file and offset.
   Result<BlockHeader> Read(const RandomAccessFile& file, Compression compression,
                            BlockHandle handle, Buffer& payload);
 
   // Reads a block as far as its checksums, without decompressing it.
   Result<BlockHeader> Check(const RandomAccessFile& file, BlockHandle handle);
 
-  // Larger blocks are then refused, with the advice to give more memory.
+  // Makes reads refuse a block larger than `bytes`, with the advice to give more memory.
   void LimitBlockSize(size_t bytes) { max_size_ = bytes; }
 
   // Frees the working memory if an unusual block has made it larger than `bytes`.
@@ -108,8 +108,7 @@ class BlockReader {
   std::string_view compressed_;  // Within `stored_`.
 };
 
-// The size before compression that a block's header claims. It is not checked, so it is only a
-// hint.
+// The size before compression that a block's header claims. It is unchecked, and only a hint.
 Result<uint32_t> PeekRawSize(const RandomAccessFile& file, uint64_t offset);
 
 // "file, offset N", as the context of an error.

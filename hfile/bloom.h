@@ -30,12 +30,12 @@ struct BloomHash {
   uint32_t step;
 };
 
-// Which filter of a file, and so which cells and which of their bytes go into it.
+// Picks the cells, and the bytes of their keys, that go into one of a file's bloom filters.
 class BloomKeys {
  public:
   explicit BloomKeys(Bloom bloom) : bloom_(bloom) {}
 
-  // The filter that lets a read skip the search for a row's family markers.
+  // HBase's delete-family bloom filter, which lets a read skip the search for family markers.
   static BloomKeys FamilyMarkers() {
     BloomKeys keys({Bloom::Kind::kRow, 0});
     keys.markers_only_ = true;

@@ -13,8 +13,8 @@ struct CellStats {
   uint64_t key_bytes = 0;
   uint64_t value_bytes = 0;
   uint64_t family_markers = 0;
-  // Zero once there is a marker that reaches back in time, since HBase skips a file whose range
-  // misses that of a read.
+  // Zero if there is a DeleteColumn or DeleteFamily marker. Such a marker masks older cells too,
+  // and HBase skips a file whose time range misses that of a read.
   int64_t min_timestamp = kLatestTimestamp;
   int64_t max_timestamp = -1;
   int64_t earliest_put = kLatestTimestamp;
@@ -25,7 +25,8 @@ struct CellStats {
   void Add(const CellStats& other);
 };
 
-// How many Puts the columns of a block have. A column may go on in the next block.
+// The number of Puts in a block's first column, its last column, and the column that has the most.
+// A column may continue in the next block.
 struct VersionCounts {
   static VersionCounts Of(CellSpan cells, const CellStats& stats);
 

@@ -201,7 +201,7 @@ class DeltaDecoder {
   size_t key_offset_ = 0;
   size_t key_size_ = 0;
   size_t value_size_ = 0;
-  uint64_t timestamp_ = 0;  // DIFF alone keeps these two.
+  uint64_t timestamp_ = 0;  // Only DIFF uses `timestamp_` and `type_`.
   uint8_t type_ = 0;
 };
 

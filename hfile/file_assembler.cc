@@ -83,8 +83,8 @@ FileInfo FileAssembler::Describe(int64_t create_time) const {
     info.SetInteger<int64_t>(kMaxCellSequenceId, stats_.max_sequence_id);
     info.SetInteger<int64_t>(kFileSequenceId, stats_.max_sequence_id);
   } else {
-    // What HBase's own bulk writer records. With it, HBase gives every cell the sequence id of the
-    // load, so it has no place in a file whose cells have their own.
+    // HBase's own bulk writer records these entries. They make HBase give every cell the sequence
+    // id of the load, so a file whose cells have their own ids must not have them.
     info.SetInteger<int64_t>(kBulkLoadTime, create_time);
     info.Set(kBulkLoadSource, "hbulk");
     info.SetFlag(kMajorCompaction, true);

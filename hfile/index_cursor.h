@@ -8,7 +8,7 @@
 namespace hbulk {
 
 // Walks a file's data blocks in order through its index, holding one index block of each level. The
-// reader must outlive it. Not thread-safe. It starts, and after an error is, done().
+// reader must outlive it. It is done() before the first Seek and after an error. Not thread-safe.
 class IndexCursor {
  public:
   explicit IndexCursor(const OpenHFile& reader);
@@ -22,7 +22,8 @@ class IndexCursor {
   bool done() const { return done_; }
   BlockHandle handle() const { return Block(Depth() - 1).handle(positions_.back()); }
 
-  // Not above the block's first key, and not below any key before it. Valid until the next move.
+  // The block's key in the index. It is not above the block's first key, and not below any key in
+  // an earlier block. Valid until the cursor moves.
   Key key() const { return Key(Block(Depth() - 1).key(positions_.back())); }
 
  private:

@@ -7,7 +7,7 @@
 namespace hbulk {
 namespace {
 
-// Keys larger than a block would otherwise make levels without end.
+// Without a minimum, keys larger than a block would add index levels without end.
 constexpr size_t kMinFanOut = 16;
 
 }  // namespace

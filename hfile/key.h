@@ -35,7 +35,7 @@ class Key {
   int64_t timestamp() const { return LoadBig<int64_t>(tail()); }
   CellType type() const { return static_cast<CellType>(tail()[8]); }
 
-  // All but the timestamp and type. Keys are of one column exactly when these are equal.
+  // The key without its timestamp and type. Two keys with equal column() are of one row and column.
   std::string_view column() const { return {bytes_.data(), tail()}; }
 
   Cell ToCell() const { return {row(), family(), qualifier(), timestamp(), type(), {}, {}}; }

@@ -34,8 +34,8 @@ struct ReadScratch {
   Buffer payload;
 };
 
-// An open HFile: what is read at once, and access to its blocks. It trusts nothing in the file, and
-// its errors name the file and an offset. Immutable, so thread-safe.
+// An open HFile: its trailer and load-on-open section, and access to its other blocks. It trusts
+// nothing in the file, and its errors name the file and an offset. Immutable, so thread-safe.
 class OpenHFile {
  public:
   static Result<std::shared_ptr<const OpenHFile>> Open(std::unique_ptr<RandomAccessFile> file);

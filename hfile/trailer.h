@@ -15,7 +15,8 @@ struct Trailer {
   static constexpr size_t kSize = 4096;
   static constexpr uint32_t kMajorVersion = 3;
 
-  // Refuses by name what is not an HFile v3, or has a codec or encryption that hbulk lacks.
+  // Fails, naming the cause, if the file is not an HFile v3, is encrypted, or has a codec that
+  // hbulk lacks.
   static Result<Trailer> Read(const RandomAccessFile& file);
   std::string Encode() const;
 
@@ -32,7 +33,8 @@ struct Trailer {
   int64_t last_data_offset = -1;
   // The name that every version from 1.x to 3.x knows.
   std::string comparator = "org.apache.hadoop.hbase.KeyValue$KVComparator";
-  Compression compression = Compression::kNone;  // Only the blocks show which zstd.
+  // The trailer does not say which framing zstd has; only the blocks show that.
+  Compression compression = Compression::kNone;
 };
 
 }  // namespace hbulk

@@ -84,7 +84,7 @@ class BlockChecker {
   Array<BloomKeys::Entry> entries_;
 };
 
-// The checks between blocks, and of the whole.
+// The checks between consecutive blocks, and of the file as a whole.
 class SequenceChecker {
  public:
   explicit SequenceChecker(const OpenHFile& reader) : reader_(reader) {}
@@ -145,7 +145,8 @@ class SequenceChecker {
     return checked_through_ == end ? Status() : reader_.Fault(end, "two blocks overlap here");
   }
 
-  // HBase skips files and searches by these, so one that claims too little hides cells.
+  // Returns the key of a file info entry that is missing or wrong, or "". HBase uses these entries
+  // to skip files and seeks, so an entry that claims too little hides cells.
   std::string_view FindWrongInfo() const {
     using namespace info_key;  // NOLINT(google-build-using-namespace)
     const FileInfo& info = reader_.info();

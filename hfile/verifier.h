@@ -18,7 +18,7 @@ struct BlockLimits {
 // info and trailer agree with the cells. Returns the first fault, with its offset.
 Status VerifyFile(const OpenHFile& reader, size_t threads, const BlockLimits& limits = {});
 
-// Only the checksum of each block, which is as fast as reading the file.
+// Checks only each block's checksums, which is as fast as reading the file.
 Status VerifyChecksumsOf(const RandomAccessFile& file);
 
 }  // namespace hbulk

@@ -18,7 +18,7 @@ void CutPlanner::AddRow(double weight) {
   total_ += weight;
 }
 
-// A row is heavy if it outweighs a fair part of what the heavier rows leave.
+// A row is heavy if it outweighs an even share of the weight and parts that the heavier rows leave.
 void CutPlanner::KeepOnlyHeavyRows() {
   std::ranges::sort(heaviest_, std::greater(), &Stretch::weight);
   size_t count = 0;
@@ -39,8 +39,8 @@ std::vector<double> CutPlanner::Plan() {
   }
   gaps.push_back({start, total_ - start});
 
-  // The other parts go one at a time to the gap that needs one most. A gap that gets none joins a
-  // heavy row beside it.
+  // Each heavy row takes one part. The remaining parts go one at a time to the gap that needs one
+  // most. A gap that gets no part joins a heavy row beside it.
   std::vector<size_t> shares(gaps.size());
   std::priority_queue<std::pair<double, size_t>> needs;
   for (size_t i = 0; i < gaps.size(); ++i) needs.emplace(2 * gaps[i].weight, i);

@@ -15,11 +15,12 @@ class CutPlanner {
   // Takes the rows in order.
   void AddRow(double weight);
 
-  // Ascending positions, each the weight of all that lies before a cut. There are parts - 1 of
-  // them, unless there are too few rows. Call once, after the last AddRow.
+  // Returns the cuts in ascending order, each as the total weight before it. There are parts - 1
+  // cuts, unless there are too few rows. Call once, after the last AddRow.
   std::vector<double> Plan();
 
  private:
+  // One row or several consecutive rows. `start` is the total weight before them.
   struct Stretch {
     double start;
     double weight;

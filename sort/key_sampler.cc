@@ -11,17 +11,18 @@
 namespace hbulk {
 namespace {
 
-// A part's weight then errs by about 1.1%, as a standard deviation.
+// With this many samples, the standard deviation of a part's weight is about 1.1%.
 constexpr size_t kSamplesPerPart = 8192;
 constexpr size_t kMaxSamples = 1 << 21;
 
 // Beyond this size, a split key is cut to the bytes that tell it from the key before.
 constexpr size_t kLongKey = kKiB;
 
-// A row with more sampled identities than this is heavy, whether or not the rest repeat.
+// KeyTally remembers this many identities of one row, and counts any other identity each time it
+// comes. A row with so many is heavy either way.
 constexpr size_t kMaxIdentitiesOfRow = 4096;
 
-// `hash` is read as a fraction in [0, 1).
+// Whether a record is sampled: `hash`, as a fraction in [0, 1), is below weight / threshold.
 bool IsDrawn(uint64_t hash, uint32_t weight, double threshold) {
   return static_cast<double>(static_cast<int64_t>(hash >> 11)) * 0x1p-53 * threshold < weight;
 }

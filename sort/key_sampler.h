@@ -10,29 +10,30 @@ namespace hbulk {
 
 // Finds keys that divide records into parts of equal weight, from one pass in any order.
 //
-// Records with one identity, such as repeated updates of one cell, merge in the output, so they
-// count once. A record is drawn if a hash, read as a fraction, is below its weight times the sample
-// size over the total weight. There are two draws:
+// A record's identity is a hash that it shares with the records that it merges with in the output,
+// such as repeated updates of one cell. Each identity counts once. A record is drawn if a hash,
+// read as a fraction, is below its weight times the sample size over the total weight. There are
+// two draws:
 //
 // - By its number. That finds every identity that is repeated often, which then counts for its own
 //   weight.
 // - By its identity. Such a record stands for all the identities that neither draw found.
 //
-// So the sample depends on the records and the number of parts alone. Until the total is known, the
-// weight so far stands in for it; that admits extra candidates, which are weeded out at the end.
-// They are weeded now and then as well, and what does not fit in memory goes to a sorter.
+// The sample thus depends only on the records and the number of parts. Until the total weight is
+// known, the weight so far stands in for it, which admits extra candidates. The extra candidates
+// are weeded out now and then, and at the end. Candidates that do not fit in memory go to a Sorter.
 class KeySampler {
  public:
-  // `parts` sizes the sample. If this sees only one of several `shares` of the input, it takes
-  // less.
+  // `parts` sets the size of the sample. If the input is divided among `shares` samplers, each
+  // takes a smaller sample.
   KeySampler(size_t parts, const Resources& resources, size_t shares = 1);
 
-  // `first_number` is the number of records before these in the input. `identities` has a hash for
+  // `first_number` is the number of input records before `records`. `identities` has a hash for
   // each record. Thread-safe.
   Status AddRepeating(const RecordBuffer& records, uint64_t first_number,
                       std::span<const uint64_t> identities);
 
-  // For records of which none repeats another.
+  // AddRepeating for records that all have different identities.
   Status Add(const RecordBuffer& records, uint64_t first_number) {
     return AddRepeating(records, first_number, {});
   }
@@ -41,7 +42,8 @@ class KeySampler {
   // are too few distinct keys. Call after the last Add. Requires that no key is empty.
   Result<std::vector<std::string>> SplitKeys(size_t parts);
 
-  // In place of that: the sample, each key with the weight that it stands for, for another sampler.
+  // Call instead of SplitKeys to pass the sample to another sampler. Returns each sampled key with
+  // the weight that it stands for.
   Result<RecordBuffer> Export();
 
  private:
@@ -56,7 +58,7 @@ class KeySampler {
   std::atomic<uint64_t> total_weight_{0};
   std::mutex mutex_;
   RecordBuffer pending_;
-  size_t next_weeding_ = 0;  // As a size of `pending_`.
+  size_t next_weeding_ = 0;  // Weed runs when `pending_` has more records than this.
   Sorter candidates_;
 };
 

@@ -30,15 +30,15 @@ class Record {
   }
   std::string_view payload() const { return {key().data() + key().size(), payload_size()}; }
 
-  // Where the record stood in the input. No two records with one key have the same.
+  // The record's place in the input. Records with equal keys have different positions.
   uint64_t position() const { return LoadUnaligned<uint64_t>(data_) >> kKeySizeBits; }
 
   // The bytes of output that the record stands for; never zero.
   uint32_t weight() const { return LoadUnaligned<uint32_t>(data_ + 12); }
 
-  // Sorted records lie scattered, and sorting has brought only their heads into cache. This fetches
-  // one a little after records[i]; the processor fetches the middle of a long one by itself.
-  // GCC drops a call that only prefetches, unless it is inlined first.
+  // Sorted records lie scattered in memory, and sorting has brought only their first bytes into
+  // cache. This prefetches a record a little after records[i]; the processor fetches the middle of
+  // a long record by itself. GCC drops a call that only prefetches, unless it is inlined first.
   [[gnu::always_inline]] static void PrefetchAhead(std::span<const Record> records, size_t i) {
     const Record ahead = records[std::min(i + 12, records.size() - 1)];
     __builtin_prefetch(ahead.data_ + 64);

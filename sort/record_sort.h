@@ -6,8 +6,9 @@
 
 namespace hbulk {
 
-// Up to seven bytes of `key` from `depth` on, then their number (8 if more follow), as an integer
-// that orders keys which agree up to `depth`. Requires padding, and depth <= key.size().
+// Packs up to seven bytes of `key` from `depth` on, and then their count (8 if more follow), into
+// an integer. Keys that share their first `depth` bytes sort as these integers do, unless the
+// integers tie. Requires padding, and depth <= key.size().
 inline uint64_t KeyWord(std::string_view key, size_t depth) {
   const size_t rest = key.size() - depth;
   const uint64_t kept = ~(UINT64_MAX >> (8 * std::min<size_t>(rest, 7)));

@@ -22,8 +22,8 @@ struct Slice {
   // The result of SliceSource::Load.
   Array<Record> records;
 
-  // The plan, from SliceSource::Claim: a bucket of records in memory, or pages on disk together
-  // with the bounds (after, through], each absent or one record.
+  // What SliceSource::Claim planned: either a bucket of records in memory, or pages on disk and the
+  // range (after, through] to take from them. Each bound holds one record, or none for no bound.
   size_t bucket = 0;
   std::vector<PageHandle> pages;
   RecordBuffer after;

@@ -28,7 +28,7 @@ size_t Sorter::Threads() const {
   return std::clamp<size_t>(resources_.memory / 32 / largest_record_, 1, resources_.threads);
 }
 
-// One being read, one being loaded, and more to load for a larger crew.
+// One slice is being read while another is loaded. More threads load more slices ahead.
 size_t Sorter::SliceCount() const { return Threads() == 1 ? 2 : 3 + Threads() / 4; }
 
 // While memory is full of records, an eighth of it is left for the slices being spilled or read.

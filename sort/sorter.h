@@ -25,14 +25,15 @@ class Sorter {
   // Copies the records in. Thread-safe.
   Status Add(const RecordBuffer& records);
 
-  // Call after the last Add. If there are too many runs to merge at once, first merges some into
-  // longer ones. May be called again once the reader is gone, which must be before the sorter is.
+  // Call after the last Add. If there are too many runs to merge at once, this first merges some
+  // into longer ones. Destroy the reader before calling Read again, and before destroying the
+  // sorter.
   Result<std::unique_ptr<SortedReader>> Read(const ProgressCallback& progress = {});
 
   uint64_t total_weight() const { return total_weight_; }
   uint64_t spilled_bytes() const { return spill_ ? spill_->bytes_written() : 0; }
 
-  // How often the record that went to disk most often did so: zero if all fit in memory.
+  // The most times that any record was written to disk. Zero if all records fit in memory.
   size_t merge_passes() const;
 
  private:

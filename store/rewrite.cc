@@ -12,7 +12,8 @@
 namespace hbulk {
 namespace {
 
-// If the output's layout has sequence ids, each cell gets one that keeps its rank among equal keys.
+// Appends the cells of `entries` to `out`. If the output has sequence ids, each cell gets one that
+// keeps its rank among equal keys.
 Status Copy(std::span<const CellMerge::Entry> entries, std::span<const StoreFile> files,
             const RegionWriter::Family& family, PlainCells& out) {
   Buffer name;
@@ -28,7 +29,8 @@ Status Copy(std::span<const CellMerge::Entry> entries, std::span<const StoreFile
         PutPadded(out.Room(entry.size + kMaxExtrasOverhead), {entry.data, cell.value().end()});
     if (has_extras) [[unlikely]] {
       PlainCell::Extras extras = cell.extras(file.reader->format().layout);
-      // A file that was never loaded has the id -1, and a stored id cannot be negative.
+      // Adds one to every id, because a file that was never loaded has the id -1 and a stored id
+      // cannot be negative.
       extras.sequence_id = (file.is_bulk ? file.sequence_id : extras.sequence_id) + 1;
       to = PutExtras(to, family.layout, extras);
     }
@@ -51,7 +53,8 @@ bool HasTags(const StoreFile& file) {
   return file.reader->info().GetInteger<int32_t>(info_key::kLongestTags).value_or(0) > 0;
 }
 
-// Families go one after another: each keeps every core busy, and needs the memory of only one.
+// Merges and writes the files of one family. Families are rewritten one at a time, because one
+// family keeps every core busy and several would need more memory.
 class FamilyRewriter {
  public:
   FamilyRewriter(const RewritePlan& plan, const MemoryPlan& memory, Progress& progress,
@@ -62,11 +65,12 @@ class FamilyRewriter {
         result_(result),
         range_(std::move(range)) {}
 
-  // Merges groups of one family's files until a merge of them holds at most `bytes`, or they are as
-  // few as they can be. Temporary files go in `scratch`, which is made if need be.
+  // Merges groups of one family's files until OverlapBytes is at most `bytes`, or more merging
+  // cannot help. Temporary files go in `scratch`, which is created on first use.
   Result<std::vector<StoreFile>> Reduce(std::vector<StoreFile> files, size_t bytes,
                                         std::optional<ScratchDirectory>& scratch) {
-    // With the whole share, two files can always be merged. With less, even one may be too large.
+    // A family that has all of overlap_bytes() stops at two files. A family that shares it with
+    // others may need even a single file rewritten, with smaller blocks.
     const bool is_shared = bytes < memory_.overlap_bytes();
     std::string last_pass;
     for (size_t passes = 2; OverlapBytes(files) > bytes; ++passes) {
@@ -118,8 +122,8 @@ class FamilyRewriter {
   }
 
  private:
-  // Merges runs of neighbours into a temporary file each, dropping nothing, so that both the cells'
-  // sequence ids and the files' order still decide between equal keys.
+  // Merges each group of neighbouring files into one temporary file. No cell is dropped, and
+  // sequence ids and the order of the files still decide between equal keys.
   Result<std::vector<StoreFile>> MergeGroups(std::span<const StoreFile> files,
                                              const std::string& parent, size_t block_size) {
     RegionWriter::Family temporary{

@@ -15,18 +15,19 @@
 namespace hbulk {
 
 struct RewritePlan {
-  std::string directory;            // Empty to judge the cells but write none.
-  std::string tmp_dir;              // For earlier passes, if too many files overlap for the memory.
+  std::string directory;            // If empty, cells are counted but not written.
+  std::string tmp_dir;              // For extra passes, if too many files overlap.
   std::vector<std::string> splits;  // Sorted.
   uint64_t max_file_size = 0;
-  FileSettings settings;  // Where these say nothing, a family keeps those of its largest file.
+  FileSettings settings;  // A setting that is not given comes from the family's largest file.
   std::map<std::string, RetentionRules, std::less<>>
-      rules;  // A family without any loses only duplicates.
+      rules;  // A family with no rules loses only duplicates.
   int64_t now = 0;
   ProgressCallback progress;
   std::function<void(const std::string& path)> on_file;  // See OutputOptions.
 };
 
+// The files that Rewrite wrote, and how many cells got each Decision.
 struct Rewritten {
   Manifest manifest;
   std::array<uint64_t, kDecisionCount> decisions{};
@@ -39,9 +40,9 @@ struct ReducedFiles {
   std::optional<ScratchDirectory> scratch;  // Holds the files that are temporary.
 };
 
-// A merge holds a block of each file that has cells around the current row. If those of `files` are
-// too many, this merges groups of them into temporary files first, as far as `range` reaches. No
-// cell is dropped, and equal keys keep their order.
+// A merge holds one block of each file whose key range includes the current row. If the blocks of
+// `files` would not fit in memory, this merges groups of the files into temporary files, which hold
+// only the rows in `range`. No cell in `range` is dropped, and equal keys keep their order.
 Result<ReducedFiles> ReduceOverlap(std::vector<StoreFile> files, const RowBounds& range,
                                    const MemoryPlan& memory);
 

@@ -38,7 +38,8 @@ class CellMerge::Cursor {
     cell_ = spans_[0][index_];
   }
 
-  // Moves past the cells of rows below that of `rival`, or past all, and writes their entries.
+  // Writes an entry for each cell whose row is below the row of `rival`, and moves past those
+  // cells. A null `rival` takes every cell that is left.
   Entry* TakeRowsBefore(const Cursor* rival, Entry* to) {
     const std::string_view bound = rival == nullptr ? "" : rival->key().row();
     for (; !done() && (rival == nullptr || ComparePadded(key().row(), bound) < 0); Next()) {
@@ -96,7 +97,8 @@ void CellMerge::AddStages(Pipeline& pipeline) {
     return Filter(slot);
   });
   if (fresh_.empty()) return;
-  // The rest of a huge row can be judged only after its start.
+  // A slice that starts within a row needs the Retention state that the slice before it left, so it
+  // is filtered here, in order.
   pipeline.AddInOrder([this](size_t number) -> Status {
     Slot& slot = slots_[number];
     if (slot.slice.starts_within_row) {
@@ -134,7 +136,8 @@ Status CellMerge::Merge(Slot& slot) const {
     }
   }
   Entry* entry = slot.cells.Resize(count);
-  // A row mostly lies in one file. While that holds, its cells skip the tournament.
+  // A row usually lies in one file. While that holds, whole rows are taken from the winning cursor
+  // without a pass through the Merger for each cell.
   const Cursor* previous = nullptr;
   bool in_runs = true;
   for (Merger merger(PointersTo(cursors), std::less()); !merger.done(); merger.Restore()) {

@@ -11,10 +11,12 @@
 
 namespace hbulk {
 
-// The source and first stages of a pipeline that reads a set of files as one: each item is a slice
-// of their cells, merged, and sifted by HBase's rules. This serves every command that reads stores.
+// The source and first stages of a pipeline that reads a set of files as one. Each item is a slice
+// of their cells, merged and then filtered by HBase's rules. Every command that merges stores uses
+// this.
 class CellMerge {
  public:
+  // A view of one cell, with the index of the file that it came from.
   struct Entry {
     PlainCell cell() const { return PlainCell({data, size}); }
 
@@ -26,7 +28,7 @@ class CellMerge {
   struct Plan {
     std::string start_row;  // Empty is no bound.
     std::string stop_row;
-    // For each family. Without it, every stored cell passes.
+    // Makes the Retention for a family. If this is unset, every stored cell passes.
     std::function<Retention(std::string_view family)> retention;
     size_t slice_bytes = 0;
     size_t max_block_bytes = kMaxBlockSize;
@@ -44,10 +46,10 @@ class CellMerge {
   std::span<const Entry> cells(size_t slot) const;
   void Release(size_t slot);
 
-  // For the source's thread.
+  // Call only from the pipeline's source.
   uint64_t stored_bytes_claimed() const { return planner_.stored_bytes(); }
 
-  // How many cells met each Decision. Call after the pipeline has run.
+  // How many cells got each Decision. Call after the pipeline has run.
   std::array<uint64_t, kDecisionCount> CountDecisions() const;
 
  private:
@@ -58,9 +60,10 @@ class CellMerge {
   Status Filter(Slot& slot) const;
 
   std::span<const StoreFile> files_;
-  std::vector<uint32_t> family_of_;  // For each file, an index into the next two.
+  std::vector<uint32_t> family_of_;  // Each file's index into `fresh_` and `carried_`.
+  // Each family's Retention before it has seen a cell. Empty if nothing is filtered.
   std::vector<Retention> fresh_;
-  std::vector<Retention> carried_;  // As the last slice left it.
+  std::vector<Retention> carried_;  // Each family's Retention as the last slice left it.
   SlicePlanner planner_;
   std::vector<Slot> slots_;
 };

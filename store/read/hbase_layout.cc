@@ -117,7 +117,7 @@ Result<std::vector<bool>> FindLiveRegions(const std::vector<RegionInfo>& regions
   std::ranges::stable_sort(newest_first, std::greater(), [&](size_t i) { return regions[i].id; });
 
   const std::string beyond(kMaxRowSize + 1, '\xFF');
-  std::map<std::string_view, std::string_view> served;  // From each live region's end to its start.
+  std::map<std::string_view, std::string_view> served;  // Maps live end keys to start keys.
   std::vector<bool> live(regions.size());
   for (const size_t i : newest_first) {
     const std::string_view from = regions[i].rows.from;

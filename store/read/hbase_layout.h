@@ -25,7 +25,8 @@ struct RowBounds {
   std::string to;
 };
 
-// An empty file named [NAMESPACE=]TABLE=REGION-FILE, which stands for that file of its family.
+// HBase's HFileLink: an empty file named [NAMESPACE=]TABLE=REGION-FILE. It stands for FILE in the
+// same family of that table and region.
 struct Link {
   static std::optional<Link> FromName(std::string_view name);
 
@@ -35,7 +36,8 @@ struct Link {
   std::string file;
 };
 
-// A small file named FILE.REGION, which stands for a part of that file, or link, of its family.
+// A small file named FILE.REGION, which a split or merge leaves. It stands for the top or bottom
+// half of FILE, an HFile or a link, in the same family of the parent REGION.
 struct Reference {
   static std::optional<Reference> FromName(std::string_view name);
   static Result<RowBounds> ParseRows(std::string_view content);
@@ -44,32 +46,34 @@ struct Reference {
   std::string region;
 };
 
-// Whether the file at `path` is one that HBase keeps among HFiles, but is none itself.
+// Whether `path` is a link, a reference or a file in recovered.edits. HBase keeps such files among
+// HFiles, but they are not HFiles.
 bool IsBookkeeping(std::string_view path);
 
-// The names of the files that a compaction merged into the file that has this entry in its file
-// info. They stay in the store for minutes, but HBase no longer reads them.
+// Parses a file's COMPACTION_EVENT_KEY entry, which names the files that were compacted into it.
+// The compacted files stay in the store for minutes, but HBase no longer reads them.
 Result<std::vector<std::string>> ParseCompactedFiles(std::string_view entry);
 
 // The live files of a store under the FILE tracker.
 struct FileList {
-  // Nothing for a list that was cut short, which HBase passes over too.
+  // Returns nullopt for a list that was cut short. HBase skips such a list too.
   static Result<std::optional<FileList>> Parse(std::string_view content);
 
   uint64_t timestamp = 0;
   std::vector<std::string> names;
 };
 
+// The content of a .regioninfo file.
 struct RegionInfo {
   static Result<RegionInfo> Parse(std::string_view content);
 
-  uint64_t id = 0;  // Above that of every region that this one was split or merged from.
+  uint64_t id = 0;  // Greater than the id of any region that this one was split or merged from.
   RowBounds rows;
 };
 
-// A region's directory outlasts the split or merge that replaces it, and says nothing of that.
-// Returns, for each region, whether it still serves its rows. Fails if one is replaced only in
-// part, or if some rows are in no region.
+// A region's directory stays for a while after a split or merge, and nothing in it says that the
+// region was replaced. Returns, for each region, whether it still serves its rows. Fails if newer
+// regions cover only part of a region, or if some rows are in no region.
 Result<std::vector<bool>> FindLiveRegions(const std::vector<RegionInfo>& regions);
 
 }  // namespace hbulk

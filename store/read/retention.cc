@@ -54,7 +54,8 @@ void Retention::Detach() {
   detached_.assign(std::exchange(previous_, {})).append(kPadding, '\0');
 }
 
-// Forgets what does not apply to the column, or the row and family, of `key`.
+// Resets the column's state if `key` starts a new column, and forgets the family markers if it
+// starts a new row or family.
 void Retention::Enter(Key key) {
   std::string_view before = std::exchange(previous_, key.bytes());
   if (before.empty()) [[unlikely]] {
@@ -126,7 +127,8 @@ Decision Retention::CountVersion(Key key) {
   return Decision::kKept;
 }
 
-// Nothing older in this column can matter, unless it is the one that holds the family's markers.
+// Drops the rest of the column: each older Put gets `decision` too. The column with the empty
+// qualifier is exempt, because family markers may still follow in it.
 Decision Retention::EndColumn(Key key, Decision decision) {
   if (!key.qualifier().empty()) column_.fate_of_rest = decision;
   return decision;

@@ -11,20 +11,21 @@
 
 namespace hbulk {
 
-// HBase's rules for which cells outlive a compaction, and so for which a read shows. Pure: it sees
-// nothing but the cells passed to it. A copy can carry on where the original stands.
+// HBase's rules for which cells a compaction keeps and which cells a read returns. It depends only
+// on the cells passed to it, and a copy can continue from where the original stands.
 class Retention {
  public:
   // `earliest_put` is a timestamp that no Put among the cells precedes.
   Retention(const RetentionRules& rules, int64_t now, int64_t earliest_put);
 
-  // A read shows what a major compaction would keep, but for deleted cells and further versions.
+  // A read returns what a major compaction would keep, except that it never returns deleted cells
+  // and returns at most `versions` versions.
   static Retention ForReading(RetentionRules family, uint32_t versions, int64_t now);
 
-  // Drops nothing but the losers among equal keys.
+  // Keeps the first of the cells that have equal keys, and drops nothing else.
   static Retention ForDuplicates();
 
-  // Fails if a cell with these tags is under other rules, which hbulk lacks.
+  // Fails if `tags` hold a visibility label or a MOB reference, whose rules hbulk lacks.
   Status CheckTags(std::string_view tags) const;
 
   // Cells must come in HBase's order, and among equal keys the winner first. Each key must stay
@@ -41,15 +42,18 @@ class Retention {
     return JudgeInFull(key, tags);
   }
 
-  // Lets go of the last key passed to Judge.
+  // Copies the last key passed to Decide, so that the caller may free it.
   void Detach();
 
  private:
+  // What has been seen of the current column.
   struct Column {
+    // The timestamps of the newest DeleteColumn marker and of the last Delete marker seen.
     std::optional<int64_t> deleted_through;
     std::optional<int64_t> deleted_version;
     uint32_t versions = 0;
     std::optional<std::pair<int64_t, CellType>> last_kept;
+    // Once set, the Decision for every further Put in the column.
     std::optional<Decision> fate_of_rest;
   };
 
@@ -66,7 +70,7 @@ class Retention {
   int64_t oldest_unexpired_;
 
   std::string_view previous_;  // Empty before the first key and after Detach.
-  std::string detached_;       // Then this holds the previous key, and padding.
+  std::string detached_;       // After Detach, the previous key and padding.
   bool takes_any_tags_ = false;
   bool has_family_markers_ = false;
   std::optional<int64_t> family_deleted_through_;

@@ -7,7 +7,7 @@
 namespace hbulk {
 namespace {
 
-// What a block counts for, however small it is.
+// A block counts as at least this many bytes of a slice, however small it is.
 constexpr size_t kMinBlockCost = 16 * kKiB;
 
 }  // namespace
@@ -78,7 +78,7 @@ Status SlicePlanner::TakeBlock(FileSlice& slice) {
   return {};
 }
 
-// Ends the slice before the next block, unless that would leave it no keys.
+// Ends the slice before the next block. Returns false if the slice would then cover no keys.
 bool SlicePlanner::ChooseEnd(FileSlice& slice) {
   const Key next = merger_->top().key();
   if (!from_.empty() && CompareKeys(next, from_.key()) <= 0) return false;
@@ -94,7 +94,8 @@ Result<bool> SlicePlanner::Next(FileSlice& slice) {
   slice.bytes = 0;
   slice.blocks = std::move(unfinished_);
   unfinished_.clear();
-  // Every block that a slice inherits costs it two searches, which its own work should outweigh.
+  // Each block carried over from the last slice costs two binary searches, so a slice that carries
+  // many takes enough new blocks to outweigh that cost.
   const size_t wanted = std::max(slice_bytes_, slice.blocks.size() * 8 * kKiB);
   while (HasMoreBlocks() && (slice.bytes < wanted || !ChooseEnd(slice))) HB_TRY(TakeBlock(slice));
   slice.from = std::move(from_);

@@ -40,7 +40,7 @@ struct FileSlice {
   OwnedKey to;
   bool starts_within_row = false;
   size_t bytes = 0;                                  // An estimate of the blocks new in this slice.
-  std::vector<std::shared_ptr<SharedBlock>> blocks;  // Each file's are in order.
+  std::vector<std::shared_ptr<SharedBlock>> blocks;  // In order within each file.
 };
 
 // Divides a set of files into slices that threads can merge independently, by merging their
@@ -54,11 +54,12 @@ class SlicePlanner {
   // Returns false at the end.
   Result<bool> Next(FileSlice& slice);
 
-  // Of the blocks handed out so far, as stored.
+  // The size on disk of the blocks handed out so far.
   uint64_t stored_bytes() const { return stored_bytes_; }
 
  private:
-  // It reads no index block before its file's turn comes, and holds none afterwards.
+  // A position in one file's index. It reads no index block until the merge reaches the file, and
+  // frees its index blocks after the file's last data block.
   struct Cursor {
     bool done() const { return !index && start.empty(); }
     Key key() const { return index ? index->key() : start.key(); }
@@ -89,6 +90,7 @@ class SlicePlanner {
   ReadScratch scratch_;
   std::vector<Cursor> cursors_;
   std::optional<Merger<Cursor, StartsEarlier>> merger_;
+  // The blocks of the last slice that may also hold cells of the next.
   std::vector<std::shared_ptr<SharedBlock>> unfinished_;
 };
 

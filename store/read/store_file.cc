@@ -46,7 +46,7 @@ std::optional<int64_t> SequenceIdInName(std::string_view name) {
   return ParseInteger<int64_t>(name.substr(0, name.find('_')));
 }
 
-// Greater wins.
+// Between equal keys, the file with the greater rank wins.
 auto Rank(const StoreFile& file) {
   const OpenHFile& reader = *file.reader;
   if (file.sequence_id < 0)
@@ -57,7 +57,8 @@ auto Rank(const StoreFile& file) {
                     path.substr(path.rfind('/') + 1));
 }
 
-// What a merge holds of a file that has cells: a data block, and an index block if it has any.
+// The bytes that a merge holds for one file: a data block, and an index block if the index has
+// several levels. Requires that the file has cells.
 size_t HeldBytes(const StoreFile& file) {
   const OpenHFile& reader = *file.reader;
   const IndexBlock& root = reader.root_index();
@@ -73,7 +74,8 @@ size_t HeldBytes(const StoreFile& file) {
   return file.EstimateBlock(largest);
 }
 
-// `opened` has the files of `entries` in reverse order.
+// Removes each file that another file of its store lists as compacted. `opened` has the files of
+// `entries` in reverse order.
 Status DropCompactedFiles(std::span<const StoreEntry> entries, std::vector<StoreFile>& opened) {
   std::set<std::string> compacted;
   for (const auto& [entry, file] : std::views::zip(std::views::reverse(entries), opened)) {
@@ -104,8 +106,8 @@ size_t StoreFile::EstimateDecodedSize(uint64_t stored_size) const {
   return static_cast<size_t>(std::clamp(ratio, 1.0, 1e4) * static_cast<double>(stored_size));
 }
 
-// One block may expand far more than its file does. Its header tells, but only a local file's is
-// worth a read of its own.
+// One block may expand far more than its file's average. The block's header has its size before
+// compression, but the extra read is cheap enough only for a local file.
 size_t StoreFile::EstimateBlock(BlockHandle block) const {
   const size_t usual = EstimateDecodedSize(block.size);
   if (reader->trailer().compression == Compression::kNone ||
@@ -135,7 +137,7 @@ Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
     store_file.is_bulk = (loaded_as || info.Get(info_key::kBulkLoadTime)) &&
                          !info.GetFlag(info_key::kKeepCellSequenceIds);
     store_file.part = files[i].part;
-    // HBase does this so that the two halves of a file differ.
+    // HBase adds one to the sequence id of a top half, so that the two halves of a file differ.
     if (store_file.part && store_file.part->to.empty() && store_file.sequence_id >= 0) {
       ++store_file.sequence_id;
     }

@@ -14,32 +14,33 @@ namespace hbulk {
 struct StoreFile {
   std::shared_ptr<const OpenHFile> reader;
   int64_t sequence_id = -1;       // -1 if it has none, as before a bulk load.
-  bool is_bulk = false;           // Then every cell counts as having the file's sequence id.
-  std::optional<RowBounds> part;  // If only these rows count, as through a reference.
+  bool is_bulk = false;           // If set, every cell counts as having the file's sequence id.
+  std::optional<RowBounds> part;  // Set for a reference: only these rows are read.
 
-  // These require that the file has cells.
+  // The next three methods require that the file has cells.
   std::string_view family() const { return reader->first_key().family(); }
   size_t EstimateDecodedSize(uint64_t stored_size) const;
-  size_t EstimateBlock(BlockHandle block) const;  // Closer, for one data block.
+  size_t EstimateBlock(BlockHandle block) const;  // A closer estimate for one data block.
 };
 
 // A file that is yet to be opened as a StoreFile.
 struct StoreEntry {
   FileStatus file;
   std::optional<RowBounds> part;
-  // The path under which a store lists it, which is that of the link or reference if there is one.
-  // Empty if the file is not read as a member of a store.
+  // The path that the store lists. For a link or reference, this is its own path and `file` is its
+  // target. Empty if the file is not read as a member of a store.
   std::string listed_path;
 };
 
-// Opens `files`, sorted so that the earlier wins a tie between equal keys: as HBase decides it, and
-// where that leaves a choice, the one given later. However many there are, few descriptors stay
-// open. Like HBase, it leaves out a file that another file of its store has replaced by compaction.
+// Opens `files` and sorts them so that, between equal keys, the earlier file wins. The order is
+// HBase's; between files that HBase does not rank, the one given later wins. Like HBase, this
+// leaves out a file that was compacted into another file of its store. Few descriptors stay open,
+// however many files there are.
 Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
                                               std::span<const StoreEntry> files, size_t threads);
 
-// The most memory that a merge of `files` needs in order to hold one block of each that has cells
-// around some row.
+// The peak memory of a merge of `files`, which holds one block of each file whose key range
+// includes the current row.
 size_t OverlapBytes(std::span<const StoreFile> files);
 
 }  // namespace hbulk

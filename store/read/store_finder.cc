@@ -18,7 +18,7 @@ constexpr size_t kMaxBookkeepingSize = 16 * kMiB;
 
 using Listing = std::vector<FileStatus>;
 
-// What lies `levels` directories above `path`.
+// The directory `levels` above `path`. A local path is resolved first.
 std::string Above(std::string path, int levels) {
   if (IsLocalPath(path)) path = ResolvePath(path);
   const size_t root = path.size() - Uri::Parse(path).path.size();
@@ -38,6 +38,7 @@ Status LacksRegionInfo(const std::string& region) {
   return InputError("{} has no .regioninfo; copy the table with its hidden files", region);
 }
 
+// Walks paths and adds what it finds to a FoundStores.
 class Finder {
  public:
   Finder(const FileSystem& files, FoundStores::Purpose purpose, FoundStores& found)
@@ -101,7 +102,7 @@ class Finder {
     return parse(content).Within(path);
   }
 
-  // Any directory but a region's or, as far as is known, a store's.
+  // Walks a directory that is not known to be a region's or a store's.
   Status AddDirectory(const std::string& path) {
     HB_ASSIGN(const Listing listing, List(path));
     const auto has = [&](std::string_view name) {
@@ -177,7 +178,7 @@ class Finder {
     HB_TRY(EnterRegion(path));
     HB_ASSIGN(const Listing listing, List(path));
     for (const FileStatus& entry : listing) {
-      // Unlike others, a family's name may start with '_'.
+      // Elsewhere a leading '_' hides an entry, but a family's name may start with one.
       const bool is_family =
           table_ ? table_->families.contains(entry.name())
                  : !entry.name().starts_with('.') && entry.name() != "recovered.edits";
@@ -263,7 +264,7 @@ class Finder {
     const std::string in_table = StrFormat("{}/{}/{}", link.region, NameAbove(from, 1), link.file);
     const std::string in_data = StrFormat("{}/{}/{}", link.name_space, link.table, in_table);
     const std::string root = Above(from.path, 6);
-    // The first three also serve for a copy of less than HBase's whole root directory.
+    // The first three paths also work in a copy of just a table, a namespace or data/.
     for (const std::string& path :
          {Above(from.path, 3) + "/" + in_table,
           StrFormat("{}/{}/{}", Above(from.path, 4), link.table, in_table),
@@ -281,8 +282,9 @@ class Finder {
   const FileSystem& files_;
   bool for_cells_;
   FoundStores& found_;
+  // The resolved paths of the files found so far, under Purpose::kFiles.
   std::set<std::string> seen_;
-  // Of the path being walked:
+  // The next two fields are reset for each path given to AddPath.
   std::optional<TableDescriptor> table_;
   bool has_manifest_ = false;
 };

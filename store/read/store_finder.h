@@ -18,31 +18,31 @@ namespace hbulk {
 // of HBase's own store, region and table directories. Links and references are followed.
 struct FoundStores {
   enum class Purpose : uint8_t {
-    // To read a table's cells. Regions that HBase no longer serves are left out. Whatever would
-    // give
-    // other cells than HBase does is refused: a missing file or region, unreplayed edits, and
-    // several
-    // tables under one path.
+    // To read a table's cells. Regions that HBase no longer serves are left out. Find fails on
+    // anything that would give different cells from HBase's: a missing file or region, unreplayed
+    // edits, or several tables under one path.
     kCells,
-    // To look at each file by itself. None of those checks is made, and each file is found once.
+    // To look at each file by itself. Find skips the checks of kCells, and lists each file once.
     kFiles,
   };
 
   static Result<FoundStores> Find(const FileSystem& file_system, std::span<const std::string> paths,
                                   Purpose purpose = Purpose::kCells);
 
-  // Fails if a path is one of HBase's directories, but no `table` gives its families' settings.
+  // Fails if a region or store directory was found without the table's descriptor.
   Status CheckHasDescriptor() const;
 
   std::vector<StoreEntry> entries;  // In the order of the paths.
   std::optional<TableDescriptor> table;
-  std::vector<std::string> region_starts;  // Of the live regions but the lowest, sorted.
-  std::vector<std::string> region_paths;   // Of each region that is read, or has a store that is.
+  // Sorted start keys of the live regions, without the first region's.
+  std::vector<std::string> region_starts;
+  // The directory of each region that is read, whole or in part.
+  std::vector<std::string> region_paths;
 
-  // From the manifests of the output directories among the paths; see Manifest.
+  // The next three fields come from the manifests of any output directories; see Manifest.
   bool markers_dropped = false;
   std::map<std::string, RetentionRules, std::less<>> source_rules;
-  std::set<std::string> row_deleters;  // The paths of the files of those that delete rows.
+  std::set<std::string> row_deleters;  // The files whose manifest has `deletes_rows`.
 };
 
 }  // namespace hbulk

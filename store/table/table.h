@@ -28,7 +28,8 @@ struct Attributes {
     return entry == values.end() ? std::string(fallback) : entry->second;
   }
 
-  // HBase keeps the two apart, and looks for a name with dots only in the configuration.
+  // HBase stores attributes and configuration apart, and looks for a name with dots only in the
+  // configuration.
   static bool IsConfiguration(std::string_view name) { return name.contains('.'); }
 
   bool operator==(const Attributes&) const = default;
@@ -42,8 +43,8 @@ struct TableDescriptor {
   // From the content of a .tableinfo file.
   static Result<TableDescriptor> Parse(std::string_view bytes);
 
-  // Whether the family's live files are those in its directory, and not those on a list. `fallback`
-  // is the store file tracker that holds if the descriptor names none.
+  // Whether the family uses the DEFAULT store file tracker, under which its live files are the
+  // files in its directory. `fallback` is the tracker to assume if the descriptor names none.
   bool IsTrackedByListing(std::string_view family, std::string_view fallback) const;
 
   TableName name;

@@ -1,4 +1,4 @@
-// Between a table's name and descriptor and their protobufs.
+// Converts a table's name and descriptor to and from their protobufs.
 #pragma once
 
 #include "store/table/table.h"
@@ -10,7 +10,7 @@ void Fill(const TableName& name, rpc::TableName& message);
 void Fill(const TableDescriptor& table, rpc::TableSchema& message);
 TableDescriptor DescriptorOf(const rpc::TableSchema& schema);
 
-// What HBase stores in ZooKeeper, hbase:meta and files: PBUF, then the message.
+// Parses a message as HBase stores it in ZooKeeper, hbase:meta and files: PBUF, then the protobuf.
 bool ParseStored(std::string_view bytes, google::protobuf::MessageLite& message);
 
 }  // namespace hbulk

@@ -19,8 +19,8 @@ Result<FileOptions> FileOptionsOf(const Attributes& family, const SiteConfig& si
         "the table encrypts this family, and hbulk would leave its cells in the clear");
   }
   FileOptions options;
-  // HBase reads a file in any codec, so for one that hbulk lacks, one that every cluster has will
-  // do.
+  // HBase reads a file whatever codec its family names. If hbulk lacks the family's codec, it
+  // writes GZ, which every cluster has.
   const Result<Compression> codec = ParseCompression(family.Get("COMPRESSION", "NONE"));
   options.compression = codec.ok() ? *codec : Compression::kGzip;
   const std::string zstd_class = site.Get("hbase.io.compress.zstd.codec");

@@ -1,4 +1,4 @@
-// Between a table's descriptor and hbulk's own settings.
+// Converts between a table's descriptor and hbulk's own settings.
 #pragma once
 
 #include <map>
@@ -11,8 +11,8 @@
 
 namespace hbulk {
 
-// Makes the table's families the base of `settings`, and the only ones allowed. `site` tells which
-// zstd the cluster has.
+// Makes each family's file settings in `table` its defaults in `settings`, which then refuses any
+// other family. `site` tells which zstd codec the cluster uses.
 void AdoptFamilies(const TableDescriptor& table, const SiteConfig& site, FileSettings& settings);
 
 // What the family keeps in a major compaction.
@@ -25,11 +25,12 @@ TableDescriptor NewDescriptor(const TableName& name,
                               const std::map<std::string, FileOptions>& families,
                               const NewTableOptions& options);
 
-// Makes a new family keep what `rules` say, but for what `options` choose.
+// Sets a new family's VERSIONS, MIN_VERSIONS, TTL and KEEP_DELETED_CELLS from `rules`. A number of
+// versions or a TTL in `options` takes precedence.
 void ApplyRules(const RetentionRules& rules, const NewTableOptions& options, Attributes& family);
 
-// An attribute of a family that keeps one version only because hbulk made it before it had the
-// data.
+// This attribute marks a family whose VERSIONS is 1 only because hbulk created it before it had
+// seen the data.
 inline constexpr const char* kAssumedVersionsMark = "HBULK_ASSUMED_VERSIONS";
 
 }  // namespace hbulk

@@ -8,11 +8,12 @@
 
 namespace hbulk {
 
-// Divides one family's sorted cells into files, and those into blocks. A file ends at a region
-// boundary, or at the first end of a row after `max_file_size` plain bytes. As with blocks, the
-// cuts do not depend on how the cells are batched.
+// Divides one family's sorted cells into files, and each file into blocks. A file ends at a region
+// boundary, or at the first end of a row after `max_file_size` plain bytes. The cuts do not depend
+// on how the cells are batched.
 class FileCutter {
  public:
+  // The region that a block belongs to, and whether the block is the last of its file.
   struct Placement {
     size_t region;
     bool ends_file;

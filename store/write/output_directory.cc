@@ -66,9 +66,9 @@ Result<bool> CheckTarget(const std::string& path, bool overwrite) {
 
 Result<LocalFile> Lock(const std::string& work, const std::string& path) {
   HB_TRY(CreateDirectories(work));
-  // Whatever is in there gets removed, so a link must not lead elsewhere.
+  // The contents of `work` get removed, so it must not be a symbolic link to another directory.
   HB_TRY(LocalFile::Open(work, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).status());
-  chmod(work.c_str(), S_IRWXU);  // Where modes cannot be set, they do not guard anything either.
+  chmod(work.c_str(), S_IRWXU);  // The result is ignored, since some file systems have no modes.
   HB_ASSIGN(LocalFile lock, LocalFile::Open(work + "/lock", O_RDWR | O_CREAT | O_NOFOLLOW));
   struct stat facts{};
   if (!lock.TryLock() || (fstat(lock.descriptor(), &facts) == 0 && facts.st_nlink == 0)) {
@@ -77,8 +77,8 @@ Result<LocalFile> Lock(const std::string& work, const std::string& path) {
   return lock;
 }
 
-// Where names cannot be exchanged, a job can end between its two renames. The earlier output is
-// then the only whole one, so it goes back. Returns whether it did.
+// On a file system that cannot exchange names, Commit renames twice, and a job can die between the
+// renames. This then moves the earlier output back to `path`, and returns whether it did.
 Result<bool> SettleEarlierOutput(const std::string& work, const std::string& path) {
   const std::string aside = work + "/old";
   const bool stranded = LocalFiles().Stat(aside).ok() && LocalFiles().Stat(work + "/new").ok();
@@ -114,7 +114,7 @@ Result<std::unique_ptr<OutputDirectory>> OutputDirectory::Prepare(
   if (restored) HB_TRY(Check(path, overwrite, inputs));
   HB_TRY(RemoveTree(output->staging()));
   HB_TRY(CreateDirectories(output->staging()));
-  // A directory that its owner made private stays so.
+  // The new directory takes the group and mode of the one that it replaces, to stay as private.
   if (struct stat earlier{}; stat(resolved.c_str(), &earlier) == 0) {
     const bool same_group =
         chown(output->staging().c_str(), static_cast<uid_t>(-1), earlier.st_gid) == 0;

@@ -15,7 +15,7 @@ namespace hbulk {
 struct RegionWriter::Slot {
   std::vector<PlainCells> cells;
   FileCutter::Output output;
-  std::vector<size_t> families;   // Of each block.
+  std::vector<size_t> families;   // The family of each block.
   std::vector<DataBlock> blocks;  // May have spare ones at the end.
   DataBlockMaker maker;
 };
@@ -40,7 +40,7 @@ struct RegionWriter::OpenFile final : OutputStream {
   FileAssembler assembler;
 };
 
-// The two belong to different stages, so they are at different points of the family.
+// `cutter` and `file` belong to different stages, so the cutter may be some blocks or files ahead.
 struct RegionWriter::FamilyState {
   FileCutter cutter;
   std::unique_ptr<OpenFile> file;

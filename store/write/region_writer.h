@@ -32,17 +32,17 @@ class RegionWriter {
     int64_t create_time = 0;
     size_t disk_buffer_bytes = 0;
     std::function<void(const std::string& path)> on_file;  // See OutputOptions.
-    size_t batch_bytes = 0;  // What an item usually holds. Buffers far beyond it are not kept.
+    size_t batch_bytes = 0;  // An item's usual size. Much larger buffers are freed after use.
     size_t max_manifest_bytes = SIZE_MAX;
   };
 
   RegionWriter(Plan plan, size_t slots);
   ~RegionWriter();
 
-  // The stages before these must leave each item's cells in cells(slot).
+  // The pipeline's earlier stages must leave each item's cells in cells(slot).
   void AddStages(Pipeline& pipeline);
 
-  // An element for each family. They are empty when an item starts.
+  // One element for each family, each empty when an item starts.
   std::span<PlainCells> cells(size_t slot);
 
   // Call after the pipeline has run. Ends the last files, without waiting for the disk.

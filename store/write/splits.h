@@ -11,7 +11,8 @@ namespace hbulk {
 
 Status CheckRegionCount(size_t count);
 
-// `count` if it is not zero, and else as many regions as give each `bytes_each` of `total_bytes`.
+// Returns `count` if it is not zero. Otherwise returns enough regions to hold `total_bytes` at
+// `bytes_each` a region, from 1 to kMaxRegions.
 size_t ChooseRegionCount(size_t count, uint64_t bytes_each, uint64_t total_bytes);
 
 std::string FormatSplits(std::span<const std::string> splits);
@@ -23,7 +24,7 @@ Result<std::vector<std::string>> ReadSplits(const FileSystem& files, const std::
 Result<std::vector<std::string>> ReadSplitsOf(const FileSystem& files,
                                               const std::string& directory);
 
-// Requires sorted splits.
+// The index of the region that holds `row`. Requires sorted splits.
 size_t RegionOf(std::span<const std::string> splits, std::string_view row);
 
 // Sorts, drops repeats, and checks that each key is a possible row.
