@@ -10,7 +10,8 @@
 namespace hbulk {
 namespace {
 
-// But for letter case, quotes and spaces, as when files have been concatenated.
+// Whether the record equals the header, ignoring letter case, quotes and spaces. That happens when
+// files have been concatenated.
 bool RepeatsHeader(std::string_view record, std::string_view header) {
   const auto take = [](std::string_view& text) {
     while (text.starts_with('"') || text.starts_with(' ')) text.remove_prefix(1);
@@ -189,7 +190,7 @@ Status BatchParser::PackDelimited(InputBatch& piece) {
   return Pack(fields, {}, size, records.line());
 }
 
-// For a record that may have too few fields or too many.
+// Cuts or pads a record to `wanted` fields, or fails if the job does not allow that.
 Result<Fields> BatchParser::FitFields(const InputBatch& piece, size_t wanted) {
   const Fields given = piece.records.fields();
   if (given.size() == wanted) return given;

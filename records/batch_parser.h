@@ -17,26 +17,26 @@ struct ReadCounts {
   uint64_t records = 0;
   uint64_t rejected = 0;
   uint64_t without_cells = 0;
-  uint64_t altered = 0;    // By being lenient.
-  uint64_t undivided = 0;  // They have no delimiter, and their other fields were taken for null.
-  uint64_t continued_lines = 0;
+  uint64_t altered = 0;          // Records that only --lenient let through.
+  uint64_t undivided = 0;        // Records with no delimiter, padded out to the expected fields.
+  uint64_t continued_lines = 0;  // Lines that continue a record which began on an earlier line.
 };
 
-// Packs the records of one piece after another. A record's position is its line in the piece. Each
-// thread needs its own.
+// Parses and packs the records of one batch after another. A record's position is its line in the
+// batch. Each thread needs its own parser.
 class BatchParser {
  public:
   struct Bad {
     size_t line;
-    std::string_view text;  // Valid until the next piece.
+    std::string_view text;  // Valid until the next batch.
     Status reason;
-    bool fatal;  // Such a record is sound, so it must not be set aside.
+    bool fatal;  // The job must stop, whatever --max-bad allows.
   };
 
   // `source` must outlive the parser.
   explicit BatchParser(RecordSource& source) : source_(source), settings_(source.settings()) {}
 
-  // Stops early once the piece has more bad records than the job allows.
+  // Stops early once the batch has more bad records than the job allows.
   void Parse(InputBatch& piece);
 
   RecordBuffer& records() { return records_; }
@@ -69,6 +69,7 @@ class BatchParser {
   ReadCounts counts_;
   std::vector<Bad> bad_;
   bool too_large_ = false;
+  // The timestamp field holds numbers, and no option states their unit.
   bool unit_in_doubt_ = false;
   size_t line_count_ = 0;
 };

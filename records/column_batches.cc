@@ -28,7 +28,7 @@ class BatchColumn {
     return {};
   }
 
-  // Keeps only the first values.
+  // Keeps only the first `count` values.
   void Cut(size_t count) {
     present_.Resize(count);
     offsets_.Resize(count + 1);
@@ -91,6 +91,7 @@ class BatchColumn {
   std::vector<BatchColumn> members_;
 };
 
+// Reads one file of a Hive table into a BatchColumn for each field.
 class TableFileReader {
  public:
   TableFileReader(const SourceSettings& settings, const TableText& table, std::vector<Type> fields)
@@ -110,8 +111,8 @@ class TableFileReader {
     }
   }
 
-  // Calls `take` for each record, with its line's number, and `flush` after each piece. Returns the
-  // number of lines.
+  // Calls `take` for each record, with its line number, and `flush` after each input batch. Returns
+  // the number of lines.
   Result<uint64_t> Walk(const FileSystem& file_system, const FileStatus& file,
                         const std::function<Status(InputBatch&, uint64_t)>& take,
                         const std::function<Status()>& flush) {

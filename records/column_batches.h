@@ -6,12 +6,12 @@ namespace hbulk {
 
 // What a Hive table says of its text, besides TextOptions.
 struct TableText {
-  std::string fields;  // In the words of --schema.
+  std::string fields;  // In the syntax of --schema.
   uint64_t skip_last_lines = 0;
   bool last_takes_rest = false;  // The last field runs to the end of the line.
 };
 
-// Reads one file of a Hive table for another program, and judges its records as an import does.
+// Reads one file of a Hive table for another program, and checks its records as an import does.
 // `name` stands for the file in messages. Of the counts, `records` includes the bad ones.
 //
 // It writes the frame "rows" and a batch, as often as needed. A batch has three frames for each

@@ -9,15 +9,16 @@
 
 namespace hbulk {
 
-// Takes packed records, from several threads at once and in no particular order. `first_number`
-// counts the packed records before these in the input.
+// Takes packed records, from several threads at once and in no particular order. `first_number` is
+// the number of packed records that precede `records` in the input.
 using RecordSink = std::function<Status(const RecordBuffer& records, uint64_t first_number)>;
 
-// Takes each bad record, whole and in input order, with the reason that names its file and line.
-// Where the order of their fields changes it gets a header, with no reason.
+// Takes each bad record, whole and in input order, with a reason that names its file and line. When
+// a record's file orders its fields differently from the previous bad record's, the sink first gets
+// that file's header, with an empty reason.
 using RejectSink = std::function<Status(std::string_view record, std::string_view reason)>;
 
-// Turns a source's pieces into packed records on all threads, and applies the policy for bad ones.
+// Turns a source's batches into packed records on all threads, and applies --max-bad.
 // A record's position is the number of lines before it in all the input.
 class RecordReader {
  public:
@@ -30,7 +31,7 @@ class RecordReader {
 
   const ReadCounts& counts() const { return counts_; }
 
-  // After Run. It is empty unless the source is text.
+  // Call after Run. The report is empty unless the source is text.
   TextReport Report() const;
 
   // "file, line N" for a record's position.
@@ -46,7 +47,7 @@ class RecordReader {
   uint64_t lines_ = 0;
   uint64_t packed_ = 0;
   size_t order_of_rejects_ = 0;        // See InputBatch::header_variant.
-  std::vector<uint64_t> first_lines_;  // Of each file so far.
+  std::vector<uint64_t> first_lines_;  // The position at which each file so far starts.
 };
 
 }  // namespace hbulk

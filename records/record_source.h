@@ -29,16 +29,19 @@ struct InputBatch {
   Chunk chunk;
   RecordSplitter records;
   std::optional<std::string> null;
-  std::shared_ptr<const std::string> header;  // The file's, or what it would be by the schema.
-  size_t header_variant = 0;                  // `part`, if that header differs from the first one.
-  size_t trailing_delimiters = 0;             // How many a record may have after its last field.
-  bool quotes_in_doubt = false;               // See TextLayout.
+  // The file's header line, or else the line that the schema's names would make. May be null.
+  std::shared_ptr<const std::string> header;
+  // Zero if the file has the first header's fields in the same order, or has no header. Otherwise
+  // it equals `part`.
+  size_t header_variant = 0;
+  size_t trailing_delimiters = 0;  // How many a record may have after its last field.
+  bool quotes_in_doubt = false;    // See TextLayout.
   std::shared_ptr<const std::vector<FolderValue>> folder_values;  // By field; null if none.
 
-  // For kRows, chunk.text holds the values end to end, and this their sizes, or kNull.
+  // For kRows, chunk.text holds the values end to end, and `value_sizes` has each size or kNull.
   static constexpr uint32_t kNull = UINT32_MAX;
   Array<uint32_t> value_sizes;
-  std::vector<bool> raw_fields;  // Those that are bytes, not text.
+  std::vector<bool> raw_fields;  // By field: whether it holds bytes, which need not be UTF-8.
 };
 
 // What a job tells its source.
@@ -66,33 +69,33 @@ class RecordSource {
   uint64_t bytes_read() const { return bytes_read_; }
   bool checks_utf8() const { return !SameName(settings_.options.text.charset, "binary"); }
 
-  // It counts only the lines that are in no piece: titles, headers and skipped ones.
+  // The report counts only the lines that are in no batch: titles, headers and skipped lines.
   const TextReport& report() const { return report_; }
 
-  // Pieces that have a mapping are packed with the first of these, and others with the second.
+  // A batch with a mapping is packed by FixedColumnPayload, and any other by CellListPayload.
   const FixedColumnPayload* fixed_column_payload() const { return fixed_column_payload_.get(); }
   CellListPayload& cell_list_payload() { return cell_list_payload_; }
 
-  // Whichever of the two is used, once a piece with records has been returned.
+  // The codec in use. Valid once a batch with records has been returned.
   const PayloadCodec& format() const {
     return fixed_column_payload_ ? static_cast<const PayloadCodec&>(*fixed_column_payload_)
                                  : cell_list_payload_;
   }
 
-  // Thread-safe, once a piece with records has been returned.
+  // Thread-safe, once a batch with records has been returned.
   std::vector<Family> FamiliesSoFar() {
     return fixed_column_payload_ ? fixed_column_payload_->families()
                                  : cell_list_payload_.FamiliesSoFar();
   }
 
-  // Null if there is no column format.
+  // Null until a mapping has been resolved, and always for the cells format.
   const Mapping* first_mapping() const { return first_mapping_.get(); }
 
  protected:
   explicit RecordSource(SourceSettings settings)
       : settings_(std::move(settings)), cell_list_payload_(settings_.timestamps) {}
 
-  // The first mapping fixes the columns. A later one with others is an error.
+  // The first mapping fixes the columns. A later mapping with other columns is an error.
   Result<std::shared_ptr<const Mapping>> Resolve(const MappingOptions& options,
                                                  SourceFields fields);
 

@@ -16,14 +16,14 @@ struct ColumnEntry {
 
   static Result<ColumnEntry> Parse(std::string_view text);
 
-  // Any bytes, written so that they stand for themselves in an entry.
+  // Escapes any bytes so that an entry takes them literally.
   static std::string Spell(std::string_view bytes);
 
   Use use = Use::kColumn;
   std::string family;
-  std::string qualifier;  // Up to the name, if there is one.
+  std::string qualifier;  // The part before {NAME}, if there is one.
   std::optional<std::string> name;
-  std::string suffix;
+  std::string suffix;  // The part of the qualifier after {NAME}.
   bool binary = false;
   bool binary_names = false;
 };

@@ -25,6 +25,7 @@ std::string ListNames(std::span<const Type> fields) {
   return Quote(Join(names, ", "));
 }
 
+// Builds a Mapping from the options and from what the source knows of its fields.
 class Resolver {
  public:
   Resolver(const MappingOptions& options, const SourceFields& source)

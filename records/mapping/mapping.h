@@ -16,8 +16,9 @@ namespace hbulk {
 struct SourceFields {
   static SourceFields Named(std::span<const std::string> names);
 
-  // Empty if it does not know their names. Only a query knows their types, and those count only
-  // for collections and timestamps, and where a binary form or Sqoop's text is wanted.
+  // Empty if the source does not know the fields' names. Only a query knows their types. A query's
+  // types matter only for collections, timestamps and row key separators, and where a binary form
+  // or Sqoop's text is wanted.
   std::vector<Type> fields;
   ValueSyntax syntax;
   bool by_name = false;  // As in JSON, where each record names the fields that it has.
@@ -36,9 +37,10 @@ struct Mapping {
     bool binary = false;
   };
 
-  // A field whose qualifiers come from the data: it is a map, or another field names it.
+  // A field whose qualifiers come from the data: either the field is a map and each key is a
+  // qualifier, or another field holds the name, as in d:{NAME}.
   struct DynamicColumn {
-    Column column;  // Its qualifier comes before the name.
+    Column column;  // Its qualifier is the prefix that comes before the name.
     std::optional<size_t> name_field;
     std::string suffix;
     bool binary_names = false;
@@ -46,10 +48,10 @@ struct Mapping {
 
   static Result<Mapping> Resolve(const MappingOptions& options, const SourceFields& source);
 
-  // In the words of --columns.
+  // Returns the mapping in the syntax of --columns.
   std::string Describe() const;
 
-  // Whether the two make the same cells, whatever the order of their fields.
+  // Whether both mappings have the same fixed columns, whatever the order of their fields.
   bool HasColumnsOf(const Mapping& other) const;
 
   // Whether a record can make cells other than Puts to `columns`, or cells with tags.
@@ -74,7 +76,8 @@ struct Mapping {
   std::vector<std::string> families;  // Sorted.
 };
 
-// The field that goes by `name`: exactly, or else but for letter case and padding.
+// Returns the index of the field called `name`. An exact match wins; failing that, letter case and
+// surrounding spaces are ignored.
 Result<size_t> FindField(std::span<const Type> fields, std::string_view option,
                          std::string_view name, std::string_view advice = "");
 

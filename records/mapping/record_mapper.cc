@@ -183,7 +183,7 @@ Status RecordMapper::ListDynamicCells() {
     return std::pair(other.family, View(other.qualifier));
   };
   if (mapping.options.manner == Manner::kPig)
-    std::ranges::reverse(pending_);  // There the last wins.
+    std::ranges::reverse(pending_);  // In Pig the last value wins.
   if (!std::ranges::is_sorted(pending_, {}, column_of))
     std::ranges::stable_sort(pending_, {}, column_of);
   others_.clear();

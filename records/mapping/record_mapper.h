@@ -21,16 +21,16 @@ class RecordMapper {
   const Mapping& mapping() const { return *mapping_; }
   ValueConverter& converter() { return converter_; }
 
-  // `fields` must be as many as the mapping has, and with `named` take up at most `text_size`
-  // bytes. record() then views them and this mapper.
+  // `fields` must have one entry for each of the mapping's fields. Together with `named` they must
+  // take up at most `text_size` bytes. record() then views both arguments and this mapper.
   Status Map(Fields fields, std::span<const NamedValue> named, size_t text_size) {
     if (!verbatim_ || !named.empty()) return MapInFull(fields, named, text_size);
     record_ = {.row = fields[key_field_], .values = fields, .size_bound = text_size};
     return {};
   }
 
-  // For the next records: a null field that is not marked here is only missing, and deletes
-  // nothing.
+  // Marks which fields the next records have. A null field that is not marked is merely missing, so
+  // it deletes nothing.
   void SetGiven(std::span<const uint8_t> given) { given_ = given; }
   const MappedRecord& record() const { return record_; }
 
@@ -41,6 +41,7 @@ class RecordMapper {
     size_t size;
   };
 
+  // A dynamic cell whose qualifier and value are in bytes_.
   struct PendingOther {
     uint16_t family;
     CellType type;
@@ -64,8 +65,8 @@ class RecordMapper {
   int64_t job_timestamp_;
   ValueConverter converter_;
   size_t key_field_;
-  bool verbatim_key_;
-  bool verbatim_;
+  bool verbatim_key_;  // The row key is one field's text, unchanged.
+  bool verbatim_;      // The row key and all values are the fields' text, unchanged.
   std::vector<const Mapping::Column*> typed_columns_;
 
   std::span<const uint8_t> given_;

@@ -194,7 +194,7 @@ Status RecordPrinter::PrintRow(Buffer& out) {
   }
   if (named.empty()) return PrintRecord(newest, out);
 
-  // Cells that one name fills make one record.
+  // Cells with the same value for {NAME} make one record.
   const auto name_of = [&](const Held* held) {
     return std::pair(*mapping_.spreads[held->spread].name_field, EntryOf(*held).key);
   };

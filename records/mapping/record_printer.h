@@ -22,13 +22,14 @@ class RecordPrinter {
   Status Add(const Cell& cell, Buffer& out);
   // Prints the row that is pending.
   Status Finish(Buffer& out);
-  // Names a mapped column that got no cell, if cells were passed over too. Otherwise empty.
+  // Returns a warning if a mapped column got no cell while other cells were passed over, which
+  // suggests a misspelt name. Otherwise returns an empty string.
   std::string MappingWarning() const;
 
  private:
   // A cell of the pending row. Its bytes are in `bytes_`.
   struct Held {
-    size_t spread;  // kFixed for one of the mapping's columns.
+    size_t spread;  // An index into Mapping::spreads, or kFixed for a fixed column.
     size_t field;
     size_t start;
     size_t name_size;
@@ -49,12 +50,13 @@ class RecordPrinter {
   bool json_;
   bool any_bytes_;
   std::string_view null_advice_;
-  std::vector<bool> needs_cell_;  // By field: nothing could be printed that would load as no cell.
+  // By field: a missing cell is an error, because no text would load back as a missing cell.
+  std::vector<bool> needs_cell_;
   std::vector<std::string> prefixes_;                // What comes before each field.
   std::vector<bool> binary_;                         // By field.
   std::vector<const Mapping::DynamicColumn*> maps_;  // By field; null unless it fills a family.
-  std::vector<uint8_t> filled_;                      // By column.
-  std::string passed_over_;                          // The first such column.
+  std::vector<uint8_t> filled_;                      // By column: whether it got a cell.
+  std::string passed_over_;                          // The first unmapped column seen.
   Buffer row_;
   size_t next_column_ = 0;
   Buffer bytes_;

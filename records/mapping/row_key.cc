@@ -33,7 +33,7 @@ Status ParseModifier(std::string_view word, RowKey::Part& part) {
   return {};
 }
 
-// Zero if it varies.
+// The part's size in bytes, or zero if the size varies.
 size_t FixedSize(const RowKey::Part& part, const Type& type) {
   if (!part.binary) return part.pad;
   if (type.kind == Type::Kind::kInteger || type.kind == Type::Kind::kFloat) return type.size;
@@ -128,7 +128,8 @@ bool RowKey::IsVerbatim(std::span<const Type> types) const {
          types[part.field].kind == Type::Kind::kString;
 }
 
-// A field that has another part is not written out again after its hash.
+// Whether only the part's hash is written, because another part holds the field itself. An example
+// is the first part of --key id:md5=4,id.
 bool RowKey::IsHashOnly(const Part& part) const {
   return part.md5 > 0 && std::ranges::any_of(parts_, [&](const Part& other) {
            return other.field == part.field && other.md5 == 0;
@@ -213,7 +214,8 @@ Status RowKey::CheckPart(size_t number, std::string_view text) const {
       Quote(parts_[free_part_].name));
 }
 
-// The places at which a key could be divided: at each separator, or without one at each byte.
+// Counts the places where a key could be divided: its separators, or its bytes if the separator is
+// empty.
 size_t RowKey::CountPlaces(std::string_view key) const {
   if (separator_.empty()) return key.size();
   size_t count = 0;
@@ -228,7 +230,8 @@ bool RowKey::AddShape(size_t places, uint64_t shape) const {
   return (usual == 0 && (*shapes_)[places].compare_exchange_strong(usual, shape)) || usual == shape;
 }
 
-// It is no bad record, since which of the two keys comes first depends on the threads.
+// A collision stops the job. It cannot count as a bad record, because which of the two keys is seen
+// first depends on the threads.
 Status RowKey::CollisionError(std::string_view subject) const {
   if (separator_.empty()) {
     return UnsupportedError(
@@ -262,7 +265,8 @@ Status RowKey::Split(std::span<const Type> types, std::string_view row,
                      std::vector<std::string>& values) const {
   std::string_view rest = row.substr(salt_ > 0 ? 1 : 0);
   bool fits = salt_ == 0 || row[0] == PhoenixSalt(rest, salt_);
-  // Takes a piece and the separator beside it from one end. A size of zero is not known.
+  // Takes a piece and the separator beside it from one end. A `size` of zero means that the piece
+  // runs to the nearest separator.
   const auto take = [&](size_t size, bool from_left) {
     const size_t gap = separator_.size();
     if (size == 0) {

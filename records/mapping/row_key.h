@@ -16,9 +16,10 @@ namespace hbulk {
 // Two records with different parts must not get one key. Two rules see to that:
 // - Only one part, the free one, may hold the separator. So a key can be divided again, by taking
 //   the parts before the free one from the left, and the parts after it from the right.
-// - Without a separator, and in Sqoop's manner, the keys of a job are compared instead. Keys with
-//   the same number of places where they could be divided must have the same shape: they must be
-//   divided at the same ones of those places.
+// - If there is no separator, or the job imitates Sqoop, the job's keys are compared instead. A
+//   place is where a key could be divided: at a separator, or without one at any byte. A key's
+//   shape is the places where it really is divided. Keys with equally many places must have one
+//   shape, so ("a_b", "c") and ("x", "y_z") cannot be in one job.
 class RowKey {
  public:
   static constexpr uint32_t kMaxSalt = 256;
@@ -32,10 +33,11 @@ class RowKey {
     uint32_t md5 = 0;  // This many hex digits of the hash come first, as a part of their own.
   };
 
-  // A number of places, and a hash of the shape of the keys that have so many.
+  // Each pair is a number of places, and a hash of the shape of the keys with that many places.
   using Shapes = std::vector<std::pair<uint32_t, uint64_t>>;
 
-  // The parts of --key, with their fields yet to be found. A name among `names` is taken whole.
+  // Parses --key, and leaves each part's `field` for the caller to find. Text that matches one of
+  // `names` is taken whole, even if it holds a comma or a colon.
   static Result<std::vector<Part>> ParseParts(std::string_view text,
                                               std::span<const Type> names = {});
 
@@ -51,12 +53,12 @@ class RowKey {
   // Whether the key is its one field's text.
   bool IsVerbatim(std::span<const Type> types) const;
 
-  // Appends the key, or fails if another record's parts could give the same. Thread-safe.
+  // Appends the key, or fails if other parts could give the same key. Thread-safe.
   Status Append(std::span<const Type> types, Fields fields, ValueConverter& converter,
                 Buffer& out) const;
 
-  // A job has one set of shapes, though each of its files may have a RowKey, and each of its
-  // processes has one.
+  // Shapes must agree across a whole job. The RowKeys of one process share their shapes, and
+  // separate processes exchange theirs with ShapesSeen and AddShapes.
   void ShareShapesWith(const RowKey& other) { shapes_ = other.shapes_; }
   Shapes ShapesSeen() const;
   Status AddShapes(const Shapes& shapes) const;
@@ -78,7 +80,8 @@ class RowKey {
   bool lenient_ = false;
   size_t free_part_ = 0;
   size_t open_parts_ = 0;  // How many parts have a type that lets them hold the separator.
-  // By the number of places, with zero for none yet. Null unless keys are compared.
+  // Shape hashes, indexed by the number of places; zero means that no such key has been seen. Null
+  // unless keys are compared.
   std::shared_ptr<std::vector<std::atomic<uint64_t>>> shapes_;
 };
 

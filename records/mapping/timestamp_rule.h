@@ -23,13 +23,14 @@ struct TimestampRule {
   Status Explain(int64_t timestamp) const;
 };
 
-// Whether a number is a time from 1973 to 2286 in seconds. In milliseconds it is early in 1970.
+// Whether the number, read as seconds, is a time from 1973 to 2286. Read as milliseconds, such a
+// number is early in 1970.
 inline bool LooksLikeSeconds(int64_t timestamp) {
   return timestamp >= 100'000'000 && timestamp < 10'000'000'000;
 }
 Status UnitNeededError(int64_t timestamp);
 
-// In milliseconds; anything finer is dropped. Only seconds may have a fraction.
+// Returns milliseconds, and drops anything finer. A number may have a fraction only in seconds.
 Result<int64_t> ParseTimestamp(std::string_view text, TimeUnit unit = TimeUnit::kMillis);
 
 }  // namespace hbulk

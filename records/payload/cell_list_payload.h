@@ -14,7 +14,7 @@ namespace hbulk {
 //    u8 type | qualifier | value | tags)...
 class CellListPayload final : public PayloadCodec {
  public:
-  // Packs cells for one thread. The format must outlive it.
+  // Packs cells for one thread. The CellListPayload must outlive the packer.
   class Packer {
    public:
     explicit Packer(CellListPayload& format) : format_(&format) {}

@@ -134,7 +134,8 @@ void FixedColumnPayload::Unpack(Record record, std::vector<RowCell>& cells) cons
   }
 }
 
-// Records that have only the usual columns count as equal even if other ones of those are null.
+// Two plain records with one row and timestamp count as equal, even if they differ in which columns
+// are null.
 Array<uint64_t> FixedColumnPayload::Identify(const RecordBuffer& records) const {
   Array<uint64_t> identities;
   uint64_t* identity = identities.Resize(records.size());

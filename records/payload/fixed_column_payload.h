@@ -25,15 +25,17 @@ struct MappedRecord {
   std::string_view tags;  // For every Put.
   Fields values;          // By field, null for no cell. Empty if no column has a cell.
   std::span<const DynamicCell> others;
-  size_t size_bound = 0;  // Of the tags, the values and the others' qualifiers together.
+  size_t size_bound = 0;  // Of the tags, the values and the qualifiers in `others`.
 };
 
-// Records whose usual columns a mapping fixes in advance. The payload is little more than the
-// values:
+// Records whose columns a mapping fixes in advance, apart from any dynamic cells. A record is plain
+// if it has neither dynamic cells nor tags. The payload is little more than the values:
 //
-//   [u8 is plain] | [i64 timestamp] | for each column in HBase's order: varint 0 if absent, or size
-//   + 1 and the value | if not plain: varint size and tags, then (u8 family | u8 type | varint
-//   sizes | qualifier | value)...
+//   u8 is plain, if the mapping allows dynamic cells or tags
+//   i64 timestamp, if the mapping has a field for it
+//   for each column in HBase's order: varint 0 if absent, or else varint size + 1 and the value
+//   unless plain: varint size and tags, then each dynamic cell as
+//     u8 family | u8 type | varint qualifier size | varint value size | qualifier | value
 class FixedColumnPayload final : public PayloadCodec {
  public:
   FixedColumnPayload(const Mapping& mapping, const TimestampRule& timestamps);
@@ -66,7 +68,7 @@ class FixedColumnPayload final : public PayloadCodec {
   void Expand(Record record, std::span<PlainCells> out) const;
 
   TimestampRule timestamps_;
-  int64_t earliest_ = 0;  // That none of the families has expired.
+  int64_t earliest_ = 0;  // The earliest timestamp that has expired in no family.
   bool own_timestamps_;
   bool has_dynamic_cells_;
   bool has_tags_;

@@ -34,7 +34,7 @@ struct RowCell {
 };
 
 // How cells travel through the sorter. Every record's key is a row, and its weight is the size of
-// its cells in plain form; the payload is the format's own. Cells are made only once the records
+// its cells in plain form; the payload is the codec's own. Cells are made only once the records
 // are in order, because a cell repeats its row, family, qualifier and timestamp.
 //
 // The const methods are thread-safe, and for use after the last record has been packed.
@@ -44,8 +44,8 @@ class PayloadCodec {
 
   virtual const std::vector<Family>& families() const = 0;
 
-  // Whether its markers stand for records that delete, which contend with those that put at the
-  // same timestamp. Otherwise markers are taken as given.
+  // Whether delete markers come from records that delete. If so, input order decides between a
+  // delete and a Put with one timestamp. Otherwise the markers are written as they are given.
   virtual bool deletes_follow_input_order() const { return false; }
 
   // Appends the record's cells, in any order.
@@ -55,8 +55,9 @@ class PayloadCodec {
   // the other methods, this may be called while records are still being packed.
   virtual Array<uint64_t> Identify(const RecordBuffer& records) const;
 
-  // A short cut for records that are each the whole of a row: appends their cells to `out`, which
-  // has an element for each family. Returns how many of the first records it could take.
+  // A short cut for records that are each a whole row: appends their cells to `out`, which has an
+  // element for each family. Stops at the first record that it cannot expand, and returns how many
+  // it expanded.
   virtual size_t ExpandWholeRows(std::span<const Record> /*records*/,
                                  std::span<PlainCells> /*out*/) const {
     return 0;

@@ -7,8 +7,8 @@
 
 namespace hbulk {
 
-// Those of the connection string and of its data source, by key in lower case. Of several names for
-// one thing only these occur: server, database, uid and pwd.
+// The attributes of the connection string and of its data source, by key in lower case. Aliases
+// have been replaced by the usual keys: server, database, uid and pwd.
 using Attributes = std::map<std::string, std::string>;
 
 Result<std::unique_ptr<Database>> ConnectToPostgres(Attributes attributes,
@@ -24,9 +24,9 @@ Result<std::unique_ptr<Database>> ConnectByOdbc(const std::string& connection,
 std::string TakeAttribute(Attributes& attributes, const std::string& key);
 Result<bool> TakeSwitch(Attributes& attributes, const std::string& key, bool fallback = false);
 Result<unsigned> TakeNumber(Attributes& attributes, const std::string& key, unsigned fallback = 0);
-// `keys` has spaces between them.
+// Removes the attributes that `keys` lists, separated by spaces.
 void DropAttributes(Attributes& attributes, std::string_view keys);
-// Fails, naming one, if any attributes are left.
+// Fails if an attribute with a value is left, and names that attribute.
 Status CheckAllTaken(const Attributes& attributes);
 
 Status ConnectionError(std::string_view reason);

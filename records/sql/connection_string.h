@@ -7,7 +7,7 @@
 
 namespace hbulk {
 
-// By key in lower case. Of two values for one key, the later counts.
+// Returns the attributes by key in lower case. If a key occurs twice, the later value counts.
 std::map<std::string, std::string> ParseAttributes(std::string_view text);
 // "KEY=VALUE;", in braces if the value needs them.
 std::string OdbcAttribute(std::string_view key, std::string_view value);

@@ -18,8 +18,10 @@ struct LibOdbcInst : SharedLibrary {
   HB_IMPORT(SQLGetPrivateProfileString);
 };
 
+// A database that is read through its own client library, in place of its ODBC driver.
 struct OwnClient {
-  std::string_view name;     // How a driver's name starts, which counts if none is registered.
+  // The start of a driver's name. Used only if the driver is not in odbcinst.ini.
+  std::string_view name;
   std::string_view library;  // A part of the name of a driver's file.
   Result<std::unique_ptr<Database>> (*connect)(Attributes, const Database::Reading&);
 };

@@ -21,9 +21,10 @@ class Database {
  public:
   static constexpr uint32_t kNull = UINT32_MAX;
 
+  // How a query's values are read.
   struct Reading {
     bool like_jdbc = false;  // Types, values and the session's time zone are as Sqoop gets them.
-    bool in_utc = true;      // Otherwise an instant is the time of day in the session's zone.
+    bool in_utc = true;      // If false, an instant is given as local time in the session's zone.
     size_t max_row_size = kMiB;
   };
 

@@ -10,7 +10,7 @@
 namespace hbulk {
 namespace {
 
-// These tune the ODBC drivers of MariaDB and MySQL, and mean nothing without them.
+// These attributes tune the ODBC drivers of MariaDB and MySQL. hbulk uses neither driver.
 constexpr std::string_view kMariaOdbcTuning =
     "option options no_cache forwardonly forward_cursor streamrs tcpip namedpipe no_prompt "
     "auto_reconnect interactive schemanoerror no_ssps prefetch big_packets compressed_proto "

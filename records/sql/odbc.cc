@@ -42,7 +42,7 @@ void AskClientsForUtf8() {
   setenv("DB2CODEPAGE", "1208", 1);
 }
 
-// ODBC never writes to these, though its prototypes allow it.
+// ODBC never writes to its input strings, though its prototypes allow it.
 SQLCHAR* OdbcText(const std::string& text) {
   return reinterpret_cast<SQLCHAR*>(const_cast<char*>(text.c_str()));
 }
@@ -177,7 +177,7 @@ class OdbcDatabase final : public Database {
     SQLUSMALLINT number = 0;
     SQLSMALLINT c_type = SQL_C_CHAR;
     Type::Kind kind{};
-    bool is_uuid = false;  // Which drivers put in capitals, as nothing else does.
+    bool is_uuid = false;  // Drivers print a UUID in capitals, so it is changed to lower case.
     SQLLEN size = 0;
     std::array<char, kBoundSize + kPadding> bytes{};
   };

@@ -55,7 +55,7 @@ enum class PgType : uint16_t {
   kNumeric = 1700,
 };
 
-// These tune psqlODBC, and mean nothing without it.
+// These attributes tune the driver psqlODBC, which hbulk does not use.
 constexpr std::string_view kPsqlOdbcTuning =
     "ab batchsize bi boolsaschar byteaaslongvarbinary cancelasfreestmt commlog d6 debug "
     "disallowpremature extrasystableprefixes fakeoidindex fetch fetchrefcursors gssauthusegss "
@@ -156,7 +156,8 @@ class PostgresDatabase final : public Database {
       HB_TRY(Execute(
           StrFormat("SELECT set_config('TimeZone', {}, true)", PgLiteral(LocalTimeZone()))));
     if (!settings.empty()) HB_TRY(Execute(settings));
-    // These choose how results are printed. The order in which dates are read stays the server's.
+    // These settings choose how results are printed. The order of day and month in a query's date
+    // literals stays as the server has it.
     return Execute("SET DateStyle = ISO; SET extra_float_digits = 3");
   }
 
@@ -249,8 +250,8 @@ class PostgresDatabase final : public Database {
       case PgType::kMoney:
         return {Type::Kind::kFloat, 8};
       case PgType::kNumeric:
-        // Less four, the modifier has the digits in its upper half, and ends in a signed scale of
-        // eleven bits. A plain numeric has no modifier, and counts as having six places.
+        // After subtracting four, the modifier's upper 16 bits are the precision and its lowest 11
+        // bits are the signed scale. A plain numeric has no modifier, and counts as decimal(38,6).
         if (modifier < 4) return DecimalType(38, 6);
         modifier -= 4;
         if ((modifier & 0x400) != 0) return DecimalType(38, 0);

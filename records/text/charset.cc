@@ -36,6 +36,7 @@ class ConvertedStream final : public InputStream {
   }
 
  private:
+  // A sign that iconv gives in place of an ASCII byte, such as the yen sign for a backslash.
   struct Sign {
     std::string_view shown;
     char ascii;

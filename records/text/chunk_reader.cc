@@ -130,7 +130,7 @@ Status ChunkReader::ReadStream(Buffer& text, size_t wanted) {
     text.SetEnd(std::shift_left(text.begin(), text.end(), kByteOrderMark.size()));
   stream_ended_ = count < wanted;
   if (stream_ended_ && text.view().ends_with("\n\x1A")) {
-    text.Resize(text.size() - 1);  // DOS ends files so.
+    text.Resize(text.size() - 1);  // DOS ends a text file with Ctrl-Z.
     return {};
   }
   if (text.size() > start) last_byte_ = text.view().back();

@@ -30,13 +30,14 @@ class ChunkReader {
         max_record_size_(max_record_size),
         is_pipe_(is_pipe) {}
 
-  // These four are for use before the first chunk.
+  // SkipLines, lines_skipped, Peek and Begin are for use before the first chunk.
   Status SkipLines(size_t count);
   size_t lines_skipped() const { return lines_skipped_; }
-  // Some whole lines, valid until the next call. There are none if the file ends first, or if the
-  // next line is too long.
+  // Returns some whole lines without consuming them, valid until the next call. Returns no lines at
+  // the end of the file, or if the next line is too long.
   Result<std::string_view> Peek();
-  // Passes over the first `size` bytes of those, which are `lines` lines.
+  // Sets the dialect, and skips the first `size` bytes that Peek returned, which hold `lines`
+  // lines.
   void Begin(Dialect dialect, size_t size, size_t lines);
 
   bool done() const { return done_; }
@@ -63,7 +64,7 @@ class ChunkReader {
   char last_byte_ = '\n';
   bool stream_started_ = false;
   bool stream_ended_ = false;
-  bool cut_short_ = false;
+  bool cut_short_ = false;  // The stream is a pipe, and it ended in the middle of a line.
   bool done_ = false;
 };
 

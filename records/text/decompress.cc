@@ -39,7 +39,8 @@ bool HasHadoopEnding(std::string_view name) {
 }
 
 const Compressor* CompressorOf(std::string_view head) {
-  // Text could start with bzip2's letters, but not go on with the digits of pi or of its root.
+  // Text could start with "BZh" too, so the magic number of bzip2's first block, or of the end of
+  // an empty stream, must follow.
   if (head.starts_with("BZh") && head.find("1AY&SY") != 4 && head.find("\x17rE8P") != 4)
     return nullptr;
   const auto found = std::ranges::find_if(
@@ -68,7 +69,7 @@ class Packed {
     return std::span(bytes_.end() - size, size);
   }
 
-  // Has Next return its last `size` bytes again, if they are still there.
+  // Makes Next return the last `size` bytes again. Returns false if they are no longer all held.
   bool Rewind(size_t size) {
     unread_ = std::min(size, bytes_.size());
     return unread_ == size;
@@ -223,6 +224,7 @@ struct LibArchive : SharedLibrary {
   HB_IMPORT(archive_error_string);
 };
 
+// Decompresses zstd, bzip2, xz and framed lz4 through libarchive.
 class ArchiveStream final : public InputStream {
  public:
   ArchiveStream(const LibArchive& library, Packed packed, int filter)

@@ -7,12 +7,12 @@
 
 namespace hbulk {
 
-// Whether a file that starts so is gzip, zstd, bzip2, xz or lz4, or else is named as one of
+// Whether `head` has the signature of gzip, zstd, bzip2, xz or lz4, or `name` ends in one of
 // Hadoop's .snappy, .lz4 and .deflate, which have no signature.
 bool IsCompressed(std::string_view head, std::string_view name);
 
-// The content of such a file, all of its members in turn. A file that is damaged or cut short is an
-// error that gives `name`.
+// Returns the content of a compressed file, all of its members in turn. A file that is damaged or
+// cut short is an error that gives `name`.
 Result<std::unique_ptr<InputStream>> Decompress(std::unique_ptr<InputStream> stream,
                                                 std::string_view head, const std::string& name);
 

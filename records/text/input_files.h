@@ -17,12 +17,14 @@ struct InputFiles {
   // The names of the name=value folders between `base` and the files.
   std::vector<std::string> FolderNames() const;
 
-  // Nothing if the file is in no folder of that name, or in Hive's folder for null.
+  // The value in the file's folder `name`=value. Returns nothing if there is no such folder, or if
+  // the value is Hive's name for null.
   std::optional<std::string> FolderValue(const FileStatus& file, std::string_view name) const;
 
   std::vector<FileStatus> files;
-  std::vector<std::string> hidden;  // What was left out, but for Hadoop's markers and checksums.
-  std::string base;                 // The deepest directory that is or holds every INPUT.
+  // Paths left out for starting with _ or a dot, other than _SUCCESS and .crc files.
+  std::vector<std::string> hidden;
+  std::string base;  // The deepest directory that is or holds every INPUT.
 };
 
 }  // namespace hbulk

@@ -75,7 +75,8 @@ class JsonFields::Parser {
     const Status status = ParseMembers(line);
     if (status.ok()) [[likely]]
       return status;
-    // A member may have taken a field that another one names exactly, as Id would that of id.
+    // A loose match may have taken a field that another member names exactly, as "Id" takes the
+    // field id in {"Id":1,"id":2}. Parse again, with the exact names known.
     const auto names = NamesIn(line);
     if (!names.ok()) return status;
     exact_names_ = *names;
@@ -209,7 +210,7 @@ class JsonFields::Parser {
   const Nesting nesting_ = Nesting::Escaped();
   std::unordered_map<std::string_view, size_t> numbers_;
   std::unordered_map<std::string, size_t> loose_numbers_;
-  std::vector<std::string> exact_names_;  // The object's, if it is being parsed a second time.
+  std::vector<std::string> exact_names_;  // The object's names, during a second parse only.
   json::parser parser_;
   Buffer nested_;
   std::vector<std::tuple<size_t, size_t, size_t>>

@@ -14,17 +14,17 @@ namespace hbulk {
 // Not thread-safe.
 class JsonFields {
  public:
-  // The names in one object, in order. The line must be padded, here and below.
+  // Returns the names in one object, in order. `line` must be padded, as it must for Parse.
   static Result<std::vector<std::string>> NamesIn(std::string_view line);
 
   // `mapping` and `converter` must outlive this.
   JsonFields(const Mapping& mapping, ValueConverter& converter);
   ~JsonFields();
 
-  // What the methods below return is then valid until the next call.
+  // Parses one object. What the accessors below return is valid until the next call.
   Status Parse(std::string_view line);
 
-  // Gives the object a field from elsewhere. Fails if it has another value of its own for that.
+  // Sets a field to the value from a name=value folder. Fails if the object has a different value.
   Status Supply(size_t field, std::string_view value);
 
   Fields fields() const;
@@ -41,13 +41,14 @@ class JsonFields {
 // Looks for signs that the first member of the first object is not the row key.
 class ImpliedKeyCheck {
  public:
-  // `names` are that object's. Fails if another member is named like a key, and the first is not.
+  // `names` are the first object's. Fails if a later member is named like a key, such as "id", and
+  // the first member is not.
   Status Start(std::span<const std::string> names);
 
-  // Whether more objects are wanted. A member that is named like a key needs none.
+  // Whether Add needs more objects. It needs none if the first member is named like a key.
   bool is_open() const { return !name_.empty() && seen_.size() < kSampledObjects; }
 
-  // Moves through `records`, and fails at an object that repeats a value of that member.
+  // Moves through `records`, and fails at an object that repeats a value of the first member.
   Status Add(RecordSplitter& records);
 
  private:
@@ -56,7 +57,7 @@ class ImpliedKeyCheck {
   Status Ask(std::string_view reason) const;
 
   std::string name_;
-  std::unordered_set<size_t> seen_;  // The hashes of its values.
+  std::unordered_set<size_t> seen_;  // The hashes of the first member's values.
 };
 
 // Whether the text is a number as JSON writes it.

@@ -48,7 +48,7 @@ class RecordSplitter {
   // How many of the chunk's lines go on with a record that started on an earlier one.
   size_t CountContinuedLines() const;
 
-  // Where files have been joined, a record can start with the byte order mark of one.
+  // Where files have been concatenated, a record can start with a file's byte order mark.
   void DropByteOrderMarks() {
     while (text_.starts_with(kByteOrderMark)) text_.remove_prefix(kByteOrderMark.size());
   }
@@ -85,7 +85,7 @@ class RecordSplitter {
   std::optional<std::string_view> null_;
   std::vector<bool> nested_;
   bool has_escapes_ = false;
-  bool verbatim_ = true;
+  bool verbatim_ = true;  // The chunk has no quotes, escapes or null text to interpret.
   SeparatorLists lists_;
   size_t next_ = 0;
   SeparatorLists::RecordEnd end_{};

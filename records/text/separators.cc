@@ -35,8 +35,8 @@ HWY_INLINE uint64_t PrefixParity(uint64_t bits) {
   return bits;
 }
 
-// Takes quotes to alternate between opening and closing. Returns false if one that would open
-// or close stands in the middle of a field, or if the last is stray.
+// Assumes that quotes alternate between opening and closing. Returns false if an opening or closing
+// quote stands in the middle of a field, or if final text ends inside quotes.
 bool MarkWithVectors(const Dialect& dialect, std::string_view text, Marks* marks, bool is_final) {
   uint64_t after_closing = 0;
   uint64_t after_cr = 0;
@@ -67,7 +67,7 @@ bool MarkWithVectors(const Dialect& dialect, std::string_view text, Marks* marks
   return strays == 0 && !(is_final && still_quoted != 0);
 }
 
-// Here only for the bit-counting instructions that come with the wider instruction sets.
+// This function is compiled for each instruction set only to get the bit-counting instructions.
 void List(std::span<const Marks> marks, SeparatorLists& lists) {
   constexpr int kUnrolled = 8;
   size_t field_count = 0;

@@ -18,9 +18,9 @@ struct Dialect {
   std::string delimiter = "\t";
   std::optional<char> quote;
   std::optional<char> escape;
-  bool hive_escapes = false;  // Then n and r after the escape are LF and CR, and no line goes on.
-  bool postgres_escapes =
-      false;                  // Then the escapes are those of COPY: \n, \t, \101, \x41 and so on.
+  bool hive_escapes = false;  // Escaped n and r are LF and CR; a line break cannot be escaped.
+  // The escapes are those of PostgreSQL's COPY: \n, \t, \101, \x41 and so on.
+  bool postgres_escapes = false;
   bool escapes_crlf = false;  // Where lines end with CRLF, one escape makes data of both bytes.
 };
 
@@ -38,8 +38,8 @@ struct Marks {
 void MarkSeparators(const Dialect& dialect, std::string_view text, Array<Marks>& marks,
                     bool is_final = false);
 
-// The same, a byte at a time. MarkSeparators falls back on it for escapes, stray quotes and long
-// delimiters.
+// Does what MarkSeparators does, a byte at a time. MarkSeparators falls back on this function for
+// escapes, stray quotes and long delimiters.
 void MarkSeparatorsPlainly(const Dialect& dialect, std::string_view text, Array<Marks>& marks,
                            bool is_final = false);
 

@@ -28,13 +28,14 @@ struct Sample {
     const auto is_filled = [](const std::string& field) { return !field.empty(); };
     return std::find_if(fields.rbegin(), fields.rend(), is_filled) - fields.rbegin();
   }
+  // Whether the record has `count` fields, not counting extra empty ones at its end.
   bool Fits(size_t count) const {
     return splits.ok() && fields.size() >= count && fields.size() - CountEmptyAtEnd() <= count;
   }
 
   std::string_view text;
-  size_t line = 0;  // The number of lines before it in the head.
-  Status splits;
+  size_t line = 0;                  // The number of lines before it in the head.
+  Status splits;                    // The result of splitting the record into fields.
   std::vector<std::string> fields;  // Without quotes, or the spaces around them.
 };
 
@@ -203,7 +204,7 @@ class LayoutDetector {
     if (headed && !divides) return Support::kNone;
     const size_t fitting =
         std::ranges::count_if(data, [&](const Sample& sample) { return sample.Fits(count); });
-    // The comma is the format's own, so it needs only half.
+    // The comma is CSV's default, so it need fit only half of the records. Others must fit more.
     const bool fits =
         data.empty() || 2 * fitting + (reading.dialect.delimiter == "," ? 1 : 0) > data.size();
     if (reading.named_header) return fits ? Support::kFindsNamesAndFitsMost : Support::kFindsNames;
@@ -387,7 +388,7 @@ class LayoutDetector {
   const TextOptions& text_;
   const MappingOptions& mapping_;
   const bool needs_header_;
-  std::vector<std::string> header_names_;  // A record that has them all is the header.
+  std::vector<std::string> header_names_;  // A record with all of these names is the header.
   std::vector<Expected> expected_;
   TextLayout layout_;
 };

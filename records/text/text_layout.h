@@ -20,22 +20,23 @@ struct FileHead {
   std::span<const std::string> folder_fields;  // Options may name them, but the file lacks them.
 };
 
+// What DetectLayout found out about a file.
 struct TextLayout {
   Dialect dialect;
-  bool has_records = false;  // If not, the head is all blank, and the text after it must decide.
+  bool has_records = false;  // If false, the head has no record, and later text must decide.
   // Quotes are taken for data, but nothing has shown that they are. See CheckQuotesAreData.
   bool quotes_in_doubt = false;
   size_t trailing_delimiters = 0;  // How many a record may have after its last field.
 
   size_t data_start = 0;    // The size of the titles, the header and the blank lines among them.
-  TextReport::Lines lines;  // Of that part.
+  TextReport::Lines lines;  // Counts the lines before `data_start`.
   std::vector<std::string> titles;
   std::string header;  // As written, or empty if there is none.
   std::vector<std::string> names;
 };
 
-// Depends on its arguments alone. Where two readings are likely and would give other cells, it
-// fails, and names the option that decides. docs/input.md has the rules.
+// The result depends only on the arguments. If two readings are likely and would give different
+// cells, this fails and names the option that decides. docs/input.md has the rules.
 Result<TextLayout> DetectLayout(const FileHead& head, const TextOptions& text,
                                 const MappingOptions& mapping);
 

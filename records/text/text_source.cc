@@ -159,7 +159,7 @@ class TextSource final : public RecordSource {
     return {};
   }
 
-  // No names stand for a file without a header.
+  // `names` is empty for a file without a header.
   SourceFields DelimitedSource(std::vector<std::string> names) const {
     if (!names.empty()) names.append_range(folder_names_);
     SourceFields source = SourceFields::Named(names);
@@ -240,8 +240,8 @@ class TextSource final : public RecordSource {
     return {};
   }
 
-  // Settles the mapping from the first object, if this piece has one. Bad records before it are
-  // left for the parser to set aside.
+  // Settles the mapping from the first object, if this batch has one. Bad records before that
+  // object are left for the parser to set aside.
   Status ReadFirstObject(InputBatch& piece) {
     RecordSplitter& records = piece.records;
     Status first;
@@ -292,7 +292,7 @@ class TextSource final : public RecordSource {
       if (same != first_header_.end() && !std::ranges::contains(first_header_, name)) name = *same;
     }
     const auto mapping = Resolve(options_, DelimitedSource(names));
-    // What goes by position cannot follow the names to other places.
+    // A mapping by position would put reordered fields into the wrong columns.
     const bool by_name = schema_names_.empty()
                              ? options_.columns.empty()
                              : std::ranges::all_of(schema_names_, [&](const auto& name) {
@@ -312,11 +312,11 @@ class TextSource final : public RecordSource {
   const FileSystem& file_system_;
   InputFiles inputs_;
   std::vector<std::string> folder_names_;
-  std::vector<std::string> schema_names_;  // But for the folders' fields.
+  std::vector<std::string> schema_names_;  // Without the folders' fields.
   std::vector<std::string> first_header_;
   ImpliedKeyCheck implied_key_;
-  std::shared_ptr<const Mapping> headed_;    // For files with that header.
-  std::shared_ptr<const Mapping> headless_;  // For files with none.
+  std::shared_ptr<const Mapping> headed_;    // For files whose header is `first_header_`.
+  std::shared_ptr<const Mapping> headless_;  // For files without a header.
 
   // Of the file being read:
   size_t next_file_ = 0;

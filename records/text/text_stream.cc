@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// Reads its head ahead of time.
+// A stream whose first bytes are read in advance, so that they can be inspected.
 class PeekedStream final : public InputStream {
  public:
   static Result<TextStream> Open(std::unique_ptr<InputStream> source, uint64_t* count = nullptr) {
@@ -127,7 +127,7 @@ std::string_view WideCharsetOf(std::string_view head) {
   return "";
 }
 
-// Such files can be valid UTF-8, as their zero bytes are.
+// A zero byte is valid UTF-8, so UTF-16, UTF-32 and Hadoop's blocks could pass for UTF-8 text.
 Status RefuseLookalikesOfUtf8(std::string_view head, const std::string& name) {
   if (!head.contains('\0')) return {};
   if (const std::string_view charset = WideCharsetOf(head); !charset.empty()) {

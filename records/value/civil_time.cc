@@ -14,7 +14,7 @@ class TimeScanner {
   bool ok() const { return ok_; }
   bool done() const { return rest_.empty(); }
 
-  // Returns the character if it is one of these two, and else zero.
+  // Consumes and returns the next character if it is `one` or `other`. Otherwise returns zero.
   char Take(char one, char other = 0) {
     if (done() || (rest_[0] != one && (other == 0 || rest_[0] != other))) return 0;
     return std::exchange(rest_, rest_.substr(1))[0];

@@ -31,10 +31,12 @@ struct Nesting {
     return nesting;
   }
 
-  // What carries any text: JSON's collections travel so.
+  // A nesting with an escape, so that members can hold any text. It is used for JSON's collections
+  // and for rows that Spark sends.
   static Nesting Escaped() { return With("", '\\'); }
 
-  // Removes the text up to the level's next separator, and that too. `rest` is null after the last.
+  // Removes and returns the text before the level's next separator, and drops that separator.
+  // `rest` is null after the last item.
   std::string_view TakeItem(std::string_view& rest, size_t level) const {
     for (size_t at = 0; at < rest.size(); at += rest[at] == escape ? 2 : 1) {
       if (rest[at] == separators[level])
@@ -51,7 +53,7 @@ struct Nesting {
     }
   }
 
-  // The reverse. Requires an escape.
+  // The reverse of AppendUnescaped. Requires an escape.
   void AppendEscaped(std::string_view value, Buffer& out) const {
     for (const char c : value) {
       if (c == *escape || separators.contains(c)) out.Push(*escape);

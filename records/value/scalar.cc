@@ -51,7 +51,7 @@ Scaled ParseScaled(std::string_view text, int scale, bool rounds, bool takes_exp
   }
 
   Scaled number;
-  int64_t places = std::ssize(whole) + scale;  // That are left before the unit's end.
+  int64_t places = std::ssize(whole) + scale;  // How many more digits belong to `units`.
   const auto push = [&](int digit) {
     constexpr Wide kMostBefore = Wide{10'000'000'000'000'000'000U} * 1'000'000'000'000'000'000;
     if (number.units >= kMostBefore) number.fit = Conversion::kUnfit;

@@ -12,11 +12,12 @@ namespace hbulk {
 // How well some text suits a type, from best to worst.
 enum class Conversion : uint8_t {
   kExact,
-  kNull,   // It is empty, and the type has no empty value.
-  kLossy,  // Only when rounded or cut short, as Hive would.
+  kNull,   // The text is empty, and the type has no empty value.
+  kLossy,  // The text fits only when rounded or cut short, as Hive would do.
   kUnfit,
 };
 
+// How a value is read and stored.
 struct ValueEncoding {
   bool binary = false;  // As HBase's Bytes.toBytes makes it. Otherwise as Hive prints it.
   Manner manner = Manner::kOwn;
@@ -25,15 +26,15 @@ struct ValueEncoding {
 
 bool HasBinaryForm(const Type& type);
 
-// A short cut for the usual number or date: true only if `text` fits, and is stored as text as it
-// is.
+// A short cut for common numbers and dates. Returns true only if `text` fits the type and already
+// is its stored text form. False proves nothing.
 bool IsStoredAsWritten(const Type& type, std::string_view text);
 
 // Appends the stored form of `text`. After kNull and kUnfit, what it appended means nothing.
 Conversion AppendStored(const Type& type, ValueEncoding storage, std::string_view text,
                         Buffer& out);
 
-// The reverse, for a type that is stored in binary. Returns false if the bytes are not of the type.
+// The reverse of AppendStored for a binary form. Returns false if the bytes are not of the type.
 bool AppendBinaryAsText(const Type& type, std::string_view stored, Buffer& out);
 
 }  // namespace hbulk

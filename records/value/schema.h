@@ -27,15 +27,16 @@ struct Type {
     kStruct,
   };
 
-  // A map takes two, for its entries and its keys. Hive has a separator for each.
+  // The deepest nesting. Hive has a separator for each level. A map takes two levels: one between
+  // its entries, and one between a key and its value.
   static constexpr size_t kMaxLevels = 7;
 
   bool is_collection() const { return kind >= Kind::kArray; }
   std::string ToString() const;
 
   Kind kind = Kind::kString;
-  uint32_t size =
-      0;  // In bytes for an integer or a float, characters for text, digits for a decimal.
+  // In bytes for an integer or a float, characters for text, digits for a decimal.
+  uint32_t size = 0;
   uint32_t scale = 0;
   std::vector<Type> members;  // An array's element; a map's key and value; or a struct's.
   std::string name;           // If it is a field's, or a struct member's.

@@ -55,7 +55,7 @@ Result<bool> ValueConverter::AppendScalar(const Type& type, bool binary, std::st
   return fit == Conversion::kLossy;
 }
 
-// Removes a collection's brackets, and returns whether it is one.
+// Removes Pig's brackets from a collection. Returns false if the text counts as null.
 Result<bool> ValueConverter::Unwrap(const Type& type, std::string_view& text) {
   if (!syntax_.nesting.brackets) return true;
   if (text.starts_with('[') && text.ends_with(']')) {

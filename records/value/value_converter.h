@@ -11,10 +11,12 @@ namespace hbulk {
 // How a source writes the values of its fields.
 struct ValueSyntax {
   Nesting nesting;
-  bool raw_binary = false;  // See Storage.
+  // Binary values come as bytes, not base64. Mapping also takes this to mean that the source knows
+  // its fields' types.
+  bool raw_binary = false;
 };
 
-// Turns fields' text into stored values, and judges what does not fit. Not thread-safe.
+// Turns fields' text into stored values, and reports what does not fit. Not thread-safe.
 class ValueConverter {
  public:
   // The arguments must outlive the converter.
@@ -33,21 +35,22 @@ class ValueConverter {
   Result<bool> AppendMember(const Type& type, bool binary, std::string_view item, size_t level,
                             Buffer& out);
 
-  // Passes on the items of each entry that Hive would find in a map: the first for each key that is
-  // not null.
+  // Passes on the key and value of each entry that Hive would find in a map. Hive skips a null key,
+  // and keeps only the first entry of a repeated key.
   using ItemSink = std::function<Status(std::string_view key, std::string_view value)>;
   Status ForEachHiveEntry(const Type& map, std::string_view text, size_t level,
                           const ItemSink& take);
 
-  // `rest` is what is left of `text` after a struct's last member.
+  // Fails, unless the job is lenient, if `rest` is not null. `rest` is what is left of `text` after
+  // a struct's last member.
   Status CheckNoMoreMembers(const Type& type, std::string_view text, std::string_view rest);
 
   const Nesting& nesting() const { return syntax_.nesting; }
 
-  // Returns `fault`, unless the job is lenient, in which case it counts and passes.
+  // Marks the record as altered. Returns success if the job is lenient, and otherwise `fault`.
   Status AllowIfLenient(const Status& fault);
 
-  // Whether anything has been tolerated since the last call.
+  // Whether AllowIfLenient has been called since the last call of this method.
   bool TakeAltered() { return std::exchange(altered_, false); }
 
  private:
@@ -59,7 +62,7 @@ class ValueConverter {
   const MappingOptions& options_;
   const ValueSyntax& syntax_;
   Nesting stored_;
-  size_t first_level_ = 0;  // At which the value being stored starts.
+  size_t first_level_ = 0;  // The nesting level at which the stored value starts.
   bool altered_ = false;
   Buffer unescaped_;
   Buffer entry_;

@@ -132,7 +132,7 @@ Status ValuePrinter::AppendCollection(const Type& type, std::string_view stored,
   return InputError("{} has more members than {}", Quote(stored), type.ToString());
 }
 
-// And what follows it. `level` is the map's.
+// Appends a key and the separator after it. `level` is the map's.
 Status ValuePrinter::AppendKey(const Type& type, bool binary, std::string_view stored, size_t level,
                                Buffer& out) {
   if (style_.json) {
@@ -145,7 +145,7 @@ Status ValuePrinter::AppendKey(const Type& type, bool binary, std::string_view s
   return {};
 }
 
-// Valid until the next call.
+// Returns the text of a stored scalar, valid until the next call.
 Result<std::string_view> ValuePrinter::TextOf(const Type& type, bool binary,
                                               std::string_view stored) {
   if (type.kind == Type::Kind::kString) return stored;

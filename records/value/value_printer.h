@@ -27,7 +27,7 @@ class ValuePrinter {
   // `options` must outlive the printer.
   ValuePrinter(const MappingOptions& options, Style style);
 
-  // These fail if the bytes are not of the type, or could not be read back from this style.
+  // Both methods fail if the bytes are not of the type, or could not be read back from this style.
   Status AppendField(const Type& type, bool binary, std::string_view stored, Buffer& out);
   Status AppendMap(const Type& type, const Mapping::DynamicColumn& spread,
                    std::span<const Entry> entries, Buffer& out);
