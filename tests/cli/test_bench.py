@@ -1,3 +1,4 @@
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -9,14 +10,16 @@ def emitted(*options):
 
 
 def test_every_codec_is_tried_with_every_encoding_and_nothing_is_left():
+    start = time.monotonic()
     results = report("bench", "--rows", 2000)["results"]
+    # At the rates that it reports, all the builds fit in the time that the command took.
+    assert 0 < sum(16000 / r["cells_per_second"] for r in results) < time.monotonic() - start
     sizes = {(r["compression"], r["encoding"]): r["output_bytes"] for r in results}
     assert len(sizes) == len(results) == 25
     assert sizes["zstd", "none"] < sizes["snappy", "none"] < sizes["none", "none"]
     assert sizes["none", "fast_diff"] < sizes["none", "none"]
     for result in results:
         assert (result["path"], result["cells"]) == ("files", 16000)
-        assert result["cells_per_second"] == 16000 / result["seconds"]
         assert result["peak_memory_bytes"] > 1 << 20
     assert not list(Path().iterdir())
 

@@ -34,9 +34,12 @@ def test_a_signal_at_any_moment_leaves_all_or_nothing(whole, job, number):
     for attempt in range(5):
         command = [PROGRAM, *job, "-o", f"try{attempt}"]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-            time.sleep(moments.uniform(0, seconds))
+            # The first signal comes as soon as the job has claimed its output, so it must hit.
+            while attempt == 0 and process.poll() is None and not Path(".try0.hbulk-tmp").exists():
+                pass
+            time.sleep(moments.uniform(0, seconds) if attempt > 0 else 0)
             process.send_signal(number)
-        assert process.returncode in (0, -number)
+        assert process.returncode in ((0, -number) if attempt > 0 else (-number,))
         assert number == signal.SIGKILL or not list(Path().glob(".*"))
         if Path(f"try{attempt}").exists():
             hbulk("verify", f"try{attempt}")

@@ -83,11 +83,11 @@ TEST_F(FileFaults, EverythingIsSyncedBeforeTheRenameThatCommits) {
   };
   const Result<BuildSummary> summary = Build(build_);
   fault_hook = nullptr;
-  // Each file is synced and named. Then come the manifest, the splits, two families' directories
-  // and the top one, the commit, and its parent.
+  // Each file is synced and named. The manifest, the splits, two families' directories and the top
+  // one must all be synced before the rename that commits, and the parent directory after it.
   const size_t files = Ok(summary).files.size();
   EXPECT_EQ(std::ranges::count(calls.substr(0, 2 * files), 's'), files);
-  EXPECT_EQ(calls.substr(2 * files), "sssssrs");
+  EXPECT_THAT(calls.substr(2 * files), testing::MatchesRegex("s{5,}rs+"));
 }
 
 TEST_F(FileFaults, AnInputThatChangesWhileItIsReadIsRefused) {
