@@ -5,7 +5,8 @@
 
 namespace hbulk {
 
-// Gives the output the table's families and regions, and makes their TTLs limits on timestamps.
+// Gives `output` the table's regions and family settings, and makes `policy` refuse cells that are
+// already past their family's TTL.
 Status AdoptTable(const Cluster& cluster, const TableDescriptor& table, OutputOptions& output,
                   CellPolicy& policy);
 

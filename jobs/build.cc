@@ -79,7 +79,7 @@ bool IsSplitBySalt(const BuildOptions& options) {
 
 Status FitToTable(const Cluster& cluster, const std::optional<TableDescriptor>& table,
                   BuildOptions& options) {
-  // Of cells before compression. It leaves a region room to grow before HBase splits it.
+  // Bytes of cells before compression. It leaves a region room to grow before HBase splits it.
   constexpr uint64_t kNewRegionBytes = 2 * kGiB;
   RegionOptions& regions = options.output.regions;
   const bool chosen = regions.count != 0 || !regions.splits.empty();

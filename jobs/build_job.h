@@ -12,18 +12,19 @@ namespace hbulk {
 SourceSettings SettingsOfSource(const BuildOptions& options, const TimestampRule& timestamps,
                                 const MemoryPlan& memory);
 
-// Fails if records were rejected, and no other gave a cell.
+// Fails if some records were rejected and none of the others gave a cell.
 Status CheckSomeRecordIsLeft(const BuildSummary& summary);
 
-// Unless a table or an option decides the regions, a salt does.
+// Whether each salt bucket becomes a region. It does unless a table or an option sets the regions.
 bool IsSplitBySalt(const BuildOptions& options);
 
-// Gives `options` the regions and settings of the table, or if there is none yet, regions that suit
-// a new one.
+// Gives `options` the regions and settings of `table`. If the table does not exist yet and no
+// option sets the regions, asks for regions of a size that suits a new table.
 Status FitToTable(const Cluster& cluster, const std::optional<TableDescriptor>& table,
                   BuildOptions& options);
 
-// Build into a local directory, once `options.table` has been turned into regions and settings.
+// Does the work of Build. The output directory must be local, and FitToTable must already have
+// applied any table.
 Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& file_system);
 
 }  // namespace hbulk

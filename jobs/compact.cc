@@ -39,7 +39,8 @@ Status FitToTable(const Cluster& cluster, const CompactOptions& options, FoundSt
   return {};
 }
 
-// A descriptor does not say which zstd its cluster has, but the cluster's files do.
+// A table descriptor does not say which of the two zstd framings its cluster uses, so keep the
+// framing of the input files.
 void KeepZstdFraming(const StoreFile& file, FileSettings& settings) {
   const auto family = settings.table.find(file.family());
   if (family == settings.table.end() || !family->second.ok()) return;
@@ -51,7 +52,7 @@ void KeepZstdFraming(const StoreFile& file, FileSettings& settings) {
 
 using RulesByFamily = decltype(Manifest::source_rules);
 
-// A descriptor outranks what the inputs' manifests remember of one.
+// Returns the table descriptor's rules, or without one the rules that the inputs' manifests record.
 RulesByFamily KnownRules(const FoundStores& found) {
   if (!found.table) return found.source_rules;
   RulesByFamily rules;
@@ -67,8 +68,9 @@ RetentionRules WithChoices(RetentionRules rules, const CompactOptions& options) 
   return rules;
 }
 
-// Adds to `found` the markers that the deleted rows lack in the other families of the inputs and
-// the table. Returns whether every DeleteFamily marker stands for a deleted row.
+// A row delete needs a DeleteFamily marker in every family of the inputs and the table. Writes the
+// missing markers to files in `scratch`, and adds the files to `found`. Returns whether every
+// DeleteFamily marker in the inputs stands for a deleted row.
 Result<bool> SpreadRowDeletes(std::span<const StoreFile> files, const RulesByFamily& known_rules,
                               const CompactOptions& options, const OutputOptions& output,
                               const ScratchDirectory& scratch, FoundStores& found) {
@@ -90,7 +92,8 @@ Result<bool> SpreadRowDeletes(std::span<const StoreFile> files, const RulesByFam
   HB_ASSIGN(const std::vector<FileStatus> written, FindFiles(LocalFiles(), {&directory, 1}));
   for (const FileStatus& file : written) found.entries.push_back({file});
   if (only_rows || !std::ranges::any_of(deleters, HasFamilyMarkers)) return only_rows;
-  // The output cannot tell a later load which markers are which, so all families must be known now.
+  // The output cannot tell a later load which markers delete rows and which delete one family, so
+  // all families must be known now.
   if (options.major || !known_rules.empty()) return false;
   return UsageError(
       "some inputs delete whole rows and others single families, which one output cannot tell "

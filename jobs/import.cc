@@ -20,7 +20,8 @@ namespace hbulk {
 
 namespace {
 
-// Replacing an output removes its journal, which alone knows what a killed run left in the cluster.
+// Replacing an output removes its journal, the only record of what a killed run left in the
+// cluster. So clean up after that run first.
 void AbandonEarlierOutput(const Cluster& cluster, const std::string& directory) {
   const Result<std::string> path = DefaultJournal(directory);
   if (!path.ok() || !LocalFiles().Stat(*path).ok()) return;
@@ -29,7 +30,7 @@ void AbandonEarlierOutput(const Cluster& cluster, const std::string& directory) 
     (void)AbandonLoads(cluster, **journal);
 }
 
-// What to tell the user of built files whose load has failed with `failure`.
+// Adds to the `failure` of a load the command that loads the built files.
 Status WayToFinish(const Status& failure, LoadOptions load) {
   const bool partial = failure.code() == Status::Code::kPartial;
   std::string_view purpose = "finish";
@@ -84,8 +85,8 @@ Result<LoadSummary> LoadBuilt(const Cluster& cluster, const LoadOptions& load,
   LoadJob job(load, cluster, std::move(stager));
   job.SkipChecksums();
   Result<LoadSummary> loaded = job.Run();
-  // Bad input here is no cells at all, or cells that --verify finds hidden. Loading again cures
-  // neither.
+  // Here kBadInput means that there are no cells, or that --verify found cells hidden. Loading
+  // again cures neither.
   if (!loaded.ok() && loaded.status().code() != Status::Code::kBadInput)
     return WayToFinish(loaded.status(), load);
   if (temporary) HB_TRY(RemoveDirectory(cluster, load.directory));
@@ -151,7 +152,8 @@ Result<ImportSummary> Import(const ImportOptions& options) {
     HB_ASSIGN(mark, RunningMark::Set(output.directory, directory));
     HB_TRY(Rename(output.directory, directory));
   }
-  scratch.reset();  // The stager keeps it until the journal knows of the copies.
+  // The stager keeps the scratch directory until the journal records the staged copies.
+  scratch.reset();
   const LoadOptions load{.directory = directory,
                          .destination = destination,
                          .cluster = build.cluster,

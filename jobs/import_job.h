@@ -1,4 +1,4 @@
-// The two ends of an import, for jobs that build the files in another way.
+// The steps before and after an import's build, for jobs that build the files in another way.
 #pragma once
 
 #include "hbulk/load.h"
@@ -9,16 +9,17 @@ namespace hbulk {
 // Refuses --overwrite without -o, where it would seem to promise that the table is replaced.
 Status CheckOverwrite(const OutputOptions& output);
 
-// `table` is what CheckDestination found.
+// Gives `build` the regions, family settings and TTL that the destination will have. `table` is the
+// result of CheckDestination.
 Status FitToDestination(const Cluster& cluster, const Destination& destination,
                         const std::optional<TableDescriptor>& table, BuildOptions& build);
 
-// `stager` may be null. A `temporary` directory is removed, unless loading it again could help, in
-// which case the error says how.
+// Loads files that were just built. `stager` may be null. A `temporary` directory is removed
+// afterwards, unless the load failed and a retry could help; the error then gives the command.
 Result<LoadSummary> LoadBuilt(const Cluster& cluster, const LoadOptions& load,
                               std::unique_ptr<Stager> stager, bool temporary);
 
-// For the files of an import that was given no output directory.
+// Returns a new name under `parent` for the files of an import that has no output directory.
 std::string NameImportDirectory(const std::string& parent);
 
 Status RemoveDirectory(const Cluster& cluster, const std::string& path);

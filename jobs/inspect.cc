@@ -15,7 +15,8 @@ namespace {
 
 constexpr size_t kLargestRowsKept = 10;
 
-// The file does not record the types of these values, so this goes by size for keys that HBase has.
+// FileInfo does not record the types of its values, so this decodes only the keys that HBase
+// defines, and only if the value has the expected size.
 std::string ShowInfoValue(const FileInfo& info, std::string_view key, std::string_view value) {
   using namespace info_key;  // NOLINT(google-build-using-namespace)
   const auto among = [&](std::initializer_list<std::string_view> keys) {
@@ -83,7 +84,7 @@ FileReport ReportFile(const OpenHFile& reader) {
   return report;
 }
 
-// Sees the cells in order.
+// Makes a CellReport from cells that arrive in key order.
 class CellTally {
  public:
   void Add(PlainCell cell) {

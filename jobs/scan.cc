@@ -93,7 +93,8 @@ class RowCounter {
   std::atomic<bool> full_{false};
 };
 
-// Not thread-safe. All printers of a scan share its `records`, if it has any, and must take turns.
+// Turns cells into text. It is not thread-safe. If a scan prints records, all its printers share
+// one RecordPrinter and must not run at once.
 class Printer {
  public:
   Printer(ScanFormat format, RecordPrinter* records) : format_(format), records_(records) {}

@@ -18,9 +18,11 @@
 namespace hbulk {
 namespace {
 
-// Below this size, threads do better on a file each than together on one.
+// Files below this size are checked in parallel, one on each thread. A larger file gets all
+// threads.
 constexpr uint64_t kLargeFile = 8 * kMiB;
 
+// One file to check, and the result.
 struct Task {
   FileStatus file;
   std::optional<OutputFile> listed;  // What a manifest says of it.

@@ -114,7 +114,7 @@ def _feed(process: subprocess.Popen[bytes], pipe: IO[bytes], frames: Iterable[An
     except BrokenPipeError:
         pass  # The step has failed, and says why.
     except BaseException:
-        process.kill()  # It must not take the end of its input for the end of the data.
+        process.kill()  # The step must not take the end of its input for the end of the data.
         raise
     finally:
         with contextlib.suppress(BrokenPipeError):
@@ -122,7 +122,7 @@ def _feed(process: subprocess.Popen[bytes], pipe: IO[bytes], frames: Iterable[An
 
 
 def _type_name(kind: types.DataType) -> str:
-    """In the words of --schema. What Hive lacks travels as a string."""
+    """Returns the type's name for --schema. A type that Hive lacks travels as a string."""
     if isinstance(kind, types.ArrayType):
         return f"array<{_type_name(kind.elementType)}>"
     if isinstance(kind, types.MapType):
@@ -146,7 +146,7 @@ def _separator(level: int) -> str:
 
 
 def _as_text(value: Column, kind: types.DataType, level: int = 0) -> Column:
-    """A collection's members are escaped, and divided by a separator for each level."""
+    """Casts to text. A collection's members are escaped, and each level has its own separator."""
 
     def member(item: Column, its_kind: types.DataType, depth: int) -> Column:
         return functions.coalesce(_as_text(item, its_kind, level + depth), functions.lit("\\N"))
@@ -165,14 +165,14 @@ def _as_text(value: Column, kind: types.DataType, level: int = 0) -> Column:
             return functions.concat(key, functions.lit(_separator(level + 1)), item)
 
         return joined(functions.transform(functions.map_entries(value), entry))
-    text = value.cast("string")  # Which keeps a binary value's bytes, as `replace` does.
+    text = value.cast("string")  # The cast keeps a binary value's bytes, and so does `replace`.
     for special in "\\" + _SEPARATORS if level and _type_name(kind) in ("string", "binary") else "":
         text = functions.replace(text, functions.lit(special), functions.lit("\\" + special))
     return text
 
 
 def _in_row(value: Column, kind: types.DataType) -> Column:
-    """In the form that input/batch_source.h describes."""
+    """Encodes a value in the form that records/batch_source.h describes."""
     text = _as_text(value, kind)
     if not isinstance(kind, types.NumericType | types.BooleanType | types.DateType):
         text = functions.replace(text, functions.lit("\x01"), functions.lit("\x01E"))
@@ -180,7 +180,7 @@ def _in_row(value: Column, kind: types.DataType) -> Column:
 
 
 def _packed_rows(frame: DataFrame, order_by: str | None) -> DataFrame:
-    """One column of values, since Spark is slow to hand over many, and one for the order."""
+    """Packs each row into one column, as Spark hands many over slowly. --order-by adds another."""
     plain = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
     values = (_in_row(plain[f.name], f.dataType) for f in plain.schema)
     columns = [functions.concat_ws("\x01,", *values, functions.lit("")).cast("binary").alias("row")]
@@ -214,7 +214,7 @@ def _row_frames(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[Any]:
 
 
 def _as_row(data: bytes) -> pyarrow.RecordBatch:
-    """A step's frame with its region, without a copy."""
+    """Makes a row of a step's frame and its region, without copying the frame."""
     region = int.from_bytes(data[:4], "little") % 2**31
     numbers = pyarrow.py_buffer(struct.pack("<3i", 0, len(data), region))
     columns = [
@@ -278,9 +278,9 @@ def _parse(options: Sequence[str], *names: str) -> tuple[argparse.Namespace, lis
 
 
 def _steps(spark: SparkSession, options: Sequence[str], program: str) -> tuple[_Steps, _Steps]:
-    """The steps of the driver, and those of the executors."""
+    """Returns a runner for the driver's steps, and one for the executors' steps."""
     own, options = _parse(options, "--executor-program")
-    # These name files that only this machine has. The plan says what came of them.
+    # These options name files that only the driver has. Executors get their effect from the plan.
     portable = _parse(options, "--splits", "--conf")[1]
     if not own.executor_program:
         spark.sparkContext.addFile(program)
@@ -292,7 +292,7 @@ def _steps(spark: SparkSession, options: Sequence[str], program: str) -> tuple[_
 
 @contextlib.contextmanager
 def _explained() -> Iterator[None]:
-    """Raises the HbulkError of an executor as itself."""
+    """Turns Spark's report of an executor's HbulkError back into that HbulkError."""
     try:
         yield
     except Exception as error:
@@ -302,7 +302,7 @@ def _explained() -> Iterator[None]:
 
 
 def _arrow_type(kind: types.DataType) -> pyarrow.DataType:
-    """Spark's own function takes the zone of a timestamp in another way in each release."""
+    """Like to_arrow_type, whose way of taking a time zone differs between Spark's releases."""
     if isinstance(kind, types.ArrayType):
         return pyarrow.list_(_arrow_type(kind.elementType))
     if isinstance(kind, types.MapType):
@@ -314,7 +314,7 @@ def _arrow_type(kind: types.DataType) -> pyarrow.DataType:
 
 
 def _column(frames: Iterator[bytes], kind: pyarrow.DataType) -> pyarrow.Array:
-    """Takes one column of a batch, in the form that input/column_batches.h describes."""
+    """Takes one column of a batch, in the form that records/column_batches.h describes."""
     present, ends, data = (pyarrow.py_buffer(next(frames)) for _ in range(3))
     count = present.size
     valid = pyarrow.Array.from_buffers(pyarrow.uint8(), count, [None, present]).cast("bool")
@@ -382,7 +382,7 @@ class _Sources:
         _union(frames).createOrReplaceTempView(source["view"])
 
     def _files(self, source: dict[str, Any], root: str) -> Iterator[tuple[str, bytes]]:
-        """The path of each file, and for text the plan that leads to it."""
+        """Yields each file's path, and for a text file the plan that says how to reach it."""
         if "text" in source:
             frames = list(self.driver.run("list", [os.fsencode(root)]))
             yield from zip(map(os.fsdecode, frames[::3]), frames[1::3], strict=True)
@@ -447,7 +447,7 @@ class _Sources:
         return self.spark.range(0, len(files), 1, count).mapInArrow(task, schema)
 
     def _read_with_serde(self, source: dict[str, Any], path: str) -> DataFrame:
-        """Through a table in the job's own metastore, where a location may be changed to a file."""
+        """Reads a file through a table in the job's own metastore, with the file as LOCATION."""
         name = f"hbulk_{uuid.uuid4().hex}"
         columns = f"({source['columns']})" if source["columns"] else ""
         empty = _sql_string(_as_uri(str(self.scratch / "empty")))
@@ -470,7 +470,7 @@ def _sql_string(text: str) -> str:
 
 
 def _union(frames: Sequence[DataFrame]) -> DataFrame:
-    """Balanced, since Spark analyses the whole plan again at each step."""
+    """Unites the frames as a balanced tree, as Spark analyses the whole plan at each union."""
     half = len(frames) // 2
     return _union(frames[:half]).union(_union(frames[half:])) if half else frames[0]
 
@@ -498,7 +498,7 @@ def _partition_of(source: dict[str, Any], path: str, root: str) -> tuple[str | N
 
 
 def _refuse_misread_tables(frame: DataFrame) -> None:
-    """Spark passes over some properties of a table in the metastore, and gives other rows."""
+    """Refuses a metastore table that skips header or footer lines, which Spark would read."""
     pending: list[Any] = [frame._jdf.queryExecution().analyzed()]
     while pending:
         plan = pending.pop()
@@ -573,7 +573,7 @@ def _run(
     finally:
         try:
             list(driver.run("clean", [plan]))
-        except HbulkError as error:  # It must not hide how the job itself ended.
+        except HbulkError as error:  # A failed clean-up must not hide how the job ended.
             print(f"hbulk: temporary files remain: {error.message}", file=sys.stderr)
 
 
@@ -601,7 +601,7 @@ def _is_dry_run(words: Sequence[str]) -> bool:
 
 
 def _statements(words: Sequence[str]) -> list[str]:
-    """Those of --sql. It fails before any has run if one would change what must stay."""
+    """Splits --sql. Refuses a statement that moves its input, or that could write in a dry run."""
     pieces = re.findall(f"(?s)(?:{_LITERAL}|{_COMMENT}|[^;])+", _parse(words, "--sql")[0].sql)
     statements = [text for text in pieces if _keywords(text)]
     for text in statements:

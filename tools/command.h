@@ -39,7 +39,7 @@ class OptionSet {
   void Repeated(const std::string& name, const std::string& placeholder, const std::string& help,
                 Parser parse);
 
-  // What an option that was declared already means when no value follows it.
+  // Makes the value of a declared option optional. Without a value, the option means `word`.
   void Implicit(const std::string& name, const std::string& word);
 
   // `parse` turns the word into a Result.
@@ -61,7 +61,7 @@ class OptionSet {
         help);
   }
 
-  // The words may come in any letter case.
+  // An option whose value is one of `choices`, in any letter case.
   template <typename Target, typename T>
   void Choice(const std::string& name, Target& value,
               const std::vector<std::pair<std::string, T>>& choices, const std::string& help) {
@@ -90,6 +90,7 @@ Result<T> ParseCount(const std::string& word) {
   return UsageError("{} is not a whole number of at least {}", Quote(word), kLeast);
 }
 
+// One of the program's subcommands, such as `hbulk build`.
 class Command {
  public:
   struct Help {
@@ -101,12 +102,14 @@ class Command {
   virtual ~Command() = default;
   virtual Help help() const = 0;
   virtual void Declare(OptionSet& options) = 0;
-  // Shows the command its words. One that reads them itself returns true.
+  // Called with the command's arguments before they are parsed. A command that parses them itself
+  // returns true.
   virtual bool TakeWords(std::span<const std::string> /*words*/) { return false; }
   virtual Status Run() = 0;
 };
 
-// Gives the words that follow its name to `command`. Returns false after printing its help.
+// Parses `words`, the arguments after the command's name, into `command`. Returns false if they
+// asked for help, which has then been printed.
 Result<bool> ParseOptions(Command& command, std::span<const std::string> words);
 
 // Each of a command's long options, and whether it takes a value.

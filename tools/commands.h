@@ -23,7 +23,7 @@ std::unique_ptr<Command> MakeHiveCommand();
 std::unique_ptr<Command> MakePigCommand();
 std::unique_ptr<Command> MakeSqoopCommand();
 
-// Null if there is none of that name.
+// Returns null if no command has that name.
 std::unique_ptr<Command> MakeCommand(std::string_view name);
 
 // Does what the words after the program's name say.

@@ -16,7 +16,7 @@ using Json = nlohmann::ordered_json;
 
 Status PrintData(std::string_view text);
 
-// PrintData as a stream. To a terminal, it escapes what could steer that.
+// PrintData as a stream. On a terminal, it escapes control characters.
 class DataOutput final : public OutputStream {
  public:
   Status Write(std::string_view bytes) override;
@@ -48,7 +48,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  // Empty if there is no terminal. The bar must outlive it.
+  // Returns an empty callback if there is no terminal. The bar must outlive the callback.
   ProgressCallback callback();
 
  private:

@@ -39,7 +39,8 @@ void DeclareTimeUnit(OptionSet& set, const std::string& name, TimeUnit& unit, bo
   set.Choice(name, unit, units, help);
 }
 
-// --timestamp-unit is that of the records' own timestamps if they have any, and else this one's.
+// Parses --timestamp. If the records have their own timestamps, --timestamp-unit applies to those,
+// and --timestamp is in milliseconds. Otherwise the unit applies to --timestamp.
 Result<int64_t> ParseJobTimestamp(const std::string& word, const MappingOptions& mapping) {
   const auto is_timestamp = [](std::string_view text) {
     const Result<ColumnEntry> entry = ColumnEntry::Parse(Trim(text));

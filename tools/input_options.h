@@ -7,14 +7,14 @@
 
 namespace hbulk {
 
-// The options that say how records become cells. The first two serve for the way back as well.
+// The options that say how records become cells. `scan` uses the first two groups for export.
 void DeclareDelimiters(OptionSet& set, TextOptions& text);
 void DeclareMapping(OptionSet& set, MappingOptions& mapping);
-// All but the source.
+// DeclareRecords has the mapping and the policy. DeclareInput adds the files, text format and SQL.
 void DeclareRecords(OptionSet& set, InputOptions& input, CellPolicy& policy);
 void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy);
 
-// From a file, without its final newline, or for "-" from the terminal.
+// Reads a password from a file, without its final newline, or for "-" from the terminal.
 Result<std::string> ReadPassword(const FileSystem& files, const std::string& path);
 
 }  // namespace hbulk

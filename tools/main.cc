@@ -12,8 +12,8 @@ namespace {
 
 volatile std::sig_atomic_t received_signal = 0;
 
-// The first signal lets the job clean up. It also restores the default, so a second ends it at
-// once.
+// The first signal lets the job clean up. It also restores the default action, so that a second
+// signal ends the process at once.
 void StopOnSignals() {
   struct sigaction action{};
   action.sa_handler = [](int number) {

@@ -1,5 +1,4 @@
-// Measures write throughput: of making files with each setting, and of getting cells into a
-// cluster.
+// Measures how fast HFiles are written with each setting, and how fast cells get into a cluster.
 #pragma once
 
 #include "hbulk/build.h"
@@ -9,32 +8,36 @@ namespace hbulk {
 
 enum class KeyOrder : uint8_t { kRandom, kSorted, kReversed };
 
-// Made-up records, each with a key of its own. The bytes depend on these options alone.
+// Describes synthetic records, each with a distinct key. The same options give the same bytes.
 struct GeneratorOptions {
   uint64_t rows = 1000000;
-  // With either of these, the values are words and noise. With neither, they are the eight short
-  // fields of an order.
+  // If `columns` or `value_size` is set, the values are words and random digits. If both are zero,
+  // each record is a shop order with eight short fields.
   size_t columns = 0;
   size_t value_size = 0;
   KeyOrder key_order = KeyOrder::kRandom;
-  double skew = 0;  // Above zero, keys crowd at the low end: the lowest 2^-(1 + skew) has half.
-  size_t key_prefix = 0;  // Bytes that all keys start with.
-  bool csv = false;       // Else TSV. In CSV, half of the orders have a field that needs quotes.
+  // Above zero, keys crowd at the low end: half of them lie in the lowest 2^-(1 + skew) of the
+  // range.
+  double skew = 0;
+  size_t key_prefix = 0;  // The length of a prefix that all keys share.
+  bool csv = false;       // CSV in place of TSV. Half of the orders then have a quoted field.
   uint64_t seed = 1;
 };
 
 Status GenerateRecords(const GeneratorOptions& options, OutputStream& out);
-// In the words of --columns.
+// Returns the value of --columns that maps the generated records.
 std::string GeneratedColumns(const GeneratorOptions& options);
 
 struct BenchOptions {
-  // Without an input, records are generated. A codec or an encoding that the settings name is the
-  // only one tried. Files go under the resources' temporary directory, by default the current one.
+  // If `build` names no input, records are generated. Every codec is tried with every encoding,
+  // unless `build.output.files.all` names one. Files go under the temporary directory of
+  // `build.output.resources`, which by default is the current directory.
   BuildOptions build;
   GeneratorOptions generator;
-  std::string name_space = "default";  // For the tables that it makes and drops.
+  std::string name_space = "default";  // Holds the tables that Bench creates and drops.
 };
 
+// One timed run.
 struct BenchResult {
   std::string path;  // "files", "bulk" or "puts".
   Compression compression = Compression::kNone;
@@ -45,11 +48,12 @@ struct BenchResult {
   uint64_t peak_memory = 0;
   double seconds = 0;
   std::vector<std::pair<std::string, double>> phase_seconds;
-  std::vector<std::pair<std::string, double>> batch_milliseconds;  // Of Puts, by percentile.
+  // How long a batch of Puts takes, by percentile.
+  std::vector<std::pair<std::string, double>> batch_milliseconds;
 };
 
-// Leaves nothing behind, here or on the cluster, even if interrupted. It resets the process's
-// record of its peak memory.
+// Leaves no file or table behind, even if interrupted. Resets the kernel's record of this process's
+// peak memory (VmHWM).
 Result<std::vector<BenchResult>> Bench(const BenchOptions& options);
 
 }  // namespace hbulk

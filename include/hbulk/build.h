@@ -1,4 +1,4 @@
-// From records to an output directory, or to the keys at which that would be split.
+// Builds a directory of HFiles from records, or only chooses their split keys.
 #pragma once
 
 #include <string>
@@ -14,17 +14,17 @@ struct BuildOptions {
   InputOptions input;
   CellPolicy policy;
   OutputOptions output;
-  std::string table;       // If given, its regions and its families' settings are the output's.
-  bool create = false;     // If it is missing, make it afterwards, split as the output is.
-  ClusterOptions cluster;  // For that, and for hdfs:// paths.
+  std::string table;    // If set, the output takes this table's regions and family settings.
+  bool create = false;  // Creates a missing `table` after the build, with the output's split keys.
+  ClusterOptions cluster;  // For `table`, and for hdfs:// paths.
 };
 
-// On success the directory is whole and on disk; on failure it is as it was.
+// On success the directory is complete and on disk. A failed build leaves it unchanged.
 Result<BuildSummary> Build(const BuildOptions& options);
 
 struct SampledSplits {
   std::vector<std::string> keys;
-  std::vector<std::string> families;  // That the input has.
+  std::vector<std::string> families;  // The column families of the input.
 };
 
 // The split keys that Build would choose for `options.output.regions.count` regions, without

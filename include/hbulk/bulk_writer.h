@@ -7,9 +7,9 @@
 
 namespace hbulk {
 
-// Takes cells in any order, and makes of them a directory that HBase can bulk load. It sorts within
-// the memory that the options allow, however many cells there are. Not thread-safe; it uses threads
-// of its own. Destroying it without Finish leaves nothing behind.
+// Takes cells in any order, and writes a directory that HBase can bulk load. However many cells
+// there are, it sorts them within `output.resources.memory`. It is not thread-safe, though it runs
+// threads of its own. Destroying it without Finish leaves nothing behind.
 class BulkWriter {
  public:
   static Result<BulkWriter> Create(const OutputOptions& output, const CellPolicy& policy = {});
@@ -18,8 +18,9 @@ class BulkWriter {
   BulkWriter& operator=(BulkWriter&&) noexcept;
   ~BulkWriter();
 
-  // Copies the cell, but for its sequence id, which the load assigns. Adding is fastest when a
-  // row's cells come together. A kBadInput error refuses this cell only; any other ends the writer.
+  // Copies the cell, except its sequence id, which HBase assigns at the load. Adding is fastest
+  // when a row's cells come together. A kBadInput error refuses only this cell; after any other
+  // error the writer is unusable.
   Status Add(const Cell& cell);
 
   // Call once. On success the directory is whole and on disk.

@@ -10,6 +10,7 @@
 
 namespace hbulk {
 
+// HBase's KeyValue.Type. The four delete types are the delete markers.
 enum class CellType : uint8_t {
   kPut = 4,
   kDelete = 8,                // One version of one column.
@@ -32,7 +33,8 @@ struct Cell {
   std::string_view row;
   std::string_view family;
   std::string_view qualifier;
-  int64_t timestamp = kLatestTimestamp;  // Which cannot be stored. BulkWriter puts in the job's.
+  // kLatestTimestamp cannot be stored. BulkWriter replaces it with the job's timestamp.
+  int64_t timestamp = kLatestTimestamp;
   CellType type = CellType::kPut;
   std::string_view value;
   std::string_view tags;  // As HBase serialises them; see AppendTag.
@@ -53,12 +55,13 @@ constexpr bool IsFamilyMarker(CellType type) {
 std::string_view CellTypeName(CellType type);
 std::optional<CellType> ParseCellType(std::string_view name);
 
-// Whether HBase would take these. A family that passes is also safe as a directory name.
+// Each check fails if HBase would refuse its argument. A family that passes is also safe as a
+// directory name.
 Status CheckRow(std::string_view row);
 Status CheckFamily(std::string_view family);
 Status CheckQualifier(std::string_view qualifier);
 Status CheckTimestamp(int64_t timestamp);
-Status CheckCell(const Cell& cell);  // All but the family, which callers check once.
+Status CheckCell(const Cell& cell);  // Skips the family, which callers check once.
 
 // "'row' family:qualifier", escaped, for messages.
 std::string DescribeColumn(const Cell& cell);
@@ -75,8 +78,8 @@ struct Tag {
 
 void AppendTag(std::string& tags, const Tag& tag);
 
-// Removes the first tag from `tags`. Yields nothing, and leaves `tags` alone, at the end and at a
-// malformed tag.
+// Removes the first tag from `tags` and returns it. If `tags` is empty or its first tag is
+// malformed, returns nothing and leaves `tags` unchanged.
 std::optional<Tag> TakeTag(std::string_view& tags);
 
 }  // namespace hbulk

@@ -1,4 +1,4 @@
-// HBase's compaction, on files and without a cluster.
+// Compacts HFiles by HBase's rules, without a cluster.
 #pragma once
 
 #include <cstdint>
@@ -14,29 +14,34 @@
 namespace hbulk {
 
 struct CompactOptions {
-  // HFiles, directories of them, or HBase's own store, region and table directories. Between equal
-  // keys that have no sequence ids, the later path wins.
+  // HFiles, directories of HFiles, or HBase's own store, region and table directories. If two cells
+  // have equal keys and no sequence ids, the cell from the later path wins.
   std::vector<std::string> paths;
   OutputOptions output;
 
-  // Gives the regions and the families' settings, in place of a descriptor among the inputs.
+  // If set, this table gives the regions and the family settings, and a table descriptor among the
+  // inputs is not used.
   std::string table;
   ClusterOptions cluster;
 
-  bool flushed_only = false;  // Reads a running HBase's directory though it lacks the latest rows.
+  // Reads a running HBase's directory even if its memstores hold rows that are not flushed yet.
+  bool flushed_only = false;
 
-  // The inputs are all of the store's files. Then markers go, and the table's limits apply.
+  // Declares that the inputs are all of the store's files. Delete markers are then dropped, and the
+  // table's limits on versions and TTL apply.
   bool major = false;
 
-  // These outrank the table's. Without either, every version is kept and nothing expires.
+  // The next four options override the table's settings. If neither an option nor the table sets a
+  // limit, every version is kept and nothing expires.
   std::optional<uint32_t> versions;
   std::optional<uint32_t> min_versions;
-  std::optional<uint32_t> ttl_seconds;  // With this or `major`, cells' own TTLs count too.
+  std::optional<uint32_t> ttl_seconds;  // If this or `major` is set, per-cell TTLs apply too.
   std::optional<KeepDeleted> keep_deleted;
-  std::optional<int64_t> now;  // In milliseconds. With it, the same inputs yield the same bytes.
+  std::optional<int64_t> now;  // In milliseconds. If set, the same inputs give the same bytes.
 };
 
 struct CompactSummary {
+  // Counts the dropped cells by reason; see Decision.
   struct Dropped {
     uint64_t duplicate = 0;  // A newer file or edit has the same key.
     uint64_t deleted = 0;
@@ -49,16 +54,17 @@ struct CompactSummary {
 
   uint64_t input_files = 0;
   uint64_t input_bytes = 0;
-  uint64_t cells = 0;  // That were kept.
+  uint64_t cells = 0;  // The cells that were kept.
   Dropped dropped;
-  bool markers_dropped = false;  // As in the manifest.
+  bool markers_dropped = false;  // See Manifest::markers_dropped.
   std::vector<OutputFile> files;
   std::vector<std::string> splits;
   size_t merge_passes = 1;
   double seconds = 0;
 };
 
-// On success the directory is whole and on disk; on failure it is as it was. Inputs are only read.
+// On success the directory is complete and on disk; on failure it is unchanged. The inputs are only
+// read.
 Result<CompactSummary> Compact(const CompactOptions& options);
 
 }  // namespace hbulk

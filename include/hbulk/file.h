@@ -1,4 +1,4 @@
-// What the rest of hbulk knows of files. Every error from these interfaces names the file.
+// The interfaces through which hbulk reads and writes files. Every error names the file.
 #pragma once
 
 #include <cstdint>
@@ -61,20 +61,20 @@ class FileSystem {
   virtual Result<std::unique_ptr<InputStream>> OpenStream(const std::string& path) const = 0;
   virtual Result<std::unique_ptr<RandomAccessFile>> Open(const std::string& path) const = 0;
 
-  // Open, for a file that was just listed. Saves a round trip on a remote file system.
+  // Opens a file that was just listed. On a remote file system this saves a round trip.
   virtual Result<std::unique_ptr<RandomAccessFile>> OpenKnown(const FileStatus& file) const {
     return Open(file.path);
   }
 };
 
-// `paths` in order, with each directory replaced by the files at any depth below it, sorted by
-// name. As in Hadoop, names there that start with '_' or '.' are left out.
+// Returns `paths` in order, with each directory replaced by the files at any depth below it, sorted
+// by name. As in Hadoop, a directory's entries that start with '_' or '.' are left out.
 Result<std::vector<FileStatus>> FindFiles(const FileSystem& files,
                                           std::span<const std::string> paths);
 
 Status CopyStream(InputStream& from, OutputStream& to);
 
-// The whole of a file that is known to be small; one over `limit` bytes is an error.
+// Reads a whole file into memory. A file of more than `limit` bytes is an error.
 Result<std::string> ReadSmallFile(const FileSystem& files, const std::string& path, size_t limit);
 
 }  // namespace hbulk

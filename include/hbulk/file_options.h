@@ -23,9 +23,10 @@ constexpr bool IsZstd(Compression compression) {
   return compression == Compression::kZstd || compression == Compression::kZstdHadoop;
 }
 
-// The values are the ids in the file.
+// HBase's DataBlockEncoding. The values are the ids that a file stores.
 enum class Encoding : uint8_t { kNone = 0, kPrefix = 2, kDiff = 3, kFastDiff = 4, kRowIndexV1 = 7 };
 
+// HBase's BloomType, with the prefix length that ROWPREFIX_FIXED_LENGTH needs.
 struct Bloom {
   enum class Kind : uint8_t { kNone, kRow, kRowColumn, kRowPrefix };
 
@@ -54,12 +55,12 @@ struct CellLayout {
   bool operator==(const CellLayout&) const = default;
 };
 
-// These take the command line's words and HBase's, in any letter case.
+// The parsers take the command line's names and HBase's, in any letter case.
 Result<Compression> ParseCompression(std::string_view name);
 Result<Encoding> ParseEncoding(std::string_view name);
 Result<Bloom> ParseBloom(std::string_view name);
 
-// These give HBase's words, which do not tell the two kinds of zstd apart.
+// Returns HBase's name for a setting. Both kinds of zstd have the same name.
 std::string_view HBaseName(Compression compression);
 std::string_view HBaseName(Encoding encoding);
 std::string_view HBaseName(Bloom::Kind kind);

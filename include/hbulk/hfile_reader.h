@@ -33,7 +33,8 @@ class HFileReader {
   // Moves to the first cell whose row is not below `row`.
   Status SeekRow(std::string_view row);
 
-  // False only if the file has no such row. Costs one bloom chunk at most, and does not move.
+  // Asks the bloom filter, so false means that the file certainly lacks the row. Reads one bloom
+  // chunk at most, and does not move the reader.
   Result<bool> MayContainRow(std::string_view row);
 
  private:

@@ -15,8 +15,8 @@ class HFileWriter {
  public:
   struct Options {
     FileOptions file;
-    // A cell with tags is refused unless the layout has them. Without `sequence_ids`, those of the
-    // cells are not kept and the file is marked for bulk loading.
+    // Without `layout.tags`, a cell with tags is refused. Without `layout.sequence_ids`, the cells'
+    // sequence ids are dropped and the file is marked for bulk loading.
     CellLayout layout;
     std::optional<int64_t> create_time;  // In milliseconds; by default, now.
   };
@@ -28,8 +28,8 @@ class HFileWriter {
   HFileWriter& operator=(HFileWriter&&) noexcept;
   ~HFileWriter();
 
-  // The key must be above the last one, or equal to it with a lower sequence id. A kBadInput error
-  // refuses this cell only; any other ends the writer.
+  // The key must be above the previous cell's, or equal to it with a lower sequence id. A kBadInput
+  // error refuses only this cell; after any other error the writer is unusable.
   Status Add(const Cell& cell);
 
   // Call once. On success the file is on disk.

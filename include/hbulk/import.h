@@ -1,4 +1,4 @@
-// From records into a table.
+// Builds HFiles from records and loads them into a table, in one step.
 #pragma once
 
 #include "hbulk/build.h"
@@ -7,8 +7,8 @@
 namespace hbulk {
 
 struct ImportOptions {
-  // Without an output directory, the files go to a temporary one, which is kept only after a
-  // failure. A table that exists decides the regions.
+  // Without an output directory, the files go to a temporary directory, which is kept only if the
+  // load fails. If the table exists, the files are cut at its regions.
   BuildOptions build;
   Destination destination;
 };
@@ -18,8 +18,8 @@ struct ImportSummary {
   LoadSummary load;
 };
 
-// Checks the table, builds, and loads, uploading files while later ones are built. Always a new
-// job.
+// Checks the table, builds the files and loads them. Finished files are uploaded while later ones
+// are built. Unlike Load, a second call does not resume the first: it starts a new job.
 Result<ImportSummary> Import(const ImportOptions& options);
 
 }  // namespace hbulk

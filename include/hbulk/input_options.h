@@ -13,18 +13,19 @@ enum class TextFormat : uint8_t { kTsv, kCsv, kHive, kJsonLines, kCells, kPostgr
 struct TextOptions {
   bool operator==(const TextOptions&) const = default;
 
-  std::optional<TextFormat> format;  // By default from the file's name, else TSV.
-  std::string delimiter;             // By default the format's, or in CSV the one in use.
+  std::optional<TextFormat> format;  // By default the file's name decides, or else it is TSV.
+  std::string delimiter;             // By default the format's own; in CSV it is detected.
   std::optional<char> quote;         // By default '"' in CSV, and else none.
   std::optional<char> escape;
   std::optional<bool> header;  // By default, decided from the mapping and the first line.
   size_t skip_lines = 0;
-  // Whether folders named name=value add fields. By default they do in Manner::kOwn.
+  // Whether a folder named name=value adds a field to the records of the files below it. By default
+  // it does only with Manner::kOwn.
   std::optional<bool> folder_fields;
   std::optional<std::string> null;  // By default \N in Hive's and PostgreSQL's text, and else none.
   std::string charset = "utf-8";    // A name that iconv knows, or "binary" for unchecked bytes.
 
-  // Within a map, an array or a struct.
+  // The delimiters inside a field that holds a map, an array or a struct.
   char collection_delimiter = '\x02';
   char map_key_delimiter = '\x03';
 };
@@ -35,17 +36,20 @@ struct SqlOptions {
   std::optional<std::string> password;  // By default $HBULK_ODBC_PASSWORD, if that is set.
 };
 
-// Whose ways to follow where loaders differ: in short records, nulls, and the text of values.
+// The tool to imitate (--like) where loaders differ: in short records, nulls, and the text of
+// values. kOwn is hbulk's own behaviour.
 enum class Manner : uint8_t { kOwn, kImportTsv, kHive, kPig, kSqoop };
 
-// kUnstated is milliseconds, but in Manner::kOwn a timestamp that looks like seconds stops the job.
+// kUnstated means milliseconds, except that with Manner::kOwn a timestamp that looks like seconds,
+// such as 1700000000, stops the job.
 enum class TimeUnit : uint8_t { kSeconds, kMillis, kMicros, kIso, kUnstated };
 
-// A field is named by the schema, or else by the header, the query or the first JSON object.
+// How a record's fields become a row key and cells. The fields take their names from `schema`, or
+// else from the header, the query or the first JSON object.
 struct MappingOptions {
   bool operator==(const MappingOptions&) const = default;
 
-  std::string columns;  // One entry for each field. If empty, the fields' names are the columns'.
+  std::string columns;  // One entry for each field. If empty, each field's name is its column's.
   std::string schema;   // "id int, tags map<string,int>"
   std::string family = "d";
   bool skip_empty = false;
@@ -54,7 +58,7 @@ struct MappingOptions {
   std::string key;  // NAME[:pad=N][:reverse][:md5=N][:binary],...
   std::string key_separator = "_";
   bool keep_key = false;
-  uint32_t salt = 0;  // Phoenix's number of buckets.
+  uint32_t salt = 0;  // The number of Phoenix salt buckets, or zero for no salt.
 
   std::string timestamp_field;
   TimeUnit timestamp_unit = TimeUnit::kUnstated;
@@ -69,11 +73,11 @@ struct MappingOptions {
 
 struct InputOptions {
   std::vector<std::string> paths;  // Files, directories, or "-" for standard input.
-  SqlOptions sql;                  // In place of those.
+  SqlOptions sql;                  // An alternative to `paths`.
   TextOptions text;
   MappingOptions mapping;
   uint64_t max_bad = 0;  // How many bad records to set aside before giving up.
-  std::string rejects;   // Where they go. If empty, beside the output.
+  std::string rejects;   // The file for bad records. If empty, it goes beside the output.
 };
 
 }  // namespace hbulk

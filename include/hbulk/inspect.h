@@ -18,8 +18,9 @@ struct InspectOptions {
   ClusterOptions cluster;  // For hdfs:// paths.
 };
 
-// What a file says of itself, without its data blocks being read.
+// The metadata of one HFile, which is read without its data blocks.
 struct FileReport {
+  // A bloom filter.
   struct Filter {
     std::string type;
     uint64_t keys = 0;
@@ -37,11 +38,13 @@ struct FileReport {
   std::string comparator;
   std::string compression;
   std::string encoding;
-  // Empty if there are no cells.
+  // The family and the rows are empty if the file has no cells.
   std::string family;
   std::string first_row;
   std::string last_row;
-  std::optional<std::array<int64_t, 2>> time_range;  // Starts at zero if a marker reaches back.
+  // The lowest and highest timestamp. The lowest is zero if a delete marker covers all earlier
+  // versions.
+  std::optional<std::array<int64_t, 2>> time_range;
   uint32_t index_levels = 0;
   uint64_t root_index_entries = 0;
   uint64_t index_bytes = 0;
@@ -52,6 +55,7 @@ struct FileReport {
   std::map<std::string, std::string> file_info;  // Numbers in decimal, and other bytes escaped.
 };
 
+// Statistics from reading every cell.
 struct CellReport {
   // Element 0 counts sizes of zero, and element n those from 2^(n-1) to 2^n - 1.
   using Histogram = std::array<uint64_t, 33>;
@@ -72,7 +76,7 @@ struct CellReport {
 
 struct InspectSummary {
   std::vector<FileReport> files;    // By family, then by row.
-  std::vector<std::string> splits;  // If the one path is an output directory that has them.
+  std::vector<std::string> splits;  // Set if the only path is an output directory with split keys.
   std::optional<CellReport> stats;
 };
 

@@ -11,7 +11,8 @@ void RequestInterrupt();
 // kInterrupted once RequestInterrupt has been called.
 Status CheckInterrupt();
 
-// While one exists, its thread is not interrupted, so that it can wait for a server to clean up.
+// While a shield exists, its thread ignores interrupts, so that it can finish cleaning up on a
+// server.
 class InterruptShield {
  public:
   InterruptShield();

@@ -1,4 +1,4 @@
-// From a directory of HFiles into a table.
+// Loads a directory of HFiles into a table.
 #pragma once
 
 #include <string>
@@ -15,21 +15,26 @@ namespace hbulk {
 
 enum class LoadMethod : uint8_t {
   kBulk,
-  kPuts,  // Through a Thrift gateway. Far slower, and atomic for no more than a row.
+  kPuts,  // Through a Thrift gateway. It is far slower, and atomic only within a row.
 };
 
 // Where cells go, and how.
 struct Destination {
   std::string table;
   LoadMethod method = LoadMethod::kBulk;
-  bool create = false;  // If the table is missing, make it, and its namespace.
+  bool create = false;  // Creates the table, and its namespace, if they are missing.
   bool atomic = false;  // With `create`: the table must be new, and appears complete or not at all.
   NewTableOptions new_table;
-  std::vector<std::string> added_families;  // The table, new or not, gets those that it lacks.
-  bool verify = false;                      // Read a sample back, and fail if anything hides it.
-  std::string staging;  // On HBase's file system. By default, the user's home there.
+  // Any of these families that the table lacks is added, whether the table is new or not.
+  std::vector<std::string> added_families;
+  bool verify = false;  // Reads a sample back, and fails if a cell is hidden.
+  // Where files are copied before the load, on HBase's file system. The default is the user's home
+  // directory there.
+  std::string staging;
 
-  // A load is refused until these acknowledge what it would do.
+  // Each flag permits a load that is otherwise refused: one that replication peers will not get,
+  // one that leaves Phoenix's indexes stale, and one that puts the output of a major compaction
+  // into a table with data.
   bool allow_unreplicated = false;
   bool allow_stale_indexes = false;
   bool allow_dropped_markers = false;
@@ -39,11 +44,12 @@ struct LoadOptions {
   std::string directory;  // DIR/family/file, local or hdfs://, from any writer.
   Destination destination;
   ClusterOptions cluster;
-  std::string
-      journal;        // By default DIR/_journal, or for hdfs:// a file under $XDG_STATE_HOME/hbulk.
-  bool move = false;  // The files are gone afterwards; on HDFS, nothing is copied.
+  // The journal's path. The default is DIR/_journal, or for an hdfs:// directory a file under
+  // $XDG_STATE_HOME/hbulk.
+  std::string journal;
+  bool move = false;  // Hands HBase the files themselves. On HDFS, nothing is then copied.
   bool dry_run = false;
-  std::vector<std::string> families;  // That a new table gets even if they have no files.
+  std::vector<std::string> families;  // A new table gets these even if they have no files.
   FileSettings files;                 // For a new table, and for files that have to be cut.
   Resources resources;
   ProgressCallback progress;
@@ -56,14 +62,14 @@ struct LoadSummary {
   bool resumed = false;         // An earlier run had loaded a part.
   std::string journal;
   uint64_t source_files = 0;
-  uint64_t cells = 0;  // In those files.
+  uint64_t cells = 0;  // The cells in the source files.
   uint64_t table_regions = 0;
   uint64_t cells_verified = 0;
   LoadReport report;  // In a dry run, what would be done.
   double seconds = 0;
 };
 
-// Run again after a failure, it finishes what is left and loads nothing twice. It fails with
+// Calling Load again after a failure finishes what is left and loads nothing twice. It fails with
 // kPartial if some cells are, or may be, in the table; the message then ends with the command that
 // finishes the job.
 Result<LoadSummary> Load(const LoadOptions& options);

@@ -8,11 +8,12 @@ namespace hbulk {
 
 // What one run of a load did.
 struct LoadReport {
-  uint64_t regions = 0;    // That were given files.
-  uint64_t files = 0;      // That they were given.
-  uint64_t files_cut = 0;  // That first had to be cut or merged.
+  uint64_t regions = 0;    // Regions that received files.
+  uint64_t files = 0;      // Files that the regions received.
+  uint64_t files_cut = 0;  // Source files that had to be cut or merged first.
   uint64_t bytes_uploaded = 0;
-  uint64_t retries = 0;  // Calls that did not succeed, and were settled.
+  uint64_t retries = 0;  // Bulk load calls that did not plainly succeed.
+  // Remarks for the user.
   std::set<std::string> notes;
 
   struct Seconds {

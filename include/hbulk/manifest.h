@@ -20,15 +20,15 @@ struct OutputFile {
   std::string last_row;
   uint64_t cells = 0;
   uint64_t size = 0;
-  uint64_t versions = 1;  // The most that any column has.
+  uint64_t versions = 1;  // The most versions that any column has.
 
-  // Relative to the directory.
+  // The path is relative to the output directory.
   std::string path() const { return family + "/" + hash; }
 
   bool operator==(const OutputFile&) const = default;
 };
 
-// How many a table must keep to show all the cells of these files.
+// Returns how many versions a table must keep to show all the cells of `files`.
 uint32_t VersionsNeeded(std::span<const OutputFile> files);
 
 // What an output directory holds. docs/output.md gives the format, which every later release reads.
@@ -43,16 +43,17 @@ struct Manifest {
   static Result<Manifest> Read(const FileSystem& files, const std::string& directory);
   std::string ToJson() const;
 
-  // Fails if one of the files `found` below `directory` is not listed. It would be of another
-  // build, and nothing says which of the two is to win.
+  // Fails if a file `found` below `directory` is not in the manifest. Such a file comes from
+  // another build, and nothing says which build's cells should win.
   Status CheckListsAll(const std::string& directory, std::span<const FileStatus> found) const;
 
   std::vector<OutputFile> files;  // By family, then by row.
-  bool markers_dropped = false;   // By a major compaction.
-  // Each DeleteFamily marker stands for the deletion of its whole row, also in families that the
-  // files lack.
+  bool markers_dropped = false;   // A major compaction has dropped the delete markers.
+  // If true, each DeleteFamily marker stands for the deletion of its whole row, including families
+  // that have no files here.
   bool deletes_rows = false;
-  // What each family keeps, if the cells come from a table. A table made for them keeps as much.
+  // If the cells come from a table, the retention settings of its families. A table that is created
+  // for the files keeps as much.
   std::map<std::string, RetentionRules, std::less<>> source_rules;
 };
 

@@ -15,29 +15,30 @@ namespace hbulk {
 
 struct OutputOptions {
   std::string directory;
-  bool overwrite = false;  // Replaces an earlier output of hbulk, and nothing else.
+  bool overwrite = false;  // Replaces an earlier output of hbulk, but no other directory.
   bool dry_run = false;    // Does every check, but writes no output.
   RegionOptions regions;
   FileSettings files;
   Resources resources;
   ProgressCallback progress;
-  // Told of each file once it is on disk, before the directory is committed. It is called from
-  // several threads at once, and the job waits for it.
+  // Called with each file's path once the file is on disk, before the directory is committed.
+  // Several threads may call it at once, and the job waits for it.
   std::function<void(const std::string& path)> on_file;
 };
 
-// What becomes of two different values for one row, column, timestamp and type. Equal ones merge.
+// What happens when two cells have the same row, column, timestamp and type, but different values.
+// Cells with equal values are always merged.
 enum class Duplicates : uint8_t { kError, kFirst, kLast };
 
 struct CellPolicy {
   Duplicates duplicates = Duplicates::kError;
-  // In milliseconds. For cells that have none, and recorded in each file. By default the job's
-  // start. With one given, the same input yields the same bytes.
+  // The timestamp, in milliseconds, for cells that have none; each file records it too. The default
+  // is the job's start. If it is set, the same input gives the same bytes.
   std::optional<int64_t> timestamp;
-  // A cell of such a family with an older timestamp is refused, as expired. "" stands for every
-  // family.
+  // The oldest timestamp that each family accepts; an older cell is refused as expired. The key ""
+  // stands for every family.
   std::map<std::string, int64_t, std::less<>> expired_before;
-  bool any_timestamp = false;  // Takes those, and timestamps that are more than a day ahead.
+  bool any_timestamp = false;  // Accepts expired timestamps, and timestamps more than a day ahead.
 };
 
 struct BuildSummary {
@@ -49,17 +50,18 @@ struct BuildSummary {
     uint64_t rejected = 0;
     uint64_t merged = 0;
     uint64_t without_cells = 0;
-    uint64_t altered = 0;  // By being lenient. They count among the others too.
+    uint64_t altered = 0;  // Changed by --lenient. Each is also in one of the counts above.
   };
 
   struct Seconds {
     double read = 0;   // Parsing, and spilling sorted runs.
     double merge = 0;  // Choosing splits, and preparing the last merge.
-    double write = 0;  // That merge, and making files.
+    double write = 0;  // The last merge, and writing the files.
     double sync = 0;   // Waiting for the disk afterwards.
 
-    // Of the first three, what is done one item at a time, summed over threads, and the least that
-    // any number of cores would take.
+    // `serial` is the part of read + merge + write that is done one item at a time, summed over
+    // threads. `bottleneck` is the least that those phases would take with any number of cores. It
+    // can be lower than `serial`, because the serial stages of a pipeline overlap.
     double serial = 0;
     double bottleneck = 0;
     double total() const { return read + merge + write + sync; }
@@ -67,8 +69,8 @@ struct BuildSummary {
 
   Records records;
   uint64_t cells = 0;
-  uint64_t deletes = 0;  // Of those, the markers made for --delete-field and --null-deletes.
-  std::vector<std::string> families;  // Even those that got no cells.
+  uint64_t deletes = 0;  // Among `cells`, the markers for --delete-field and --null-deletes.
+  std::vector<std::string> families;  // Includes families that got no cells.
   std::vector<OutputFile> files;
   std::vector<std::string> splits;
   bool splits_are_the_tables = false;
@@ -76,11 +78,11 @@ struct BuildSummary {
   uint64_t spilled_bytes = 0;
   size_t merge_passes = 0;
   Seconds seconds;
-  std::string columns;                     // The mapping used, in the words of --columns.
-  std::string key;                         // In the words of --key and --salt, if they were given.
+  std::string columns;                     // The mapping that was used, in the syntax of --columns.
+  std::string key;                         // Describes --key and --salt, if they were given.
   TextReport text;                         // Empty unless the input is text.
   std::string rejects_path;                // Empty if no record was rejected.
-  std::vector<std::string> first_rejects;  // The reasons for the first few.
+  std::vector<std::string> first_rejects;  // Why the first few records were rejected.
 };
 
 }  // namespace hbulk

@@ -7,19 +7,19 @@
 
 namespace hbulk {
 
-// What a job may use. None of it changes a job's output.
+// The memory, threads and disk that a job may use. They never change its output.
 struct Resources {
   // Bytes for all of a job's buffers; 32 MiB at least. Zero means half of what the machine or the
-  // control group allows, and a third of what `ulimit -v` does.
+  // control group allows, but no more than a third of `ulimit -v`.
   size_t memory = 0;
   // Zero means one for each processor that the affinity mask and the control group allow.
   size_t threads = 0;
   // Where sorted runs go when the records do not fit in memory. Empty means beside the output.
   std::string tmp_dir;
-  // Compresses those runs with LZ4: slower on a fast disk, and about half the size.
+  // Compresses the sorted runs with LZ4, which about halves them but is slower on a fast disk.
   bool compress_spills = false;
 
-  // For a job that has no local output to be beside.
+  // The temporary directory for a job that has no local output directory.
   std::string TmpDirOrHere() const { return tmp_dir.empty() ? "." : tmp_dir; }
   Resources WithMemory(size_t bytes) const { return {bytes, threads, tmp_dir, compress_spills}; }
 };

@@ -13,21 +13,24 @@
 namespace hbulk {
 
 enum class ScanFormat : uint8_t {
-  kCells,    // A cell a line, in tab-separated fields; Build reads it back.
+  kCells,    // One cell on each line, in tab-separated fields. Build reads this format.
   kShell,    // As HBase's shell prints a scan.
-  kRecords,  // A record a row, as ScanOptions::text and ScanOptions::mapping say.
+  kRecords,  // One record for each row, shaped by ScanOptions::text and ScanOptions::mapping.
 };
 
 struct ScanOptions {
   std::vector<std::string> paths;  // HFiles, or directories of them.
-  std::string table;               // Or a live table.
-  bool raw = false;                // Every stored cell, markers too, instead of what a read shows.
-  uint32_t versions = 1;           // Of each column, unless `raw`.
+  std::string table;               // A live table, as an alternative to `paths`.
+  bool raw = false;                // Shows every stored cell, including delete markers.
+  uint32_t versions = 1;           // How many versions of each column to show, unless `raw`.
 
-  bool flushed_only = false;   // Reads a running HBase's directory though it lacks the latest rows.
-  std::optional<int64_t> now;  // For TTLs in files, in milliseconds. By default the present.
+  // Reads a running HBase's directory even if its memstores hold rows that are not flushed yet.
+  bool flushed_only = false;
+  // The time, in milliseconds, at which the TTLs of cells in files are judged. The default is the
+  // present.
+  std::optional<int64_t> now;
 
-  // A row is shown if it meets all of these that are given.
+  // A row is shown only if it meets every condition that is set.
   std::optional<std::string> row;
   std::string start_row;
   std::string stop_row;  // Not included.
@@ -38,7 +41,7 @@ struct ScanOptions {
   TextOptions text;
   MappingOptions mapping;
   Resources resources;
-  std::function<void(std::string_view)> warn;  // Told of a likely mistake in the mapping.
+  std::function<void(std::string_view)> warn;  // Called if the mapping is probably mistaken.
   ClusterOptions cluster;                      // For hdfs:// paths, and for `table`.
 };
 

@@ -24,7 +24,7 @@ class [[nodiscard]] Status {
     kIo,           // The operating system or a server failed.
     kInterrupted,  // RequestInterrupt() was called.
     kNotFound,     // There is no such file or table.
-    kExists,       // There is one already.
+    kExists,       // The file or table exists already.
     kDenied,       // HBase does not allow this user to do it.
     kUnavailable,  // A server cannot do it now, and did nothing.
     kNoReply,      // A server was asked, and may or may not have done it.
@@ -38,7 +38,7 @@ class [[nodiscard]] Status {
   Code code() const { return ok() ? Code::kOk : error_->code; }
   std::string_view message() const { return ok() ? std::string_view() : error_->message; }
 
-  // The same error as "context: message". Success stays success.
+  // Returns this error with the message "context: message". Success stays success.
   Status Within(std::string_view context) const;
 
  private:
@@ -53,7 +53,7 @@ class [[nodiscard]] Status {
 template <typename T>
 class [[nodiscard]] Result {
  public:
-  // Implicit, so that a function returns either side plainly.
+  // The constructors are implicit, so that a function can return a value or an error.
   // NOLINTBEGIN(google-explicit-constructor)
   template <std::convertible_to<T> U = T>
   Result(U&& value) : value_(std::in_place, std::forward<U>(value)) {}

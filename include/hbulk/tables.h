@@ -1,4 +1,4 @@
-// Making a table, and asking for its regions.
+// Creates a table, or reads a table's split keys.
 #pragma once
 
 #include <string>
@@ -23,6 +23,7 @@ struct CreateTableOptions {
 // Also creates the namespace. Fails if the table exists.
 Status CreateTable(const CreateTableOptions& options);
 
+// Returns the start key of each of the table's regions but the first.
 Result<std::vector<std::string>> TableSplits(const std::string& table,
                                              const ClusterOptions& cluster);
 

@@ -17,13 +17,14 @@ struct VerifyOptions {
 };
 
 struct VerifySummary {
-  // Of the files that are sound.
+  // `files`, `cells` and `bytes` count only the files that have no fault.
   uint64_t files = 0;
   uint64_t cells = 0;
   uint64_t bytes = 0;
 
   uint64_t manifests = 0;
-  std::vector<std::string> faults;  // The first of each file, naming it and the offset.
+  // A damaged file's first fault, with its name and the offset, or a mismatch with a manifest.
+  std::vector<std::string> faults;
 };
 
 // Checks every block of every file, and each directory against its manifest if it has one. Damage

@@ -36,6 +36,7 @@ uint64_t PeakMemory() {
   return kibibytes * kKiB;
 }
 
+// The runs of one call of Bench.
 class Benchmark {
  public:
   Benchmark(const BenchOptions& options, const std::string& scratch)
@@ -48,7 +49,7 @@ class Benchmark {
   }
 
   Result<std::vector<BenchResult>> Run() {
-    // A mistake in an address should not wait for the rest.
+    // Connect first, so that a wrong address fails before the slow runs.
     ClusterOptions native = build_.cluster;
     native.thrift.clear();
     HB_ASSIGN(const ClusterConfig config, ClusterConfig::Resolve(native));
@@ -79,7 +80,7 @@ class Benchmark {
   }
 
  private:
-  // Generated records, and those of a pipe, go to a file, so that each run reads the same.
+  // Saves generated records, or standard input, to a file, so that every run reads the same bytes.
   Status PrepareInput() {
     InputOptions& input = build_.input;
     const auto pipe = std::ranges::find(input.paths, "-");
@@ -140,7 +141,7 @@ class Benchmark {
     shield.reset();
     HB_TRY(dropped);
     HB_TRY(CheckInterrupt());
-    // There is no load left to finish.
+    // The table is dropped, so cut off the advice on how to finish the load.
     return status.code() == Status::Code::kPartial
                ? IoError("{}", status.message().substr(0, status.message().find('\n')))
                : status;

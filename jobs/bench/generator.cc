@@ -59,8 +59,8 @@ class Generator {
   }
 
  private:
-  // It repeats no value, so random keys are distinct. Each draw is a statement of its own, as
-  // arguments are evaluated in no fixed order.
+  // Next never repeats a value, so random keys are distinct. Make each draw in a statement of its
+  // own, since C++ evaluates arguments in no fixed order.
   uint64_t Next() { return SplitMix(options_.seed, draws_++); }
   uint64_t Below(uint64_t n) { return Next() % n; }
   std::string_view Pick(Words words) { return words.begin()[Below(words.size())]; }
@@ -77,7 +77,7 @@ class Generator {
     const uint64_t even =
         options_.key_order == KeyOrder::kRandom ? Next() : rank * step + Below(step);
     if (options_.skew == 0) return even;
-    // The low bits keep the keys distinct, and random ones in no order.
+    // The low bits keep the keys distinct, and keep random keys unordered.
     constexpr int kLowBits = 40;
     const double place =
         std::pow(std::ldexp(static_cast<double>(even >> 11), -53), 1 + options_.skew);
@@ -86,7 +86,7 @@ class Generator {
            low % (uint64_t{1} << kLowBits);
   }
 
-  // Half words and half noise, unless it is too short for a word.
+  // Appends a value of words and random hex digits, or of decimal digits if it is under 8 bytes.
   void Value(char separator) {
     out_.push_back(separator);
     const size_t size = options_.value_size == 0 ? 16 : options_.value_size;

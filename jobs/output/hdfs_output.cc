@@ -68,7 +68,7 @@ Status HdfsOutput::Commit(const Moves& adopted) const {
   const auto publish = [&]() -> Status {
     HB_TRY(Upload(hidden_));
     HB_TRY(MoveFiles(*files_, adopted, hidden_));
-    // Onto a directory, HDFS would rename into it.
+    // If the target exists as a directory, HDFS would move the upload into it.
     HB_TRY(CheckAbsent());
     HB_ASSIGN(const bool moved, files_->Move(hidden_, path_));
     return moved ? Status() : IoError("{} has vanished", hidden_);

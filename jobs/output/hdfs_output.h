@@ -15,11 +15,13 @@ class HdfsOutput {
   // Checks that nothing is in the way, and points `options` at the local directory. `cluster` must
   // outlive the result.
   static Result<HdfsOutput> Prepare(const Cluster& cluster, OutputOptions& options);
-  // Also finds a local place for the rejected records.
+  // As above, and also chooses a local file for the rejected records.
   static Result<HdfsOutput> Prepare(const Cluster& cluster, BuildOptions& options);
 
-  // `adopted` are files that are on this HDFS already, each with its path in the directory.
+  // Pairs of a file's present path and its path relative to the output directory.
   using Moves = std::vector<std::pair<std::string, std::string>>;
+  // Uploads the local directory and commits it. `adopted` files are on this HDFS already, and are
+  // moved in.
   Status Commit(const Moves& adopted = {}) const;
 
  private:
@@ -36,6 +38,7 @@ class HdfsOutput {
   std::optional<ScratchDirectory> scratch_;  // A dry run has none.
 };
 
+// Moves each file into `directory`, and creates the families' subdirectories.
 Status MoveFiles(const SharedFileSystem& files, const HdfsOutput::Moves& moves,
                  const std::string& directory);
 

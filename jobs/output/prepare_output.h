@@ -9,8 +9,8 @@
 
 namespace hbulk {
 
-// Checks `options`, fills in their resources and sorts their splits, and claims the directory.
-// Returns null in a dry run.
+// Checks `options`, fills in the default resources, sorts the split keys, and claims the output
+// directory. Returns null in a dry run.
 Result<std::unique_ptr<OutputDirectory>> PrepareOutput(OutputOptions& options,
                                                        std::span<const FileStatus> inputs);
 

@@ -18,8 +18,8 @@
 namespace hbulk::spark {
 namespace {
 
-// Checks the mapping, the file settings and the output as a job on one machine would, and returns
-// what they come to.
+// Checks the mapping, the file settings and the output as a job on one machine would. Returns a
+// summary that has only the families and the columns.
 Result<BuildSummary> CheckBuild(const Step& step, const Cluster& cluster, BuildOptions options,
                                 const std::string& schema) {
   std::optional<HdfsOutput> remote;
@@ -36,7 +36,8 @@ Result<BuildSummary> CheckBuild(const Step& step, const Cluster& cluster, BuildO
                       .columns = source->first_mapping()->Describe()};
 }
 
-// Without an output directory, the files go beside the staging directory.
+// Checks the destination and fits `build` to it. Without an output directory, the files go beside
+// the staging directory.
 Status FitToCluster(const Cluster& cluster, const Destination& destination, BuildOptions& build) {
   HB_TRY(CheckOverwrite(build.output));
   HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
@@ -61,6 +62,7 @@ Status FitToCluster(const Cluster& cluster, const Destination& destination, Buil
   return {};
 }
 
+// Puts into `plan` what an executor needs to reach the HDFS of `plan.workspace`.
 Status CopyHdfsConfig(const Cluster& cluster, Plan& plan) {
   HB_ASSIGN(const ClusterConfig* config, cluster.config());
   const std::string authority = Uri::Parse(plan.workspace).authority;

@@ -14,8 +14,8 @@
 namespace hbulk::spark {
 namespace {
 
-// A parcel is u32 region | u8 kind | content. An ordered record is wrapped in another, whose key is
-// its place in the order.
+// A parcel is one row of Spark's shuffle: u32 region | u8 kind | content. With --order-by, each
+// record is wrapped in another record, whose key is the value of the --order-by column.
 enum class Parcel : uint8_t { kRecords, kOrderedRecords, kReport };
 constexpr size_t kParcelHead = 5;
 
@@ -35,7 +35,7 @@ Result<Resources> ResourcesOfTask(Resources resources) {
   return ResolveResources(resources);
 }
 
-// What every step on an executor starts with. It has one core, and a share of the memory.
+// The steps that executors run on a partition. By default a task has one thread and 512 MiB.
 class Task {
  public:
   explicit Task(const Step& step) : step_(step), options_(step.options.build) {}
@@ -116,13 +116,15 @@ class Task {
   }
 
  private:
-  // A position is the partition's number and then the row's.
+  // A position has the partition's number in its high bits, and the row's number in the low
+  // RowBits.
   int RowBits() const {
     return static_cast<int>(std::bit_width(Record::kMaxPosition) -
                             std::bit_width(step_.partitions));
   }
   uint64_t FirstPosition() const { return uint64_t{step_.partition} << RowBits(); }
 
+  // Adds each record to the parcel of its region, and sends the parcels once they are large.
   Status Deal(const RecordBuffer& records) {
     for (size_t i = 0; i < records.size(); ++i) {
       const Record record = records[i];

@@ -15,10 +15,10 @@ namespace hbulk::spark {
 // What the driver has settled, so that executors need neither HBase nor the site files.
 struct Plan {
   static Result<Plan> Read(InputStream& in);
-  // Takes the regions, time and table's settings of `options`.
+  // Copies the regions, the timestamp, the TTL limits and the table's settings from `options`.
   static Plan Of(const BuildOptions& options);
   Status Write(OutputStream& out) const;
-  // The reverse of Of.
+  // Copies into `options` the timestamp, the TTL limits, the split keys and the table's settings.
   void ApplyTo(BuildOptions& options) const;
 
   bool needs_sample() const { return region_count > 1 || region_bytes > 0; }
@@ -26,19 +26,21 @@ struct Plan {
   std::string schema;
   int64_t timestamp = 0;
   std::map<std::string, int64_t> expired_before;
+  // By family: the compression, encoding, bloom type, bloom prefix size and block size.
   std::map<std::string, std::tuple<Compression, Encoding, Bloom::Kind, size_t, size_t>> table;
   size_t region_count = 0;
   uint64_t region_bytes = 0;
   std::vector<std::string> splits;
   std::string directory;
   std::string workspace;  // Holds a directory for each attempt.
-  std::string webhdfs;    // These three lead there, if it is on HDFS.
+  // If `workspace` is on HDFS, `webhdfs`, `user` and `properties` say how to reach it.
+  std::string webhdfs;
   std::string user;
   std::map<std::string, std::string> properties;
 };
 
-// What some tasks have done. Those that read rows send theirs through the shuffle, so that each is
-// counted once, however often Spark runs it.
+// The counts and files of one or more tasks. A task that reads rows sends its report through the
+// shuffle, so that it is counted once, however often Spark runs the task.
 struct Report {
   static Result<Report> Parse(std::string_view bytes);
   std::string Serialise() const;
@@ -49,7 +51,8 @@ struct Report {
   uint64_t altered = 0;
   uint64_t input_bytes = 0;
   std::vector<std::pair<std::string, std::string>> rejects;  // Each record, and the reason.
-  // Every partition's meet in the task of the first region, which compares them. Add drops them.
+  // The key shapes of all partitions go to the first region's task, which compares them. Add does
+  // not keep them.
   RowKey::Shapes key_shapes;
   uint64_t merged = 0;
   uint64_t cells = 0;

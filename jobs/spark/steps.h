@@ -1,5 +1,5 @@
-// An import spread over Spark's executors, as the steps that hbulk_spark.py runs. Each reads frames
-// and writes frames, and has the same options. Most start by reading the plan.
+// The steps of an import on Spark, which hbulk_spark.py runs. Each step reads frames and writes
+// frames, and all get the same options. Most start by reading the plan.
 #pragma once
 
 #include "hbulk/file.h"
@@ -10,31 +10,32 @@
 namespace hbulk::spark {
 
 struct Step {
-  ImportOptions options;  // Without a table, it only builds.
-  size_t partition = 0;   // On executors: which of the query's partitions this is,
-  size_t partitions = 1;  // and how many there are.
-  // Each batch of rows has a second frame, of i64s, which stand for input order.
+  ImportOptions options;  // Without a table, the job only builds.
+  size_t partition = 0;   // On executors, the index of this task's partition.
+  size_t partitions = 1;  // The number of partitions; for Finish, the number of reports.
+  // With --order-by, each batch of rows has a second frame, with an i64 for each row that stands
+  // for its place in the input order.
   bool ordered = false;
   InputStream& in;
   OutputStream& out;
   TableText table;  // For ReadFile.
 };
 
-// What can be checked of the options before Spark has started.
+// These checks of the options run before Spark starts.
 Status CheckOrder(const BuildOptions& options, bool ordered);
 Status CheckHasTarget(const ImportOptions& options);
 
-// For a text table of a Hive script, which hbulk reads so that every route judges it alike.
-// ListFiles runs on the driver: it reads paths, and writes for each file its path and then, as
-// Prepare does, a plan, which only says how to reach the file. ReadFile runs on executors: it reads
-// such a plan, the file's name and where the file is here, and writes batches as WriteColumnBatches
-// does, the frame "end", and a report.
+// These two steps read a Hive script's text table, so that hbulk parses it in the same way with and
+// without Spark. ListFiles runs on the driver. It reads paths, and for each file writes its path
+// and then, as Prepare does, a plan; this plan only says how to reach the file. ReadFile runs on
+// executors. It reads that plan, the file's name for messages, and the file's path on the executor.
+// It writes batches as WriteColumnBatches does, then the frame "end", then a report.
 Status ListFiles(const Step& step);
 Status ReadFile(const Step& step);
 
-// On the driver. Prepare reads the query's schema, and checks all that can be checked. ChooseSplits
-// reads the samples. Both write the plan, and then the number of regions, or 0 while that needs a
-// sample.
+// These run on the driver. Prepare reads the query's schema and checks the job. ChooseSplits reads
+// the samples. Both write the plan and then the number of regions, which is 0 if the keys must be
+// sampled first.
 Status Prepare(const Step& step);
 Status ChooseSplits(const Step& step);
 
@@ -46,10 +47,10 @@ Status Route(const Step& step);
 // uses, and writes a report.
 Status BuildRegions(const Step& step);
 
-// On the driver. Reads a report for each partition, of the attempts that Spark counted, commits
-// their files and no others, and loads them.
+// Runs on the driver. Reads the reports of the task attempts that Spark accepted, commits only the
+// files of those attempts, and loads them.
 Result<ImportSummary> Finish(const Step& step);
-// Removes what attempts have left.
+// Removes the workspace, with any files that task attempts have left there.
 Status CleanUp(const Step& step);
 
 }  // namespace hbulk::spark

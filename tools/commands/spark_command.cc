@@ -45,7 +45,7 @@ Status ShowResults(const std::string& directory) {
   return data.ok() ? CopyStream(**data, out) : Status();
 }
 
-// Returns its exit status. All that it prints goes to standard error.
+// Runs a program and returns its exit status. All that it prints goes to standard error.
 Result<int> RunProgram(std::vector<std::string> words) {
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });

@@ -5,7 +5,7 @@
 
 namespace hbulk {
 
-// A command that takes another tool's words, and does nothing but turn them into plain commands.
+// A command that takes another tool's arguments, and only translates them into plain commands.
 class FrontEnd : public Command {
  public:
   void Declare(OptionSet& set) final {
@@ -30,6 +30,7 @@ class FrontEnd : public Command {
   virtual Status Translate(std::span<const std::string> words, Translation& translation) const = 0;
 
   std::vector<std::string> words_;
+  // Never read. The flags are declared only so that --help lists them.
   bool for_help_ = false;
 };
 

@@ -26,7 +26,8 @@ istring<kText.bytes[kAt]...> Spell(std::index_sequence<kAt...>);
 template <Literal kText>
 using AnyCase = decltype(Spell<kText>(std::make_index_sequence<kText.view().size()>()));
 
-// An error names the Expected rules that failed furthest in. A Marked rule makes a Syntax.
+// A syntax error names the Expected rules that failed furthest into the text. A Marked rule makes a
+// Syntax node.
 template <Literal kText, typename... Rules>
 struct Expected : seq<Rules...> {
   static constexpr std::string_view kExpected = kText.view();

@@ -5,13 +5,13 @@
 
 namespace hbulk {
 
-// Which of a source's fields go where, gathered in any order.
+// Collects the column that each of a source's fields goes to, in any order.
 class Projection {
  public:
   explicit Projection(std::span<const Type> fields);
 
-  // `entry` is in the words of --columns. Returns false if the field has a use that cannot be
-  // combined with this one.
+  // Maps a field to `entry`, which is an entry of --columns. Returns false if the field already has
+  // a use that cannot be combined with this one; only the row key can be combined with a column.
   bool Send(size_t field, const Type& type, std::string entry);
 
   // Sets --schema and --columns, after checking them as a job would.
@@ -20,7 +20,7 @@ class Projection {
  private:
   std::vector<Type> fields_;
   std::vector<std::string> entries_;
-  std::string key_;  // In the words of --key, if the key's field fills a column too.
+  std::string key_;  // The value of --key, if the key's field fills a column too.
 };
 
 }  // namespace hbulk

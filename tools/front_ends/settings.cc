@@ -20,7 +20,7 @@ constexpr std::string_view kClusterProperties =
     "hadoop.rpc.protection fs.default* dfs.name* dfs.ha.* dfs.http.* dfs.encrypt.* "
     "dfs.data.transfer.* ssl.client.*";
 
-// The front end of the tool that has the property honours it, or refuses the values that it lacks.
+// For each of these properties, a front end either honours the value or refuses it.
 constexpr std::string_view kHonouredProperties =
     "importtsv.* create.table no.strict ignore.unmatched.families hbase.hregion.max.filesize "
     "hbase.mapreduce.hfileoutputformat.compression "
@@ -32,8 +32,10 @@ constexpr std::string_view kHonouredProperties =
     "pig.hbase.caster sqoop.hbase.add.row.key sqoop.bigdecimal.format.string "
     "sqoop.hbase.insert.put.transformer.class";
 
+// Properties that cannot change which cells are written.
 constexpr std::string_view kTuningProperties =
-    // These choose the records or the code that makes cells, though their neighbours only tune.
+    // These keys choose the records or the code that makes cells, so they are excluded from the
+    // wider patterns below.
     "!mapreduce.input.pathFilter.class !mapred.input.pathFilter.class !mapred*.line*.maxlength "
     "!mapreduce.job.*format.class !mapred.*.format.class !mapreduce.job.map.class "
     "!mapreduce.job.reduce.class !mapreduce.job.combine.class !mapred.mapper.class "

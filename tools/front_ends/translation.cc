@@ -33,6 +33,7 @@ bool SameOption(std::string_view a, std::string_view b) {
   return bare(a) == bare(b);
 }
 
+// Parses only the options for the cluster and for Spark. It is never run.
 class ClusterOptionReader final : public Command {
  public:
   Help help() const override { return {"import"}; }
@@ -126,7 +127,7 @@ Status Translation::Read(std::span<const std::string> words,
     } else if (word == "--explain") {
       explains_ = true;
     } else if (word.size() > 1 && word[0] == '-') {
-      // It could be -pPASSWORD.
+      // The word could be -pPASSWORD, so only its "-p" is shown.
       return UnsupportedFeature(
           "the option " + Quote(ToLower(name).starts_with("-p") ? name.substr(0, 2) : name),
           "--help lists those that it has");
@@ -140,7 +141,7 @@ Status Translation::Read(std::span<const std::string> words,
 Status Translation::ReadGeneric(std::string_view name, const std::string& value) {
   if (name == "-fs") properties["fs.defaultFS"] = value;
   if (name == "-conf") {
-    // It adds to the usual files, where --conf would replace them.
+    // -conf adds to the usual site files, whereas --conf replaces them.
     for (const char* variable : {"HADOOP_CONF_DIR", "HBASE_CONF_DIR"}) {
       const char* directory = std::getenv(variable);
       if (directory != nullptr && *directory != '\0')

@@ -26,14 +26,14 @@ struct PlainCommand {
   std::string name;
   std::vector<std::string> operands;
   std::vector<Option> options;
-  bool reads_records =
-      true;                // If not, the user's options reach it only if they are for the cluster.
-  bool may_exist = false;  // The table that it creates.
+  // If false, the command gets only those of the user's options that are for the cluster or Spark.
+  bool reads_records = true;
+  bool may_exist = false;  // It is no error if the table to create exists already.
 };
 
 // An option of the tool that a front end stands in for.
 struct ToolOption {
-  std::string_view names;  // With spaces between them. The first is the one to ask for.
+  std::string_view names;  // Separated by spaces. All and Last take the first name.
   bool takes_value;
 };
 
@@ -48,27 +48,30 @@ class Translation {
   std::optional<std::string> Last(std::string_view tool_option) const;
   bool explains() const { return explains_; }
   bool HasPlain(std::string_view option) const;
-  // For a tool whose way of being lenient is not that of the plain commands.
+  // Removes --lenient, and returns whether it was given. This is for a tool whose leniency differs
+  // from that of the plain commands.
   bool TakeLenient();
 
   // From -D, or from a script as it goes.
   std::map<std::string, std::string> properties;
-  // Fails, naming it, if the property could change the result and hbulk lacks it.
+  // Fails if the property could change the result and hbulk does not support it.
   Status SetProperty(const std::string& key, const std::string& value);
   std::string Property(const std::string& key, std::string_view fallback = "") const;
-  // Fails, naming it, if the property is set to anything but `harmless`.
+  // Fails if the property is set to anything but `harmless`.
   Status RefuseProperty(const std::string& key, std::string_view harmless,
                         std::string_view cure) const;
 
   Result<ClusterOptions> cluster() const;
   // A path as Hadoop reads it: without a scheme, it is on the default file system unless `local`.
   Result<std::string> PathOf(const std::string& path, bool local = false) const;
-  // The same, with wildcards expanded. If nothing is there it fails with kBadInput, which --explain
-  // finds out only for a path that is `optional`.
+  // Resolves `pattern` as PathOf does, and expands its wildcards and braces. Fails with kBadInput
+  // if nothing matches. With --explain, a path without wildcards is looked up only if it is
+  // `optional`.
   Result<std::vector<std::string>> InputsAt(const std::string& pattern, bool local = false,
                                             bool optional = false) const;
 
-  // Adds the cluster's properties and the user's options, which outrank the command's own.
+  // Queues a command, with the cluster's properties and the user's options, which override the
+  // command's own.
   void Add(PlainCommand command);
   // Prints the commands, or checks them all and then runs them.
   Status Finish() const;
@@ -80,7 +83,7 @@ class Translation {
   std::vector<std::string> operands_;
   std::vector<std::pair<std::string, std::string>> tool_options_;
   std::vector<PlainCommand::Option> plain_options_;
-  std::set<std::string> defined_;  // By -D, which outranks a -conf file.
+  std::set<std::string> defined_;  // The keys set by -D, which overrides a -conf file.
   bool explains_ = false;
   std::vector<PlainCommand> commands_;
 };

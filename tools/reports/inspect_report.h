@@ -6,7 +6,7 @@
 
 namespace hbulk {
 
-// Either each file in full, or a table of them.
+// Describes each file `in_full`, or else prints a table with a line for each file.
 std::string DescribeInspection(const InspectSummary& summary, bool in_full);
 
 Status PrintInspectionAsJson(const InspectSummary& summary);

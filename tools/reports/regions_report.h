@@ -29,7 +29,8 @@ std::vector<RegionTotal> TotalsByRegion(std::span<const std::string> splits,
                                         std::span<const OutputFile> files);
 uint64_t BytesOf(std::span<const OutputFile> files);
 
-// A table with a bar for each region's size. Of many regions, it shows the extremes.
+// Returns a table with a bar for each region's size. If there are many regions, it shows only the
+// largest and the smallest.
 std::string DescribeRegions(std::span<const RegionTotal> regions);
 
 Json RegionsAsJson(std::span<const RegionTotal> regions);

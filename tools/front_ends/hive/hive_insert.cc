@@ -8,7 +8,8 @@
 namespace hbulk {
 namespace {
 
-// The type that, given the source's text, stores what Hive's cast would; if there is one.
+// Returns a type with which hbulk, reading the source's text, stores what Hive's cast from `from`
+// to `to` would. Returns nothing if there is no such type.
 std::optional<Type> TypeForCast(const Type& from, const Type& to) {
   using Kind = Type::Kind;
   const bool from_text = from.kind == Kind::kString;
@@ -35,7 +36,8 @@ std::optional<Type> TypeForCast(const Type& from, const Type& to) {
   return cast;
 }
 
-// The places of the columns that `list` names; all of them if it names none, or *.
+// Returns the indexes of the columns that `list` names, or nothing if a name is unknown. An empty
+// list, or *, means all columns.
 std::optional<std::vector<size_t>> FindColumns(const HiveTable& table, const Syntax& list) {
   std::vector<std::string> names;
   for (const Syntax* name : list.FindAll("name")) names.push_back(ToLower(name->Value()));
@@ -128,7 +130,8 @@ Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable&
   if (command.operands.empty()) return false;
   source->SetTextOptions(command);
   HB_TRY(projection.AddTo(command));
-  // An order would decide between duplicates, and only input order can here.
+  // A query's ORDER BY would choose between duplicates, but an import knows only input order. So
+  // with an ORDER BY, duplicates stay an error.
   if (selection->Find("order") == nullptr) command.Set("--duplicates", "last");
   return true;
 }

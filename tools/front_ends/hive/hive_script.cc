@@ -230,7 +230,7 @@ Status HiveScript::Alter(const Syntax& alter) {
     if (!location && paths.status().code() == Status::Code::kBadInput) continue;
     HB_ASSIGN(fill.paths, paths);
     inputs_.insert(inputs_.end(), fill.paths.begin(), fill.paths.end());
-    // The folder may be among those that are found anyway, and must not be read twice.
+    // The folder may also be found below the table's directory, and must not be read twice.
     fill.overwrites = true;
     table->Add(std::move(fill));
   }
@@ -281,7 +281,8 @@ Result<std::string> HiveScript::DirectoryOf(const HiveTable& table) const {
       table.location.value_or(warehouse + "/" + database + table.name.substr(dot + 1)));
 }
 
-// The files in the table's own directory. It may be missing if the script has added others.
+// Returns the paths of the files in the table's own directory. The directory may be missing if the
+// script has added other rows to the table.
 Result<std::vector<std::string>> HiveScript::OwnFiles(const HiveTable& table) {
   const bool has_others = !table.fills.empty();
   const bool is_partitioned = !table.partition_columns.empty();
@@ -319,7 +320,7 @@ Result<HiveTable*> HiveScript::TableOfFiles(const Syntax& statement) {
       "run it in Hive, or leave it out");
 }
 
-// With the statement's PARTITION and OVERWRITE, and as yet no rows.
+// Returns a Fill that has the statement's PARTITION and OVERWRITE, but no rows yet.
 Result<HiveTable::Fill> HiveScript::FillFor(const HiveTable& table, const Syntax& statement) {
   HiveTable::Fill fill{.overwrites = statement.Find("overwrite") != nullptr};
   for (const Syntax* key : statement.FindAll("key")) {

@@ -94,15 +94,19 @@ class HiveScript {
   std::string database_ = "default";
   std::map<std::string, HiveTable> tables_;
   std::set<std::string> dropped_;
-  std::map<std::string, HiveTable> unfilled_;       // Made by the script, and as yet not in HBase.
-  std::map<std::string, const Statement*> unread_;  // Tables whose last INSERT no query has read.
+  // HBase tables that the script has defined and that no command creates yet.
+  std::map<std::string, HiveTable> unfilled_;
+  // The tables outside HBase whose last INSERT no query has read, each with that statement.
+  std::map<std::string, const Statement*> unread_;
+  // The paths that the script reads, which INSERT OVERWRITE DIRECTORY must not touch.
   std::vector<std::string> inputs_;
   std::vector<std::pair<std::string, const Statement*>> output_directories_;
   SparkSetup setup_;
   size_t view_count_ = 0;
   bool has_announced_spark_ = false;
-  // Views whose rows differ each time that Spark computes them, and those that a command has read.
+  // Views whose rows differ each time that Spark computes them, as with rand().
   std::set<std::string> unrepeatable_;
+  // The unrepeatable views that a command already reads. A second reader is refused.
   std::set<std::string> spent_;
   std::set<std::string> reached_;  // The unrepeatable views of the query being bound.
 };

@@ -12,7 +12,8 @@
 namespace hbulk {
 namespace {
 
-// Where Spark's defaults give a query another meaning than Hive does.
+// These settings change the defaults under which Spark would give a query another meaning than
+// Hive.
 constexpr std::string_view kAsHive =
     "SET spark.sql.ansi.enabled=false;\n"
     "SET spark.sql.legacy.timeParserPolicy=LEGACY;\n"
@@ -90,7 +91,7 @@ std::string SqlString(std::string_view text) {
   return quoted + "'";
 }
 
-// In Spark's words. Spark holds char and varchar as strings.
+// Returns Spark's name for the type. Spark holds char and varchar as strings.
 std::string SparkType(const Type& type) {
   if (type.kind == Type::Kind::kChar || type.kind == Type::Kind::kVarchar) return "string";
   if (!type.is_collection()) return type.ToString();
@@ -103,7 +104,8 @@ std::string SparkType(const Type& type) {
   return StrFormat("{}<{}>", text.substr(0, text.find('<')), Join(members, ","));
 }
 
-// `value` as a column of the type. Unless `lenient`, one that would be cut or made null fails.
+// Returns SQL that casts `value` to the column's type. Unless `lenient`, the SQL raises an error
+// for a value that the cast would truncate or make null.
 std::string CastForColumn(const std::string& value, const Type& column, const std::string& table,
                           bool lenient) {
   std::string cast = StrFormat("CAST({} AS {})", value, SparkType(column));
@@ -122,8 +124,8 @@ std::string CastForColumn(const std::string& value, const Type& column, const st
                    SqlString(reason), cast);
 }
 
-// The rows of `earlier` that are left once `fill`, whose rows are `added`, has overwritten its
-// partitions.
+// Returns a query for the rows of `earlier` that are left once `fill` has overwritten its
+// partitions. `added` is the query for the rows of `fill`.
 std::string WithoutPartitions(const std::string& earlier, const std::string& added,
                               const HiveTable& table, const HiveTable::Fill& fill) {
   const bool is_fixed = fill.partition.size() == table.partition_columns.size();
@@ -208,8 +210,8 @@ Status HiveScript::WriteDirectory(const Syntax& insertion, const std::string& qu
                                 layout == nullptr ? "" : layout->text));
 }
 
-// For an INSERT into a table that is not in HBase, or a CREATE TABLE AS. Later queries compute the
-// rows as they need them.
+// Records an INSERT into a table that is not in HBase, or a CREATE TABLE AS, as a temporary view.
+// Nothing is written: each later query computes the rows that it needs.
 Status HiveScript::Stage(HiveTable& table, const Syntax& statement, const std::string& query) {
   if (table.location || table.external) {
     return UnsupportedFeature(
@@ -263,7 +265,7 @@ Result<std::string> HiveScript::Bind(const std::string& query, SparkSetup& setup
   std::string_view before_previous;
   for (const QueryWord& word : words) {
     mentions.words.insert(word.parts.begin(), word.parts.end());
-    // A star is every column, but in count(*) and between two factors.
+    // A star means every column, except in count(*) and in a multiplication.
     const bool is_counted = previous == "(" && SameName(before_previous, "count");
     mentions.all |=
         IsAmong(word.text, "natural table") ||
@@ -354,8 +356,8 @@ Result<std::string> HiveScript::RowsOfView(HiveTable& view, SparkSetup& setup) {
   return "SELECT * FROM " + name;
 }
 
-// Returns the name of the view that the driver makes of the files; see _source in hbulk_spark.py.
-// `number` tells the fill from the table's others.
+// Returns the name of the view that the driver makes of the files; see _Sources in hbulk_spark.py.
+// `number` distinguishes this fill from the table's other fills.
 std::string HiveScript::AddSource(const HiveTable& table, const HiveTable::Fill& fill,
                                   const Mentions& mentions, size_t number, SparkSetup& setup) {
   const bool is_text = table.kind == HiveTable::Kind::kText;

@@ -33,7 +33,7 @@ Result<bool> IsStoredInBinary(const HiveTable& table, const Type& type, std::str
   return UsageError("Hive cannot store {} in binary; mark the column #s", type.ToString());
 }
 
-// From Hive's words for one column to hbulk's.
+// Translates one entry of hbase.columns.mapping into an entry of --columns.
 Result<std::string> TranslateEntry(const HiveTable& table, const Type& type,
                                    std::string_view text) {
   const size_t mark = std::min(text.find('#'), text.size());
@@ -140,6 +140,7 @@ void ChooseReader(HiveTable& table, const Syntax& create) {
                                   create.Find("format")->text, create.Find("output")->text);
 }
 
+// Whether hbulk gives the property the effect that it has in Hive.
 bool Honours(const HiveTable& table, const std::string& key) {
   const auto among = [&](std::string_view keys) {
     return std::ranges::contains(Split(keys, ' '), key);
@@ -158,7 +159,8 @@ bool Honours(const HiveTable& table, const std::string& key) {
                  "hbase.table.default.storage.type hbase.put.timestamp hive.hbase.generatehfiles "
                  "hfile.family.path hfile.compression");
     case HiveTable::Kind::kSerde:
-      // The SerDe itself gets its properties. These few are for the engine that runs it.
+      // The SerDe gets the table's properties and applies them. These three are applied by Hive's
+      // engine instead, so they would be ignored.
       return !among("skip.footer.line.count transactional textinputformat.record.delimiter");
     default:
       return among("escape.delim serialization.null.format serialization.encoding");
@@ -207,7 +209,7 @@ Result<HiveTable> HiveTable::Define(const std::string& name, const Syntax& creat
 void HiveTable::SetProperties(const Syntax& statement) {
   for (const Syntax* property : statement.FindAll("property")) {
     const std::string key(Trim(*property->ValueOf("key")));
-    // Hive itself spelt this one so for years.
+    // For years, Hive itself misspelt collection.delim in this way.
     properties[key == "colelction.delim" ? "collection.delim" : key] = *property->ValueOf("value");
   }
 }

@@ -34,19 +34,19 @@ struct HiveTable {
   void Add(Fill fill);
 
   std::string Property(const std::string& key, std::string_view fallback = "") const;
-  // Fails, naming it, at a property that could change the rows and that hbulk does not honour.
+  // Fails if a property could change the rows and hbulk does not honour it. The error names it.
   Status CheckProperties() const;
   // Whether a plain import can read the table.
   bool IsPlainText() const;
-  // For a text table, how its files are written.
+  // For a text table, sets the options that describe its files.
   void SetTextOptions(PlainCommand& command) const;
-  // For a table in HBase, how it holds values.
+  // For a table in HBase, sets the options that say how values are stored.
   void SetStorageOptions(PlainCommand& command) const;
 
   Kind kind = Kind::kText;
   std::string name;
   bool external = false;
-  bool existed = false;  // Before the script, as a table of -i did.
+  bool existed = false;  // The table existed before the script, as one from a -i file does.
   std::vector<Type> columns;
   std::vector<Type> partition_columns;
   std::map<std::string, std::string> properties;
@@ -54,8 +54,9 @@ struct HiveTable {
   // For kColumnar, Spark's name for the format; for kSerde, its clauses in a CREATE TABLE.
   std::string format;
   std::optional<std::string> location;
-  bool has_own_files = true;      // In its directory. An overwrite ends that.
-  bool finds_partitions = false;  // Among the folders there, as MSCK does.
+  // Whether the files in the table's directory count. Overwriting the whole table clears this.
+  bool has_own_files = true;
+  bool finds_partitions = false;  // Whether the folders there are partitions, as after MSCK.
   std::vector<Fill> fills;
 
   std::string query;  // Of a view.
@@ -63,7 +64,7 @@ struct HiveTable {
 
   // Of a table in HBase.
   std::string hbase_name;
-  std::vector<std::string> entries;  // For each column, in the words of --columns.
+  std::vector<std::string> entries;  // For each column, its entry of --columns.
   std::vector<std::string> families;
 };
 

@@ -5,8 +5,8 @@
 
 namespace hbulk {
 
-// The `.pig_schema` that PigStorage would find for these inputs, as the fields of LOAD's AS would
-// have been parsed. Has no children if there is none.
+// Reads the `.pig_schema` that PigStorage would find for `inputs`, and returns its fields in the
+// form of a parsed LOAD ... AS. The result has no children if there is no such file.
 Result<Syntax> ReadStoredPigSchema(const FileSystem& files, std::span<const std::string> inputs);
 
 }  // namespace hbulk

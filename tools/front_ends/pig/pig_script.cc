@@ -12,10 +12,11 @@
 namespace hbulk {
 namespace {
 
+// A Pig relation: the files of a LOAD, and the fields that FOREACH has picked from them.
 struct Relation {
-  PlainCommand command{"import"};  // With its files, and how they are written.
+  PlainCommand command{"import"};  // Has the files and the options for their format.
   std::vector<Type> loaded;        // Empty if LOAD gives no schema.
-  std::vector<size_t> fields;      // Among those.
+  std::vector<size_t> fields;      // Indexes into `loaded`.
   std::vector<std::string> names;
 };
 
@@ -85,7 +86,7 @@ Result<StorageOptions> ParseStorageOptions(const std::string& text, std::string 
                             "use Utf8StorageConverter or HBaseBinaryConverter");
 }
 
-// From HBaseStorage's word for a column to hbulk's.
+// Translates one of HBaseStorage's columns into an entry of --columns.
 Result<std::string> TranslatePigColumn(const std::string& column, const Type& type, bool binary) {
   const size_t colon = std::min(column.find(':'), column.size());
   const bool is_family = colon + 1 >= column.size() || column.ends_with('*');

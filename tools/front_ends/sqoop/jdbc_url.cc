@@ -52,8 +52,8 @@ Result<std::optional<bool>> TakeJdbcSwitch(JdbcParameters& parameters, const std
   return UsageError("the JDBC parameter {} takes true or false", name);
 }
 
-// The older switches count only where there is no sslMode. useSSL=true verifies the server, as it
-// does in MariaDB's driver and in MySQL's up to version 5.1.
+// Turns the older SSL parameters into an sslMode, unless the URL has one. useSSL=true verifies the
+// server, as it does in MariaDB's driver and in MySQL's up to version 5.1.
 Status SettleSslMode(const Product& product, JdbcParameters& parameters) {
   std::string mode;
   if (product.scheme == "postgresql") {
@@ -78,7 +78,8 @@ Status SettleSslMode(const Product& product, JdbcParameters& parameters) {
   return {};
 }
 
-// For the databases that hbulk knows, a parameter must be one whose meaning it knows.
+// Translates JDBC parameters into ODBC attributes, and refuses any whose meaning hbulk does not
+// know.
 Status AddKnownParameters(const Product& product, JdbcParameters parameters, JdbcUrl& url) {
   HB_TRY(SettleSslMode(product, parameters));
   const std::set<std::string_view> tuning = {
@@ -100,7 +101,8 @@ Status AddKnownParameters(const Product& product, JdbcParameters parameters, Jdb
                                  {"zerodatetimebehavior", "ZeroDateTimeBehavior"},
                                  {"ignorewarnings", "IgnoreWarnings"}};
   for (const auto& [key, value] : parameters) {
-    // With that zone, as without any, a JVM in UTC shows times as the server sends them.
+    // With serverTimezone=UTC, as without the parameter, a JVM in UTC shows times as the server
+    // sends them.
     const bool is_usual =
         key == "servertimezone" && (SameName(value, "UTC") || SameName(value, "GMT"));
     if (key == "currentschema") {
@@ -191,7 +193,7 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
     } else if (name.size() < parameter.size() || ToLower(name).contains("ssl")) {
       known[ToLower(name)] = value;
     } else {
-      // It could be a part of a password, so it is not shown.
+      // The name could be a part of a password, so it is not shown.
       return UsageError("a parameter in --connect has no value; write each as NAME=VALUE");
     }
   }

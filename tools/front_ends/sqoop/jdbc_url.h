@@ -9,8 +9,8 @@ namespace hbulk {
 
 // What a JDBC URL means to ODBC.
 struct JdbcUrl {
-  // Text that is no JDBC URL is taken as a connection string. An empty `driver` means the usual one
-  // for the database, if there is such.
+  // Text that is not a JDBC URL is taken as an ODBC connection string or data source. An empty
+  // `driver` means the database's usual ODBC driver, if hbulk knows one.
   static Result<JdbcUrl> Parse(const std::string& text, const std::string& driver);
 
   std::string QuoteName(std::string_view name) const;

@@ -49,7 +49,8 @@ constexpr auto kSqoopOptions = std::to_array<ToolOption>({
      false},
 });
 
-// An options file has a word a line. Quotes around one are dropped, and a backslash continues it.
+// An options file has one argument on each line. Quotes around an argument are dropped, and a
+// backslash at the end of a line continues it.
 Result<std::vector<std::string>> ExpandOptionsFiles(std::span<const std::string> words) {
   std::vector<std::string> expanded;
   for (size_t i = 0; i < words.size(); ++i) {
@@ -168,7 +169,8 @@ class SqoopImport {
  private:
   std::string Get(std::string_view option) const { return translation_.Last(option).value_or(""); }
 
-  // It reaches the plain command through the environment, so that --explain does not show it.
+  // The password reaches the plain command through the environment, so that --explain does not show
+  // it.
   Status SetPassword() {
     if (translation_.Last("--password")) url_.password = Get("--password");
     if (translation_.Last("-P") && !translation_.explains()) {
@@ -314,7 +316,7 @@ only tune Sqoop.)"};
       return UnsupportedFeature("any of Sqoop's tools but import",
                                 "write `hbulk sqoop import ...`");
     }
-    // It could be a password, so it is not shown.
+    // The stray word could be a password, so it is not shown.
     if (operands.size() > 1)
       return UsageError("a word belongs to no option; put a value that has spaces in quotes");
     return SqoopImport(translation).Translate();
