@@ -1,5 +1,7 @@
 #pragma once
 
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "base/bytes.h"
@@ -19,7 +21,12 @@ class MemoryPlan {
   size_t max_record_size() const { return std::min(all_.memory / 16, 256 * kMiB); }
 
   // For all the items of a pipeline together: chunks of text, and later batches of cells.
-  size_t pipeline_bytes() const { return std::min(all_.memory / 6, threads() * 64 * kMiB); }
+  size_t pipeline_bytes() const { return std::min(buffer_bytes() / 6, threads() * 64 * kMiB); }
+
+  // A thread that parses text keeps two chunks, each of about 1 MiB with its records and marks.
+  size_t read_threads() const {
+    return std::clamp<size_t>(pipeline_bytes() / (2 * kMiB), 1, threads());
+  }
 
   // The cells in one batch: few enough to stay in a core's cache from being made to being
   // compressed. Many families need more, or every block would span batches.
@@ -33,7 +40,7 @@ class MemoryPlan {
 
   // For one block of each file that a merge reads at once. The share is small because the merge
   // holds each block's cells several times over.
-  size_t overlap_bytes() const { return all_.memory / 16; }
+  size_t overlap_bytes() const { return buffer_bytes() / 16; }
 
   // For the slices of a merge that are in flight, each of which is also held as output.
   size_t merge_bytes() const { return pipeline_bytes() / 2; }
@@ -48,18 +55,19 @@ class MemoryPlan {
   // Where a merge in several passes puts its temporary files.
   std::string tmp_dir() const { return all_.TmpDirOrHere(); }
 
-  size_t disk_buffer_bytes() const { return std::min(all_.memory / 10, 64 * kMiB); }
+  size_t disk_buffer_bytes() const { return std::min(buffer_bytes() / 10, 64 * kMiB); }
 
   // For the sample of rows while reading, and for one huge row while writing.
   Resources side_sorter() const {
-    Resources share = all_.WithMemory(all_.memory / 10);
+    Resources share = all_.WithMemory(buffer_bytes() / 10);
     share.threads = std::clamp<size_t>(share.memory / (8 * kMiB), 1, threads());
     return share;
   }
 
   // For sorting the records: the memory that the pipeline, disk buffers and side sorter leave.
   Resources main_sorter() const {
-    const size_t rest = all_.memory - pipeline_bytes() - disk_buffer_bytes() - side_sorter().memory;
+    const size_t rest =
+        buffer_bytes() - pipeline_bytes() - disk_buffer_bytes() - side_sorter().memory;
     // A database's client library loads OpenSSL, and holds a row up to four times.
     const size_t client = reads_database_ ? 6 * kMiB + 4 * max_record_size() : 0;
     return all_.WithMemory(rest - std::min(client, rest / 3 * 2));
@@ -69,8 +77,15 @@ class MemoryPlan {
   size_t family_bytes() const { return all_.memory / 2; }
 
  private:
+  // The program and its libraries take the rest.
+  size_t buffer_bytes() const { return all_.memory - 8 * kMiB; }
+
   Resources all_;
   bool reads_database_;
 };
+
+// Gives what malloc holds but does not use back to the system. Call it between two phases of a job,
+// whose threads would not reuse each other's buffers.
+inline void ReleaseFreeMemory() { malloc_trim(0); }
 
 }  // namespace hbulk

@@ -84,6 +84,7 @@ Result<BuildSummary> DirectoryBuilder::Finish(const PayloadCodec& format, const 
     sampler_.reset();
   }
   HB_ASSIGN(const std::unique_ptr<SortedReader> reader, sorter_.Read(options_.progress));
+  ReleaseFreeMemory();
   summary.spilled_bytes = sorter_.spilled_bytes();
   summary.merge_passes = sorter_.merge_passes();
   summary.seconds.merge = clock_.Lap();

@@ -95,8 +95,8 @@ Status HugeRow::Flush() {
 
 Status HugeRow::SettleDeletes() {
   HB_TRY(Flush());
-  const std::unique_ptr<Sorter> contest = std::move(by_timestamp_);
-  HB_ASSIGN(const std::unique_ptr<SortedReader> reader, contest->Read());
+  const std::unique_ptr<Sorter> by_timestamp = std::move(by_timestamp_);
+  HB_ASSIGN(const std::unique_ptr<SortedReader> reader, by_timestamp->Read());
   PutDeleteResolver resolver(row_, policy_, std::bind_front(&HugeRow::AddCell, this));
   Status status;
   HB_TRY(reader->TakeWhile([&](Record record) {

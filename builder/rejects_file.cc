@@ -50,6 +50,11 @@ Status RejectsFile::Prepare(const InputOptions& options, const std::string& outp
   }
   wanted_if_empty_ = named || earlier.ok();
   std::error_code ignored;
+  // A link to a file is followed, but /dev/stderr must be written in place even if it leads to one.
+  if (is_symlink(std::filesystem::symlink_status(path_, ignored)) && !path_.starts_with("/dev/") &&
+      !path_.starts_with("/proc/")) {
+    path_ = ResolvePath(path_);
+  }
   const std::filesystem::path place = path_;
   if (earlier.ok() && !is_regular_file(symlink_status(place, ignored))) {
     written_path_ = path_;

@@ -47,7 +47,7 @@ class RejectsFile {
   Status Flush();
 
   std::string path_;
-  std::string written_path_;  // A hidden sibling, or `path_` if that is a link, device or pipe.
+  std::string written_path_;  // A hidden sibling, or `path_` if that is a device or a pipe.
   // Whether to write the file even if there are no bad records.
   bool wanted_if_empty_ = false;
   bool holds_hidden_file_ = false;

@@ -143,7 +143,7 @@ Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& fi
                                     source->fixed_column_payload() != nullptr));
     return builder->Add(records, first_number, source->format());
   };
-  HB_TRY(ReadAll(reader, memory.threads(), sink, rejects, options.output.progress));
+  HB_TRY(ReadAll(reader, memory.read_threads(), sink, rejects, options.output.progress));
 
   const ReadCounts& counts = reader.counts();
   BuildSummary summary{.records = {.read = counts.records,
@@ -183,7 +183,7 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
     if (records.empty()) return {};
     return sampler.AddRepeating(records, first_number, source->format().Identify(records));
   };
-  HB_TRY(ReadAll(reader, memory.threads(), sink, rejects, options.output.progress));
+  HB_TRY(ReadAll(reader, memory.read_threads(), sink, rejects, options.output.progress));
   const ReadCounts& counts = reader.counts();
   HB_TRY(CheckSomeRecordIsLeft({.records = {.read = counts.records,
                                             .rejected = counts.rejected,

@@ -134,6 +134,7 @@ Result<ImportSummary> Import(const ImportOptions& options) {
   std::atomic<bool> uploading = stager != nullptr;
   output.on_file = [&](const std::string& path) {
     if (uploading && !stager->Stage(path).ok()) uploading = false;
+    if (options.build.output.on_file) options.build.output.on_file(path);
   };
 
   ImportSummary summary;

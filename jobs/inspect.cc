@@ -155,15 +155,17 @@ Result<InspectSummary> Inspect(const InspectOptions& options) {
   HB_ASSIGN(const std::vector<StoreFile> files,
             OpenStoreFiles(cluster, found.entries, resources.threads));
   InspectSummary summary;
+  // The merge goes first, so that its buffers and the reports are not held together.
+  if (options.stats) {
+    HB_ASSIGN(summary.stats, ReportCells(files, MemoryPlan(resources)));
+    ReleaseFreeMemory();
+  }
   for (const StoreFile& file : files) summary.files.push_back(ReportFile(*file.reader));
   std::ranges::sort(summary.files, {}, [](const FileReport& file) {
     return std::tie(file.family, file.first_row, file.path);
   });
   if (options.paths.size() == 1) {
     HB_ASSIGN(summary.splits, ReadSplitsOf(cluster, options.paths[0]));
-  }
-  if (options.stats) {
-    HB_ASSIGN(summary.stats, ReportCells(files, MemoryPlan(resources)));
   }
   return summary;
 }

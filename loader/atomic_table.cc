@@ -15,12 +15,12 @@ Status TableExistsAlready(const TableName& table) {
 }
 
 Status AtomicTable::Record(Step step) {
-  return journal_.RecordUnderstudy(hbase_.cluster_id(), table_.ToString(),
-                                   {understudy_.qualifier, step});
+  return journal_.RecordTemporaryTable(hbase_.cluster_id(), table_.ToString(),
+                                       {temporary_.qualifier, step});
 }
 
-Result<TableName> AtomicTable::NameOf(const Journal::TemporaryTable& understudy) const {
-  TableName name{table_.name_space, understudy.table};
+Result<TableName> AtomicTable::NameOf(const Journal::TemporaryTable& temporary) const {
+  TableName name{table_.name_space, temporary.table};
   if (name.qualifier.starts_with(table_.qualifier + "_hbulk_")) return name;
   return CorruptError("the journal names {} as a temporary table, which it cannot be",
                       name.ToString());
@@ -28,7 +28,7 @@ Result<TableName> AtomicTable::NameOf(const Journal::TemporaryTable& understudy)
 
 Result<std::optional<TableName>> AtomicTable::Unfinished() const {
   const Journal::TemporaryTable* known =
-      journal_.FindUnderstudy(hbase_.cluster_id(), table_.ToString());
+      journal_.FindTemporaryTable(hbase_.cluster_id(), table_.ToString());
   if (known == nullptr || known->step == Step::kDone) return std::nullopt;
   HB_ASSIGN(TableName name, NameOf(*known));
   return name;
@@ -37,9 +37,9 @@ Result<std::optional<TableName>> AtomicTable::Unfinished() const {
 Status AtomicTable::Discard() {
   HB_ASSIGN(const std::optional<TableName> unfinished, Unfinished());
   if (!unfinished) return {};
-  understudy_ = *unfinished;
-  HB_TRY(hbase_.Drop(understudy_));
-  const Status deleted = hbase_.master().DeleteSnapshotIfPresent(understudy_.qualifier);
+  temporary_ = *unfinished;
+  HB_TRY(hbase_.Drop(temporary_));
+  const Status deleted = hbase_.master().DeleteSnapshotIfPresent(temporary_.qualifier);
   // A user who may not delete a snapshot could not have taken it.
   if (deleted.code() != Status::Code::kDenied) HB_TRY(deleted);
   return Record(Step::kDone);
@@ -47,30 +47,30 @@ Status AtomicTable::Discard() {
 
 Result<std::optional<TableName>> AtomicTable::Begin() {
   const Journal::TemporaryTable* earlier =
-      journal_.FindUnderstudy(hbase_.cluster_id(), table_.ToString());
+      journal_.FindTemporaryTable(hbase_.cluster_id(), table_.ToString());
   HB_ASSIGN(cloned_, IsCloned(earlier == nullptr ? "" : earlier->table));
   const bool resumes = earlier != nullptr && (cloned_ || earlier->step != Step::kDone);
   const Journal::TemporaryTable fresh{table_.qualifier + "_hbulk_" + RandomName().substr(0, 12)};
-  HB_ASSIGN(understudy_, NameOf(resumes ? *earlier : fresh));
+  HB_ASSIGN(temporary_, NameOf(resumes ? *earlier : fresh));
   if (cloned_) return std::nullopt;
   if (!resumes) HB_TRY(Record(Step::kFilling));
-  return understudy_;
+  return temporary_;
 }
 
-Result<bool> AtomicTable::IsCloned(std::string_view understudy) {
+Result<bool> AtomicTable::IsCloned(std::string_view temporary) {
   HB_ASSIGN(const HBaseClient::TableState state, hbase_.State(table_));
   if (!state.exists) return false;
   HB_ASSIGN(const std::optional<TableDescriptor> table, hbase_.Describe(table_));
-  if (table && !understudy.empty() && table->attributes.Get(kMark) == understudy) return true;
+  if (table && !temporary.empty() && table->attributes.Get(kMark) == temporary) return true;
   return TableExistsAlready(table_);
 }
 
 Status AtomicTable::Clone() {
   MasterClient& master = hbase_.master();
-  const std::string& snapshot = understudy_.qualifier;
+  const std::string& snapshot = temporary_.qualifier;
   // An earlier run's snapshot may lack files that have been added since.
   HB_TRY(master.DeleteSnapshotIfPresent(snapshot));
-  HB_TRY(master.TakeSnapshot(snapshot, understudy_));
+  HB_TRY(master.TakeSnapshot(snapshot, temporary_));
   // For a table that exists, the same call would restore the snapshot over it.
   HB_ASSIGN(cloned_, IsCloned(snapshot));
   if (cloned_) return {};
@@ -79,7 +79,7 @@ Status AtomicTable::Clone() {
 }
 
 Status AtomicTable::Publish() {
-  const std::string& snapshot = understudy_.qualifier;
+  const std::string& snapshot = temporary_.qualifier;
   // The master may still be working on what a killed run asked for.
   for (Backoff backoff(kConnectTimeout); !cloned_;) {
     const Status status = Clone();

@@ -22,7 +22,7 @@ class AtomicTable {
   Result<std::optional<TableName>> Begin();
 
   // The temporary table. Valid after Begin.
-  const TableName& understudy() const { return understudy_; }
+  const TableName& temporary() const { return temporary_; }
 
   // Clones the temporary table unless that has been done, and then drops it.
   Status Publish();
@@ -34,16 +34,16 @@ class AtomicTable {
   Status Discard();
 
  private:
-  // Whether the final table exists. Fails if it exists but is not a clone of `understudy`.
-  Result<bool> IsCloned(std::string_view understudy);
-  Result<TableName> NameOf(const Journal::TemporaryTable& understudy) const;
+  // Whether the final table exists. Fails if it exists but is not a clone of `temporary`.
+  Result<bool> IsCloned(std::string_view temporary);
+  Result<TableName> NameOf(const Journal::TemporaryTable& temporary) const;
   Status Clone();
   Status Record(Journal::TemporaryTable::Step step);
 
   HBaseClient& hbase_;
   Journal& journal_;
   TableName table_;
-  TableName understudy_;
+  TableName temporary_;
   bool cloned_ = false;
 };
 

@@ -155,13 +155,13 @@ Status Journal::Apply(const Json& event) try {
     return {};
   }
   if (kind == "understudy") {
-    const TemporaryTable& understudy =
-        understudies_[{Bytes(event, "cluster"), Bytes(event, "table")}] = {Bytes(event, "as"),
-                                                                           event.at("step")};
+    const TemporaryTable& temporary =
+        temporary_tables_[{Bytes(event, "cluster"), Bytes(event, "table")}] = {Bytes(event, "as"),
+                                                                               event.at("step")};
     // A job is over once its temporary table has been dropped.
     for (Job& job : jobs_) {
-      job.done |= understudy.step == TemporaryTable::Step::kDone &&
-                  job.identity.table.ends_with(understudy.table);
+      job.done |= temporary.step == TemporaryTable::Step::kDone &&
+                  job.identity.table.ends_with(temporary.table);
     }
     return {};
   }
@@ -199,28 +199,21 @@ bool Journal::HasUnfinishedJob() const {
   for (const Job& job : jobs_) last[{job.identity.cluster, job.identity.table}] = &job;
   // A job is also unfinished while its temporary table is yet to be published.
   const auto unpublished = [&](const auto& entry) {
-    const TemporaryTable& understudy = entry.second;
-    return understudy.step != TemporaryTable::Step::kDone &&
+    const TemporaryTable& temporary = entry.second;
+    return temporary.step != TemporaryTable::Step::kDone &&
            std::ranges::any_of(jobs_, [&](const Job& job) {
-             return job.done && job.identity.table.ends_with(understudy.table);
+             return job.done && job.identity.table.ends_with(temporary.table);
            });
   };
   return std::ranges::any_of(last, [&](const auto& entry) { return under_way(*entry.second); }) ||
-         std::ranges::any_of(understudies_, unpublished);
+         std::ranges::any_of(temporary_tables_, unpublished);
 }
 
 std::set<std::pair<std::string, std::string>> Journal::Tables() const {
   std::set<std::pair<std::string, std::string>> tables;
   for (const Job& job : jobs_) tables.emplace(job.identity.cluster, job.identity.table);
-  for (const auto& [table, understudy] : understudies_) tables.insert(table);
+  for (const auto& [table, temporary] : temporary_tables_) tables.insert(table);
   return tables;
-}
-
-bool Journal::Resume(const TableIdentity& identity) {
-  for (current_ = jobs_.size(); current_-- > 0;) {
-    if (job().identity.Matches(identity)) return true;
-  }
-  return false;
 }
 
 bool Journal::ResumeLast(const std::string& cluster, const std::string& table) {
@@ -270,19 +263,19 @@ Status Journal::RecordOutcome(uint64_t call, std::span<const RowRange> loaded) {
 Status Journal::RecordTidied() { return Record({{"event", "tidied"}, {"job", current_}}); }
 Status Journal::RecordDone() { return Record({{"event", "done"}, {"job", current_}}); }
 
-const Journal::TemporaryTable* Journal::FindUnderstudy(const std::string& cluster,
-                                                       const std::string& table) const {
-  const auto entry = understudies_.find({cluster, table});
-  return entry == understudies_.end() ? nullptr : &entry->second;
+const Journal::TemporaryTable* Journal::FindTemporaryTable(const std::string& cluster,
+                                                           const std::string& table) const {
+  const auto entry = temporary_tables_.find({cluster, table});
+  return entry == temporary_tables_.end() ? nullptr : &entry->second;
 }
 
-Status Journal::RecordUnderstudy(const std::string& cluster, const std::string& table,
-                                 const TemporaryTable& understudy) {
+Status Journal::RecordTemporaryTable(const std::string& cluster, const std::string& table,
+                                     const TemporaryTable& temporary) {
   HB_TRY(Record({{"event", "understudy"},
                  {"cluster", Escape(cluster)},
                  {"table", Escape(table)},
-                 {"as", Escape(understudy.table)},
-                 {"step", understudy.step}}));
+                 {"as", Escape(temporary.table)},
+                 {"step", temporary.step}}));
   return Sync();
 }
 

@@ -86,9 +86,8 @@ class Journal {
   // The cluster id and the name of each table that has a job or a temporary table.
   std::set<std::pair<std::string, std::string>> Tables() const;
 
-  // Makes the last job for this table the current one and returns true, if there is one.
-  bool Resume(const TableIdentity& identity);
-  // Like Resume, but matches by name, even if the table has since been dropped or truncated.
+  // Makes the last job for a table of this name the current one and returns true, if there is one.
+  // The table may since have been dropped or truncated; the job's identity tells.
   bool ResumeLast(const std::string& cluster, const std::string& table);
   Status Begin(const TableIdentity& identity, std::span<const LoadFile> sources);
 
@@ -101,9 +100,10 @@ class Journal {
   Status RecordTidied();
   Status RecordDone();
 
-  const TemporaryTable* FindUnderstudy(const std::string& cluster, const std::string& table) const;
-  Status RecordUnderstudy(const std::string& cluster, const std::string& table,
-                          const TemporaryTable& understudy);
+  const TemporaryTable* FindTemporaryTable(const std::string& cluster,
+                                           const std::string& table) const;
+  Status RecordTemporaryTable(const std::string& cluster, const std::string& table,
+                              const TemporaryTable& temporary);
 
   Status Sync();
 
@@ -120,7 +120,7 @@ class Journal {
   Status error_;  // After a failed write the file may end in half a line.
   std::vector<Job> jobs_;
   size_t current_ = 0;
-  std::map<std::pair<std::string, std::string>, TemporaryTable> understudies_;
+  std::map<std::pair<std::string, std::string>, TemporaryTable> temporary_tables_;
 };
 
 }  // namespace hbulk

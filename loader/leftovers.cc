@@ -99,9 +99,9 @@ Status AbandonLoads(const Cluster& cluster, Journal& journal) {
 }
 
 Status DiscardTemporaryTable(const Cluster& cluster, Journal& journal, AtomicTable& table) {
-  HB_ASSIGN(const std::optional<TableName> understudy, table.Unfinished());
-  if (!understudy) return {};
-  HB_ASSIGN(const bool has_job, SettleLastJob(cluster, journal, *understudy));
+  HB_ASSIGN(const std::optional<TableName> temporary, table.Unfinished());
+  if (!temporary) return {};
+  HB_ASSIGN(const bool has_job, SettleLastJob(cluster, journal, *temporary));
   const bool holds_originals = has_job && journal.job().moves && !journal.job().loaded.empty();
   return holds_originals ? Status() : table.Discard();
 }

@@ -43,8 +43,11 @@ Status CheckSideEffects(const TableDescriptor& table, const Destination& destina
 // Refuses --ttl for an existing table whose families have another TTL.
 Status CheckTtl(const TableDescriptor& table, const Destination& destination) {
   const std::optional<uint32_t> wanted = destination.new_table.ttl_seconds;
-  if (!wanted || destination.atomic || !destination.added_families.empty()) return {};
+  if (!wanted || destination.atomic) return {};
+  const std::vector<std::string>& named = destination.added_families;
   for (const auto& [name, family] : table.families) {
+    // With --add-families, the TTL is meant for the families that it names.
+    if (!named.empty() && !std::ranges::contains(named, name)) continue;
     if (RulesOf(family).ttl_seconds.value_or(INT32_MAX) == std::min<int64_t>(*wanted, INT32_MAX))
       continue;
     return UsageError(

@@ -33,12 +33,17 @@ Result<LoadSummary> LoadJob::Run() {
     const Result<uint64_t> found = read_back_->Check(*catalog, table);
     if (!found.ok()) return InputError("the cells are loaded, but {}", found.status().message());
     summary_.cells_verified = *found;
-    if (*found == 0)
+    if (*found == 0 && sources_->files.empty() && options_.move &&
+        (summary_.already_loaded || summary_.resumed)) {
+      summary_.report.notes.insert(
+          "An earlier run moved every file, so --verify had none to read.");
+    } else if (*found == 0) {
       return InputError(
           "the load is complete, but --verify has nothing to read back, since {}; leave out "
           "--verify",
           sources_->files.empty() ? "the directory has no cells"
                                   : "the sampled cells have expired");
+    }
   }
   summary_.seconds = clock.Seconds();
   return summary_;
@@ -135,23 +140,28 @@ Status LoadJob::CheckForDamage() {
 // Adds the families of --add-families, and checks that the table suits the sources. Requires that
 // the sources have been read, and that none of them has been loaded.
 Status LoadJob::CheckTable() {
-  HB_ASSIGN(TableDescriptor added,
+  HB_ASSIGN(const TableDescriptor added,
             FamiliesToAdd(*descriptor_, options_.destination, options_.files));
-  if (!added.families.empty() && !options_.dry_run) {
-    HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
-    HB_TRY(hbase->master().AddFamilies(added));
+  if (!added.families.empty() && options_.destination.method == LoadMethod::kPuts) {
+    return UsageError(
+        "hbulk adds no family through a Thrift gateway; in HBase's shell, run: alter '{}', {}",
+        summary_.table, Quote(added.families.begin()->first));
   }
   const NewTableOptions& wanted = options_.destination.new_table;
   if (!summary_.created && added.families.empty() && !options_.destination.atomic &&
       wanted.versions)
     summary_.report.notes.insert(
         "The table was there already, so --versions and --ttl were not applied.");
-  descriptor_->families.merge(added.families);
+  descriptor_->families.insert(added.families.begin(), added.families.end());
   HB_ASSIGN(const ClusterConfig* config, cluster_.config());
   FileSettings settings;
   AdoptFamilies(*descriptor_, config->site, settings);
   for (const auto& [family, options] : sources_->families) HB_TRY(settings.For(family).status());
   if (!summary_.created) HB_TRY(CheckVersions());
+  if (!added.families.empty() && !options_.dry_run) {
+    HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
+    HB_TRY(hbase->master().AddFamilies(added));
+  }
   if (!sources_->manifest.markers_dropped || options_.destination.allow_dropped_markers) return {};
   TableScan any{.raw = true, .rows_per_call = 1};
   for (const auto& [family, options] : sources_->families) any.columns.push_back({family});
@@ -313,10 +323,10 @@ Status LoadJob::LoadAtomically() {
 }
 
 // Makes the temporary table the job's destination. Returns false if an earlier run has cloned it.
-Result<bool> LoadJob::AimAtUnderstudy() {
-  HB_ASSIGN(const std::optional<TableName> understudy, atomic_->Begin());
-  if (!understudy) return false;
-  table_ = *understudy;
+Result<bool> LoadJob::AimAtTemporaryTable() {
+  HB_ASSIGN(const std::optional<TableName> temporary, atomic_->Begin());
+  if (!temporary) return false;
+  table_ = *temporary;
   options_.destination.table = table_.ToString();
   HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
   HB_ASSIGN(descriptor_, hbase->Describe(table_));
@@ -324,14 +334,14 @@ Result<bool> LoadJob::AimAtUnderstudy() {
 }
 
 Status LoadJob::FillAndPublish() {
-  HB_ASSIGN(const bool fills, AimAtUnderstudy());
+  HB_ASSIGN(const bool fills, AimAtTemporaryTable());
   if (fills) {
     HB_TRY(LoadInBulk());
     summary_.created = true;
   } else {
     HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
     HB_TRY(ReadSources(false));
-    if (!journal_->ResumeLast(hbase->cluster_id(), atomic_->understudy().ToString()) ||
+    if (!journal_->ResumeLast(hbase->cluster_id(), atomic_->temporary().ToString()) ||
         !HasSourcesOfJob() || !descriptor_)
       return TableExistsAlready(table_);
     // A truncated clone still has AtomicTable::kMark, so check that the files are there too.
@@ -414,7 +424,7 @@ Status LoadJob::BeginJob() {
   if (atomic_ && descriptor_) {
     // The temporary table may hold an earlier job's files, which must not be published.
     HB_TRY(atomic_->Discard());
-    HB_ASSIGN(const bool fills, AimAtUnderstudy());
+    HB_ASSIGN(const bool fills, AimAtTemporaryTable());
     if (!fills) return TableExistsAlready(*TableName::Parse(summary_.table));
   }
   if (!descriptor_) {

@@ -43,7 +43,7 @@ class LoadJob {
   Status LoadInBulk();
   Status LoadAtomically();
   Status FillAndPublish();
-  Result<bool> AimAtUnderstudy();
+  Result<bool> AimAtTemporaryTable();
   Result<std::unique_ptr<Loader>> MakeLoader();
   Result<bool> CanResume();
   Status BeginJob();

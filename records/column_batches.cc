@@ -1,6 +1,7 @@
 #include "records/column_batches.h"
 
 #include "base/frames.h"
+#include "records/record_reader.h"
 #include "records/text/text_source.h"
 
 namespace hbulk {
@@ -224,9 +225,7 @@ Result<ReadCounts> WriteColumnBatches(const SourceSettings& settings, const Tabl
     }
     const Status reason = altered.status().Within(StrFormat("{}, line {}", name, line));
     if (++counts.rejected <= settings.options.max_bad) return rejects(text, reason.message());
-    return InputError("{}\n{}", reason.message(),
-                      counts.rejected == 1 ? "To set bad records aside and go on, give --max-bad N."
-                                           : "That is one more bad record than --max-bad allows.");
+    return TooManyBadRecords(reason, settings.options);
   };
   HB_TRY(reader.Walk(file_system, file, take, [&] { return reader.Flush(out); }).status());
   return counts;

@@ -18,6 +18,16 @@ struct RecordReader::Slot {
   uint64_t first_number = 0;
 };
 
+Status TooManyBadRecords(const Status& reason, const InputOptions& options) {
+  std::string_view cure = "That is one more bad record than --max-bad allows.";
+  if (options.max_bad == 0) {
+    cure = options.mapping.manner == Manner::kImportTsv
+               ? "To skip bad lines as ImportTsv does, give --lenient, or --max-bad N."
+               : "To set bad records aside and go on, give --max-bad N.";
+  }
+  return InputError("{}\n{}", reason.message(), cure);
+}
+
 Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSink& rejects,
                          const ProgressCallback& progress) {
   Pipeline pipeline(threads, 4 * threads * Chunk::kSize);
@@ -27,7 +37,10 @@ Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSin
     if (!slots[slot]) slots[slot].emplace(source_);
     HB_ASSIGN(const bool more, source_.Next(slots[slot]->piece));
     if (progress) progress({"reading", source_.bytes_read(), total_bytes});
-    return more ? slots[slot]->piece.chunk.text.size() + 1 : 0;
+    if (!more) return 0;
+    // A huge record is held several times over: as text, as marks, packed and while it is spilled.
+    const size_t size = slots[slot]->piece.chunk.text.size();
+    return size > 4 * Chunk::kSize ? 4 * size : size + 1;
   });
   pipeline.AddParallel([&](size_t slot) {
     slots[slot]->parser.Parse(slots[slot]->piece);
@@ -66,14 +79,7 @@ Status RecordReader::Account(Slot& slot, const RejectSink& rejects) {
   for (const BatchParser::Bad& bad : parser.bad()) {
     const Status reason = bad.reason.Within(Locate(slot.first_line + bad.line));
     if (bad.fatal) return reason;
-    if (++counts_.rejected > max_bad) {
-      return InputError(
-          "{}\n{}", reason.message(),
-          max_bad == 0 && source_.settings().options.mapping.manner == Manner::kImportTsv
-              ? "To skip bad lines as ImportTsv does, give --lenient, or --max-bad N."
-          : max_bad == 0 ? "To set bad records aside and go on, give --max-bad N."
-                         : "That is one more bad record than --max-bad allows.");
-    }
+    if (++counts_.rejected > max_bad) return TooManyBadRecords(reason, source_.settings().options);
     const InputBatch& piece = slot.piece;
     if (piece.header != nullptr && piece.header_variant != order_of_rejects_) {
       order_of_rejects_ = piece.header_variant;

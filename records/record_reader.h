@@ -18,6 +18,9 @@ using RecordSink = std::function<Status(const RecordBuffer& records, uint64_t fi
 // that file's header, with an empty reason.
 using RejectSink = std::function<Status(std::string_view record, std::string_view reason)>;
 
+// The error for the bad record that --max-bad no longer allows.
+Status TooManyBadRecords(const Status& reason, const InputOptions& options);
+
 // Turns a source's batches into packed records on all threads, and applies --max-bad.
 // A record's position is the number of lines before it in all the input.
 class RecordReader {

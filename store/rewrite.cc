@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "base/local_file.h"
 #include "base/scratch_directory.h"
+#include "base/text.h"
 #include "store/read/cell_merge.h"
 #include "store/write/family_checks.h"
 #include "store/write/region_writer.h"
@@ -84,6 +85,7 @@ class FamilyRewriter {
       HB_ASSIGN(files, MergeGroups(files, directory, block_size));
       if (!last_pass.empty()) HB_TRY(RemoveTree(last_pass));
       last_pass = directory;
+      ReleaseFreeMemory();
       result_.merge_passes = std::max(result_.merge_passes, passes);
     }
     return files;
@@ -126,6 +128,11 @@ class FamilyRewriter {
   // sequence ids and the order of the files still decide between equal keys.
   Result<std::vector<StoreFile>> MergeGroups(std::span<const StoreFile> files,
                                              const std::string& parent, size_t block_size) {
+    // The family's name becomes a directory's.
+    if (const std::string_view name = files[0].family(); name.contains('/') || name == "..") {
+      return CorruptError("{} has the impossible family {}", files[0].reader->file().name(),
+                          Quote(name));
+    }
     RegionWriter::Family temporary{
         .name = std::string(files[0].family()),
         .options = {.compression = Compression::kLz4, .bloom = {Bloom::Kind::kNone}},
@@ -153,7 +160,10 @@ class FamilyRewriter {
               OpenStoreFiles(LocalFiles(), merged, memory_.threads()));
     // HBase's ranking of files must not undo the groups' order.
     std::ranges::sort(opened, {}, [](const StoreFile& file) { return file.reader->file().name(); });
-    for (StoreFile& file : opened) file.is_bulk = false;
+    for (StoreFile& file : opened) {
+      file.is_bulk = false;
+      file.is_temporary = true;
+    }
     return opened;
   }
 

@@ -151,7 +151,8 @@ void DeclareRecords(OptionSet& set, InputOptions& input, CellPolicy& policy) {
   set.Flag("--any-timestamp", policy.any_timestamp, "Take timestamps over a day ahead, or expired");
   set.Text("--ttl-field", "NAME", mapping.ttl_field,
            "Holds the time to live of each record's cells");
-  DeclareTimeUnit(set, "--ttl-unit", mapping.ttl_unit, false, "Default: s");
+  DeclareTimeUnit(set, "--ttl-unit", mapping.ttl_unit, false,
+                  "Default: s, or ms for HBASE_CELL_TTL");
 
   set.Group("Policy");
   set.Flag("--skip-empty", mapping.skip_empty, "An empty field writes no cell");

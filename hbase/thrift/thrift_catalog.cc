@@ -76,14 +76,18 @@ Result<ThriftConnection> ThriftCatalog::TakeConnection() {
   return ThriftConnection::Open(config_, server);
 }
 
+void ThriftCatalog::KeepConnection(ThriftConnection connection) {
+  const std::lock_guard lock(mutex_);
+  idle_.push_back(std::move(connection));
+}
+
 Status ThriftCatalog::RunOnce(const Call& call) {
   HB_ASSIGN(ThriftConnection connection, TakeConnection());
   // A gateway that expects Kerberos, or frames, just stays silent.
   HB_TRY(connection.Run(
       call, has_answered_ ? config_.timeout : std::min(config_.timeout, kConnectTimeout)));
   has_answered_ = true;
-  const std::lock_guard lock(mutex_);
-  idle_.push_back(std::move(connection));
+  KeepConnection(std::move(connection));
   return {};
 }
 
@@ -205,6 +209,7 @@ Status ThriftCatalog::Scan(const TableName& table, const TableScan& scan,
     go_on = sink(cells);
   }
   HB_TRY(connection.Run([&](Client& client) { client.closeScanner(scanner); }, config_.timeout));
+  KeepConnection(std::move(connection));
   HB_TRY(CheckInterrupt());
   return go_on.status();
 }

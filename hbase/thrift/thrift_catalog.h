@@ -31,6 +31,7 @@ class ThriftCatalog final : public Catalog {
   using Call = std::function<void(thrift::GatewayClient&)>;
 
   Result<ThriftConnection> TakeConnection();
+  void KeepConnection(ThriftConnection connection);
   Status RunOnce(const Call& call);
   Status Run(const Call& call);
 

@@ -37,7 +37,10 @@ struct ClusterOptions {
   std::chrono::milliseconds timeout = std::chrono::minutes(2);
 };
 
-// Whether a property holds a password, so that its value must never be printed.
-inline bool IsSecretProperty(std::string_view key) { return key.contains("assword"); }
+// Whether a property holds a password or a key, so that its value must never be printed.
+inline bool IsSecretProperty(std::string_view key) {
+  return key.contains("assword") || key.contains("ecret") || key.contains(".account.key") ||
+         key.ends_with("session.token") || key.ends_with("encryption.key");
+}
 
 }  // namespace hbulk

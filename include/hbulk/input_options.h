@@ -63,7 +63,7 @@ struct MappingOptions {
   std::string timestamp_field;
   TimeUnit timestamp_unit = TimeUnit::kUnstated;
   std::string ttl_field;
-  TimeUnit ttl_unit = TimeUnit::kSeconds;
+  TimeUnit ttl_unit = TimeUnit::kUnstated;  // Then seconds, but milliseconds for HBASE_CELL_TTL.
   std::string delete_field;
   bool null_deletes = false;
 

@@ -122,6 +122,10 @@ class Resolver {
   Status FindRoles() {
     if (options_.salt > RowKey::kMaxSalt) return UsageError("--salt takes 1 to 256 buckets");
     if (options_.ttl_unit == TimeUnit::kIso) return UsageError("--ttl-unit takes s, ms or us");
+    if (options_.ttl_unit == TimeUnit::kUnstated) {
+      mapping_.options.ttl_unit =
+          options_.ttl_field.empty() ? TimeUnit::kMillis : TimeUnit::kSeconds;
+    }
     if (!options_.key.empty()) {
       HB_ASSIGN(key_, RowKey::ParseParts(options_.key, fields()));
     }
@@ -252,7 +256,6 @@ class Resolver {
         return Assign(mapping_.timestamp_field, field, "timestamp");
       case ColumnEntry::Use::kTtl:
         mapping_.ttl_is_binary = entry.binary;
-        if (options_.ttl_field.empty()) mapping_.options.ttl_unit = TimeUnit::kMillis;
         return Assign(mapping_.ttl_field, field, "TTL");
       case ColumnEntry::Use::kColumn:
         break;

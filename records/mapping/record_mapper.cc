@@ -77,7 +77,10 @@ Status RecordMapper::MapInFull(Fields fields, std::span<const NamedValue> named,
 
 Status RecordMapper::MapTimestamp(std::string_view text) {
   const Type::Kind kind = mapping_->fields[*mapping_->timestamp_field].kind;
-  const bool is_time = kind == Type::Kind::kTimestamp || kind == Type::Kind::kDate;
+  // SQLite keeps numbers in columns that are declared as times, so a stated unit counts for those.
+  const bool is_time =
+      (kind == Type::Kind::kTimestamp || kind == Type::Kind::kDate) &&
+      (mapping_->options.timestamp_unit == TimeUnit::kUnstated || text.contains('-'));
   const Manner manner = mapping_->options.manner;
   HB_ASSIGN(record_.timestamp,
             ParseTimestamp(manner == Manner::kImportTsv ? text : Trim(text),

@@ -6,8 +6,6 @@
 namespace hbulk {
 namespace {
 
-bool IsNewline(char c) { return c == '\n' || c == '\r'; }
-
 // Just past the last record end, or zero.
 size_t EndOfLastRecord(std::span<const Marks> marks) {
   for (size_t word = marks.size(); word-- > 0;) {
@@ -19,7 +17,7 @@ size_t EndOfLastRecord(std::span<const Marks> marks) {
 // Just past the last line end, or zero. Unless `text` is whole, the LF of a CRLF may yet come.
 size_t EndOfLastLine(std::string_view text, bool is_whole) {
   if (!is_whole && text.ends_with('\r')) text.remove_suffix(1);
-  return text.rend() - std::find_if(text.rbegin(), text.rend(), IsNewline);
+  return text.rend() - std::find_if(text.rbegin(), text.rend(), IsLineBreak);
 }
 
 }  // namespace
@@ -53,7 +51,7 @@ Result<std::string_view> ChunkReader::Peek() {
   const auto has_enough = [&] {
     return ahead_.size() >= kLeastSize &&
            (ahead_.size() > max_record_size_ + 1 ||
-            std::ranges::count_if(ahead_, IsNewline) >= kLeastLineEnds);
+            std::ranges::count_if(ahead_, IsLineBreak) >= kLeastLineEnds);
   };
   while (!stream_ended_ && !has_enough())
     HB_TRY(ReadStream(ahead_, std::max(kLeastSize, ahead_.size() / 2)));
@@ -134,7 +132,7 @@ Status ChunkReader::ReadStream(Buffer& text, size_t wanted) {
     return {};
   }
   if (text.size() > start) last_byte_ = text.view().back();
-  if (stream_ended_ && !IsNewline(last_byte_)) {
+  if (stream_ended_ && !IsLineBreak(last_byte_)) {
     cut_short_ = is_pipe_;
     text.Push('\n');
   }

@@ -123,8 +123,6 @@ void MarkSeparators(const Dialect& dialect, std::string_view text, Array<Marks>&
 
 namespace {
 
-bool IsLineBreak(char c) { return c == '\r' || c == '\n'; }
-
 // How many bytes the escape at the start of `rest` makes data.
 size_t EscapedSize(const Dialect& dialect, std::string_view rest) {
   if (rest.size() < 2 || (dialect.hive_escapes && IsLineBreak(rest[1]))) return 0;

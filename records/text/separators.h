@@ -9,6 +9,8 @@
 
 namespace hbulk {
 
+inline bool IsLineBreak(char c) { return c == '\r' || c == '\n'; }
+
 // CR and LF each end a record. A quote opens only at the start of a field, and elsewhere is data;
 // inside quotes, a doubled one is data. The escape makes the next byte data.
 //

@@ -293,11 +293,10 @@ class TextSource final : public RecordSource {
     }
     const auto mapping = Resolve(options_, DelimitedSource(names));
     // A mapping by position would put reordered fields into the wrong columns.
-    const bool by_name = schema_names_.empty()
-                             ? options_.columns.empty()
-                             : std::ranges::all_of(schema_names_, [&](const auto& name) {
-                                 return HasName(names, name);
-                               });
+    // --columns follows the schema if that names every field, and otherwise the header.
+    const bool by_name =
+        (options_.columns.empty() || schema_names_.size() == names.size()) &&
+        std::ranges::all_of(schema_names_, [&](const auto& name) { return HasName(names, name); });
     if (mapping.ok() && by_name) {
       mapping_ = *mapping;
       return {};

@@ -181,6 +181,11 @@ Status ValuePrinter::AppendDelimited(std::string_view text, size_t level, Buffer
     const bool newline = c == '\n' || c == '\r';
     const bool divides = separators.contains(c) ||
                          (!dialect.quote && (newline || starts_delimiter(text.substr(at))));
+    // PostgreSQL's escapes are undone before a collection is divided, so they protect no member.
+    if (dialect.postgres_escapes && separators.contains(c) && !style_.json_collections) {
+      return InputError("{} holds {}, which would divide it; give --format jsonl", Quote(text),
+                        Quote({&c, 1}));
+    }
     if (dialect.escape && (divides || c == dialect.escape)) {
       out.Push(*dialect.escape);
       if (newline && dialect.hive_escapes) c = c == '\n' ? 'n' : 'r';

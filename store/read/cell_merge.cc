@@ -70,8 +70,9 @@ CellMerge::CellMerge(std::span<const StoreFile> files, const Plan& plan, size_t 
     : files_(files),
       family_of_(files.size()),
       planner_(files, plan.start_row, plan.stop_row, plan.slice_bytes),
-      slots_(slots) {
-  for (Slot& slot : slots_) slot.scratch.blocks.LimitBlockSize(plan.max_block_bytes);
+      slots_(slots),
+      slice_bytes_(plan.slice_bytes),
+      max_block_bytes_(plan.max_block_bytes) {
   std::map<std::string_view, uint32_t> numbers;
   for (size_t i = 0; plan.retention && i < files.size(); ++i) {
     if (files[i].reader->empty()) continue;
@@ -85,7 +86,10 @@ CellMerge::~CellMerge() = default;
 
 Result<size_t> CellMerge::Claim(size_t slot) {
   HB_ASSIGN(const bool more, planner_.Next(slots_[slot].slice));
-  return more ? slots_[slot].slice.bytes + 1 : 0;
+  if (!more) return 0;
+  // Huge blocks are copied and compressed apart from the slots' usual buffers, so they count twice.
+  const size_t bytes = slots_[slot].slice.bytes;
+  return bytes > 4 * slice_bytes_ ? 2 * bytes : bytes + 1;
 }
 
 void CellMerge::AddStages(Pipeline& pipeline) {
@@ -120,6 +124,8 @@ Status CellMerge::Merge(Slot& slot) const {
   for (size_t i = 0; i < slice.blocks.size();) {
     const size_t file = slice.blocks[i]->file();
     const size_t first = slot.spans.size();
+    slot.scratch.blocks.LimitBlockSize(files_[file].is_temporary ? kMaxBlockSize
+                                                                 : max_block_bytes_);
     for (; i < slice.blocks.size() && slice.blocks[i]->file() == file; ++i) {
       HB_ASSIGN(CellSpan cells, slice.blocks[i]->Read(*files_[file].reader, slot.scratch));
       if (!slice.to.empty()) cells = cells.First(cells.CountBefore(slice.to.key()));

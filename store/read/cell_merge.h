@@ -66,6 +66,8 @@ class CellMerge {
   std::vector<Retention> carried_;  // Each family's Retention as the last slice left it.
   SlicePlanner planner_;
   std::vector<Slot> slots_;
+  size_t slice_bytes_;
+  size_t max_block_bytes_;
 };
 
 }  // namespace hbulk

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "hfile/key.h"
 #include "store/read/layout.pb.h"
+#include "store/table/table_message.h"
 
 namespace hbulk {
 namespace {
@@ -59,7 +60,7 @@ std::optional<Reference> Reference::FromName(std::string_view name) {
 
 Result<RowBounds> Reference::ParseRows(std::string_view content) {
   layout::Reference message;
-  if (!content.starts_with("PBUF") || !Decode(content.substr(4), message) || message.half() > 1 ||
+  if (!ParseStored(content, message) || message.half() > 1 ||
       !Key::IsWellFormed(message.split_key())) {
     return CorruptError("the reference is malformed");
   }
@@ -76,7 +77,7 @@ bool IsBookkeeping(std::string_view path) {
 
 Result<std::vector<std::string>> ParseCompactedFiles(std::string_view entry) {
   layout::CompactedFiles message;
-  if (entry.starts_with("PBUF") && !Decode(entry.substr(4), message)) {
+  if (entry.starts_with("PBUF") && !ParseStored(entry, message)) {
     return CorruptError("the list of compacted files in the file info is malformed");
   }
   return std::vector<std::string>(message.names().begin(), message.names().end());

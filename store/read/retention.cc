@@ -73,17 +73,18 @@ void Retention::Enter(Key key) {
   }
 }
 
-Decision Retention::JudgeInFull(Key key, std::string_view tags) {
+Decision Retention::DecideInFull(Key key, std::string_view tags) {
   Enter(key);
   const int64_t timestamp = key.timestamp();
   const bool is_put = key.type() == CellType::kPut;
-  if (column_.fate_of_rest) return is_put ? *column_.fate_of_rest : Decision::kMarkerDropped;
+  if (column_.decision_for_rest)
+    return is_put ? *column_.decision_for_rest : Decision::kMarkerDropped;
   if (rules_.min_versions == 0 && IsExpired(timestamp)) return EndColumn(key, Decision::kExpired);
   if (!tags.empty() && rules_.expire_by_tags && OwnTtlHasPassed(timestamp, tags, now_)) {
     return Decision::kExpired;
   }
   if (column_.last_kept == std::pair(timestamp, key.type())) return Decision::kDuplicate;
-  if (!is_put) return JudgeMarker(key);
+  if (!is_put) return DecideMarker(key);
   if (timestamp <= family_deleted_through_) return EndColumn(key, Decision::kDeleted);
   if (std::ranges::binary_search(family_deleted_versions_, timestamp, std::greater())) {
     return Decision::kDeleted;
@@ -93,7 +94,7 @@ Decision Retention::JudgeInFull(Key key, std::string_view tags) {
   return CountVersion(key);
 }
 
-Decision Retention::JudgeMarker(Key key) {
+Decision Retention::DecideMarker(Key key) {
   const int64_t timestamp = key.timestamp();
   const bool masks = rules_.keep_deleted == KeepDeleted::kFalse ||
                      (rules_.keep_deleted == KeepDeleted::kTtl && IsExpired(timestamp));
@@ -130,7 +131,7 @@ Decision Retention::CountVersion(Key key) {
 // Drops the rest of the column: each older Put gets `decision` too. The column with the empty
 // qualifier is exempt, because family markers may still follow in it.
 Decision Retention::EndColumn(Key key, Decision decision) {
-  if (!key.qualifier().empty()) column_.fate_of_rest = decision;
+  if (!key.qualifier().empty()) column_.decision_for_rest = decision;
   return decision;
 }
 

@@ -39,7 +39,7 @@ class Retention {
       column_ = {.versions = 1, .last_kept = std::pair(key.timestamp(), CellType::kPut)};
       return Decision::kKept;
     }
-    return JudgeInFull(key, tags);
+    return DecideInFull(key, tags);
   }
 
   // Copies the last key passed to Decide, so that the caller may free it.
@@ -54,12 +54,12 @@ class Retention {
     uint32_t versions = 0;
     std::optional<std::pair<int64_t, CellType>> last_kept;
     // Once set, the Decision for every further Put in the column.
-    std::optional<Decision> fate_of_rest;
+    std::optional<Decision> decision_for_rest;
   };
 
   void Enter(Key key);
-  Decision JudgeInFull(Key key, std::string_view tags);
-  Decision JudgeMarker(Key key);
+  Decision DecideInFull(Key key, std::string_view tags);
+  Decision DecideMarker(Key key);
   Decision CountVersion(Key key);
   Decision EndColumn(Key key, Decision decision);
   bool IsExpired(int64_t timestamp) const { return timestamp < oldest_unexpired_; }

@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/pipeline.h"
 #include "base/text.h"
+#include "io/address.h"
 
 namespace hbulk {
 namespace {
@@ -110,8 +111,7 @@ size_t StoreFile::EstimateDecodedSize(uint64_t stored_size) const {
 // compression, but the extra read is cheap enough only for a local file.
 size_t StoreFile::EstimateBlock(BlockHandle block) const {
   const size_t usual = EstimateDecodedSize(block.size);
-  if (reader->trailer().compression == Compression::kNone ||
-      reader->file().name().contains("://")) {
+  if (reader->trailer().compression == Compression::kNone || !IsLocalPath(reader->file().name())) {
     return usual;
   }
   const Result<uint32_t> raw_size = PeekRawSize(reader->file(), block.offset);

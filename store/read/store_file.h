@@ -16,6 +16,9 @@ struct StoreFile {
   int64_t sequence_id = -1;       // -1 if it has none, as before a bulk load.
   bool is_bulk = false;           // If set, every cell counts as having the file's sequence id.
   std::optional<RowBounds> part;  // Set for a reference: only these rows are read.
+  // An earlier pass of this merge wrote it. One block then holds all of a key's cells from many
+  // files.
+  bool is_temporary = false;
 
   // The next three methods require that the file has cells.
   std::string_view family() const { return reader->first_key().family(); }

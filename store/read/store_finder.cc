@@ -308,8 +308,7 @@ Status FoundStores::CheckHasDescriptor() const {
   if (table || region_paths.empty()) return {};
   return InputError(
       "{} has no .tabledesc, which holds each family's TTL and versions; copy that directory too, "
-      "or "
-      "name the HFiles themselves to read them with no such settings",
+      "or name the HFiles themselves to read them with no such settings",
       Above(region_paths.front(), 1));
 }
 

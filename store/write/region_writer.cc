@@ -17,7 +17,6 @@ struct RegionWriter::Slot {
   FileCutter::Output output;
   std::vector<size_t> families;   // The family of each block.
   std::vector<DataBlock> blocks;  // May have spare ones at the end.
-  DataBlockMaker maker;
 };
 
 // Hashes a file on its way to the disk.
@@ -78,12 +77,14 @@ void RegionWriter::Cut(Slot& slot) {
 }
 
 void RegionWriter::MakeBlocks(Slot& slot) const {
+  // A codec's working memory can be megabytes, and there are twice as many slots as threads.
+  thread_local DataBlockMaker maker;
   slot.blocks.resize(std::max(slot.blocks.size(), slot.families.size()));
   for (size_t i = 0; i < slot.families.size(); ++i) {
     const Family& family = plan_.families[slot.families[i]];
-    slot.maker.Make(family.options, family.layout, slot.output.cut.blocks[i], slot.blocks[i]);
+    maker.Make(family.options, family.layout, slot.output.cut.blocks[i], slot.blocks[i]);
   }
-  slot.maker.Trim(4 * plan_.batch_bytes);
+  maker.Trim(4 * plan_.batch_bytes);
 }
 
 Status RegionWriter::Append(Slot& slot) {

@@ -256,3 +256,10 @@ def test_a_row_larger_than_memory_stops_at_its_one_conflict(built, refusal):
     message = refusal("in.csv", text, *Delta.OPTIONS, "--memory", "32M")
     for part in "'d:c1'", "line 3)", "line 40002)":
         assert part in message
+
+
+def test_a_stated_unit_counts_for_the_ttl_entry_of_columns(built):
+    output = built(
+        "in.tsv", "k\tv\t90\n", "--columns", ":key,d:v,HBASE_CELL_TTL", "--ttl-unit", "s"
+    )
+    assert [cell.tags for cell in output.scan("--raw")] == [((8, struct.pack(">q", 90_000)),)]

@@ -526,6 +526,7 @@ def test_mysqls_zero_dates_are_null_if_the_url_says_so():
         ([*MYSQL, f"-Dssl.client.keystore.keyPassword={SECRET}"], 0),
         (["hive", "-e", f"SET ssl.client.keystore.password={SECRET}; {tables()} {INSERT}"], 0),
         ([*SQOOP, "--connect", f"jdbc:mysql://a:{SECRET}@db.invalid/x"], 2),
+        ([*MYSQL, "--property", f"fs.s3a.secret.key={SECRET}"], 0),
         ([*MYSQL, "-P", SECRET], 2),
         ([*MYSQL, f"-p{SECRET}"], 2),
         ([*MYSQL, f"--pasword={SECRET}"], 2),
@@ -537,3 +538,17 @@ def test_no_password_is_shown(words, status):
     printed = hbulk(*words, "--explain", status=status)
     assert (printed.stdout + printed.stderr).startswith("hbulk")
     assert SECRET not in printed.stdout + printed.stderr
+
+
+def test_a_table_like_another_does_not_skip_its_header():
+    script = f"""CREATE TABLE model (k string, v int) ROW FORMAT DELIMITED FIELDS TERMINATED BY ','
+        TBLPROPERTIES ('skip.header.line.count'='1'); CREATE TABLE s LIKE model;
+        SET hiveconf:file=in; LOAD DATA LOCAL INPATH '${{hiveconf:file}}' INTO TABLE s;
+        CREATE TABLE h (k string, v int) {HANDLER}
+        WITH SERDEPROPERTIES ('hbase.columns.mapping'=':key,d:v'); {INSERT}"""
+    assert cells_of("hive", "-e", script) == ["k d:v=7"]
+
+
+def test_a_flag_keeps_its_value():
+    [plain] = explained("importtsv", COLUMNS, "t", "in", "--folder-fields=false")
+    assert "--folder-fields=false" in plain

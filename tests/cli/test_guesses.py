@@ -202,3 +202,9 @@ def test_a_pipe_that_ends_within_a_line_stops_the_job(last):
     message = hbulk("build", "-", "-o", OUT, *options, stdin=b"j\t1\n" + last, status=1).stderr
     assert "standard input, line 2: the pipe ends" in message
     assert not OUT.exists()
+
+
+def test_a_partial_schema_does_not_let_columns_follow_a_reordered_header(refusal):
+    Path("a.csv").write_text("id,name,city,age\n1,Ann,Oslo,30\n")
+    options = ["a.csv", "--header", "--schema", "age int", "--columns", ":key,d:name,d:city,d:age"]
+    assert "differs from" in refusal("b.csv", "id,city,name,age\n2,Rome,Bob,40\n", *options)

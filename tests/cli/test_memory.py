@@ -112,3 +112,13 @@ def test_under_a_limit_on_address_space_a_job_succeeds_or_says_why_not(budget):
         outcomes.append(done.returncode)
     assert outcomes[-1] == 0
     assert outcomes[0] == 1 if budget else outcomes.count(1) < 3
+
+
+def test_many_small_records_and_values_near_the_limit_in_the_least_memory():
+    hbulk("bench", "--rows", 500_000, "--emit", "orders.tsv")
+    columns = ",".join([":key", *(f"d:c{i}" for i in range(8))])
+    settings = ["--regions", 16, "--compression", "zstd"]
+    run_within(32, "build", "orders.tsv", "--columns", columns, "-o", "orders", *settings)
+    write_lines(b"%02d\t%s\n" % (i * 7 % 30, os.urandom(950_000).hex().encode()) for i in range(30))
+    run_within(32, "build", "in.tsv", *COLUMNS, "-o", "out", "--compression", "lz4")
+    run_within(32, "compact", "out", "-o", "again", "--encoding", "fast_diff")

@@ -43,3 +43,13 @@ def test_a_dry_run_leaves_an_earlier_file_as_it_was():
     printed = hbulk(*JOB, "-o", "out", "--rejects", "bad", "--dry-run", stdin=TEXT)
     assert "1 rejected" in printed.stderr
     assert [path.read_text() for path in Path().iterdir()] == ["earlier\n"]
+
+
+def test_a_failed_job_leaves_an_earlier_file_behind_a_link_as_it_was():
+    Path("earlier").write_text("earlier\n")
+    Path("link").symlink_to("earlier")
+    conflict = b"bad\n" * 30_000 + b"a\t1\na\t2\n"
+    hbulk(*JOB, "-o", "out", "--rejects", "link", stdin=conflict, status=1)
+    assert Path("earlier").read_text() == "earlier\n"
+    hbulk(*JOB, "-o", "out", "--rejects", "link", stdin=TEXT)
+    assert (Path("link").is_symlink(), Path("earlier").read_text()) == (True, "bad\n")

@@ -24,7 +24,9 @@ def test_cells_equal_import_tsvs(tmp_path, oracle):
     ]
     source = tmp_path / "in.tsv"
     source.write_bytes(b"\xef\xbb\xbf" + plain.tsv + b"".join(awkward))
-    ours = program.build(tmp_path / "ours", source, *plain.options, "--regions", 3)
+    ours = program.build(
+        tmp_path / "ours", source, *plain.options, "--format", "tsv", "--regions", 3
+    )
     table = oracle.create_table("de", ours.splits)
     options = [f"-Dimporttsv.columns={plain.spec}", f"-Dimporttsv.timestamp={TIMESTAMP}"]
     table.import_tsv(source, tmp_path / "theirs", *options)
@@ -46,7 +48,7 @@ def test_record_timestamps_and_skipped_empty_fields_equal_import_tsvs(tmp_path, 
         )
     )
     spec = "d:a,HBASE_TS_KEY,HBASE_ROW_KEY,d:b"
-    options = ["--columns", spec, "--delimiter", "|", "--skip-empty"]
+    options = ["--columns", spec, "--delimiter", "|", "--skip-empty", "--timestamp-unit", "ms"]
     ours = program.build(tmp_path / "ours", source, *options)
     options = [f"columns={spec}", "separator=|", "skip.empty.columns=true"]
     table = oracle.create_table()

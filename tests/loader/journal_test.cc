@@ -5,6 +5,10 @@
 namespace hbulk {
 namespace {
 
+bool Resumes(Journal& journal, const TableIdentity& table) {
+  return journal.ResumeLast(table.cluster, table.table) && journal.job().identity.Matches(table);
+}
+
 class JournalTest : public testing::Test {
  protected:
   Status RecordOneRegion() const {
@@ -27,7 +31,7 @@ class JournalTest : public testing::Test {
 TEST_F(JournalTest, RemembersWhatWasLoadedWhateverItsBytes) {
   Ok(RecordOneRegion());
   const auto journal = Ok(Journal::Peek(path_));
-  ASSERT_TRUE(journal->Resume(table_));
+  ASSERT_TRUE(Resumes(*journal, table_));
   EXPECT_EQ(journal->job().sources.at(0).first_row, file_.first_row);
   EXPECT_EQ(journal->job().loaded.at(0).to, rows_.to);
   EXPECT_THAT(journal->job().open_calls, IsEmpty());
@@ -37,18 +41,18 @@ TEST_F(JournalTest, RemembersWhatWasLoadedWhateverItsBytes) {
 TEST_F(JournalTest, KnowsATableThatHasSplitButNotOneMadeAgain) {
   Ok(RecordOneRegion());
   const auto journal = Ok(Journal::Peek(path_));
-  EXPECT_TRUE(journal->Resume({"cluster", "t", 5, {7, 8, 9}}));
-  EXPECT_TRUE(journal->Resume({"cluster", "t", 6, {1, 2}}));
-  EXPECT_FALSE(journal->Resume({"cluster", "t", 6, {7}}));
-  EXPECT_FALSE(journal->Resume({"another", "t", 5, {1, 2}}));
+  EXPECT_TRUE(Resumes(*journal, {"cluster", "t", 5, {7, 8, 9}}));
+  EXPECT_TRUE(Resumes(*journal, {"cluster", "t", 6, {1, 2}}));
+  EXPECT_FALSE(Resumes(*journal, {"cluster", "t", 6, {7}}));
+  EXPECT_FALSE(Resumes(*journal, {"another", "t", 5, {1, 2}}));
 }
 
 TEST_F(JournalTest, KnowsARestoredTableByItsRegionsFirstOpening) {
   table_.last_opened = 7;
   Ok(RecordOneRegion());
   const auto journal = Ok(Journal::Peek(path_));
-  EXPECT_TRUE(journal->Resume({"cluster", "t", 9, {1, 2}, /*first_opened=*/7}));
-  EXPECT_FALSE(journal->Resume({"cluster", "t", 9, {1, 2}, /*first_opened=*/8}));
+  EXPECT_TRUE(Resumes(*journal, {"cluster", "t", 9, {1, 2}, /*first_opened=*/7}));
+  EXPECT_FALSE(Resumes(*journal, {"cluster", "t", 9, {1, 2}, /*first_opened=*/8}));
 }
 
 TEST_F(JournalTest, ReadsFormatVersionOneWithoutItsOptionalFields) {
@@ -67,11 +71,11 @@ TEST_F(JournalTest, ReadsFormatVersionOneWithoutItsOptionalFields) {
                  R"(}],"job":0,"rows":{"family":"","from":"","to":"m"},"token":"k"})"
                  "\n");
   const auto journal = Ok(Journal::Open(path_));
-  ASSERT_TRUE(journal->Resume(table_));
+  ASSERT_TRUE(Resumes(*journal, table_));
   EXPECT_EQ(journal->job().sources.at(0).last_row, "b");
   EXPECT_EQ(journal->job().open_calls.at(1).files.at(0).staged, "/s");
   EXPECT_TRUE(journal->job().moves);
-  EXPECT_FALSE(journal->Resume({"cluster", "t", 9, {1, 2}, /*first_opened=*/8}));
+  EXPECT_FALSE(Resumes(*journal, {"cluster", "t", 9, {1, 2}, /*first_opened=*/8}));
 }
 
 TEST_F(JournalTest, ALineCutShortLeavesItsCallOpen) {
@@ -79,7 +83,7 @@ TEST_F(JournalTest, ALineCutShortLeavesItsCallOpen) {
   const std::string text = ReadAll(path_);
   dir_.Write("journal", text.substr(0, text.size() - 5));
   const auto journal = Ok(Journal::Open(path_));
-  ASSERT_TRUE(journal->Resume(table_));
+  ASSERT_TRUE(Resumes(*journal, table_));
   EXPECT_EQ(journal->job().open_calls.size(), 1);
   Ok(journal->RecordOutcome(1, {}));
   Ok(journal->Sync());
@@ -95,7 +99,8 @@ TEST_F(JournalTest, OpensWholeAfterAnyFailedCall) {
   FailEachFileCall([&] { return RecordOneRegion(); },
                    [&](const Status& status) {
                      const auto journal = Ok(Journal::Peek(path_));
-                     const bool loaded = journal->Resume(table_) && !journal->job().loaded.empty();
+                     const bool loaded =
+                         Resumes(*journal, table_) && !journal->job().loaded.empty();
                      EXPECT_TRUE(loaded || !status.ok());
                      Ok(RemoveTree(path_));
                    });

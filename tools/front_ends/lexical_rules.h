@@ -131,7 +131,7 @@ Result<Syntax> Parse(const Syntax& source) {
     return Syntax{source.kind, source.text, source.line, source.column, std::move(state.parts)};
   }
   const std::string_view rest = std::string_view(source.text).substr(state.furthest);
-  return state.failure.WithFieldName(UsageError(
+  return state.failure.WithPosition(UsageError(
       "expected {}, but found {}",
       Join(std::vector(state.expected.begin(), state.expected.end()), " or "),
       rest.empty() ? "the end" : Quote(rest.substr(0, std::min<size_t>(rest.find('\n'), 30)))));

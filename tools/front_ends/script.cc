@@ -62,7 +62,7 @@ std::optional<std::string> Syntax::ValueOf(std::string_view child) const {
   return found == nullptr ? std::nullopt : std::optional(found->Value());
 }
 
-Status Syntax::WithFieldName(const Status& status) const {
+Status Syntax::WithPosition(const Status& status) const {
   return status.Within(StrFormat("line {}, column {}", line, column));
 }
 

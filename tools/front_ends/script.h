@@ -18,7 +18,7 @@ struct Syntax {
   std::string Value() const;
   std::optional<std::string> ValueOf(std::string_view child) const;
   // `status`, with the line and column before its message.
-  Status WithFieldName(const Status& status) const;
+  Status WithPosition(const Status& status) const;
 
   std::string_view kind;
   std::string text;

@@ -72,6 +72,21 @@ Status ExpandWildcards(const FileSystem& files, const std::string& pattern,
   return {};
 }
 
+// The options of the commands that a front end runs, each with whether it takes a value.
+const auto& PlainOptions() {
+  static const auto options = [] {
+    auto all = OptionsOf(*MakeImportCommand());
+    all.merge(OptionsOf(*MakeLoadCommand()));
+    all.merge(OptionsOf(*MakeSparkCommand()));
+    return all;
+  }();
+  return options;
+}
+
+bool IsPlainFlag(const std::string& option) {
+  return PlainOptions().contains(option) && !PlainOptions().at(option);
+}
+
 }  // namespace
 
 Status UnsupportedFeature(std::string_view what, std::string_view cure) {
@@ -84,7 +99,8 @@ std::vector<std::string> PlainCommand::Words() const {
     words.push_back(operand.size() > 1 && operand[0] == '-' ? "./" + operand : operand);
   }
   for (const auto& [option, value] : options) {
-    const bool joined = value && (value->starts_with('-') || option == "--header");
+    // A flag, such as --header, takes a value only in the same word.
+    const bool joined = value && (value->starts_with('-') || IsPlainFlag(option));
     words.push_back(joined ? option + "=" + *value : option);
     if (value && !joined) words.push_back(*value);
   }
@@ -93,9 +109,7 @@ std::vector<std::string> PlainCommand::Words() const {
 
 Status Translation::Read(std::span<const std::string> words,
                          std::span<const ToolOption> tool_options) {
-  auto plain = OptionsOf(*MakeImportCommand());
-  plain.merge(OptionsOf(*MakeLoadCommand()));
-  plain.merge(OptionsOf(*MakeSparkCommand()));
+  const auto& plain = PlainOptions();
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     const size_t name_size = word.starts_with("-D")   ? 2
@@ -114,7 +128,7 @@ Status Translation::Read(std::span<const std::string> words,
     const bool is_own = own != tool_options.end();
     const bool is_generic = generic != kGenericOptions.end();
     if (!value &&
-        (is_own ? own->takes_value : is_generic || (plain.contains(name) && plain[name]))) {
+        (is_own ? own->takes_value : is_generic || (plain.contains(name) && plain.at(name)))) {
       if (++i == words.size()) return UsageError("{} takes a value", name);
       value = words[i];
     }

@@ -103,7 +103,7 @@ struct Setup : Part<"setup",
 struct Database : Part<"database", Word<"CREATE">, OneOf<"DATABASE", "SCHEMA">, star<Token>> {};
 struct Query : Part<"query", OneOf<"SELECT", "WITH", "FROM">, star<Token>> {};
 struct Idle : Part<"idle", OneOf<"ANALYZE", "DESC", "DESCRIBE", "EXPLAIN", "SHOW">, star<Token>> {};
-struct DynamicCell
+struct OtherStatement
     : Part<"other",
            sor<one<'!'>,
                OneOf<"ALTER", "DROP", "MSCK", "TRUNCATE", "ADD", "RESET", "EXPORT", "IMPORT",
@@ -112,7 +112,7 @@ struct DynamicCell
            star<Token>> {};
 
 struct Statement : sor<Part<"quit", OneOf<"QUIT", "EXIT">>, Set, Use, Create, View, Load, Alter,
-                       Insert, Drop, Setup, Database, Query, Idle, DynamicCell> {};
+                       Insert, Drop, Setup, Database, Query, Idle, OtherStatement> {};
 
 struct Alias
     : opt<opt<Word<"AS">>,

@@ -10,6 +10,16 @@
 #include "tools/front_ends/settings.h"
 
 namespace hbulk {
+namespace {
+
+// `SET hiveconf:a=1` and `SET a=1` set one property.
+std::string KeyOfSet(const Syntax& set) {
+  constexpr std::string_view kPrefix = "hiveconf:";
+  const std::string_view key = Trim(set.Find("key")->text);
+  return std::string(key.starts_with(kPrefix) ? key.substr(kPrefix.size()) : key);
+}
+
+}  // namespace
 
 Status HiveScript::Add(const Syntax& source, const std::string& name, bool defines_only) {
   const auto look_up = [&](const std::string& variable) -> std::optional<std::string> {
@@ -34,7 +44,7 @@ Status HiveScript::Add(const Syntax& source, const std::string& name, bool defin
     const Syntax& statement =
         statements_.emplace_back(Statement{parsed.children[0], name, defines_only}).syntax;
     if (statement.kind == "set" && statement.Find("value") != nullptr) {
-      variables_[std::string(Trim(statement.Find("key")->text))] = statement.Find("value")->text;
+      variables_[KeyOfSet(statement)] = statement.Find("value")->text;
     }
   }
   if (!name.starts_with('-')) inputs_.push_back(name);
@@ -45,7 +55,7 @@ Status HiveScript::Translate() {
   for (const auto& [key, value] : translation_.properties) HB_TRY(CheckSetting(key, value));
   for (const Statement& statement : statements_) {
     current_ = &statement;
-    HB_TRY(statement.WithFieldName(Run(statement)));
+    HB_TRY(statement.WithPosition(Run(statement)));
   }
   CreateUnfilledTables();
   return CheckOutputs();
@@ -60,7 +70,7 @@ Status HiveScript::CheckSetting(const std::string& key, const std::string& value
 
 Status HiveScript::CheckOutputs() const {
   for (const auto& [name, statement] : unread_) {
-    return statement->WithFieldName(UnsupportedFeature(
+    return statement->WithPosition(UnsupportedFeature(
         StrFormat("a lasting table outside HBase, and no later query reads {}", name),
         "run this statement in Hive, or leave it out"));
   }
@@ -80,7 +90,7 @@ Status HiveScript::CheckOutputs() const {
     if (holds(directory, ".")) inputs = {"."};
     for (const std::string& input : inputs) {
       if (!holds(directory, input) && !holds(input, directory)) continue;
-      return statement->WithFieldName(
+      return statement->WithPosition(
           UsageError("overwriting {} would change {}, which is an input; name another directory",
                      directory, input == "." ? "the current directory" : input));
     }
@@ -128,8 +138,7 @@ Status HiveScript::Run(const Statement& statement) {
 
 Status HiveScript::Set(const Syntax& set) {
   if (set.Find("value") == nullptr) return {};
-  std::string key(Trim(set.Find("key")->text));
-  if (key.starts_with("hiveconf:")) key.erase(0, 9);
+  const std::string key = KeyOfSet(set);
   const std::string value(Trim(set.Find("value")->text));
   HB_TRY(CheckSetting(key, value));
   translation_.properties[key] = value;
@@ -155,7 +164,10 @@ Status HiveScript::Create(const Syntax& create, bool defines_only) {
       return UnsupportedFeature(Quote(like->text), "list the table's columns");
     std::tie(table.columns, table.partition_columns) =
         std::tie(model->columns, model->partition_columns);
-    table.properties.insert(model->properties.begin(), model->properties.end());
+    // Hive copies the SerDe's settings, but not TBLPROPERTIES such as skip.header.line.count.
+    for (const auto& property : model->properties) {
+      if (!property.first.starts_with("skip.")) table.properties.insert(property);
+    }
     if (create.Find("format") == nullptr)
       std::tie(table.kind, table.format) = std::tie(model->kind, model->format);
   }

@@ -22,8 +22,8 @@ class HiveScript {
 
  private:
   struct Statement {
-    Status WithFieldName(const Status& status) const {
-      return syntax.WithFieldName(status).Within(script);
+    Status WithPosition(const Status& status) const {
+      return syntax.WithPosition(status).Within(script);
     }
 
     Syntax syntax;

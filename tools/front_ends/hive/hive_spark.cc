@@ -163,7 +163,7 @@ Result<PlainCommand> HiveScript::OnSpark(const std::string& query, const std::st
   if (!translation_.explains() && !std::exchange(has_announced_spark_, true)) {
     const Status note = UnsupportedError(
         "this does more than pick columns of a plain text table, so it goes to Spark");
-    PrintNote(StrFormat("{}\n", current_->WithFieldName(note).message()));
+    PrintNote(StrFormat("{}\n", current_->WithPosition(note).message()));
   }
   SparkSetup setup = setup_;
   reached_.clear();

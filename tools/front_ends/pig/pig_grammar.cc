@@ -33,14 +33,14 @@ struct Idle
     : seq<OneOf<"REGISTER", "DESCRIBE", "DUMP">, not_at<Sign<"=">>, star<not_one<';', '\n'>>> {};
 // Pig reads no further.
 struct Quit : seq<sor<Word<"QUIT">, Sign<"\\q">>, not_at<Sign<"=">>, star<any>> {};
-struct DynamicCell : Part<"other",
-                          sor<seq<Target, not_at<Word<"LOAD">>, Part<"verb", Name>>,
-                              Part<"verb", OneOf<"SPLIT", "DEFINE", "IMPORT", "ILLUSTRATE",
-                                                 "EXPLAIN", "ASSERT", "fs", "rmf", "sh">>>,
-                          star<Token>> {};
+struct OtherStatement : Part<"other",
+                             sor<seq<Target, not_at<Word<"LOAD">>, Part<"verb", Name>>,
+                                 Part<"verb", OneOf<"SPLIT", "DEFINE", "IMPORT", "ILLUSTRATE",
+                                                    "EXPLAIN", "ASSERT", "fs", "rmf", "sh">>>,
+                             star<Token>> {};
 
 struct Script : star<sor<Sign<";">, Set, Idle, Quit,
-                         seq<sor<Load, Project, Store, DynamicCell>, sor<Sign<";">, End>>>> {};
+                         seq<sor<Load, Project, Store, OtherStatement>, sor<Sign<";">, End>>>> {};
 
 }  // namespace grammar::pig
 

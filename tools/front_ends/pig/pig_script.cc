@@ -265,10 +265,10 @@ Status TranslatePigScript(const Syntax& source, bool local, Translation& transla
   // A SET holds for the whole script, wherever it stands.
   for (const Syntax* set : script.FindAll("set"))
     HB_TRY(
-        set->WithFieldName(translation.SetProperty(*set->ValueOf("key"), *set->ValueOf("value"))));
+        set->WithPosition(translation.SetProperty(*set->ValueOf("key"), *set->ValueOf("value"))));
   PigScript pig(local, translation);
   for (const Syntax& statement : script.children)
-    HB_TRY(statement.WithFieldName(pig.Run(statement)));
+    HB_TRY(statement.WithPosition(pig.Run(statement)));
   return script.Find("store") != nullptr
              ? Status()
              : UsageError("the script has no STORE, or quits before it, so it does nothing");
