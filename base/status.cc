@@ -9,7 +9,6 @@ namespace hbulk {
 namespace {
 
 // Made when the program starts, since there may be no room for it once it is needed.
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 const Status kOutOfMemory(Status::Code::kIo, "out of memory; give a lower --memory");
 
 }  // namespace

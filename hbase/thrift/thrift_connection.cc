@@ -63,6 +63,7 @@ class ThriftConnection::Transport final : public transport::TVirtualTransport<Tr
   bool IsStale() const { return channel_->IsStale(); }
   void StartCall(std::chrono::milliseconds timeout) { deadline_ = After(timeout); }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): Thrift dispatches by name.
   uint32_t read(uint8_t* to, uint32_t size) {
     const Result<size_t> count =
         channel_->ReceiveSome({reinterpret_cast<char*>(to), size}, deadline_);
@@ -70,6 +71,7 @@ class ThriftConnection::Transport final : public transport::TVirtualTransport<Tr
     return static_cast<uint32_t>(*count);
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void write(const uint8_t* bytes, uint32_t size) {
     Check(channel_->Send({reinterpret_cast<const char*>(bytes), size}, deadline_));
   }

@@ -124,8 +124,8 @@ Status RecordPrinter::Add(const Cell& cell, Buffer& out) {
     const Mapping::Column& column = mapping_.columns[next_column_];
     const auto order =
         std::tie(column.family, column.qualifier) <=> std::tie(cell.family, cell.qualifier);
-    if (order > 0) break;
-    if (order < 0) continue;
+    if (std::is_gt(order)) break;
+    if (std::is_lt(order)) continue;
     Hold(kFixed, column.field, "", cell);
     filled_[next_column_++] = 1;
     return {};
