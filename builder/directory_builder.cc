@@ -36,8 +36,8 @@ Result<TimestampRule> MakeTimestampRule(const CellPolicy& policy) {
 }
 
 DirectoryBuilder::DirectoryBuilder(OutputOptions options, Duplicates duplicates,
-                                   TimestampRule timestamps,
-                                   std::unique_ptr<OutputDirectory> output, bool reads_database)
+                                   TimestampRule timestamps, std::unique_ptr<Output> output,
+                                   bool reads_database)
     : options_(std::move(options)),
       duplicates_(duplicates),
       timestamps_(std::move(timestamps)),
@@ -145,7 +145,7 @@ Status DirectoryBuilder::Write(SortedReader& reader, const PayloadCodec& format,
 
   HB_ASSIGN(Manifest manifest, writer.Sync());
   manifest.deletes_rows = summary.deletes > 0;
-  if (output_ != nullptr) HB_TRY(output_->Commit(manifest, summary.splits));
+  if (output_ != nullptr) HB_TRY(output_->Commit(manifest, summary.splits, {}));
   summary.files = std::move(manifest.files);
   summary.seconds.sync = clock_.Lap();
   return {};

@@ -9,7 +9,7 @@
 #include "builder/row_merger.h"
 #include "records/mapping/timestamp_rule.h"
 #include "sort/key_sampler.h"
-#include "store/write/output_directory.h"
+#include "store/write/output.h"
 
 namespace hbulk {
 
@@ -19,7 +19,7 @@ class DirectoryBuilder {
  public:
   // `options` must have been through PrepareOutput, which returned `output`.
   DirectoryBuilder(OutputOptions options, Duplicates duplicates, TimestampRule timestamps,
-                   std::unique_ptr<OutputDirectory> output, bool reads_database);
+                   std::unique_ptr<Output> output, bool reads_database);
 
   const MemoryPlan& memory() const { return memory_; }
   const TimestampRule& timestamps() const { return timestamps_; }
@@ -46,7 +46,7 @@ class DirectoryBuilder {
   Duplicates duplicates_;
   TimestampRule timestamps_;
   MemoryPlan memory_;
-  std::unique_ptr<OutputDirectory> output_;  // Null in a dry run.
+  std::unique_ptr<Output> output_;  // Null in a dry run.
   Sorter sorter_;
   std::optional<KeySampler> sampler_;
 };

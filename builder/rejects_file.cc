@@ -8,11 +8,21 @@
 
 #include "base/bytes.h"
 #include "base/errors.h"
+#include "base/random_name.h"
+#include "io/address.h"
 
 namespace hbulk {
 namespace {
 
 constexpr size_t kReasonsKept = 5;
+
+// The file for an output on HDFS stays on this machine, where other jobs' outputs may have its
+// name.
+std::string DefaultRejectsPath(const std::string& output) {
+  const FileStatus directory{output.substr(0, output.find_last_not_of('/') + 1)};
+  if (IsLocalPath(output)) return directory.path + ".rejects";
+  return StrFormat("{}-{}.rejects", directory.name(), RandomName().substr(0, 12));
+}
 
 }  // namespace
 
@@ -24,8 +34,8 @@ Status RejectsFile::Prepare(const InputOptions& options, const std::string& outp
                             std::span<const FileStatus> inputs, bool dry_run) {
   const bool named = !options.rejects.empty();
   if (!named && (output.empty() || options.max_bad == 0)) return {};
-  path_ = named ? options.rejects : output.substr(0, output.find_last_not_of('/') + 1) + ".rejects";
-  if (!output.empty() && IsWithin(path_, output)) {
+  path_ = named ? options.rejects : DefaultRejectsPath(output);
+  if (!output.empty() && IsLocalPath(output) && IsWithin(path_, output)) {
     return UsageError("{} lies inside the output directory; give another --rejects", path_);
   }
   const Result<FileStatus> earlier = LocalFiles().Stat(path_);

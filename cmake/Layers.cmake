@@ -28,7 +28,7 @@ hbulk_layer(records USES base hfile sort
 hbulk_layer(store USES base io hfile
             HEADERS manifest.h retention_rules.h store_options.h table_options.h
             LINKS PkgConfig::hbulk_formats ${json})
-hbulk_layer(builder USES base hfile sort records store
+hbulk_layer(builder USES base io hfile sort records store
             HEADERS output.h)
 hbulk_layer(hbase USES base io hfile store
             LINKS PkgConfig::hbulk_network ${hbulk_thrift_library} ${hbulk_zookeeper})

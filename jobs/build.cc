@@ -5,16 +5,12 @@
 #include "builder/directory_builder.h"
 #include "builder/rejects_file.h"
 #include "hbase/find_table.h"
-#include "hbulk/load.h"
 #include "hbulk/tables.h"
-#include "jobs/adopt_table.h"
 #include "jobs/build_job.h"
-#include "jobs/output/hdfs_output.h"
 #include "jobs/output/prepare_output.h"
 #include "records/record_reader.h"
 #include "records/sql/sql_source.h"
 #include "records/text/text_source.h"
-#include "store/table/table_settings.h"
 #include "store/write/splits.h"
 
 namespace hbulk {
@@ -71,69 +67,44 @@ Status CheckSomeRecordIsLeft(const BuildSummary& summary) {
       summary.first_rejects.empty() ? "" : "; the first is " + summary.first_rejects[0]);
 }
 
-bool IsSplitBySalt(const BuildOptions& options) {
-  const OutputOptions& output = options.output;
-  return options.input.mapping.salt > 0 && output.regions.count == 0 &&
-         output.regions.splits.empty() && output.files.table.empty();
-}
-
-Status FitToTable(const Cluster& cluster, const std::optional<TableDescriptor>& table,
-                  BuildOptions& options) {
-  // Bytes of cells before compression. It leaves a region room to grow before HBase splits it.
-  constexpr uint64_t kNewRegionBytes = 2 * kGiB;
-  RegionOptions& regions = options.output.regions;
-  const bool chosen = regions.count != 0 || !regions.splits.empty();
-  if (table) {
-    if (chosen && !options.create) return TableDecidesRegions();
-    return AdoptTable(cluster, *table, options.output, options.policy);
-  }
-  if (!chosen) regions.bytes_each = kNewRegionBytes;
-  return {};
+std::string DescribeKey(const MappingOptions& mapping) {
+  if (mapping.salt == 0) return mapping.key;
+  return std::string(Trim(StrFormat("{} in {} salt buckets", mapping.key, mapping.salt)));
 }
 
 Result<BuildSummary> Build(const BuildOptions& options) {
   const Cluster cluster(options.cluster);
-  BuildOptions fitted = options;
-  bool creates = false;
+  Target::Hints hints{.may_create = options.create, .salt = options.input.mapping.salt};
   if (!options.table.empty()) {
-    HB_ASSIGN(const auto table, FindTable(cluster, options.table, options.create));
-    creates = !table && !options.output.dry_run;
-    HB_TRY(FitToTable(cluster, table, fitted));
+    HB_ASSIGN(hints.table, FindTable(cluster, options.table, options.create));
   } else if (options.create) {
     return UsageError("--create goes with --table");
   }
-  std::optional<HdfsOutput> remote;
-  if (!IsLocalPath(options.output.directory)) {
-    HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, fitted));
-  }
-  HB_ASSIGN(BuildSummary summary, BuildWith(fitted, cluster));
-  if (remote && !options.output.dry_run) HB_TRY(remote->Commit());
-  if (creates) {
-    HB_TRY(CreateTable({options.table,
-                        options.cluster,
-                        summary.families,
-                        summary.splits,
-                        options.output.files,
-                        {.versions = VersionsNeeded(summary.files)}}));
+  HB_ASSIGN(const Target target, Target::Resolve(cluster, options.output, options.policy, hints));
+  HB_ASSIGN(BuildSummary summary, BuildFor(target, options, cluster));
+  if (options.create && !hints.table && !options.output.dry_run) {
+    HB_TRY(CreateTable({.table = options.table,
+                        .cluster = options.cluster,
+                        .families = summary.families,
+                        .splits = summary.splits,
+                        .files = options.output.files,
+                        .new_table = {.versions = VersionsNeeded(summary.files)}}));
   }
   return summary;
 }
 
-Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& file_system) {
-  HB_ASSIGN(const InputFiles inputs, FindInputs(file_system, options.input));
+Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const Cluster& cluster) {
+  target.ApplyTo(options.output);
+  target.ApplyTo(options.policy);
+  const OutputOptions& output = options.output;
+  HB_ASSIGN(const InputFiles inputs, FindInputs(cluster, options.input));
   const std::vector<FileStatus>& files = inputs.files;
-  OutputOptions output = options.output;
-  if (IsSplitBySalt(options)) {
-    output.regions.splits = RowKey::SaltSplits(options.input.mapping.salt);
-    output.regions.bytes_each = 0;
-  }
   RejectsFile rejects;
   HB_TRY(rejects.Prepare(options.input, output.directory, output.overwrite, files, output.dry_run));
-  HB_ASSIGN(const auto builder, StartBuilder(output, options.policy, files,
+  HB_ASSIGN(const auto builder, StartBuilder(cluster, output, options.policy, files,
                                              /*reads_database=*/files.empty()));
   const MemoryPlan& memory = builder->memory();
-  HB_ASSIGN(const auto source,
-            OpenSource(options, builder->timestamps(), memory, file_system, inputs));
+  HB_ASSIGN(const auto source, OpenSource(options, builder->timestamps(), memory, cluster, inputs));
   RecordReader reader(*source);
   const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
     // A mistake in the families or their settings should not cost a pass over the input.
@@ -155,9 +126,7 @@ Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& fi
                        .rejects_path = rejects.path(),
                        .first_rejects = rejects.first_reasons()};
   HB_TRY(CheckSomeRecordIsLeft(summary));
-  const MappingOptions& mapping = options.input.mapping;
-  summary.key =
-      Trim(mapping.key + (mapping.salt > 0 ? StrFormat(" in {} salt buckets", mapping.salt) : ""));
+  summary.key = DescribeKey(options.input.mapping);
   if (source->first_mapping() != nullptr) summary.columns = source->first_mapping()->Describe();
   HB_ASSIGN(summary, builder->Finish(source->format(),
                                      std::bind_front(&RecordReader::Locate, &reader), summary));
@@ -191,8 +160,9 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
                                 .first_rejects = rejects.first_reasons()}));
   HB_TRY(rejects.Commit());
   SampledSplits sampled;
-  HB_ASSIGN(sampled.keys, IsSplitBySalt(options) ? RowKey::SaltSplits(options.input.mapping.salt)
-                                                 : sampler.SplitKeys(regions));
+  const uint32_t salt = options.input.mapping.salt;
+  const bool by_salt = salt > 0 && !SetsRegions(options.output.regions);
+  HB_ASSIGN(sampled.keys, by_salt ? RowKey::SaltSplits(salt) : sampler.SplitKeys(regions));
   for (const Family& family : source->format().families()) sampled.families.push_back(family.name);
   return sampled;
 }

@@ -3,7 +3,7 @@
 #include "base/memory_plan.h"
 #include "hbase/cluster.h"
 #include "hbulk/build.h"
-#include "hbulk/file.h"
+#include "jobs/target.h"
 #include "records/record_source.h"
 
 namespace hbulk {
@@ -15,16 +15,10 @@ SourceSettings SettingsOfSource(const BuildOptions& options, const TimestampRule
 // Fails if some records were rejected and none of the others gave a cell.
 Status CheckSomeRecordIsLeft(const BuildSummary& summary);
 
-// Whether each salt bucket becomes a region. It does unless a table or an option sets the regions.
-bool IsSplitBySalt(const BuildOptions& options);
+// The row key in the words of --key and --salt, for the summary.
+std::string DescribeKey(const MappingOptions& mapping);
 
-// Gives `options` the regions and settings of `table`. If the table does not exist yet and no
-// option sets the regions, asks for regions of a size that suits a new table.
-Status FitToTable(const Cluster& cluster, const std::optional<TableDescriptor>& table,
-                  BuildOptions& options);
-
-// Does the work of Build. The output directory must be local, and FitToTable must already have
-// applied any table.
-Result<BuildSummary> BuildWith(const BuildOptions& options, const FileSystem& file_system);
+// Reads the input, and commits an output that fits `target`.
+Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const Cluster& cluster);
 
 }  // namespace hbulk

@@ -9,8 +9,11 @@
 namespace hbulk {
 
 struct BulkWriter::State {
-  explicit State(std::unique_ptr<DirectoryBuilder> started)
-      : builder(std::move(started)), format(builder->timestamps()), packer(format) {}
+  State(std::unique_ptr<Cluster> files, std::unique_ptr<DirectoryBuilder> started)
+      : cluster(std::move(files)),
+        builder(std::move(started)),
+        format(builder->timestamps()),
+        packer(format) {}
 
   Status Flush() {
     packer.Flush(records);
@@ -19,6 +22,7 @@ struct BulkWriter::State {
     return error;
   }
 
+  std::unique_ptr<Cluster> cluster;  // For an output on HDFS, by the default site files.
   std::unique_ptr<DirectoryBuilder> builder;
   CellListPayload format;
   CellListPayload::Packer packer;
@@ -34,8 +38,9 @@ BulkWriter& BulkWriter::operator=(BulkWriter&&) noexcept = default;
 BulkWriter::~BulkWriter() = default;
 
 Result<BulkWriter> BulkWriter::Create(const OutputOptions& output, const CellPolicy& policy) {
-  HB_ASSIGN(auto builder, StartBuilder(output, policy, {}));
-  return BulkWriter(std::make_unique<State>(std::move(builder)));
+  auto cluster = std::make_unique<Cluster>(ClusterOptions());
+  HB_ASSIGN(auto builder, StartBuilder(*cluster, output, policy, {}));
+  return BulkWriter(std::make_unique<State>(std::move(cluster), std::move(builder)));
 }
 
 Status BulkWriter::Add(const Cell& cell) {

@@ -9,9 +9,8 @@
 #include "builder/file_sampler.h"
 #include "hbase/cluster.h"
 #include "hbase/find_table.h"
-#include "jobs/adopt_table.h"
-#include "jobs/output/hdfs_output.h"
 #include "jobs/output/prepare_output.h"
+#include "jobs/target.h"
 #include "jobs/unflushed.h"
 #include "loader/row_deletes.h"
 #include "store/read/store_finder.h"
@@ -22,17 +21,17 @@
 namespace hbulk {
 namespace {
 
-// Gives the output the table's regions, unless others were asked for, and its families' settings.
-Status FitToTable(const Cluster& cluster, const CompactOptions& options, FoundStores& found,
-                  OutputOptions& output) {
-  const bool chosen = output.regions.count != 0 || !output.regions.splits.empty();
+// Gives `output` the regions and family settings of --table or else, where no option sets them, of
+// the table whose directory is read. The descriptor of --table replaces the one in `found`.
+Status ResolveOutput(const Cluster& cluster, const CompactOptions& options, FoundStores& found,
+                     OutputOptions& output) {
   if (!options.table.empty()) {
-    if (chosen) return TableDecidesRegions();
     HB_ASSIGN(found.table, DescribeExisting(cluster, options.table));
-    CellPolicy unused;
-    return AdoptTable(cluster, *found.table, output, unused);
+    HB_ASSIGN(const Target target, Target::Resolve(cluster, output, {}, {.table = found.table}));
+    target.ApplyTo(output);
+    return {};
   }
-  if (!chosen) output.regions.splits = found.region_starts;
+  if (!SetsRegions(output.regions)) output.regions.splits = found.region_starts;
   if (!found.table) return {};
   HB_ASSIGN(const ClusterConfig* config, cluster.config());
   AdoptFamilies(*found.table, config->site, output.files);
@@ -148,7 +147,7 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
   HB_ASSIGN(FoundStores found, FoundStores::Find(cluster, options.paths));
   if (!options.flushed_only) HB_TRY(CheckFlushed(cluster, found));
   OutputOptions output = options.output;
-  HB_TRY(FitToTable(cluster, options, found, output));
+  HB_TRY(ResolveOutput(cluster, options, found, output));
   HB_TRY(found.CheckHasDescriptor());
 
   CompactSummary summary{.input_files = found.entries.size(),
@@ -158,11 +157,7 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
     inputs.push_back(entry.file);
     summary.input_bytes += entry.file.size;
   }
-  std::optional<HdfsOutput> remote;
-  if (!IsLocalPath(output.directory)) {
-    HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, output));
-  }
-  HB_ASSIGN(const std::unique_ptr<OutputDirectory> directory, PrepareOutput(output, inputs));
+  HB_ASSIGN(const std::unique_ptr<Output> directory, PrepareOutput(cluster, output, inputs));
   const MemoryPlan memory(output.resources);
   HB_ASSIGN(std::vector<StoreFile> files, OpenStoreFiles(cluster, found.entries, memory.threads()));
   const RulesByFamily known_rules = KnownRules(found);
@@ -209,8 +204,7 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
   result.manifest.deletes_rows = deletes_rows;
   for (const auto& [family, rules] : known_rules)
     result.manifest.source_rules[family] = WithChoices(rules, options);
-  if (directory != nullptr) HB_TRY(directory->Commit(result.manifest, plan.splits));
-  if (directory != nullptr && remote) HB_TRY(remote->Commit());
+  if (directory != nullptr) HB_TRY(directory->Commit(result.manifest, plan.splits, {}));
 
   const auto count = [&](Decision decision) {
     return result.decisions[static_cast<size_t>(decision)];

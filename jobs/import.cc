@@ -2,11 +2,9 @@
 
 #include "base/errors.h"
 #include "base/random_name.h"
-#include "base/stopwatch.h"
 #include "hbulk/import.h"
 #include "jobs/build_job.h"
 #include "jobs/import_job.h"
-#include "jobs/output/hdfs_output.h"
 #include "jobs/output/prepare_output.h"
 #include "loader/atomic_table.h"
 #include "loader/leftovers.h"
@@ -14,7 +12,6 @@
 #include "loader/load_job.h"
 #include "loader/load_resume.h"
 #include "loader/resume_command.h"
-#include "store/table/table_settings.h"
 
 namespace hbulk {
 
@@ -55,20 +52,19 @@ Status CheckOverwrite(const OutputOptions& output) {
       "run truncate_preserve in HBase's shell first");
 }
 
-Status FitToDestination(const Cluster& cluster, const Destination& destination,
-                        const std::optional<TableDescriptor>& table, BuildOptions& build) {
-  if (table && destination.atomic) return TableExistsAlready(table->name);
-  build.create = destination.create;
-  std::optional<TableDescriptor> future = table;
-  if (future) {
+Result<Target> TargetOfImport(const Cluster& cluster, const ImportOptions& options,
+                              std::optional<TableDescriptor> table) {
+  const auto& [build, destination] = options;
+  if (table) {
+    if (destination.atomic) return TableExistsAlready(table->name);
     HB_ASSIGN(TableDescriptor added, FamiliesToAdd(*table, destination, build.output.files));
-    future->families.merge(added.families);
+    table->families.merge(added.families);
   }
-  HB_TRY(FitToTable(cluster, future, build));
-  if (const std::optional<uint32_t> ttl = destination.new_table.ttl_seconds; ttl && !table) {
-    build.policy.expired_before[""] = NowMillis() - int64_t{*ttl} * 1000;
-  }
-  return {};
+  return Target::Resolve(cluster, build.output, build.policy,
+                         {.table = std::move(table),
+                          .may_create = destination.create,
+                          .new_ttl_seconds = destination.new_table.ttl_seconds,
+                          .salt = build.input.mapping.salt});
 }
 
 std::string NameImportDirectory(const std::string& parent) {
@@ -116,16 +112,13 @@ Result<ImportSummary> Import(const ImportOptions& options) {
     notes = ClearKilledImports(cluster, *scratch);
     if (output.overwrite && is_local) AbandonEarlierOutput(cluster, directory);
   }
-  HB_TRY(FitToDestination(cluster, destination, table, build));
+  HB_ASSIGN(const Target target, TargetOfImport(cluster, options, table));
   std::unique_ptr<Stager> stager;
   if (destination.method == LoadMethod::kBulk) {
     HB_ASSIGN(stager, OpenStaging(cluster, destination, table.has_value(), parent,
                                   {output.dry_run, scratch}));
   }
-  std::optional<HdfsOutput> remote;
-  if (!is_local) {
-    HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, build));
-  } else if (temporary && !output.dry_run) {
+  if (temporary && !output.dry_run) {
     output.directory = scratch->path() + "/out";
     if (build.input.max_bad > 0 && build.input.rejects.empty())
       build.input.rejects = directory + ".rejects";
@@ -138,15 +131,13 @@ Result<ImportSummary> Import(const ImportOptions& options) {
   };
 
   ImportSummary summary;
-  HB_ASSIGN(summary.build, BuildWith(build, cluster));
+  HB_ASSIGN(summary.build, BuildFor(target, build, cluster));
   summary.load = {.table = destination.table,
                   .created = !table,
                   .cells = summary.build.cells,
                   .table_regions = summary.build.splits.size() + 1};
   if (output.dry_run) return summary;
 
-  if (remote) HB_TRY(remote->Commit());
-  remote.reset();
   std::unique_ptr<RunningMark> mark;
   if (temporary) {
     HB_TRY(SharedLocalFiles().SetMode(output.directory, 0700));

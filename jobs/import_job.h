@@ -1,7 +1,8 @@
 // The steps before and after an import's build, for jobs that build the files in another way.
 #pragma once
 
-#include "hbulk/load.h"
+#include "hbulk/import.h"
+#include "jobs/target.h"
 #include "loader/stager.h"
 
 namespace hbulk {
@@ -9,10 +10,10 @@ namespace hbulk {
 // Refuses --overwrite without -o, where it would seem to promise that the table is replaced.
 Status CheckOverwrite(const OutputOptions& output);
 
-// Gives `build` the regions, family settings and TTL that the destination will have. `table` is the
-// result of CheckDestination.
-Status FitToDestination(const Cluster& cluster, const Destination& destination,
-                        const std::optional<TableDescriptor>& table, BuildOptions& build);
+// The regions, family settings and TTL that the destination will have. `table` is the result of
+// CheckDestination.
+Result<Target> TargetOfImport(const Cluster& cluster, const ImportOptions& options,
+                              std::optional<TableDescriptor> table);
 
 // Loads files that were just built. `stager` may be null. A `temporary` directory is removed
 // afterwards, unless the load failed and a retry could help; the error then gives the command.

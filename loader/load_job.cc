@@ -5,7 +5,6 @@
 #include "base/errors.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
-#include "hbase/find_table.h"
 #include "loader/evidence.h"
 #include "loader/leftovers.h"
 #include "loader/load_checks.h"
@@ -13,6 +12,7 @@
 #include "loader/put_files.h"
 #include "loader/resume_command.h"
 #include "loader/row_deletes.h"
+#include "loader/table_setup.h"
 #include "store/rewrite.h"
 #include "store/table/table_settings.h"
 
@@ -59,13 +59,22 @@ Status LoadJob::Execute() {
   HB_ASSIGN(table_, TableName::Parse(destination.table));
   summary_.table = table_.ToString();
   if (destination.method == LoadMethod::kBulk) HB_TRY(OpenJournal());
-  if (options_.dry_run) return DescribePlan();
-  if (destination.method == LoadMethod::kPuts) {
-    HB_TRY(PutCells());
-  } else {
-    HB_TRY(destination.atomic ? LoadAtomically() : LoadInBulk());
+  if (destination.atomic && options_.dry_run && descriptor_) return TableExistsAlready(table_);
+  HB_TRY(destination.atomic && !options_.dry_run ? LoadAtomically() : LoadTable());
+  return options_.move && !options_.dry_run ? RemoveSources() : Status();
+}
+
+// Every load takes these steps, in bulk or by Puts. A dry run stops before the first change.
+Status LoadJob::LoadTable() {
+  bool has_job = false;
+  if (journal_ != nullptr) {
+    HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
+    has_job = journal_->ResumeLast(hbase->cluster_id(), table_.ToString());
   }
-  return options_.move ? RemoveSources() : Status();
+  const Result<bool> resumes = has_job ? CanResume() : false;
+  if (resumes.ok() && !*resumes) HB_TRY(BeginJob());
+  if (options_.dry_run) return resumes.ok() ? DescribePlan(*resumes) : resumes.status();
+  return journal_ == nullptr ? PutCells() : LoadInBulk(resumes.status());
 }
 
 Status LoadJob::OpenJournal() {
@@ -137,151 +146,29 @@ Status LoadJob::CheckForDamage() {
   return sources_->CheckForDamage(cluster_, options_.progress);
 }
 
-// Adds the families of --add-families, and checks that the table suits the sources. Requires that
-// the sources have been read, and that none of them has been loaded.
-Status LoadJob::CheckTable() {
-  HB_ASSIGN(const TableDescriptor added,
-            FamiliesToAdd(*descriptor_, options_.destination, options_.files));
-  if (!added.families.empty() && options_.destination.method == LoadMethod::kPuts) {
-    return UsageError(
-        "hbulk adds no family through a Thrift gateway; in HBase's shell, run: alter '{}', {}",
-        summary_.table, Quote(added.families.begin()->first));
-  }
-  const NewTableOptions& wanted = options_.destination.new_table;
-  if (!summary_.created && added.families.empty() && !options_.destination.atomic &&
-      wanted.versions)
-    summary_.report.notes.insert(
-        "The table was there already, so --versions and --ttl were not applied.");
-  descriptor_->families.insert(added.families.begin(), added.families.end());
-  HB_ASSIGN(const ClusterConfig* config, cluster_.config());
-  FileSettings settings;
-  AdoptFamilies(*descriptor_, config->site, settings);
-  for (const auto& [family, options] : sources_->families) HB_TRY(settings.For(family).status());
-  if (!summary_.created) HB_TRY(CheckVersions());
-  if (!added.families.empty() && !options_.dry_run) {
-    HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
-    HB_TRY(hbase->master().AddFamilies(added));
-  }
-  if (!sources_->manifest.markers_dropped || options_.destination.allow_dropped_markers) return {};
-  TableScan any{.raw = true, .rows_per_call = 1};
-  for (const auto& [family, options] : sources_->families) any.columns.push_back({family});
-  HB_ASSIGN(Catalog* const catalog, cluster_.catalog());
-  return catalog->Scan(table_, any, [&](std::span<const Cell> cells) -> Result<bool> {
-    if (cells.empty()) return true;
-    return UsageError(
-        "{} comes from a major compaction, which dropped its delete markers, and {} has data "
-        "that they may have deleted; load into an empty table, or give --allow-dropped-markers",
-        options_.directory, summary_.table);
-  });
-}
-
-// Fails if a family keeps fewer versions than the data has, and either hbulk only assumed that
-// limit, or --versions or the table that the cells came from asks for more. A limit that the
-// table's owner chose applies as it does to Puts, with at most a note.
-Status LoadJob::CheckVersions() {
-  std::optional<std::map<std::string, uint32_t>> present;
-  for (const auto& [name, family] : descriptor_->families) {
-    const uint32_t kept = RulesOf(family).max_versions;
-    uint32_t wanted = kept == 1 && family.values.contains(kAssumedVersionsMark) ? UINT32_MAX : kept;
-    if (const auto& rules = sources_->manifest.source_rules; rules.contains(name))
-      wanted = rules.at(name).max_versions;
-    wanted = options_.destination.new_table.versions.value_or(wanted);
-    if (wanted <= kept && sources_->manifest.files.empty()) continue;
-    if (!present) {
-      HB_ASSIGN(present, sources_->CountVersions(cluster_, options_.resources));
-    }
-    if (const uint32_t needed = std::min(wanted, (*present)[name]); needed > kept) {
-      return UsageError(
-          "the family {0} of {1} keeps {2}, and would drop the rest of the {3} that the data has; "
-          "to accept that, give --create --versions {4}, or else run in HBase's shell: alter "
-          "'{1}', NAME => {0}, VERSIONS => {3}",
-          Quote(name), summary_.table, CountOf(kept, "version"), needed, kept);
-    }
-    if ((*present)[name] <= kept) continue;
-    summary_.report.notes.insert(
-        StrFormat("The family {} keeps {}, so older ones in the data do not show.", Quote(name),
-                  CountOf(kept, "version")));
-  }
+Status LoadJob::OpenStager() {
+  if (stager_ != nullptr || journal_ == nullptr) return {};
+  HB_ASSIGN(stager_, OpenStaging(cluster_, options_.destination, descriptor_.has_value(),
+                                 LocalParent(), {.dry_run = options_.dry_run}));
   return {};
 }
 
-Result<TableDescriptor> LoadJob::DescribeNewTable() {
-  const auto& source_rules = sources_->manifest.source_rules;
-  std::map<std::string, FileOptions> families;
-  for (const std::vector<std::string>* list :
-       {&options_.families, &options_.destination.added_families}) {
-    for (const std::string& family : *list) {
-      HB_ASSIGN(families[family], options_.files.For(family));
-    }
-  }
-  for (const auto& [family, rules] : source_rules) {
-    HB_ASSIGN(families[family], options_.files.For(family));
-  }
-  for (const auto& [family, options] : sources_->families) {
-    HB_ASSIGN(families[family], options_.files.For(family, options));
-  }
-  if (families.empty())
-    return InputError("there are no cells, and so no families to make a table of");
-  const NewTableOptions& chosen = options_.destination.new_table;
-  NewTableOptions settings = chosen;
-  if (!chosen.versions) {
-    HB_ASSIGN(const auto present, sources_->CountVersions(cluster_, options_.resources));
-    for (const auto& [family, versions] : present) {
-      if (versions > settings.versions.value_or(1) && !source_rules.contains(family))
-        settings.versions = versions;
-    }
-  }
-  if (settings.versions != chosen.versions) {
-    summary_.report.notes.insert(StrFormat(
-        "The table keeps {} versions, as the data has that many; --versions sets another.",
-        FormatCount(*settings.versions)));
-  }
-  TableDescriptor table = NewDescriptor(table_, families, settings);
-  for (const auto& [family, rules] : source_rules)
-    ApplyRules(rules, chosen, table.families[family]);
-  return table;
-}
-
-Status LoadJob::CreateTable() {
-  HB_ASSIGN(TableDescriptor table, DescribeNewTable());
-  HB_ASSIGN(const std::vector<std::string> splits, sources_->SuggestSplits(cluster_));
-  summary_.created = true;
-  summary_.table_regions = splits.size() + 1;
-  if (options_.dry_run) return {};
+Result<std::vector<Region>> LoadJob::CountRegions() {
   HB_ASSIGN(Catalog* const catalog, cluster_.catalog());
-  if (options_.destination.atomic) table.attributes.values[AtomicTable::kMark] = table_.qualifier;
-  const Status created = catalog->Create(table, splits);
-  // The master may still have been working on the request of a run that was killed.
-  if (created.code() != Status::Code::kExists)
-    HB_TRY(created.Within("cannot create " + table_.ToString()));
-  HB_TRY(catalog->Regions(table_).status());
-  HB_ASSIGN(descriptor_, DescribeExisting(cluster_, table_.ToString()));
-  return {};
+  HB_ASSIGN(std::vector<Region> regions, catalog->Regions(table_));
+  summary_.table_regions = regions.size();
+  return regions;
 }
 
-Status LoadJob::DescribePlan() {
-  std::vector<Region> regions;
-  bool resumes = false;
-  if (descriptor_ && journal_ != nullptr) {
-    HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
-    HB_ASSIGN(const TableIdentity identity, IdentityOf(*hbase, table_, regions));
-    if (journal_->ResumeLast(identity.cluster, identity.table)) {
-      HB_ASSIGN(resumes, TableHoldsJob());
-    }
-  }
-  HB_TRY(ReadSources(!resumes));
-  resumes = resumes && HasSourcesOfJob();
-  if (descriptor_ && options_.destination.atomic) return TableExistsAlready(table_);
-  if (!resumes) HB_TRY(descriptor_ ? CheckTable() : CreateTable());
+Status LoadJob::DescribePlan(bool resumes) {
   if (journal_ == nullptr) return {};
-  HB_TRY(OpenStaging(cluster_, options_.destination, descriptor_.has_value(), LocalParent(),
-                     {.dry_run = true})
-             .status());
+  HB_TRY(OpenStager());
+  std::vector<Region> regions;
   if (!descriptor_) {
     HB_ASSIGN(const std::vector<std::string> splits, sources_->SuggestSplits(cluster_));
     for (const std::string& split : splits) regions.push_back({split});
   } else {
-    summary_.table_regions = regions.size();
+    HB_ASSIGN(regions, CountRegions());
   }
   const LoadPlan plan = LoadPlan::Make(sources_->files, regions,
                                        resumes ? journal_->job().loaded : std::vector<RowRange>());
@@ -293,11 +180,8 @@ Status LoadJob::DescribePlan() {
 }
 
 Status LoadJob::PutCells() {
-  HB_TRY(ReadSources(true));
-  HB_TRY(descriptor_ ? CheckTable() : CreateTable());
   HB_ASSIGN(ThriftCatalog* const gateway, cluster_.thrift());
-  HB_ASSIGN(const std::vector<Region> regions, gateway->Regions(table_));
-  summary_.table_regions = regions.size();
+  HB_TRY(CountRegions().status());
   HB_ASSIGN(const std::vector<StoreFile> files, OpenLoadFiles(cluster_, AllFiles()));
   return PutFiles(files, *gateway, table_, options_.progress);
 }
@@ -336,7 +220,7 @@ Result<bool> LoadJob::AimAtTemporaryTable() {
 Status LoadJob::FillAndPublish() {
   HB_ASSIGN(const bool fills, AimAtTemporaryTable());
   if (fills) {
-    HB_TRY(LoadInBulk());
+    HB_TRY(LoadTable());
     summary_.created = true;
   } else {
     HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
@@ -367,15 +251,13 @@ Result<std::unique_ptr<Loader>> LoadJob::MakeLoader() {
   return std::make_unique<Loader>(cluster_, *hbase, *journal_, std::move(options), summary_.report);
 }
 
-Status LoadJob::LoadInBulk() {
-  HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
-  const bool has_job = journal_->ResumeLast(hbase->cluster_id(), table_.ToString());
-  const Result<bool> resumes = has_job ? CanResume() : false;
-  if (resumes.ok() && !*resumes) HB_TRY(BeginJob());
+// `resumed` is the outcome of resuming an earlier job. After an error there, this only tidies up.
+Status LoadJob::LoadInBulk(const Status& resumed) {
   HB_ASSIGN(const std::unique_ptr<Loader> loader, MakeLoader());
   const Journal::Job& job = journal_->job();
-  summary_.already_loaded = resumes.ok() && job.done;
-  Status status = !resumes.ok() || job.done ? resumes.status() : SendFiles(*loader);
+  summary_.already_loaded = resumed.ok() && job.done;
+  Status status = resumed;
+  if (status.ok() && !job.done) status = SendFiles(*loader);
   if (status.ok() && !job.done) status = journal_->RecordDone();
   if (status.ok()) status = journal_->Sync();
   if (const Status tidied = loader->RemoveStaging(); !tidied.ok()) {
@@ -391,17 +273,17 @@ Status LoadJob::LoadInBulk() {
 Result<bool> LoadJob::CanResume() {
   HB_ASSIGN(const bool held, TableHoldsJob());
   HB_ASSIGN(const std::unique_ptr<Loader> loader, MakeLoader());
-  HB_TRY(loader->Recover());
+  if (!options_.dry_run) HB_TRY(loader->Recover());
   HB_TRY(ReadSources(false));
   const Journal::Job& job = journal_->job();
   if (held && HasSourcesOfJob()) {
     summary_.resumed = !job.done && !job.loaded.empty();
     if (!job.done) HB_TRY(CheckForDamage());
-    HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
-    HB_ASSIGN(const std::vector<Region> regions, hbase->Regions(table_));
-    summary_.table_regions = regions.size();
+    HB_TRY(CountRegions().status());
     return true;
   }
+  // Settling an open call can bring moved files back, so a dry run cannot tell that they are gone.
+  if (options_.dry_run && !job.open_calls.empty()) return false;
   if (LacksMovedFiles(job, sources_->WithRelativePaths())) {
     return InputError(
         "--move took files from {} that are not in the table, as when a staging directory was "
@@ -415,7 +297,7 @@ Result<bool> LoadJob::CanResume() {
         "remove the journal and any _manifest.json to load what is there now",
         options_.directory);
   }
-  HB_TRY(loader->RemoveStaging());
+  if (!options_.dry_run) HB_TRY(loader->RemoveStaging());
   return false;
 }
 
@@ -427,24 +309,23 @@ Status LoadJob::BeginJob() {
     HB_ASSIGN(const bool fills, AimAtTemporaryTable());
     if (!fills) return TableExistsAlready(*TableName::Parse(summary_.table));
   }
+  TableSetup setup(cluster_, options_, *sources_, summary_);
   if (!descriptor_) {
-    if (stager_ == nullptr) {
-      HB_ASSIGN(stager_, OpenStaging(cluster_, options_.destination, false, LocalParent()));
-    }
-    HB_TRY(CreateTable());
+    // A staging directory that cannot be made must not leave an empty table.
+    HB_TRY(OpenStager());
+    HB_ASSIGN(descriptor_, setup.Create(table_));
   }
+  if (descriptor_) HB_TRY(setup.Check(*descriptor_));
+  if (journal_ == nullptr || options_.dry_run) return {};
   HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
   std::vector<Region> regions;
   HB_ASSIGN(const TableIdentity identity, IdentityOf(*hbase, table_, regions));
   summary_.table_regions = regions.size();
-  HB_TRY(CheckTable());
   return journal_->Begin(identity, sources_->WithRelativePaths());
 }
 
 Status LoadJob::SendFiles(Loader& loader) {
-  if (stager_ == nullptr) {
-    HB_ASSIGN(stager_, OpenStaging(cluster_, options_.destination, true, LocalParent()));
-  }
+  HB_TRY(OpenStager());
   HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
   HB_ASSIGN(const std::string token, hbase->PrepareBulkLoad(table_));
   std::vector<LoadFile> files = sources_->files;

@@ -34,13 +34,12 @@ class LoadJob {
   bool HasSourcesOfJob() const;
   Result<bool> TableHoldsJob() const;
   Status CheckForDamage();
-  Status CheckTable();
-  Status CheckVersions();
-  Result<TableDescriptor> DescribeNewTable();
-  Status CreateTable();
-  Status DescribePlan();
+  Status OpenStager();
+  Result<std::vector<Region>> CountRegions();
+  Status LoadTable();
+  Status DescribePlan(bool resumes);
   Status PutCells();
-  Status LoadInBulk();
+  Status LoadInBulk(const Status& resumed);
   Status LoadAtomically();
   Status FillAndPublish();
   Result<bool> AimAtTemporaryTable();

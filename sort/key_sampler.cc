@@ -1,7 +1,7 @@
 #include "sort/key_sampler.h"
 
 #include <algorithm>
-#include <map>
+#include <flat_map>
 
 #include "base/errors.h"
 #include "base/hash.h"
@@ -62,7 +62,7 @@ class KeyTally {
   }
 
  private:
-  std::map<uint64_t, double> weights_;
+  std::flat_map<uint64_t, double> weights_;
   double total_ = 0;
 };
 

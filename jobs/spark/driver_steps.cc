@@ -7,7 +7,6 @@
 #include "io/web_hdfs.h"
 #include "jobs/build_job.h"
 #include "jobs/import_job.h"
-#include "jobs/output/hdfs_output.h"
 #include "jobs/output/prepare_output.h"
 #include "jobs/spark/messages.h"
 #include "loader/load_checks.h"
@@ -19,34 +18,30 @@ namespace hbulk::spark {
 namespace {
 
 // Checks the mapping, the file settings and the output as a job on one machine would. Returns a
-// summary that has only the families and the columns.
+// summary that has only the families, the columns and the key.
 Result<BuildSummary> CheckBuild(const Step& step, const Cluster& cluster, BuildOptions options,
                                 const std::string& schema) {
-  std::optional<HdfsOutput> remote;
-  if (!IsLocalPath(options.output.directory)) {
-    HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, options));
-  }
   options.output.dry_run = true;
-  HB_ASSIGN(const auto builder, StartBuilder(options.output, options.policy, {}));
+  HB_ASSIGN(const auto builder, StartBuilder(cluster, options.output, options.policy, {}));
   HB_ASSIGN(const auto source,
             OpenBatchSource(SettingsOfSource(options, builder->timestamps(), builder->memory()),
                             schema, "", step.in));
   HB_TRY(builder->CheckFamilies(source->format().families(), true));
   return BuildSummary{.families = source->first_mapping()->families,
-                      .columns = source->first_mapping()->Describe()};
+                      .columns = source->first_mapping()->Describe(),
+                      .key = DescribeKey(options.input.mapping)};
 }
 
-// Checks the destination and fits `build` to it. Without an output directory, the files go beside
-// the staging directory.
-Status FitToCluster(const Cluster& cluster, const Destination& destination, BuildOptions& build) {
-  HB_TRY(CheckOverwrite(build.output));
-  HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
-  HB_TRY(FitToDestination(cluster, destination, table, build));
+// Names a directory for the files of an import that has no output directory. It lies beside the
+// staging directory, so that the files can be handed to HBase without a copy.
+Result<std::string> NameDirectoryOfImport(const Cluster& cluster, const ImportOptions& options,
+                                          bool table_exists) {
+  const auto& [build, destination] = options;
   std::string parent = ResolvePath(".");
   if (destination.method == LoadMethod::kBulk) {
-    HB_ASSIGN(const std::unique_ptr<Stager> stager,
-              OpenStaging(cluster, destination, table.has_value(), ".",
-                          {.dry_run = build.output.dry_run}));
+    HB_ASSIGN(
+        const std::unique_ptr<Stager> stager,
+        OpenStaging(cluster, destination, table_exists, ".", {.dry_run = build.output.dry_run}));
     HB_ASSIGN(const ClusterConfig* config, cluster.config());
     if (stager != nullptr) {
       parent = stager->directory().substr(0, stager->directory().rfind('/'));
@@ -58,8 +53,7 @@ Status FitToCluster(const Cluster& cluster, const Destination& destination, Buil
       parent = guess->directory().substr(0, guess->directory().rfind('/'));
     }
   }
-  if (build.output.directory.empty()) build.output.directory = NameImportDirectory(parent);
-  return {};
+  return NameImportDirectory(parent);
 }
 
 // Puts into `plan` what an executor needs to reach the HDFS of `plan.workspace`.
@@ -81,27 +75,15 @@ Status CopyHdfsConfig(const Cluster& cluster, Plan& plan) {
 
 Status Commit(const Cluster& cluster, const Plan& plan, BuildOptions options, const Report& report,
               Manifest& manifest) {
-  HdfsOutput::Moves moves;
+  std::vector<Output::ForeignFile> foreign;
   for (const auto& [attempt, file] : report.files) {
-    moves.emplace_back(attempt + "/" + file.path(), file.path());
+    foreign.push_back({.path = attempt + "/" + file.path(), .name = file.path()});
     manifest.files.push_back(file);
   }
   std::ranges::sort(manifest.files, {},
                     [](const OutputFile& file) { return std::tie(file.family, file.first_row); });
-  std::optional<HdfsOutput> remote;
-  if (!IsLocalPath(plan.directory)) {
-    HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, options));
-  }
-  HB_ASSIGN(const std::unique_ptr<OutputDirectory> output, PrepareOutput(options.output, {}));
-  if (output == nullptr) return {};
-  if (remote) {
-    for (const OutputFile& file : manifest.files)
-      HB_TRY(CreateDirectories(output->staging() + "/" + file.family));
-  } else {
-    HB_TRY(MoveFiles(SharedLocalFiles(), moves, output->staging()));
-  }
-  HB_TRY(output->Commit(manifest, plan.splits));
-  return remote ? remote->Commit(moves) : Status();
+  HB_ASSIGN(const std::unique_ptr<Output> output, PrepareOutput(cluster, options.output, {}));
+  return output == nullptr ? Status() : output->Commit(manifest, plan.splits(), foreign);
 }
 
 }  // namespace
@@ -140,20 +122,28 @@ Status Prepare(const Step& step) {
   HB_TRY(CheckOrder(build, step.ordered));
   HB_TRY(CheckHasTarget(step.options));
   const Cluster cluster(build.cluster);
-  if (!step.options.destination.table.empty())
-    HB_TRY(FitToCluster(cluster, step.options.destination, build));
   std::string& directory = build.output.directory;
+  Plan plan;
+  if (const Destination& destination = step.options.destination; destination.table.empty()) {
+    HB_ASSIGN(plan.target, Target::Resolve(cluster, build.output, build.policy,
+                                           {.salt = build.input.mapping.salt}));
+  } else {
+    HB_TRY(CheckOverwrite(build.output));
+    HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
+    HB_ASSIGN(plan.target, TargetOfImport(cluster, step.options, table));
+    // This also checks the staging directory.
+    HB_ASSIGN(const std::string temporary,
+              NameDirectoryOfImport(cluster, step.options, table.has_value()));
+    if (directory.empty()) directory = temporary;
+  }
   if (directory.empty()) directory = "hbulk-dry-run";
   if (IsLocalPath(directory)) directory = ResolvePath(directory);
   directory.erase(directory.find_last_not_of('/') + 1);
-  if (IsSplitBySalt(build))
-    build.output.regions = {.splits = RowKey::SaltSplits(build.input.mapping.salt)};
-  HB_ASSIGN(build.output.regions.splits, NormaliseSplits(build.output.regions.splits));
-  build.policy.timestamp = build.policy.timestamp.value_or(NowMillis());
+  plan.target.ApplyTo(build.output);
+  plan.target.ApplyTo(build.policy);
 
   Buffer schema;
   HB_TRY(ReadFrame(step.in, schema).status());
-  Plan plan = Plan::Of(build);
   plan.schema = schema.view();
   HB_TRY(CheckBuild(step, cluster, build, plan.schema).status());
   plan.directory = directory;
@@ -176,9 +166,10 @@ Status ChooseSplits(const Step& step) {
     HB_TRY(sampler.Add(sample, std::exchange(count, count + sample.size())));
     weight += sample.weight();
   }
-  HB_ASSIGN(plan.splits,
-            sampler.SplitKeys(ChooseRegionCount(plan.region_count, plan.region_bytes, weight)));
-  plan.region_count = plan.region_bytes = 0;
+  RegionOptions& regions = plan.target.regions;
+  HB_ASSIGN(regions.splits,
+            sampler.SplitKeys(ChooseRegionCount(regions.count, regions.bytes_each, weight)));
+  regions.count = regions.bytes_each = 0;
   return plan.Write(step.out);
 }
 
@@ -201,10 +192,8 @@ Result<ImportSummary> Finish(const Step& step) {
                       report.rejects[0].second, CountOf(report.rejects.size(), "bad record"));
   }
   RejectsFile rejects;
-  const std::string beside = IsLocalPath(plan.directory)
-                                 ? plan.directory
-                                 : plan.directory.substr(plan.directory.rfind('/') + 1);
-  HB_TRY(rejects.Prepare(build.input, beside, build.output.overwrite, {}, build.output.dry_run));
+  HB_TRY(rejects.Prepare(build.input, plan.directory, build.output.overwrite, {},
+                         build.output.dry_run));
   for (const auto& [record, reason] : report.rejects) HB_TRY(rejects.Add(record, reason));
   HB_TRY(rejects.Sync());
 
@@ -212,23 +201,26 @@ Result<ImportSummary> Finish(const Step& step) {
   ImportSummary summary;
   HB_ASSIGN(summary.build, CheckBuild(step, cluster, build, plan.schema));
   BuildSummary& built = summary.build;
-  built.records = {report.read,
-                   report.read - report.rejects.size() - report.merged - report.without_cells,
-                   report.rejects.size(),
-                   report.merged,
-                   report.without_cells,
-                   report.altered};
+  built.records = {
+      .read = report.read,
+      .written = report.read - report.rejects.size() - report.merged - report.without_cells,
+      .rejected = report.rejects.size(),
+      .merged = report.merged,
+      .without_cells = report.without_cells,
+      .altered = report.altered};
   built.first_rejects = rejects.first_reasons();
   HB_TRY(CheckSomeRecordIsLeft(built));
   Manifest manifest{.deletes_rows = report.deletes > 0};
   HB_TRY(Commit(cluster, plan, build, report, manifest));
   HB_TRY(rejects.Commit());
-  std::tie(built.cells, built.files, built.splits, built.input_bytes, built.spilled_bytes,
-           built.rejects_path) =
-      std::tuple(report.cells, manifest.files, plan.splits, report.input_bytes,
-                 report.spilled_bytes, rejects.path());
+  built.cells = report.cells;
+  built.files = std::move(manifest.files);
+  built.splits = plan.splits();
+  built.input_bytes = report.input_bytes;
+  built.spilled_bytes = report.spilled_bytes;
+  built.rejects_path = rejects.path();
   built.deletes = report.deletes;
-  built.splits_are_the_tables = !plan.table.empty();
+  built.splits_are_the_tables = !plan.target.families.empty();
 
   const Destination& destination = step.options.destination;
   summary.load = {.table = destination.table, .cells = built.cells};

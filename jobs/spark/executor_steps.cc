@@ -4,7 +4,6 @@
 #include "base/random_name.h"
 #include "builder/directory_builder.h"
 #include "jobs/build_job.h"
-#include "jobs/output/hdfs_output.h"
 #include "jobs/output/prepare_output.h"
 #include "jobs/spark/messages.h"
 #include "records/batch_source.h"
@@ -54,7 +53,7 @@ class Task {
   }
 
   Status Sample() {
-    KeySampler sampler(std::max<size_t>(plan_.region_count, step_.partitions),
+    KeySampler sampler(std::max<size_t>(plan_.target.regions.count, step_.partitions),
                        options_.output.resources, step_.partitions);
     RecordReader reader(*source_);
     HB_TRY(reader.Run(
@@ -70,7 +69,7 @@ class Task {
 
   Status Route() {
     Report report;
-    parcels_.resize(plan_.splits.size() + 1);
+    parcels_.resize(plan_.splits().size() + 1);
     RecordReader reader(*source_);
     const auto reject = [&](std::string_view record, std::string_view reason) {
       report.rejects.emplace_back(record, reason);
@@ -80,8 +79,10 @@ class Task {
                       reject, {}));
     HB_TRY(SendParcels());
     const ReadCounts& counts = reader.counts();
-    std::tie(report.read, report.without_cells, report.altered, report.input_bytes) =
-        std::tuple(counts.records, counts.without_cells, counts.altered, source_->bytes_read());
+    report.read = counts.records;
+    report.without_cells = counts.without_cells;
+    report.altered = counts.altered;
+    report.input_bytes = source_->bytes_read();
     report.key_shapes = source_->first_mapping()->key.ShapesSeen();
     return Send(0, Parcel::kReport, report.Serialise());
   }
@@ -90,13 +91,9 @@ class Task {
     const std::string attempt = plan_.workspace + "/" + RandomName();
     const Cluster cluster(WayToHdfs(plan_, options_.cluster));
     options_.output.directory = attempt;
-    std::optional<HdfsOutput> remote;
-    if (!IsLocalPath(attempt)) {
-      HB_ASSIGN(remote, HdfsOutput::Prepare(cluster, options_));
-    }
     Resources& resources = options_.output.resources;
     if (step_.ordered) resources.memory = std::max(resources.memory / 2, 32 * kMiB);
-    HB_ASSIGN(const auto builder, StartBuilder(options_.output, options_.policy, {}));
+    HB_ASSIGN(const auto builder, StartBuilder(cluster, options_.output, options_.policy, {}));
     Report report;
     HB_TRY(ReceiveParcels(*builder, report));
     const auto locate = [this](uint64_t position) {
@@ -108,9 +105,10 @@ class Task {
       return ConflictError("{}, with --order-by COLUMN", finished.status().message());
     }
     HB_ASSIGN(const BuildSummary built, std::move(finished));
-    if (remote && !built.files.empty()) HB_TRY(remote->Commit());
-    std::tie(report.merged, report.cells, report.deletes, report.spilled_bytes) =
-        std::tie(built.records.merged, built.cells, built.deletes, built.spilled_bytes);
+    report.merged = built.records.merged;
+    report.cells = built.cells;
+    report.deletes = built.deletes;
+    report.spilled_bytes = built.spilled_bytes;
     for (const OutputFile& file : built.files) report.files.emplace_back(attempt, file);
     return WriteFrame(step_.out, report.Serialise());
   }
@@ -130,7 +128,7 @@ class Task {
       const Record record = records[i];
       if (record.position() >> RowBits() != 0)
         return UnsupportedError("a partition has too many rows; repartition the query's result");
-      RecordBuffer& parcel = parcels_[RegionOf(plan_.splits, record.key())];
+      RecordBuffer& parcel = parcels_[RegionOf(plan_.splits(), record.key())];
       const uint64_t position = FirstPosition() + record.position();
       if (step_.ordered) {
         std::array<char, sizeof(uint64_t)> place{};

@@ -9,10 +9,32 @@ namespace hbulk {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, family, hash, region, first_row, last_row, cells,
                                    size, versions)
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RegionOptions, count, bytes_each, splits, max_file_size)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bloom, kind, prefix_size)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileOptions, compression, encoding, bloom, block_size)
+
+// The driver has refused any mapping that uses a family which hbulk cannot write, so such a family
+// is left out.
+void to_json(nlohmann::json& json, const Target& target) {
+  std::map<std::string, FileOptions> families;
+  for (const auto& [name, options] : target.families) {
+    if (options.ok()) families[name] = *options;
+  }
+  json = nlohmann::json::array({target.regions, families, target.timestamp, target.expired_before});
+}
+
+void from_json(const nlohmann::json& json, Target& target) {
+  json.at(0).get_to(target.regions);
+  for (const auto& [name, options] : json.at(1).items()) {
+    target.families.insert_or_assign(name, options.get<FileOptions>());
+  }
+  json.at(2).get_to(target.timestamp);
+  json.at(3).get_to(target.expired_before);
+}
+
 namespace spark {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, schema, timestamp, expired_before, table, region_count,
-                                   region_bytes, splits, directory, workspace, webhdfs, user,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, schema, target, directory, workspace, webhdfs, user,
                                    properties)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, read, without_cells, altered, input_bytes, rejects,
                                    key_shapes, merged, cells, deletes, spilled_bytes, files)
@@ -48,36 +70,14 @@ Result<Plan> Plan::Read(InputStream& in) {
 
 Status Plan::Write(OutputStream& out) const {
   HB_TRY(WriteFrame(out, Encode(*this)));
-  return WriteFrame(out, std::to_string(needs_sample() ? 0 : splits.size() + 1));
-}
-
-Plan Plan::Of(const BuildOptions& options) {
-  const RegionOptions& regions = options.output.regions;
-  Plan plan{.timestamp = options.policy.timestamp.value_or(0),
-            .expired_before = {options.policy.expired_before.begin(),
-                               options.policy.expired_before.end()},
-            .region_count = regions.count,
-            .region_bytes = regions.bytes_each,
-            .splits = regions.splits};
-  for (const auto& [family, file] : options.output.files.table) {
-    if (file.ok())
-      plan.table[family] = {file->compression, file->encoding, file->bloom.kind,
-                            file->bloom.prefix_size, file->block_size};
-  }
-  return plan;
+  return WriteFrame(out, std::to_string(needs_sample() ? 0 : splits().size() + 1));
 }
 
 void Plan::ApplyTo(BuildOptions& options) const {
-  options.policy.timestamp = timestamp;
-  options.policy.expired_before = {expired_before.begin(), expired_before.end()};
-  options.output.regions = {.splits = splits,
-                            .max_file_size = options.output.regions.max_file_size};
-  for (const auto& [family, settings] : table) {
-    FileOptions file;
-    std::tie(file.compression, file.encoding, file.bloom.kind, file.bloom.prefix_size,
-             file.block_size) = settings;
-    options.output.files.table.insert_or_assign(family, file);
-  }
+  target.ApplyTo(options.output);
+  target.ApplyTo(options.policy);
+  // Only the driver chooses regions.
+  options.output.regions.count = options.output.regions.bytes_each = 0;
 }
 
 Result<Report> Report::Parse(std::string_view bytes) { return Decode<Report>(bytes); }

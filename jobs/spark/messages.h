@@ -2,11 +2,11 @@
 
 #include <map>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "base/buffer.h"
 #include "jobs/spark/steps.h"
+#include "jobs/target.h"
 #include "records/mapping/row_key.h"
 #include "sort/record.h"
 
@@ -15,22 +15,15 @@ namespace hbulk::spark {
 // What the driver has settled, so that executors need neither HBase nor the site files.
 struct Plan {
   static Result<Plan> Read(InputStream& in);
-  // Copies the regions, the timestamp, the TTL limits and the table's settings from `options`.
-  static Plan Of(const BuildOptions& options);
   Status Write(OutputStream& out) const;
-  // Copies into `options` the timestamp, the TTL limits, the split keys and the table's settings.
+  // Gives a task's options the target, whose regions the driver has settled or is still sampling.
   void ApplyTo(BuildOptions& options) const;
 
-  bool needs_sample() const { return region_count > 1 || region_bytes > 0; }
+  bool needs_sample() const { return target.regions.count > 1 || target.regions.bytes_each > 0; }
+  const std::vector<std::string>& splits() const { return target.regions.splits; }
 
   std::string schema;
-  int64_t timestamp = 0;
-  std::map<std::string, int64_t> expired_before;
-  // By family: the compression, encoding, bloom type, bloom prefix size and block size.
-  std::map<std::string, std::tuple<Compression, Encoding, Bloom::Kind, size_t, size_t>> table;
-  size_t region_count = 0;
-  uint64_t region_bytes = 0;
-  std::vector<std::string> splits;
+  Target target;
   std::string directory;
   std::string workspace;  // Holds a directory for each attempt.
   // If `workspace` is on HDFS, `webhdfs`, `user` and `properties` say how to reach it.

@@ -8,7 +8,9 @@
 #include <set>
 
 #include "base/errors.h"
+#include "base/pipeline.h"
 #include "hbulk/interrupt.h"
+#include "io/address.h"
 #include "store/write/splits.h"
 
 namespace hbulk {
@@ -134,7 +136,28 @@ OutputDirectory::~OutputDirectory() {
   fs::remove(work_, ignored);
 }
 
-Status OutputDirectory::Commit(const Manifest& manifest, std::span<const std::string> splits) {
+Status MoveForeignFiles(const SharedFileSystem& files, std::span<const Output::ForeignFile> foreign,
+                        const std::string& directory) {
+  constexpr size_t kMovesAtOnce = 16;
+  std::set<std::string> families;
+  for (const auto& [path, name] : foreign)
+    families.insert(directory + "/" + name.substr(0, name.rfind('/')));
+  for (const std::string& family : families) {
+    HB_TRY(IsLocalPath(family) ? CreateDirectories(family) : files.MakeDirectory(family));
+  }
+  return ParallelFor(kMovesAtOnce, foreign.size(), [&](size_t i) -> Status {
+    HB_ASSIGN(const bool moved, files.Move(foreign[i].path, directory + "/" + foreign[i].name));
+    if (moved) return {};
+    return IoError(
+        "{} is not there; the output must be on HDFS, or on a file system that all the machines "
+        "share",
+        foreign[i].path);
+  });
+}
+
+Status OutputDirectory::Commit(const Manifest& manifest, std::span<const std::string> splits,
+                               std::span<const ForeignFile> foreign) {
+  HB_TRY(MoveForeignFiles(SharedLocalFiles(), foreign, staging()));
   const auto staged = [&](std::string_view name) { return StrFormat("{}/{}", staging(), name); };
   HB_TRY(WriteFileDurably(staged(Manifest::kFileName), manifest.ToJson()));
   if (!splits.empty()) {

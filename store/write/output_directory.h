@@ -5,14 +5,15 @@
 #include <string>
 
 #include "base/local_file.h"
-#include "hbulk/manifest.h"
+#include "io/shared_file_system.h"
+#include "store/write/output.h"
 
 namespace hbulk {
 
-// A directory that appears whole or not at all. It is built in a hidden sibling, `.NAME.hbulk-tmp`,
+// An output on a local file system. It is built in a hidden sibling, `.NAME.hbulk-tmp`,
 // and one rename commits it. A lock in the sibling keeps a second job out. If the lock is free,
 // anything in the sibling was left by a killed job, and is cleared.
-class OutputDirectory {
+class OutputDirectory final : public Output {
  public:
   // Fails unless `path` is absent or empty or, with `overwrite`, is an earlier output of hbulk that
   // holds nothing else and none of `inputs`.
@@ -25,15 +26,14 @@ class OutputDirectory {
   OutputDirectory(const OutputDirectory&) = delete;
   OutputDirectory& operator=(const OutputDirectory&) = delete;
 
-  // Removes whatever was not committed.
-  ~OutputDirectory();
+  ~OutputDirectory() override;
 
-  // Where the files are written until Commit.
-  std::string staging() const { return work_ + "/new"; }
+  std::string staging() const override { return work_ + "/new"; }
 
-  // Requires that the manifest's files are in staging() and synced. Refuses to replace an earlier
-  // output with an empty one, since empty input often means that the command feeding a pipe failed.
-  Status Commit(const Manifest& manifest, std::span<const std::string> splits);
+  // Refuses to replace an earlier output with an empty one, since empty input often means that the
+  // command feeding a pipe failed.
+  Status Commit(const Manifest& manifest, std::span<const std::string> splits,
+                std::span<const ForeignFile> foreign) override;
 
  private:
   OutputDirectory(std::string path, std::string work, LocalFile lock, bool overwrite)
@@ -47,5 +47,9 @@ class OutputDirectory {
   LocalFile lock_;
   bool overwrite_;
 };
+
+// Moves each of `foreign` into `directory`, and creates the families' subdirectories.
+Status MoveForeignFiles(const SharedFileSystem& files, std::span<const Output::ForeignFile> foreign,
+                        const std::string& directory);
 
 }  // namespace hbulk

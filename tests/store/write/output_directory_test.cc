@@ -22,7 +22,7 @@ TEST_F(OutputDirectoryTest, AppearsOnlyOnCommit) {
   EXPECT_THAT(dir_.Names(), IsEmpty());
   auto output = Ok(Prepare());
   EXPECT_THAT(dir_.Names(), ElementsAre(".out.hbulk-tmp"));
-  Ok(output->Commit({}, {}));
+  Ok(output->Commit({}, {}, {}));
   output.reset();
   EXPECT_THAT(dir_.Names(), ElementsAre("out"));
 }
@@ -31,38 +31,40 @@ TEST_F(OutputDirectoryTest, APrivateDirectoryStaysPrivate) {
   namespace fs = std::filesystem;
   fs::create_directory(dir_ / "out");
   fs::permissions(dir_ / "out", fs::perms::owner_all);
-  Ok(Ok(Prepare())->Commit({}, {}));
+  Ok(Ok(Prepare())->Commit({}, {}, {}));
   EXPECT_EQ(fs::status(dir_ / "out").permissions(), fs::perms::owner_all);
 }
 
 TEST_F(OutputDirectoryTest, KeepsASecondJobOut) {
   const auto first = Ok(Prepare());
   EXPECT_THAT(ErrorOf(Prepare()), HasSubstr("another hbulk job"));
-  Ok(first->Commit({}, {}));
+  Ok(first->Commit({}, {}, {}));
 }
 
 TEST_F(OutputDirectoryTest, ClearsWhatAKilledJobLeft) {
   dir_.Write(".out.hbulk-tmp/new/d/_0", "half a file");
-  Ok(Ok(Prepare())->Commit({}, {}));
+  Ok(Ok(Prepare())->Commit({}, {}, {}));
   EXPECT_THAT(dir_.Names(), ElementsAre("out"));
   EXPECT_FALSE(LocalFiles().Stat(dir_ / "out/d").ok());
 }
 
 TEST_F(OutputDirectoryTest, OverwritesOnlyItsOwnOutput) {
-  Ok(Ok(Prepare())->Commit({}, {}));
+  Ok(Ok(Prepare())->Commit({}, {}, {}));
   EXPECT_THAT(ErrorOf(Prepare()), HasSubstr("--overwrite"));
   const FileStatus input{dir_ / "out/_manifest.json"};
   EXPECT_THAT(ErrorOf(Prepare(true, {&input, 1})), HasSubstr("would remove the input"));
   const auto output = Ok(Prepare(true));
   dir_.Write("out/notes.txt", "mine");
-  EXPECT_THAT(ErrorOf(output->Commit({}, {})), HasSubstr("notes.txt"));
+  EXPECT_THAT(ErrorOf(output->Commit({}, {}, {})), HasSubstr("notes.txt"));
   EXPECT_EQ(ReadAll(dir_ / "out/notes.txt"), "mine");
 }
 
 // As on NFS, where replacing takes two renames.
 class OutputWithoutExchange : public OutputDirectoryTest {
  protected:
-  OutputWithoutExchange() { Ok(Ok(Prepare())->Commit({}, std::vector<std::string>{"earlier"})); }
+  OutputWithoutExchange() {
+    Ok(Ok(Prepare())->Commit({}, std::vector<std::string>{"earlier"}, {}));
+  }
 
   // Renames fail from the `first` to the `last`, counted from 1.
   Status Replace(int first, int last) {
@@ -78,7 +80,7 @@ class OutputWithoutExchange : public OutputDirectoryTest {
       ++renames[0];
       return renames[0] >= renames[1] && renames[0] <= renames[2] ? EIO : 0;
     };
-    return output->Commit(manifest, std::vector<std::string>{"later"});
+    return output->Commit(manifest, std::vector<std::string>{"later"}, {});
   }
 
   void TearDown() override { fault_hook = nullptr; }
