@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "records/habits.h"
 #include "records/text/charset.h"
 #include "records/text/text_layout.h"
 
@@ -29,14 +30,13 @@ bool RepeatsHeader(std::string_view record, std::string_view header) {
 bool HasTimestampsOfUnknownUnit(const Mapping& mapping) {
   if (!mapping.timestamp_field) return false;
   const Type::Kind kind = mapping.fields[*mapping.timestamp_field].kind;
-  return mapping.options.timestamp_unit == TimeUnit::kUnstated &&
-         mapping.options.manner == Manner::kOwn && kind != Type::Kind::kTimestamp &&
-         kind != Type::Kind::kDate;
+  return mapping.options.timestamp_unit == TimeUnit::kUnstated && mapping.habits.ask_for_unit &&
+         kind != Type::Kind::kTimestamp && kind != Type::Kind::kDate;
 }
 
 std::string_view CureForFieldCount(const InputBatch& piece, size_t wanted) {
   const Fields given = piece.records.fields();
-  const bool like_import_tsv = piece.mapping->options.manner == Manner::kImportTsv;
+  const bool like_import_tsv = piece.mapping->habits.advise_for_import_tsv;
   if (given.size() == 1)
     return like_import_tsv ? "; check importtsv.separator" : "; check --format and --delimiter";
   if (like_import_tsv) {
@@ -109,13 +109,14 @@ void BatchParser::ParseText(InputBatch& piece) {
     return;
   const bool is_utf8 = source_.checks_utf8();
   const bool check_each = is_utf8 && !IsUtf8(text);
-  const bool is_own = settings_.options.mapping.manner == Manner::kOwn;
+  const bool skips_blank =
+      HabitsOf(settings_.options.mapping).skip_blank_records || piece.mapping == nullptr;
   while (records.Next()) {
     // Only these first bytes can start a blank record or a byte order mark.
     if (const char first = records.text()[0];
         static_cast<int8_t>(first) <= '"' || first == delimiter[0]) [[unlikely]] {
       if (is_utf8) records.DropByteOrderMarks();
-      if ((is_own || piece.mapping == nullptr) && records.IsBlank()) continue;
+      if (skips_blank && records.IsBlank()) continue;
     }
     const Status status = check_each && !IsUtf8(records.text())        ? NotUtf8Error()
                           : piece.kind == InputBatch::Kind::kDelimited ? PackDelimited(piece)
@@ -194,7 +195,7 @@ Status BatchParser::PackDelimited(InputBatch& piece) {
 Result<Fields> BatchParser::FitFields(const InputBatch& piece, size_t wanted) {
   const Fields given = piece.records.fields();
   if (given.size() == wanted) return given;
-  const MappingOptions& options = piece.mapping->options;
+  const Habits& habits = piece.mapping->habits;
   const auto mismatch = [&] {
     return InputError("expected {}, but found {} in {}{}", CountOf(wanted, "field"), given.size(),
                       Quote(piece.records.text()), CureForFieldCount(piece, wanted));
@@ -205,10 +206,10 @@ Result<Fields> BatchParser::FitFields(const InputBatch& piece, size_t wanted) {
     if (!closed) HB_TRY(mapper_->converter().AllowIfLenient(mismatch()));
     return given.first(wanted);
   }
-  if (options.manner == Manner::kImportTsv && given.size() == 1) return mismatch();
-  if (options.manner == Manner::kOwn) HB_TRY(mapper_->converter().AllowIfLenient(mismatch()));
+  if (habits.require_delimiter && given.size() == 1) return mismatch();
+  if (!habits.allow_short_records) HB_TRY(mapper_->converter().AllowIfLenient(mismatch()));
   if (given.size() == 1) ++counts_.undivided;
-  const bool as_empty = options.manner == Manner::kPig && !options.schema.empty();
+  const bool as_empty = habits.missing_is_empty && !piece.mapping->options.schema.empty();
   fields_.assign(given.begin(), given.end());
   fields_.resize(wanted, as_empty ? piece.records.text().substr(0, 0) : std::string_view());
   return Fields(fields_);

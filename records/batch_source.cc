@@ -1,6 +1,7 @@
 #include "records/batch_source.h"
 
 #include "base/frames.h"
+#include "records/habits.h"
 #include "records/text/separators.h"
 
 namespace hbulk {
@@ -17,9 +18,8 @@ class BatchSource final : public RecordSource {
     SourceFields source{.syntax = {Nesting::Escaped(), true}};
     HB_ASSIGN(source.fields, ParseSchema(schema));
     for (const Type& field : source.fields) {
-      // Hive passes on a string's bytes, whatever they are.
       raw_fields_.push_back(field.kind == Type::Kind::kBinary || field.is_collection() ||
-                            settings().options.mapping.manner == Manner::kHive);
+                            HabitsOf(settings().options.mapping).any_bytes_in_strings);
     }
     HB_ASSIGN(mapping_, Resolve(settings().options.mapping, source));
     return {};

@@ -6,6 +6,7 @@
 #include "base/errors.h"
 #include "base/pipeline.h"
 #include "base/text.h"
+#include "records/habits.h"
 
 namespace hbulk {
 
@@ -21,7 +22,7 @@ struct RecordReader::Slot {
 Status TooManyBadRecords(const Status& reason, const InputOptions& options) {
   std::string_view cure = "That is one more bad record than --max-bad allows.";
   if (options.max_bad == 0) {
-    cure = options.mapping.manner == Manner::kImportTsv
+    cure = HabitsOf(options.mapping).advise_for_import_tsv
                ? "To skip bad lines as ImportTsv does, give --lenient, or --max-bad N."
                : "To set bad records aside and go on, give --max-bad N.";
   }

@@ -1,6 +1,7 @@
 #include "records/record_source.h"
 
 #include "base/errors.h"
+#include "records/habits.h"
 
 namespace hbulk {
 
@@ -21,7 +22,7 @@ Result<std::shared_ptr<const Mapping>> RecordSource::Resolve(const MappingOption
 }
 
 Nesting RecordSource::NestingOfText() const {
-  if (settings_.options.mapping.manner == Manner::kPig) {
+  if (HabitsOf(settings_.options.mapping).maps_in_brackets) {
     return {.separators = Nesting::With(",#").separators, .null = "", .brackets = true};
   }
   return Nesting::Of(settings_.options.text);

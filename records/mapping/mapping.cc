@@ -29,7 +29,9 @@ std::string ListNames(std::span<const Type> fields) {
 class Resolver {
  public:
   Resolver(const MappingOptions& options, const SourceFields& source)
-      : options_(options), source_(source), mapping_{.options = options, .syntax = source.syntax} {}
+      : options_(options),
+        source_(source),
+        mapping_{.options = options, .habits = HabitsOf(options), .syntax = source.syntax} {}
 
   Result<Mapping> Run() {
     HB_TRY(SettleFields());
@@ -60,7 +62,7 @@ class Resolver {
   Status SettleFields() {
     for (const Type& field : source_.fields) {
       // Sqoop leaves each exact number as it is, with its own scale.
-      const bool is_reprinted = options_.manner == Manner::kSqoop &&
+      const bool is_reprinted = mapping_.habits.reprint_query_values &&
                                 field.kind != Type::Kind::kInteger &&
                                 field.kind != Type::Kind::kDecimal;
       fields().push_back(is_reprinted || field.is_collection() ? field : Type{.name = field.name});

@@ -7,6 +7,7 @@
 
 #include "hbulk/input_options.h"
 #include "hbulk/status.h"
+#include "records/habits.h"
 #include "records/mapping/row_key.h"
 #include "records/value/schema.h"
 
@@ -63,6 +64,7 @@ struct Mapping {
   uint16_t FamilyNumber(std::string_view family) const;
 
   MappingOptions options;
+  Habits habits;
   ValueSyntax syntax;
   std::vector<Type> fields;  // In the source's order. Their names may be empty.
   RowKey key;

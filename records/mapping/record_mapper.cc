@@ -81,11 +81,12 @@ Status RecordMapper::MapTimestamp(std::string_view text) {
   const bool is_time =
       (kind == Type::Kind::kTimestamp || kind == Type::Kind::kDate) &&
       (mapping_->options.timestamp_unit == TimeUnit::kUnstated || text.contains('-'));
-  const Manner manner = mapping_->options.manner;
+  const Habits& habits = mapping_->habits;
   HB_ASSIGN(record_.timestamp,
-            ParseTimestamp(manner == Manner::kImportTsv ? text : Trim(text),
+            ParseTimestamp(habits.trim_timestamp_field ? Trim(text) : text,
                            is_time ? TimeUnit::kIso : mapping_->options.timestamp_unit));
-  if (record_.timestamp < 0 && manner == Manner::kHive) record_.timestamp = job_timestamp_;
+  if (record_.timestamp < 0 && habits.negative_timestamp_is_jobs)
+    record_.timestamp = job_timestamp_;
   return {};
 }
 
@@ -126,7 +127,7 @@ Status RecordMapper::MapColumns(Fields fields) {
     const Result<bool> present =
         converter_.Append(mapping.fields[column->field], column->binary, text, bytes_);
     if (!present.ok()) return WithFieldName(present.status(), column->field);
-    if (*present || mapping.options.manner == Manner::kPig) {
+    if (*present || mapping.habits.null_is_empty_cell) {
       converted_.emplace_back(column->field, Since(start));
     } else {
       values_[column->field] = {};
@@ -169,7 +170,7 @@ Status RecordMapper::MapSpread(const Mapping::DynamicColumn& spread, Fields fiel
 void RecordMapper::AddDynamicCell(uint16_t family, std::string_view qualifier,
                                   std::string_view value) {
   const MappingOptions& options = mapping_->options;
-  const bool is_null = value.data() == nullptr && options.manner != Manner::kPig;
+  const bool is_null = value.data() == nullptr && !mapping_->habits.null_is_empty_cell;
   if (is_null ? !options.null_deletes : options.skip_empty && value.empty()) return;
   const size_t start = bytes_.size();
   bytes_.Append(qualifier);
@@ -185,8 +186,7 @@ Status RecordMapper::ListDynamicCells() {
   const auto column_of = [&](const PendingOther& other) {
     return std::pair(other.family, View(other.qualifier));
   };
-  if (mapping.options.manner == Manner::kPig)
-    std::ranges::reverse(pending_);  // In Pig the last value wins.
+  if (mapping.habits.last_entry_wins) std::ranges::reverse(pending_);
   if (!std::ranges::is_sorted(pending_, {}, column_of))
     std::ranges::stable_sort(pending_, {}, column_of);
   others_.clear();

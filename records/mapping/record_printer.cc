@@ -53,11 +53,11 @@ Result<std::unique_ptr<RecordPrinter>> RecordPrinter::Create(const MappingOption
   HB_ASSIGN(const Dialect dialect, DialectOf(format, text));
   const ValuePrinter::Style style{
       .json = format == TextFormat::kJsonLines,
-      .json_collections = options.manner == Manner::kHive,
+      .json_collections = mapping.habits.collections_as_json,
       .dialect = dialect,
       .nesting = Nesting::Of(text),
       .null = NullOf(format, text),
-      .any_bytes = SameName(text.charset, "binary") || options.manner == Manner::kHive};
+      .any_bytes = SameName(text.charset, "binary") || mapping.habits.any_bytes_in_strings};
   if (!SameName(text.charset, "binary") && !SameName(text.charset, "utf-8"))
     return UsageError("records are printed as they are stored; --charset takes utf-8 or binary");
   std::unique_ptr<RecordPrinter> printer(new RecordPrinter(std::move(mapping), style));

@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "hbulk/cell.h"
+#include "records/habits.h"
 
 namespace hbulk {
 namespace {
@@ -116,7 +117,7 @@ RowKey::RowKey(std::vector<Part> parts, const MappingOptions& options, std::span
     free_part_ = i;
     ++open_parts_;
   }
-  if (parts_.size() > 1 && (separator_.empty() || options.manner == Manner::kSqoop))
+  if (parts_.size() > 1 && (separator_.empty() || HabitsOf(options).compare_key_shapes))
     shapes_ = std::make_shared<std::vector<std::atomic<uint64_t>>>(kMaxRowSize + 1);
 }
 

@@ -1,6 +1,7 @@
 #include "records/sql/sql_source.h"
 
 #include "base/errors.h"
+#include "records/habits.h"
 #include "records/sql/database.h"
 
 namespace hbulk {
@@ -20,7 +21,7 @@ class SqlSource final : public RecordSource {
       return UsageError("a query gives values, not text; leave out the options for text files");
     }
     const MappingOptions& mapping = options.mapping;
-    const bool like_jdbc = mapping.manner == Manner::kSqoop;
+    const bool like_jdbc = HabitsOf(mapping).like_jdbc;
     const bool has_times = !mapping.timestamp_field.empty() ||
                            mapping.columns.contains("HBASE_TS_KEY") ||
                            mapping.columns.contains(":timestamp");

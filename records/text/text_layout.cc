@@ -5,6 +5,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "records/habits.h"
 #include "records/mapping/mapping.h"
 #include "records/text/charset.h"
 #include "records/text/record_splitter.h"
@@ -102,7 +103,11 @@ bool AnnouncesHeader(const TextOptions& text, const MappingOptions& mapping) {
 class LayoutDetector {
  public:
   LayoutDetector(const FileHead& head, const TextOptions& text, const MappingOptions& mapping)
-      : head_(head), text_(text), mapping_(mapping), needs_header_(NeedsHeader(text, mapping)) {}
+      : head_(head),
+        text_(text),
+        mapping_(mapping),
+        habits_(HabitsOf(mapping)),
+        needs_header_(NeedsHeader(text, mapping)) {}
 
   Result<TextLayout> Run() {
     HB_TRY(ListExpectedNames());
@@ -111,7 +116,7 @@ class LayoutDetector {
     layout_.dialect = reading.dialect;
     layout_.has_records = !reading.samples.empty();
     if (!layout_.has_records) {
-      if (is_own() || needs_header_) PassOver(head_.text.size());
+      if (habits_.skip_blank_records || needs_header_) PassOver(head_.text.size());
       return layout_;
     }
     if (!text_.format && head_.text.starts_with("{\"") && needs_header_)
@@ -121,7 +126,8 @@ class LayoutDetector {
     HB_TRY(headed ? TakeHeader(reading) : CheckFirstIsData(reading));
     const auto data = reading.From(headed ? reading.named_header.value_or(0) + 1 : 0);
     const size_t count = headed ? layout_.names.size() : expected_.size();
-    if (is_own() && !data.empty() && data[0].fields.size() == count + 1 && data[0].Fits(count))
+    if (habits_.allow_closing_delimiter && !data.empty() && data[0].fields.size() == count + 1 &&
+        data[0].Fits(count))
       layout_.trailing_delimiters = std::max<size_t>(layout_.trailing_delimiters, 1);
     return layout_;
   }
@@ -132,8 +138,6 @@ class LayoutDetector {
     std::string name;
     std::string qualifier;
   };
-
-  bool is_own() const { return mapping_.manner == Manner::kOwn; }
 
   std::string PlaceOf(size_t line) const {
     return StrFormat("{}, line {}", head_.name, head_.lines_before + line + 1);
@@ -259,7 +263,7 @@ class LayoutDetector {
   }
 
   Status SettleQuotes(const Reading& reading) {
-    if (head_.format != TextFormat::kTsv || text_.quote || !is_own()) return {};
+    if (head_.format != TextFormat::kTsv || text_.quote || !habits_.ask_about_quotes) return {};
     const auto is_quoted = [](const std::string& field) {
       return field.size() > 1 && field.starts_with('"') && field.ends_with('"');
     };
@@ -296,7 +300,7 @@ class LayoutDetector {
       if (qualifier.size() > 1 && i < top.fields.size() && SameName(top.fields[i], qualifier))
         ++in_place;
     }
-    const bool above_numbers = is_own() && top.Fits(expected_.size()) &&
+    const bool above_numbers = habits_.ask_about_header && top.Fits(expected_.size()) &&
                                top.CountFilled() == expected_.size() &&
                                top.text.find_first_of(kDecimalDigits) == std::string_view::npos &&
                                StandsAboveNumbers(top, reading.From(1), 2);
@@ -387,6 +391,7 @@ class LayoutDetector {
   const FileHead& head_;
   const TextOptions& text_;
   const MappingOptions& mapping_;
+  const Habits& habits_;
   const bool needs_header_;
   std::vector<std::string> header_names_;  // A record with all of these names is the header.
   std::vector<Expected> expected_;

@@ -5,6 +5,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "records/habits.h"
 #include "records/text/charset.h"
 #include "records/text/decompress.h"
 #include "records/text/json_fields.h"
@@ -27,6 +28,7 @@ class TextSource final : public RecordSource {
       : RecordSource(std::move(settings)),
         text_(this->settings().options.text),
         options_(this->settings().options.mapping),
+        habits_(HabitsOf(options_)),
         file_system_(file_system),
         inputs_(std::move(inputs)) {
     report_.hidden_count = inputs_.hidden.size();
@@ -56,7 +58,7 @@ class TextSource final : public RecordSource {
       return {};
     }
     if (options_.null_deletes && schema_names_.empty() && !NullOf(format, text_) &&
-        options_.manner == Manner::kOwn) {
+        habits_.ask_for_null) {
       return UsageError(
           "--null-deletes needs to know which text is null; give --null '' or --null '\\N'");
     }
@@ -125,9 +127,7 @@ class TextSource final : public RecordSource {
 
   // Lists the fields that come from folders, and those that the schema expects of the files.
   Status ListFields(TextFormat format) {
-    // ImportTsv, Pig and a Hive table without partitions take no notice of folders' names.
-    if (text_.folder_fields.value_or(options_.manner == Manner::kOwn))
-      folder_names_ = inputs_.FolderNames();
+    if (text_.folder_fields.value_or(habits_.folder_fields)) folder_names_ = inputs_.FolderNames();
     std::vector<std::string> unlisted = folder_names_;
     if (!options_.schema.empty()) {
       HB_ASSIGN(const std::vector<Type> schema, ParseSchema(options_.schema));
@@ -228,7 +228,7 @@ class TextSource final : public RecordSource {
       const uint64_t line = reader_->lines_skipped() + 1 - layout_.lines.headers;
       return AdoptHeader(layout_.names).Within(Place(next_file_ - 1, line));
     }
-    if (!layout_.has_records && (options_.manner == Manner::kOwn || NeedsHeader(text_, options_)))
+    if (!layout_.has_records && (habits_.skip_blank_records || NeedsHeader(text_, options_)))
       return {};
     if (headless_ == nullptr) {
       HB_ASSIGN(headless_, Resolve(options_, DelimitedSource({})));
@@ -308,6 +308,7 @@ class TextSource final : public RecordSource {
 
   const TextOptions& text_;
   MappingOptions options_;
+  const Habits& habits_;
   const FileSystem& file_system_;
   InputFiles inputs_;
   std::vector<std::string> folder_names_;

@@ -91,12 +91,12 @@ void AppendScaled(Wide units, size_t scale, Buffer& out) {
 
 Conversion AppendInteger(const Type& type, ValueEncoding storage, std::string_view text,
                          Buffer& out) {
-  const bool pig = storage.manner == Manner::kPig;
-  if (pig && std::string_view(type.size == 8 ? "lLfFdD" : "fFdD").find(text.back()) !=
-                 std::string_view::npos)
+  const bool javas = storage.habits->java_integers;
+  if (javas && std::string_view(type.size == 8 ? "lLfFdD" : "fFdD").find(text.back()) !=
+                   std::string_view::npos)
     text.remove_suffix(1);
   const std::optional<int64_t> plain = ParseInteger<int64_t>(text);
-  const Scaled number = plain ? Scaled{*plain} : ParseScaled(text, 0, false, pig);
+  const Scaled number = plain ? Scaled{*plain} : ParseScaled(text, 0, false, javas);
   const Wide limit = Wide{1} << (8 * type.size - 1);
   if (number.units < -limit || number.units >= limit) return Conversion::kUnfit;
   storage.binary ? AppendBigEndian(number.units, type.size, out)
@@ -147,8 +147,7 @@ Conversion AppendFloat(ValueEncoding storage, std::string_view text, Buffer& out
   const bool is_word = !text.empty() && text.back() > '9';
   if (is_word && text != "NaN" && text != "Infinity" && text != "-Infinity") {
     // Java's literals may end in their type's letter.
-    const bool javas = storage.manner == Manner::kHive || storage.manner == Manner::kPig;
-    if (!javas || text.size() < 2 || text[text.size() - 2] > '9' ||
+    if (!storage.habits->java_floats || text.size() < 2 || text[text.size() - 2] > '9' ||
         !std::string_view("fFdD").contains(text.back())) {
       return Conversion::kUnfit;
     }
@@ -166,7 +165,7 @@ Conversion AppendBoolean(ValueEncoding storage, std::string_view text, Buffer& o
   const bool value = SameName(text, "true");
   if (!value && !SameName(text, "false")) return Conversion::kUnfit;
   if (storage.binary) {
-    out.Push(!value ? '\0' : storage.manner == Manner::kPig ? '\xFF' : '\1');
+    out.Push(value ? storage.habits->true_byte : '\0');
   } else {
     out.Append(value ? "true" : "false");
   }
@@ -176,7 +175,7 @@ Conversion AppendBoolean(ValueEncoding storage, std::string_view text, Buffer& o
 Conversion AppendTime(const Type& type, ValueEncoding storage, std::string_view text, Buffer& out) {
   const std::optional<CivilTime> time = CivilTime::Parse(text);
   if (!time || time->offset_minutes || (time->time_mark == 0) != (type.kind == Kind::kDate) ||
-      (time->time_mark == 'T' && storage.manner == Manner::kHive)) {
+      (time->time_mark == 'T' && !storage.habits->allow_t_in_time)) {
     return Conversion::kUnfit;
   }
   const auto append = [&](char mark, unsigned number) {
@@ -192,7 +191,7 @@ Conversion AppendTime(const Type& type, ValueEncoding storage, std::string_view 
   append(' ', time->hour);
   append(':', time->minute);
   append(':', time->second);
-  if (!time->fraction.empty() || storage.manner == Manner::kSqoop) {
+  if (!time->fraction.empty() || storage.habits->always_fraction) {
     out.Push('.');
     out.Append(time->fraction.empty() ? "0" : time->fraction);
   }
@@ -218,23 +217,28 @@ Conversion AppendBytes(ValueEncoding storage, std::string_view text, Buffer& out
   const std::string_view bytes = is_base64 ? decoded.view() : text;
   if (storage.binary) {
     out.Append(bytes);
-  } else if (storage.manner == Manner::kSqoop) {
+  } else if (storage.habits->bytes_as_hex) {
     out.Append(Hex(bytes, " "));
   } else {
     AppendBase64(bytes, out);
   }
-  return is_base64 || storage.raw_input || storage.manner == Manner::kHive ? Conversion::kExact
-                                                                           : Conversion::kLossy;
+  return is_base64 || storage.raw_input || storage.habits->allow_non_base64 ? Conversion::kExact
+                                                                            : Conversion::kLossy;
 }
 
 Conversion AppendThroughInteger(const Type& type, ValueEncoding storage, std::string_view text,
                                 Buffer& out) {
   Buffer whole;
   const Conversion fit =
-      AppendStored({Kind::kInteger, type.read_size}, {.manner = storage.manner}, text, whole);
+      AppendStored({Kind::kInteger, type.read_size}, {.habits = storage.habits}, text, whole);
   if (fit == Conversion::kNull || fit == Conversion::kUnfit) return fit;
   return std::max(fit,
                   AppendStored({type.kind, type.size, type.scale}, storage, whole.view(), out));
+}
+
+bool IsTrimmed(const Type& type, const Habits& habits) {
+  if (type.kind == Kind::kFloat) return true;
+  return type.kind == Kind::kBoolean ? habits.trim_booleans : habits.trim_numbers;
 }
 
 }  // namespace
@@ -276,12 +280,10 @@ Conversion AppendStored(const Type& type, ValueEncoding storage, std::string_vie
     return AppendThroughInteger(type, storage, text, out);
   }
   if (type.kind > Kind::kBinary) {
-    const bool padded = !text.empty() && (text.front() <= ' ' || text.back() <= ' ');
-    if (padded && storage.manner == Manner::kHive && type.kind != Kind::kFloat)
-      return Conversion::kUnfit;
-    if (padded && storage.manner == Manner::kPig && type.kind == Kind::kBoolean)
-      return Conversion::kUnfit;
-    if (padded) text = Trim(text);
+    if (!text.empty() && (text.front() <= ' ' || text.back() <= ' ')) {
+      if (!IsTrimmed(type, *storage.habits)) return Conversion::kUnfit;
+      text = Trim(text);
+    }
     if (text.empty()) return Conversion::kNull;
   }
   switch (type.kind) {

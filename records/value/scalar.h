@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/buffer.h"
-#include "hbulk/input_options.h"
+#include "records/habits.h"
 #include "records/value/schema.h"
 
 namespace hbulk {
@@ -19,9 +19,9 @@ enum class Conversion : uint8_t {
 
 // How a value is read and stored.
 struct ValueEncoding {
-  bool binary = false;  // As HBase's Bytes.toBytes makes it. Otherwise as Hive prints it.
-  Manner manner = Manner::kOwn;
+  bool binary = false;     // As HBase's Bytes.toBytes makes it. Otherwise as Hive prints it.
   bool raw_input = false;  // A binary value comes as its bytes, and not in base64.
+  const Habits* habits = &kOwnHabits;
 };
 
 bool HasBinaryForm(const Type& type);

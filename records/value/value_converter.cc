@@ -35,8 +35,8 @@ Result<bool> ValueConverter::Append(const Type& type, bool binary, std::string_v
 Result<bool> ValueConverter::AppendScalar(const Type& type, bool binary, std::string_view text,
                                           Buffer& out) {
   const size_t size = out.size();
-  const Conversion fit =
-      AppendStored(type, {binary, options_.manner, syntax_.raw_binary}, text, out);
+  const Conversion fit = AppendStored(
+      type, {.binary = binary, .raw_input = syntax_.raw_binary, .habits = &habits_}, text, out);
   if (fit == Conversion::kExact) [[likely]] {
     return true;
   }
@@ -118,7 +118,7 @@ Status ValueConverter::AppendCollection(const Type& type, std::string_view text,
     out.Push(separators[1]);
     return AppendInCollection(type.members[1], value, level + 2, out);
   };
-  if (type.kind == Type::Kind::kMap && options_.manner == Manner::kHive)
+  if (type.kind == Type::Kind::kMap && habits_.unique_map_keys)
     return ForEachHiveEntry(type, text, level, append_entry);
   std::string_view rest = text.empty() && !is_struct ? std::string_view() : text;
   for (size_t i = 0; is_struct ? i < type.members.size() : rest.data() != nullptr; ++i) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string_view>
 
+#include "records/habits.h"
 #include "records/value/nesting.h"
 #include "records/value/scalar.h"
 
@@ -21,7 +22,10 @@ class ValueConverter {
  public:
   // The arguments must outlive the converter.
   ValueConverter(const MappingOptions& options, const ValueSyntax& syntax)
-      : options_(options), syntax_(syntax), stored_(Nesting::With(options.stored_delimiters)) {}
+      : options_(options),
+        habits_(HabitsOf(options)),
+        syntax_(syntax),
+        stored_(Nesting::With(options.stored_delimiters)) {}
 
   // Appends the stored form of a field, or returns false, appending nothing, if that is null.
   Result<bool> Append(const Type& type, bool binary, std::string_view text, Buffer& out);
@@ -60,6 +64,7 @@ class ValueConverter {
   Result<bool> Unwrap(const Type& type, std::string_view& text);
 
   const MappingOptions& options_;
+  const Habits& habits_;
   const ValueSyntax& syntax_;
   Nesting stored_;
   size_t first_level_ = 0;  // The nesting level at which the stored value starts.

@@ -39,6 +39,7 @@ bool IsBareInJson(const Type& type, std::string_view text) {
 
 ValuePrinter::ValuePrinter(const MappingOptions& options, Style style)
     : options_(options),
+      habits_(HabitsOf(options)),
       style_(std::move(style)),
       stored_(Nesting::With(options.stored_delimiters)) {
   const Dialect& dialect = style_.dialect;
@@ -152,7 +153,7 @@ Result<std::string_view> ValuePrinter::TextOf(const Type& type, bool binary,
   text_.Resize(0);
   Conversion fit = Conversion::kExact;
   if (!binary) {
-    fit = AppendStored(type, {.manner = options_.manner}, stored, text_);
+    fit = AppendStored(type, {.habits = &habits_}, stored, text_);
   } else if (!AppendBinaryAsText(type, stored, text_)) {
     fit = Conversion::kUnfit;
   }

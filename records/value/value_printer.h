@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "records/habits.h"
 #include "records/mapping/mapping.h"
 #include "records/text/separators.h"
 
@@ -44,6 +45,7 @@ class ValuePrinter {
   void QuoteIfNeeded(size_t start, Buffer& out);
 
   const MappingOptions& options_;
+  const Habits& habits_;
   Style style_;
   Nesting stored_;
   std::array<bool, 256> special_{};  // Bytes that a plain field cannot simply hold.
