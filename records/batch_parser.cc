@@ -28,15 +28,14 @@ bool RepeatsHeader(std::string_view record, std::string_view header) {
 }
 
 bool HasTimestampsOfUnknownUnit(const Mapping& mapping) {
-  if (!mapping.timestamp_field) return false;
-  const Type::Kind kind = mapping.fields[*mapping.timestamp_field].kind;
-  return mapping.options.timestamp_unit == TimeUnit::kUnstated && mapping.habits.ask_for_unit &&
-         kind != Type::Kind::kTimestamp && kind != Type::Kind::kDate;
+  return mapping.timestamp_field && mapping.habits.ask_for_unit &&
+         mapping.options.timestamp_unit == TimeUnit::kUnstated &&
+         !mapping.fields[*mapping.timestamp_field].is_time();
 }
 
-std::string_view CureForFieldCount(const InputBatch& piece, size_t wanted) {
-  const Fields given = piece.records.fields();
-  const bool like_import_tsv = piece.mapping->habits.advise_for_import_tsv;
+std::string_view CureForFieldCount(const InputBatch& batch, size_t wanted) {
+  const Fields given = batch.records.fields();
+  const bool like_import_tsv = batch.mapping->habits.advise_for_import_tsv;
   if (given.size() == 1)
     return like_import_tsv ? "; check importtsv.separator" : "; check --format and --delimiter";
   if (like_import_tsv) {
@@ -45,7 +44,7 @@ std::string_view CureForFieldCount(const InputBatch& piece, size_t wanted) {
                  "over that field, end importtsv.columns with ,HBASE_ATTRIBUTES_KEY"
                : "";
   }
-  if (!piece.chunk.dialect.quote &&
+  if (!batch.chunk.dialect.quote &&
       std::ranges::any_of(given, [](auto field) { return field.starts_with('"'); })) {
     return "; if quotes are not data here, give --quote '\"'";
   }
@@ -54,17 +53,17 @@ std::string_view CureForFieldCount(const InputBatch& piece, size_t wanted) {
 
 }  // namespace
 
-void BatchParser::Parse(InputBatch& piece) {
+void BatchParser::Parse(InputBatch& batch) {
   records_.Clear(8 * Chunk::kSize);
   counts_ = {};
   bad_.clear();
   bad_rows_.clear();
-  if (piece.mapping != nullptr && (!mapper_ || &mapper_->mapping() != piece.mapping.get())) {
+  if (batch.mapping != nullptr && (!mapper_ || &mapper_->mapping() != batch.mapping.get())) {
     json_.reset();
-    mapper_.emplace(piece.mapping, settings_.timestamps.job_timestamp);
-    unit_in_doubt_ = HasTimestampsOfUnknownUnit(*piece.mapping);
+    mapper_.emplace(batch.mapping, settings_.timestamps.job_timestamp);
+    unit_in_doubt_ = HasTimestampsOfUnknownUnit(*batch.mapping);
   }
-  piece.kind == InputBatch::Kind::kRows ? ParseRows(piece) : ParseText(piece);
+  batch.kind == InputBatch::Kind::kRows ? ParseRows(batch) : ParseText(batch);
 }
 
 // Returns whether to go on.
@@ -89,28 +88,28 @@ bool BatchParser::SetRecordAside(const RecordSplitter& records, const Status& re
   return SetAside(line, records.text(), reason.Within(StrFormat("in a record of {} lines", lines)));
 }
 
-void BatchParser::ParseText(InputBatch& piece) {
-  RecordSplitter& records = piece.records;
+void BatchParser::ParseText(InputBatch& batch) {
+  RecordSplitter& records = batch.records;
   std::vector<bool> nested;
-  if (piece.mapping != nullptr && piece.chunk.dialect.escape) {
-    for (const Type& field : piece.mapping->fields) nested.push_back(field.is_collection());
+  if (batch.mapping != nullptr && batch.chunk.dialect.escape) {
+    for (const Type& field : batch.mapping->fields) nested.push_back(field.is_collection());
   }
-  records.Start(piece.chunk, piece.null, std::move(nested));
-  const std::string_view text = piece.chunk.text.view();
-  const std::string_view delimiter = piece.chunk.dialect.delimiter;
-  if (size_t line = 0; piece.quotes_in_doubt) {
+  records.Start(batch.chunk, batch.null, std::move(nested));
+  const std::string_view text = batch.chunk.text.view();
+  const std::string_view delimiter = batch.chunk.dialect.delimiter;
+  if (size_t line = 0; batch.quotes_in_doubt) {
     const Status status = CheckQuotesAreData(text, delimiter, line);
     if (!status.ok() && !SetAside(line, {}, status)) return;
   }
   // A source has no mapping for text only if it is blank, or its first line is too long to look at.
   too_large_ =
-      piece.kind == InputBatch::Kind::kDelimited && piece.mapping == nullptr && records.Next();
+      batch.kind == InputBatch::Kind::kDelimited && batch.mapping == nullptr && records.Next();
   if (too_large_ && !SetAside(records.line(), {}, RecordTooLarge(settings_.max_record_size)))
     return;
   const bool is_utf8 = source_.checks_utf8();
   const bool check_each = is_utf8 && !IsUtf8(text);
   const bool skips_blank =
-      HabitsOf(settings_.options.mapping).skip_blank_records || piece.mapping == nullptr;
+      HabitsOf(settings_.options.mapping).skip_blank_records || batch.mapping == nullptr;
   while (records.Next()) {
     // Only these first bytes can start a blank record or a byte order mark.
     if (const char first = records.text()[0];
@@ -119,8 +118,8 @@ void BatchParser::ParseText(InputBatch& piece) {
       if (skips_blank && records.IsBlank()) continue;
     }
     const Status status = check_each && !IsUtf8(records.text())        ? NotUtf8Error()
-                          : piece.kind == InputBatch::Kind::kDelimited ? PackDelimited(piece)
-                          : piece.kind == InputBatch::Kind::kJson      ? PackJson(piece)
+                          : batch.kind == InputBatch::Kind::kDelimited ? PackDelimited(batch)
+                          : batch.kind == InputBatch::Kind::kJson      ? PackJson(batch)
                                                                        : PackCell(records);
     if (!status.ok() && records.IsBlank()) continue;
     ++counts_.records;
@@ -131,12 +130,12 @@ void BatchParser::ParseText(InputBatch& piece) {
   line_count_ = records.line_count();
 }
 
-void BatchParser::ParseRows(InputBatch& piece) {
-  fields_.resize(piece.mapping->fields.size());
-  line_count_ = piece.value_sizes.size() / fields_.size();
-  const uint32_t* size = piece.value_sizes.data();
-  const char* next = piece.chunk.text.data();
-  const bool check_each = source_.checks_utf8() && !IsUtf8(piece.chunk.text.view());
+void BatchParser::ParseRows(InputBatch& batch) {
+  fields_.resize(batch.mapping->fields.size());
+  line_count_ = batch.value_sizes.size() / fields_.size();
+  const uint32_t* size = batch.value_sizes.data();
+  const char* next = batch.chunk.text.data();
+  const bool check_each = source_.checks_utf8() && !IsUtf8(batch.chunk.text.view());
   for (size_t row = 0; row < line_count_; ++row) {
     const char* const start = next;
     for (std::string_view& field : fields_) {
@@ -147,7 +146,7 @@ void BatchParser::ParseRows(InputBatch& piece) {
     ++counts_.records;
     bool is_text = true;
     for (size_t i = 0; check_each && i < fields_.size(); ++i) {
-      is_text = is_text && (piece.raw_fields[i] || IsUtf8(fields_[i]));
+      is_text = is_text && (batch.raw_fields[i] || IsUtf8(fields_[i]));
     }
     const Status status = is_text ? Pack(fields_, {}, next - start, row) : NotUtf8Error();
     if (status.ok()) continue;
@@ -158,16 +157,15 @@ void BatchParser::ParseRows(InputBatch& piece) {
   }
 }
 
-Status BatchParser::PackDelimited(InputBatch& piece) {
-  RecordSplitter& records = piece.records;
-  if (piece.header != nullptr && RepeatsHeader(records.text(), *piece.header)) [[unlikely]] {
+Status BatchParser::PackDelimited(InputBatch& batch) {
+  RecordSplitter& records = batch.records;
+  if (batch.header != nullptr && RepeatsHeader(records.text(), *batch.header)) [[unlikely]] {
     return InputError(
         "this is a header in the middle of the file; give files that each have one as separate "
         "inputs, with the header at the top");
   }
   if (records.field_count() > Mapping::kMaxFields) [[unlikely]] {
-    return InputError("there are more fields than the limit of {}",
-                      FormatCount(Mapping::kMaxFields));
+    return TooManyFieldsError();
   }
   if (const Status split = records.SplitFields(); !split.ok()) [[unlikely]] {
     if (records.flaw() != RecordSplitter::Flaw::kTextAfterQuote) return split;
@@ -175,11 +173,11 @@ Status BatchParser::PackDelimited(InputBatch& piece) {
   }
   Fields fields = records.fields();
   size_t size = records.text().size();
-  if (fields.size() != piece.mapping->fields.size() || piece.folder_values != nullptr)
+  if (fields.size() != batch.mapping->fields.size() || batch.folder_values != nullptr)
       [[unlikely]] {
     std::span<const FolderValue> folders;
-    if (piece.folder_values != nullptr) folders = *piece.folder_values;
-    HB_ASSIGN(fields, FitFields(piece, piece.mapping->fields.size() - folders.size()));
+    if (batch.folder_values != nullptr) folders = *batch.folder_values;
+    HB_ASSIGN(fields, FitFields(batch, batch.mapping->fields.size() - folders.size()));
     if (!folders.empty()) with_folders_.assign_range(fields);
     for (const FolderValue& value : folders) {
       with_folders_.insert(with_folders_.begin() + static_cast<ptrdiff_t>(value.field),
@@ -192,16 +190,16 @@ Status BatchParser::PackDelimited(InputBatch& piece) {
 }
 
 // Cuts or pads a record to `wanted` fields, or fails if the job does not allow that.
-Result<Fields> BatchParser::FitFields(const InputBatch& piece, size_t wanted) {
-  const Fields given = piece.records.fields();
+Result<Fields> BatchParser::FitFields(const InputBatch& batch, size_t wanted) {
+  const Fields given = batch.records.fields();
   if (given.size() == wanted) return given;
-  const Habits& habits = piece.mapping->habits;
+  const Habits& habits = batch.mapping->habits;
   const auto mismatch = [&] {
     return InputError("expected {}, but found {} in {}{}", CountOf(wanted, "field"), given.size(),
-                      Quote(piece.records.text()), CureForFieldCount(piece, wanted));
+                      Quote(batch.records.text()), CureForFieldCount(batch, wanted));
   };
   if (given.size() > wanted) {
-    const bool closed = given.size() - wanted <= piece.trailing_delimiters &&
+    const bool closed = given.size() - wanted <= batch.trailing_delimiters &&
                         std::ranges::all_of(given.subspan(wanted), &std::string_view::empty);
     if (!closed) HB_TRY(mapper_->converter().AllowIfLenient(mismatch()));
     return given.first(wanted);
@@ -209,22 +207,22 @@ Result<Fields> BatchParser::FitFields(const InputBatch& piece, size_t wanted) {
   if (habits.require_delimiter && given.size() == 1) return mismatch();
   if (!habits.allow_short_records) HB_TRY(mapper_->converter().AllowIfLenient(mismatch()));
   if (given.size() == 1) ++counts_.undivided;
-  const bool as_empty = habits.missing_is_empty && !piece.mapping->options.schema.empty();
+  const bool as_empty = habits.missing_is_empty && !batch.mapping->options.schema.empty();
   fields_.assign(given.begin(), given.end());
-  fields_.resize(wanted, as_empty ? piece.records.text().substr(0, 0) : std::string_view());
+  fields_.resize(wanted, as_empty ? batch.records.text().substr(0, 0) : std::string_view());
   return Fields(fields_);
 }
 
-Status BatchParser::PackJson(const InputBatch& piece) {
-  const RecordSplitter& records = piece.records;
+Status BatchParser::PackJson(const InputBatch& batch) {
+  const RecordSplitter& records = batch.records;
   if (!json_) json_.emplace(mapper_->mapping(), mapper_->converter());
   HB_TRY(json_->Parse(records.text()));
-  if (piece.folder_values != nullptr) {
-    for (const FolderValue& value : *piece.folder_values)
+  if (batch.folder_values != nullptr) {
+    for (const FolderValue& value : *batch.folder_values)
       HB_TRY(json_->Supply(value.field, value.text.view()));
   }
   mapper_->SetGiven(json_->given());
-  return Pack(json_->fields(), json_->others(), json_->size_bound(), records.line());
+  return Pack(json_->fields(), json_->named_values(), json_->size_bound(), records.line());
 }
 
 Status BatchParser::Pack(Fields fields, std::span<const NamedValue> named, size_t size,

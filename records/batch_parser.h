@@ -37,7 +37,7 @@ class BatchParser {
   explicit BatchParser(RecordSource& source) : source_(source), settings_(source.settings()) {}
 
   // Stops early once the batch has more bad records than the job allows.
-  void Parse(InputBatch& piece);
+  void Parse(InputBatch& batch);
 
   RecordBuffer& records() { return records_; }
   const ReadCounts& counts() const { return counts_; }
@@ -45,11 +45,11 @@ class BatchParser {
   size_t line_count() const { return line_count_; }
 
  private:
-  void ParseText(InputBatch& piece);
-  void ParseRows(InputBatch& piece);
-  Status PackDelimited(InputBatch& piece);
-  Result<Fields> FitFields(const InputBatch& piece, size_t wanted);
-  Status PackJson(const InputBatch& piece);
+  void ParseText(InputBatch& batch);
+  void ParseRows(InputBatch& batch);
+  Status PackDelimited(InputBatch& batch);
+  Result<Fields> FitFields(const InputBatch& batch, size_t wanted);
+  Status PackJson(const InputBatch& batch);
   Status PackCell(RecordSplitter& records);
   Status Pack(Fields fields, std::span<const NamedValue> named, size_t size, size_t line);
   bool SetRecordAside(const RecordSplitter& records, const Status& reason);

@@ -25,23 +25,23 @@ class BatchSource final : public RecordSource {
     return {};
   }
 
-  Result<bool> Next(InputBatch& piece) override {
+  Result<bool> Next(InputBatch& batch) override {
     HB_ASSIGN(const bool more, ReadFrame(in_, frame_));
     if (!more) return false;
     if (extra_ != nullptr) {
       extra_->first_row += extra_->bytes.size() / sizeof(uint64_t);
       HB_TRY(ReadFrame(in_, extra_->bytes).status());
     }
-    const bool whole = Decode(piece.chunk.text, piece.value_sizes);
-    const size_t rows = piece.value_sizes.size() / raw_fields_.size();
-    if (!whole || piece.value_sizes.size() != rows * raw_fields_.size() ||
+    const bool whole = Decode(batch.chunk.text, batch.value_sizes);
+    const size_t rows = batch.value_sizes.size() / raw_fields_.size();
+    if (!whole || batch.value_sizes.size() != rows * raw_fields_.size() ||
         (extra_ != nullptr && extra_->bytes.size() != rows * sizeof(uint64_t))) {
       return CorruptError("{}: a batch of rows is damaged", name_);
     }
-    piece.kind = InputBatch::Kind::kRows;
-    piece.mapping = mapping_;
-    piece.raw_fields = raw_fields_;
-    bytes_read_ += piece.chunk.text.size();
+    batch.kind = InputBatch::Kind::kRows;
+    batch.mapping = mapping_;
+    batch.raw_fields = raw_fields_;
+    bytes_read_ += batch.chunk.text.size();
     return true;
   }
 

@@ -76,13 +76,10 @@ class BatchColumn {
         return members_[1].Add(value, level + 2, converter);
       });
     }
-    const bool is_struct = type_.kind == Type::Kind::kStruct;
-    std::string_view rest = text.empty() && !is_struct ? std::string_view() : text;
-    for (size_t i = 0; is_struct ? i < members_.size() : rest.data() != nullptr; ++i) {
-      HB_TRY(members_[is_struct ? i : 0].Add(converter.nesting().TakeItem(rest, level), level + 1,
-                                             converter));
-    }
-    return converter.CheckNoMoreMembers(type_, text, rest);
+    MemberCursor member(type_, converter.nesting(), text, level);
+    while (member.Next())
+      HB_TRY(members_[member.type_index()].Add(member.text(), member.level(), converter));
+    return converter.CheckNoMoreMembers(type_, text, member.rest());
   }
 
   const Type& type_;
@@ -120,21 +117,21 @@ class TableFileReader {
     HB_ASSIGN(const auto source,
               OpenTextSource(settings_, file_system, {.files = {file}, .base = file.path}));
     uint64_t lines = 0;
-    for (InputBatch piece;;) {
-      HB_ASSIGN(const bool more, source->Next(piece));
+    for (InputBatch batch;;) {
+      HB_ASSIGN(const bool more, source->Next(batch));
       if (!more) return lines;
-      lines += piece.chunk.lines_skipped;
-      piece.records.Start(piece.chunk, piece.null, nested_);
-      while (piece.records.Next()) HB_TRY(take(piece, lines + piece.records.line() + 1));
-      lines += piece.records.line_count();
-      HB_TRY(piece.chunk.fault.Within(source->Place(0, lines + 1)));
+      lines += batch.chunk.lines_skipped;
+      batch.records.Start(batch.chunk, batch.null, nested_);
+      while (batch.records.Next()) HB_TRY(take(batch, lines + batch.records.line() + 1));
+      lines += batch.records.line_count();
+      HB_TRY(batch.chunk.fault.Within(source->Place(0, lines + 1)));
       HB_TRY(flush());
     }
   }
 
   // Returns whether the record was altered. A bad one adds nothing to the batch.
-  Result<bool> Add(InputBatch& piece) {
-    const Status status = AddFields(piece);
+  Result<bool> Add(InputBatch& batch) {
+    const Status status = AddFields(batch);
     const bool altered = converter_.TakeAltered();
     if (status.ok()) {
       ++rows_;
@@ -161,22 +158,22 @@ class TableFileReader {
     return text;
   }
 
-  Status AddFields(InputBatch& piece) {
-    HB_TRY(piece.records.SplitFields());
-    const Fields given = piece.records.fields();
+  Status AddFields(InputBatch& batch) {
+    HB_TRY(batch.records.SplitFields());
+    const Fields given = batch.records.fields();
     const bool has_more = given.size() > fields_.size();
     if (has_more && !table_.last_takes_rest) {
       HB_TRY(converter_.AllowIfLenient(
           InputError("expected {}, but found {} in {}; --lenient drops the extra ones",
-                     CountOf(fields_.size(), "field"), given.size(), Quote(piece.records.text()))));
+                     CountOf(fields_.size(), "field"), given.size(), Quote(batch.records.text()))));
     }
     for (size_t i = 0; i < fields_.size(); ++i) {
       std::string_view text = i < given.size() ? given[i] : std::string_view();
       if (has_more && table_.last_takes_rest && i + 1 == fields_.size()) {
         rest_.Clear();
         for (const std::string_view& field : given.subspan(i)) {
-          if (&field != &given[i]) rest_.Append(piece.chunk.dialect.delimiter);
-          rest_.Append(field.data() == nullptr ? *piece.null : field);
+          if (&field != &given[i]) rest_.Append(batch.chunk.dialect.delimiter);
+          rest_.Append(field.data() == nullptr ? *batch.null : field);
         }
         text = rest_.view();
       }
@@ -213,12 +210,12 @@ Result<ReadCounts> WriteColumnBatches(const SourceSettings& settings, const Tabl
     last_line -= std::min(last_line, table.skip_last_lines);
   }
   ReadCounts counts;
-  const auto take = [&](InputBatch& piece, uint64_t line) -> Status {
-    const std::string_view text = piece.records.text();
-    if (line > last_line || text.find_first_not_of(piece.chunk.dialect.delimiter) == text.npos)
+  const auto take = [&](InputBatch& batch, uint64_t line) -> Status {
+    const std::string_view text = batch.records.text();
+    if (line > last_line || text.find_first_not_of(batch.chunk.dialect.delimiter) == text.npos)
       return {};
     ++counts.records;
-    const Result<bool> altered = reader.Add(piece);
+    const Result<bool> altered = reader.Add(batch);
     if (altered.ok()) {
       counts.altered += *altered ? 1 : 0;
       return {};

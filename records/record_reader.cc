@@ -13,7 +13,7 @@ namespace hbulk {
 struct RecordReader::Slot {
   explicit Slot(RecordSource& source) : parser(source) {}
 
-  InputBatch piece;
+  InputBatch batch;
   BatchParser parser;
   uint64_t first_line = 0;
   uint64_t first_number = 0;
@@ -36,15 +36,15 @@ Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSin
   const uint64_t total_bytes = source_.total_bytes();
   pipeline.SetSource([&](size_t slot) -> Result<size_t> {
     if (!slots[slot]) slots[slot].emplace(source_);
-    HB_ASSIGN(const bool more, source_.Next(slots[slot]->piece));
+    HB_ASSIGN(const bool more, source_.Next(slots[slot]->batch));
     if (progress) progress({"reading", source_.bytes_read(), total_bytes});
     if (!more) return 0;
     // A huge record is held several times over: as text, as marks, packed and while it is spilled.
-    const size_t size = slots[slot]->piece.chunk.text.size();
+    const size_t size = slots[slot]->batch.chunk.text.size();
     return size > 4 * Chunk::kSize ? 4 * size : size + 1;
   });
   pipeline.AddParallel([&](size_t slot) {
-    slots[slot]->parser.Parse(slots[slot]->piece);
+    slots[slot]->parser.Parse(slots[slot]->batch);
     return Status();
   });
   pipeline.AddInOrder([&](size_t slot) { return Account(*slots[slot], rejects); });
@@ -53,7 +53,7 @@ Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSin
     slot.parser.records().ShiftPositions(slot.first_line);
     HB_TRY(sink(slot.parser.records(), slot.first_number));
     // A huge record must not leave huge buffers in every slot that one passes through.
-    if (slot.piece.chunk.text.size() > 4 * Chunk::kSize) slots[number].reset();
+    if (slot.batch.chunk.text.size() > 4 * Chunk::kSize) slots[number].reset();
     return {};
   });
   HB_TRY(pipeline.Run());
@@ -64,10 +64,10 @@ Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSin
 }
 
 Status RecordReader::Account(Slot& slot, const RejectSink& rejects) {
-  const Chunk& chunk = slot.piece.chunk;
+  const Chunk& chunk = slot.batch.chunk;
   BatchParser& parser = slot.parser;
   const uint64_t max_bad = source_.settings().options.max_bad;
-  first_lines_.resize(slot.piece.part + 1, lines_);
+  first_lines_.resize(slot.batch.part + 1, lines_);
   slot.first_line = lines_ + chunk.lines_skipped;
   slot.first_number = std::exchange(packed_, packed_ + parser.records().size());
   lines_ = slot.first_line + parser.line_count();
@@ -81,10 +81,10 @@ Status RecordReader::Account(Slot& slot, const RejectSink& rejects) {
     const Status reason = bad.reason.Within(Locate(slot.first_line + bad.line));
     if (bad.fatal) return reason;
     if (++counts_.rejected > max_bad) return TooManyBadRecords(reason, source_.settings().options);
-    const InputBatch& piece = slot.piece;
-    if (piece.header != nullptr && piece.header_variant != order_of_rejects_) {
-      order_of_rejects_ = piece.header_variant;
-      HB_TRY(rejects(*piece.header, ""));
+    const InputBatch& batch = slot.batch;
+    if (batch.header != nullptr && batch.header_variant != order_of_rejects_) {
+      order_of_rejects_ = batch.header_variant;
+      HB_TRY(rejects(*batch.header, ""));
     }
     HB_TRY(rejects(bad.text, reason.message()));
   }

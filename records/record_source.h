@@ -58,7 +58,7 @@ class RecordSource {
   virtual ~RecordSource() = default;
 
   // Returns false at the end.
-  virtual Result<bool> Next(InputBatch& piece) = 0;
+  virtual Result<bool> Next(InputBatch& batch) = 0;
 
   // "file, line N", with lines counted from 1.
   virtual std::string Place(size_t part, uint64_t line) const = 0;

@@ -35,10 +35,7 @@ class Resolver {
 
   Result<Mapping> Run() {
     HB_TRY(SettleFields());
-    if (fields().size() > Mapping::kMaxFields) {
-      return InputError("there are more fields than the limit of {}",
-                        FormatCount(Mapping::kMaxFields));
-    }
+    if (fields().size() > Mapping::kMaxFields) return TooManyFieldsError();
     HB_TRY(FindRoles());
     HB_TRY(options_.columns.empty() ? ColumnsFromNames() : ColumnsFromEntries());
     if (const std::optional<size_t> time = mapping_.timestamp_field)
@@ -266,7 +263,7 @@ class Resolver {
     if (entry.name) {
       HB_ASSIGN(const size_t name_field,
                 FindField(fields(), "{NAME}", *entry.name, source_.advice));
-      mapping_.spreads.push_back({column, name_field, entry.suffix, entry.binary_names});
+      mapping_.dynamic_columns.push_back({column, name_field, entry.suffix, entry.binary_names});
       HB_TRY(SettleStorage(name_field, entry.binary_names));
       return SettleStorage(field, entry.binary);
     }
@@ -274,7 +271,7 @@ class Resolver {
       type = {.kind = Type::Kind::kMap, .members = {{}, {}}, .name = type.name};
     }
     if (entry.qualifier.empty() && type.kind == Type::Kind::kMap) {
-      mapping_.spreads.push_back({.column = column, .binary_names = entry.binary_names});
+      mapping_.dynamic_columns.push_back({.column = column, .binary_names = entry.binary_names});
       HB_TRY(CheckStorage(type.members[0], entry.binary_names));
       return CheckStorage(type.members[1], entry.binary);
     }
@@ -297,7 +294,7 @@ class Resolver {
 
   Status CheckColumns() const {
     const std::vector<Mapping::Column>& columns = mapping_.columns;
-    if (columns.empty() && mapping_.spreads.empty() && !mapping_.takes_other_names &&
+    if (columns.empty() && mapping_.dynamic_columns.empty() && !mapping_.takes_other_names &&
         !mapping_.delete_field) {
       return UsageError("no field is mapped to a column, so there are no cells");
     }
@@ -316,14 +313,12 @@ class Resolver {
   Status ListFamilies() {
     std::set<std::string> families;
     for (const Mapping::Column& column : mapping_.columns) families.insert(column.family);
-    for (const Mapping::DynamicColumn& spread : mapping_.spreads)
-      families.insert(spread.column.family);
+    for (const Mapping::DynamicColumn& dynamic : mapping_.dynamic_columns)
+      families.insert(dynamic.column.family);
     if (mapping_.delete_field)
       families.insert(source_.table_families.begin(), source_.table_families.end());
     if (mapping_.takes_other_names || families.empty()) families.insert(options_.family);
-    if (families.size() > kMaxFamilies) {
-      return UsageError("there are more families than the limit of {}", kMaxFamilies);
-    }
+    if (families.size() > kMaxFamilies) return TooManyFamiliesError();
     for (const std::string& family : families) HB_TRY(AsUsageError(CheckFamily(family)));
     mapping_.families.assign(families.begin(), families.end());
     return {};
@@ -343,6 +338,10 @@ SourceFields SourceFields::Named(std::span<const std::string> names) {
   SourceFields source;
   for (const std::string& name : names) source.fields.push_back({.name = name});
   return source;
+}
+
+Status TooManyFieldsError() {
+  return InputError("there are more fields than the limit of {}", FormatCount(Mapping::kMaxFields));
 }
 
 Result<size_t> FindField(std::span<const Type> fields, std::string_view option,
@@ -373,11 +372,11 @@ std::string Mapping::Describe() const {
   if (timestamp_field) entries[*timestamp_field] = "HBASE_TS_KEY";
   if (ttl_field) entries[*ttl_field] = "HBASE_CELL_TTL";
   for (const Column& column : columns) entries[column.field] = describe(column, "");
-  for (const DynamicColumn& spread : spreads) {
-    entries[spread.column.field] = describe(
-        spread.column, spread.name_field ? StrFormat("{{{}}}{}", fields[*spread.name_field].name,
-                                                     ColumnEntry::Spell(spread.suffix))
-                                         : "");
+  for (const DynamicColumn& dynamic : dynamic_columns) {
+    entries[dynamic.column.field] = describe(
+        dynamic.column, dynamic.name_field ? StrFormat("{{{}}}{}", fields[*dynamic.name_field].name,
+                                                       ColumnEntry::Spell(dynamic.suffix))
+                                           : "");
   }
   for (const RowKey::Part& part : key.parts()) {
     if (entries[part.field] == "-")

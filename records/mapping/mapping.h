@@ -57,7 +57,7 @@ struct Mapping {
 
   // Whether a record can make cells other than Puts to `columns`, or cells with tags.
   bool HasDynamicCells() const {
-    return !spreads.empty() || takes_other_names || delete_field || ttl_field ||
+    return !dynamic_columns.empty() || takes_other_names || delete_field || ttl_field ||
            options.null_deletes;
   }
 
@@ -73,10 +73,13 @@ struct Mapping {
   bool ttl_is_binary = false;  // Eight bytes, as ImportTsv takes it.
   std::optional<size_t> delete_field;
   std::vector<Column> columns;  // In HBase's order. No two are equal.
-  std::vector<DynamicColumn> spreads;
+  std::vector<DynamicColumn> dynamic_columns;
   bool takes_other_names = false;     // A name that is not among the fields makes a column too.
   std::vector<std::string> families;  // Sorted.
 };
+
+// The error for more fields than Mapping::kMaxFields.
+Status TooManyFieldsError();
 
 // Returns the index of the field called `name`. An exact match wins; failing that, letter case and
 // surrounding spaces are ignored.

@@ -30,7 +30,7 @@ RecordMapper::RecordMapper(std::shared_ptr<const Mapping> mapping, int64_t job_t
     if (mapping_->fields[column.field].kind != Type::Kind::kString)
       typed_columns_.push_back(&column);
   }
-  verbatim_ = verbatim_key_ && typed_columns_.empty() && mapping_->spreads.empty() &&
+  verbatim_ = verbatim_key_ && typed_columns_.empty() && mapping_->dynamic_columns.empty() &&
               !mapping_->timestamp_field && !mapping_->ttl_field && !mapping_->delete_field &&
               !mapping_->options.null_deletes;
 }
@@ -60,9 +60,9 @@ Status RecordMapper::MapInFull(Fields fields, std::span<const NamedValue> named,
   } else {
     if (mapping.ttl_field) HB_TRY(MapTtl(fields[*mapping.ttl_field]));
     HB_TRY(MapColumns(fields));
-    for (const Mapping::DynamicColumn& spread : mapping.spreads) {
-      if (const Status status = MapSpread(spread, fields); !status.ok())
-        return WithFieldName(status, spread.column.field);
+    for (const Mapping::DynamicColumn& dynamic : mapping.dynamic_columns) {
+      if (const Status status = MapDynamicColumn(dynamic, fields); !status.ok())
+        return WithFieldName(status, dynamic.column.field);
     }
     for (const NamedValue& cell : named) {
       AddDynamicCell(mapping.FamilyNumber(mapping.options.family), cell.name, cell.value);
@@ -76,10 +76,9 @@ Status RecordMapper::MapInFull(Fields fields, std::span<const NamedValue> named,
 }
 
 Status RecordMapper::MapTimestamp(std::string_view text) {
-  const Type::Kind kind = mapping_->fields[*mapping_->timestamp_field].kind;
   // SQLite keeps numbers in columns that are declared as times, so a stated unit counts for those.
   const bool is_time =
-      (kind == Type::Kind::kTimestamp || kind == Type::Kind::kDate) &&
+      mapping_->fields[*mapping_->timestamp_field].is_time() &&
       (mapping_->options.timestamp_unit == TimeUnit::kUnstated || text.contains('-'));
   const Habits& habits = mapping_->habits;
   HB_ASSIGN(record_.timestamp,
@@ -142,21 +141,21 @@ Status RecordMapper::MapColumns(Fields fields) {
   return {};
 }
 
-Status RecordMapper::MapSpread(const Mapping::DynamicColumn& spread, Fields fields) {
-  const Mapping::Column& column = spread.column;
+Status RecordMapper::MapDynamicColumn(const Mapping::DynamicColumn& dynamic, Fields fields) {
+  const Mapping::Column& column = dynamic.column;
   const Type& type = mapping_->fields[column.field];
   const uint16_t family = mapping_->FamilyNumber(column.family);
   if (IsMissing(column.field)) return {};
-  if (!spread.name_field) {
+  if (!dynamic.name_field) {
     return converter_.ForEachEntry(
-        type, spread.binary_names, column.binary, fields[column.field],
+        type, dynamic.binary_names, column.binary, fields[column.field],
         [&](auto key, auto value) { AddDynamicCell(family, key, value); });
   }
   named_cell_.Assign(column.qualifier);
   HB_ASSIGN(const bool has_name,
-            converter_.Append(mapping_->fields[*spread.name_field], spread.binary_names,
-                              fields[*spread.name_field], named_cell_));
-  named_cell_.Append(spread.suffix);
+            converter_.Append(mapping_->fields[*dynamic.name_field], dynamic.binary_names,
+                              fields[*dynamic.name_field], named_cell_));
+  named_cell_.Append(dynamic.suffix);
   const size_t name_size = named_cell_.size();
   HB_ASSIGN(const bool has_value,
             converter_.Append(type, column.binary, fields[column.field], named_cell_));
@@ -183,22 +182,22 @@ void RecordMapper::AddDynamicCell(uint16_t family, std::string_view qualifier,
 // A record must not give one column twice, since its position could not tell which comes first.
 Status RecordMapper::ListDynamicCells() {
   const Mapping& mapping = *mapping_;
-  const auto column_of = [&](const PendingOther& other) {
-    return std::pair(other.family, View(other.qualifier));
+  const auto column_of = [&](const PendingCell& pending) {
+    return std::pair(pending.family, View(pending.qualifier));
   };
   if (mapping.habits.last_entry_wins) std::ranges::reverse(pending_);
   if (!std::ranges::is_sorted(pending_, {}, column_of))
     std::ranges::stable_sort(pending_, {}, column_of);
-  others_.clear();
-  for (const PendingOther& pending : pending_) {
-    const MappedRecord::DynamicCell other{pending.family, pending.type, View(pending.qualifier),
-                                          View(pending.value)};
-    const Cell cell{record_.row, mapping.families[other.family], other.qualifier};
-    if (other.qualifier.size() > kMaxQualifierSize) return CheckQualifier(other.qualifier);
+  dynamic_cells_.clear();
+  for (const PendingCell& pending : pending_) {
+    const MappedRecord::DynamicCell dynamic{pending.family, pending.type, View(pending.qualifier),
+                                            View(pending.value)};
+    const Cell cell{record_.row, mapping.families[dynamic.family], dynamic.qualifier};
+    if (dynamic.qualifier.size() > kMaxQualifierSize) return CheckQualifier(dynamic.qualifier);
     std::optional<std::string_view> earlier;
-    if (!others_.empty() && others_.back().family == other.family &&
-        others_.back().qualifier == other.qualifier) {
-      earlier = others_.back().value;
+    if (!dynamic_cells_.empty() && dynamic_cells_.back().family == dynamic.family &&
+        dynamic_cells_.back().qualifier == dynamic.qualifier) {
+      earlier = dynamic_cells_.back().value;
     }
     const auto fixed = std::ranges::equal_range(
         mapping.columns, std::pair(cell.family, cell.qualifier), {},
@@ -210,14 +209,14 @@ Status RecordMapper::ListDynamicCells() {
       earlier = record_.values[fixed[0].field];
     }
     if (!earlier) {
-      others_.push_back(other);
-    } else if (*earlier != other.value) {
+      dynamic_cells_.push_back(dynamic);
+    } else if (*earlier != dynamic.value) {
       HB_TRY(converter_.AllowIfLenient(
           InputError("the record gives {} both {} and {}; give --lenient to keep the former",
-                     DescribeColumn(cell), Quote(*earlier), Quote(other.value))));
+                     DescribeColumn(cell), Quote(*earlier), Quote(dynamic.value))));
     }
   }
-  record_.others = others_;
+  record_.dynamic_cells = dynamic_cells_;
   return {};
 }
 

@@ -42,7 +42,7 @@ class RecordMapper {
   };
 
   // A dynamic cell whose qualifier and value are in bytes_.
-  struct PendingOther {
+  struct PendingCell {
     uint16_t family;
     CellType type;
     Span qualifier;
@@ -53,7 +53,7 @@ class RecordMapper {
   Status MapTimestamp(std::string_view text);
   Status MapTtl(std::string_view text);
   Status MapColumns(Fields fields);
-  Status MapSpread(const Mapping::DynamicColumn& spread, Fields fields);
+  Status MapDynamicColumn(const Mapping::DynamicColumn& dynamic, Fields fields);
   void AddDynamicCell(uint16_t family, std::string_view qualifier, std::string_view value);
   Status ListDynamicCells();
   Status WithFieldName(const Status& status, size_t field) const;
@@ -76,8 +76,8 @@ class RecordMapper {
   std::string tags_;
   std::vector<std::string_view> values_;
   std::vector<std::pair<size_t, Span>> converted_;  // By field.
-  std::vector<PendingOther> pending_;
-  std::vector<MappedRecord::DynamicCell> others_;
+  std::vector<PendingCell> pending_;
+  std::vector<MappedRecord::DynamicCell> dynamic_cells_;
 };
 
 }  // namespace hbulk

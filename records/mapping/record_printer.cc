@@ -93,10 +93,10 @@ RecordPrinter::RecordPrinter(Mapping mapping, const ValuePrinter::Style& style)
                                 (type.kind <= Type::Kind::kBinary || type.is_collection());
   };
   for (const Mapping::Column& column : mapping_.columns) note(column);
-  for (const Mapping::DynamicColumn& spread : mapping_.spreads) {
-    note(spread.column);
-    if (spread.name_field) binary_[*spread.name_field] = spread.binary_names;
-    if (!spread.name_field) maps_[spread.column.field] = &spread;
+  for (const Mapping::DynamicColumn& dynamic : mapping_.dynamic_columns) {
+    note(dynamic.column);
+    if (dynamic.name_field) binary_[*dynamic.name_field] = dynamic.binary_names;
+    if (!dynamic.name_field) maps_[dynamic.column.field] = &dynamic;
   }
   for (const RowKey::Part& part : mapping_.key.parts()) {
     if (!std::ranges::contains(mapping_.columns, part.field, &Mapping::Column::field))
@@ -130,16 +130,17 @@ Status RecordPrinter::Add(const Cell& cell, Buffer& out) {
     filled_[next_column_++] = 1;
     return {};
   }
-  for (size_t i = 0; i < mapping_.spreads.size(); ++i) {
-    const Mapping::DynamicColumn& spread = mapping_.spreads[i];
+  for (size_t i = 0; i < mapping_.dynamic_columns.size(); ++i) {
+    const Mapping::DynamicColumn& dynamic = mapping_.dynamic_columns[i];
     std::string_view name = cell.qualifier;
-    if (cell.family != spread.column.family || !name.starts_with(spread.column.qualifier)) continue;
-    name.remove_prefix(spread.column.qualifier.size());
-    if (!name.ends_with(spread.suffix)) continue;
-    Hold(i, spread.column.field, name.substr(0, name.size() - spread.suffix.size()), cell);
+    if (cell.family != dynamic.column.family || !name.starts_with(dynamic.column.qualifier))
+      continue;
+    name.remove_prefix(dynamic.column.qualifier.size());
+    if (!name.ends_with(dynamic.suffix)) continue;
+    Hold(i, dynamic.column.field, name.substr(0, name.size() - dynamic.suffix.size()), cell);
     // A wide row need not be held whole, unless its records share other cells.
     const bool alone =
-        spread.name_field && mapping_.columns.empty() && mapping_.spreads.size() == 1;
+        dynamic.name_field && mapping_.columns.empty() && mapping_.dynamic_columns.size() == 1;
     return alone ? Finish(out) : Status();
   }
   if (passed_over_.empty()) passed_over_ = StrFormat("{}:{}", cell.family, cell.qualifier);
@@ -155,8 +156,10 @@ std::string RecordPrinter::MappingWarning() const {
       Quote(column.family + ":" + column.qualifier), Quote(passed_over_));
 }
 
-void RecordPrinter::Hold(size_t spread, size_t field, std::string_view name, const Cell& cell) {
-  held_.push_back({spread, field, bytes_.size(), name.size(), cell.value.size(), cell.timestamp});
+void RecordPrinter::Hold(size_t dynamic_column, size_t field, std::string_view name,
+                         const Cell& cell) {
+  held_.push_back(
+      {dynamic_column, field, bytes_.size(), name.size(), cell.value.size(), cell.timestamp});
   bytes_.SetEnd(
       PutPadded(PutBytes(bytes_.Room(name.size() + cell.value.size()), name), cell.value));
 }
@@ -181,7 +184,7 @@ Status RecordPrinter::PrintRow(Buffer& out) {
   std::vector<const Held*> named;
   for (const Held& held : held_) {
     newest = std::max(newest, held.timestamp);
-    if (held.spread == kFixed) {
+    if (held.dynamic_column == kFixed) {
       values_[held.field] = EntryOf(held).value;
     } else if (maps_[held.field] == nullptr) {
       named.push_back(&held);
@@ -196,7 +199,8 @@ Status RecordPrinter::PrintRow(Buffer& out) {
 
   // Cells with the same value for {NAME} make one record.
   const auto name_of = [&](const Held* held) {
-    return std::pair(*mapping_.spreads[held->spread].name_field, EntryOf(*held).key);
+    return std::pair(*mapping_.dynamic_columns[held->dynamic_column].name_field,
+                     EntryOf(*held).key);
   };
   std::ranges::stable_sort(named, {}, name_of);
   const std::vector<std::string_view> shared = values_;
@@ -248,14 +252,14 @@ Status RecordPrinter::PrintRecord(int64_t timestamp, Buffer& out) {
 }
 
 std::string RecordPrinter::TimeText(int64_t timestamp) const {
-  const Type::Kind kind = mapping_.fields[*mapping_.timestamp_field].kind;
+  const Type& type = mapping_.fields[*mapping_.timestamp_field];
   const TimeUnit unit = mapping_.options.timestamp_unit;
   const int64_t millis = timestamp % 1000;
   const std::string seconds_end = millis == 0 ? "" : StrFormat(".{:03}", millis);
-  if (kind == Type::Kind::kDate || kind == Type::Kind::kTimestamp || unit == TimeUnit::kIso) {
+  if (type.is_time() || unit == TimeUnit::kIso) {
     const std::chrono::sys_seconds time{std::chrono::seconds(timestamp / 1000)};
-    if (kind == Type::Kind::kDate) return StrFormat("{:%F}", time);
-    return StrFormat("{:%FT%T}{}{}", time, seconds_end, kind == Type::Kind::kTimestamp ? "" : "Z");
+    if (type.kind == Type::Kind::kDate) return StrFormat("{:%F}", time);
+    return StrFormat("{:%FT%T}{}{}", time, seconds_end, type.is_time() ? "" : "Z");
   }
   if (unit == TimeUnit::kSeconds) return StrFormat("{}{}", timestamp / 1000, seconds_end);
   return StrFormat("{}{}", timestamp, unit == TimeUnit::kMicros ? "000" : "");

@@ -29,7 +29,7 @@ class RecordPrinter {
  private:
   // A cell of the pending row. Its bytes are in `bytes_`.
   struct Held {
-    size_t spread;  // An index into Mapping::spreads, or kFixed for a fixed column.
+    size_t dynamic_column;  // An index into Mapping::dynamic_columns, or kFixed for a fixed column.
     size_t field;
     size_t start;
     size_t name_size;
@@ -39,7 +39,7 @@ class RecordPrinter {
   static constexpr size_t kFixed = SIZE_MAX;
 
   RecordPrinter(Mapping mapping, const ValuePrinter::Style& style);
-  void Hold(size_t spread, size_t field, std::string_view name, const Cell& cell);
+  void Hold(size_t dynamic_column, size_t field, std::string_view name, const Cell& cell);
   ValuePrinter::Entry EntryOf(const Held& held) const;
   Status PrintRow(Buffer& out);
   Status PrintRecord(int64_t timestamp, Buffer& out);

@@ -17,10 +17,9 @@ namespace hbulk {
 // - Only one part, the free one, may hold the separator. So a key can be divided again, by taking
 //   the parts before the free one from the left, and the parts after it from the right.
 // - If there is no separator, or Habits::compare_key_shapes is set, the job's keys are compared
-// instead. A
-//   place is where a key could be divided: at a separator, or without one at any byte. A key's
-//   shape is the places where it really is divided. Keys with equally many places must have one
-//   shape, so ("a_b", "c") and ("x", "y_z") cannot be in one job.
+//   instead. A place is where a key could be divided: at a separator, or without one at any byte.
+//   A key's shape is the places where it really is divided. Keys with equally many places must have
+//   one shape, so ("a_b", "c") and ("x", "y_z") cannot be in one job.
 class RowKey {
  public:
   static constexpr uint32_t kMaxSalt = 256;

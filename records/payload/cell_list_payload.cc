@@ -17,9 +17,7 @@ Result<uint16_t> CellListPayload::Register(std::string_view family, bool has_tag
   HB_TRY(CheckFamily(family));
   const std::lock_guard lock(mutex_);
   const size_t number = std::ranges::find(families_, family, &Family::name) - families_.begin();
-  if (number == kMaxFamilies) {
-    return UsageError("there are more families than the limit of {}", kMaxFamilies);
-  }
+  if (number == kMaxFamilies) return TooManyFamiliesError();
   if (number == families_.size()) families_.push_back({std::string(family), {}});
   families_[number].layout.tags |= has_tags;
   return static_cast<uint16_t>(number);
@@ -31,16 +29,16 @@ Result<const CellListPayload::Packer::KnownFamily*> CellListPayload::Packer::Fin
   for (const KnownFamily& known : known_) {
     if (known.name == cell.family && known.has_tags == has_tags) return &known;
   }
-  HB_ASSIGN(const uint16_t number, format_->Register(cell.family, has_tags));
+  HB_ASSIGN(const uint16_t number, codec_->Register(cell.family, has_tags));
   known_.push_back(
-      {std::string(cell.family), number, has_tags, format_->timestamps_.EarliestFor(cell.family)});
+      {std::string(cell.family), number, has_tags, codec_->timestamps_.EarliestFor(cell.family)});
   return &known_.back();
 }
 
 Status CellListPayload::Packer::Add(const Cell& cell, uint64_t position, RecordBuffer& out) {
   HB_TRY(CheckCell(cell));
   HB_ASSIGN(const KnownFamily* family, FindFamily(cell));
-  HB_TRY(format_->timestamps_.Check(cell.timestamp, family->earliest));
+  HB_TRY(codec_->timestamps_.Check(cell.timestamp, family->earliest));
   const size_t weight = Weight(cell);
   if (weight_ == 0 || weight_ + weight > kMaxSharedWeight || position != next_position_ ||
       cell.row != std::string_view(key_, key_end_)) {

@@ -17,7 +17,7 @@ class CellListPayload final : public PayloadCodec {
   // Packs cells for one thread. The CellListPayload must outlive the packer.
   class Packer {
    public:
-    explicit Packer(CellListPayload& format) : format_(&format) {}
+    explicit Packer(CellListPayload& codec) : codec_(&codec) {}
 
     // Fails, adding nothing, if HBase or the job's rule for timestamps would refuse the cell. Its
     // sequence id is not kept. Pass the same `out` until Flush.
@@ -35,7 +35,7 @@ class CellListPayload final : public PayloadCodec {
     };
     Result<const KnownFamily*> FindFamily(const Cell& cell);
 
-    CellListPayload* format_;
+    CellListPayload* codec_;
     std::vector<KnownFamily> known_;
     // The record being built, which is open while its weight is not zero:
     char* key_ = nullptr;

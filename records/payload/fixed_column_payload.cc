@@ -54,10 +54,10 @@ Result<size_t> FixedColumnPayload::Pack(const Mapping& mapping, const MappedReco
   if (row.empty() || row.size() > kMaxRowSize) [[unlikely]] {
     return row.data() == nullptr ? InputError("the row key is null") : CheckRow(row);
   }
-  const size_t overhead = kMaxVarintSize * (3 + columns_.size() + 2 * record.others.size());
+  const size_t overhead = kMaxVarintSize * (3 + columns_.size() + 2 * record.dynamic_cells.size());
   char* const key_end = PutPadded(out.Room(row.size() + overhead + record.size_bound), row);
   char* to = key_end;
-  const bool plain = !has_tags_ && record.others.empty();
+  const bool plain = !has_tags_ && record.dynamic_cells.empty();
   if (has_dynamic_cells_) to = Put(to, plain);
   if (own_timestamps_) {
     HB_TRY(timestamps_.Check(record.timestamp, earliest_));
@@ -87,12 +87,12 @@ Result<size_t> FixedColumnPayload::Pack(const Mapping& mapping, const MappedReco
 char* FixedColumnPayload::PackDynamicCells(const MappedRecord& record, char* to,
                                            size_t& weight) const {
   to = PutBytes(PutVarint(to, record.tags.size()), record.tags);
-  for (const MappedRecord::DynamicCell& other : record.others) {
-    to = Put(PutBig<uint8_t>(to, other.family), other.type);
-    to = PutVarint(PutVarint(to, other.qualifier.size()), other.value.size());
-    to = PutBytes(PutBytes(to, other.qualifier), other.value);
-    weight += PlainCell::kOverhead + record.row.size() + families_[other.family].name.size() +
-              other.qualifier.size() + other.value.size() + record.tags.size();
+  for (const MappedRecord::DynamicCell& cell : record.dynamic_cells) {
+    to = Put(PutBig<uint8_t>(to, cell.family), cell.type);
+    to = PutVarint(PutVarint(to, cell.qualifier.size()), cell.value.size());
+    to = PutBytes(PutBytes(to, cell.qualifier), cell.value);
+    weight += PlainCell::kOverhead + record.row.size() + families_[cell.family].name.size() +
+              cell.qualifier.size() + cell.value.size() + record.tags.size();
   }
   return to;
 }

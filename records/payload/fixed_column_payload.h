@@ -24,8 +24,8 @@ struct MappedRecord {
   int64_t timestamp = 0;  // If the mapping has a field for it.
   std::string_view tags;  // For every Put.
   Fields values;          // By field, null for no cell. Empty if no column has a cell.
-  std::span<const DynamicCell> others;
-  size_t size_bound = 0;  // Of the tags, the values and the qualifiers in `others`.
+  std::span<const DynamicCell> dynamic_cells;
+  size_t size_bound = 0;  // Of the tags, the values and the qualifiers in `dynamic_cells`.
 };
 
 // Records whose columns a mapping fixes in advance, apart from any dynamic cells. A record is plain

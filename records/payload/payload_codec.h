@@ -4,12 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "hbulk/status.h"
 #include "hfile/plain_cells.h"
 #include "sort/record.h"
 
 namespace hbulk {
 
 inline constexpr size_t kMaxFamilies = 256;
+Status TooManyFamiliesError();
 
 struct Family {
   std::string name;

@@ -37,24 +37,24 @@ class SqlSource final : public RecordSource {
     return {};
   }
 
-  Result<bool> Next(InputBatch& piece) override {
-    piece.kind = InputBatch::Kind::kRows;
-    piece.mapping = mapping_;
-    piece.raw_fields = raw_fields_;
-    Buffer& values = piece.chunk.text;
+  Result<bool> Next(InputBatch& batch) override {
+    batch.kind = InputBatch::Kind::kRows;
+    batch.mapping = mapping_;
+    batch.raw_fields = raw_fields_;
+    Buffer& values = batch.chunk.text;
     values.ClearAndTrim(4 * Chunk::kSize);
     values.Room(0);
-    piece.value_sizes.Clear();
-    while (!ended_ && values.size() + sizeof(uint32_t) * piece.value_sizes.size() < Chunk::kSize) {
+    batch.value_sizes.Clear();
+    while (!ended_ && values.size() + sizeof(uint32_t) * batch.value_sizes.size() < Chunk::kSize) {
       const size_t start = values.size();
       const size_t limit = settings().max_record_size;
-      HB_ASSIGN(const bool more, database_->Fetch(values, piece.value_sizes));
+      HB_ASSIGN(const bool more, database_->Fetch(values, batch.value_sizes));
       ended_ = !more;
       ++rows_;
       if (values.size() - start > limit) return RecordTooLarge(limit).Within(Place(0, rows_));
     }
     bytes_read_ += values.size();
-    return !piece.value_sizes.empty();
+    return !batch.value_sizes.empty();
   }
 
   std::string Place(size_t /*part*/, uint64_t line) const override {

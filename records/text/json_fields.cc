@@ -87,7 +87,7 @@ class JsonFields::Parser {
   Status ParseMembers(std::string_view line) {
     fields.assign(mapping_.fields.size(), {});
     given.assign(fields.size(), 0);
-    others.clear();
+    named_values.clear();
     collections_.clear();
     nested_.Resize(0);
     size_t next = 0;
@@ -118,7 +118,7 @@ class JsonFields::Parser {
 
   std::vector<std::string_view> fields;
   std::vector<uint8_t> given;
-  std::vector<NamedValue> others;
+  std::vector<NamedValue> named_values;
   size_t size_bound = 0;
 
  private:
@@ -135,7 +135,7 @@ class JsonFields::Parser {
 
   Status AddDynamicCell(std::string_view name, json::value value) {
     const std::string_view text = TextOf(value);
-    if (mapping_.takes_other_names) others.push_back({name, text});
+    if (mapping_.takes_other_names) named_values.push_back({name, text});
     return mapping_.takes_other_names ? Status() : Unknown(name);
   }
 
@@ -249,7 +249,7 @@ Status JsonFields::Supply(size_t field, std::string_view value) {
 }
 
 Fields JsonFields::fields() const { return parser_->fields; }
-std::span<const NamedValue> JsonFields::others() const { return parser_->others; }
+std::span<const NamedValue> JsonFields::named_values() const { return parser_->named_values; }
 std::span<const uint8_t> JsonFields::given() const { return parser_->given; }
 size_t JsonFields::size_bound() const { return parser_->size_bound; }
 

@@ -29,7 +29,7 @@ class JsonFields {
 
   Fields fields() const;
   std::span<const uint8_t> given() const;  // For each field, whether the object has it.
-  std::span<const NamedValue> others() const;
+  std::span<const NamedValue> named_values() const;
   size_t size_bound() const;
 
  private:

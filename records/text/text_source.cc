@@ -71,31 +71,31 @@ class TextSource final : public RecordSource {
     return {};
   }
 
-  Result<bool> Next(InputBatch& piece) override {
+  Result<bool> Next(InputBatch& batch) override {
     if (!reader_ || reader_->done()) {
       if (next_file_ == inputs_.files.size()) return false;
       HB_TRY(OpenNextFile());
     }
-    HB_TRY(reader_->Next(piece.chunk));
-    piece.kind = format_ == TextFormat::kCells       ? InputBatch::Kind::kCells
+    HB_TRY(reader_->Next(batch.chunk));
+    batch.kind = format_ == TextFormat::kCells       ? InputBatch::Kind::kCells
                  : format_ == TextFormat::kJsonLines ? InputBatch::Kind::kJson
                                                      : InputBatch::Kind::kDelimited;
-    piece.part = next_file_ - 1;
-    piece.null = NullOf(format_, text_);
-    if (piece.kind == InputBatch::Kind::kJson && mapping_ == nullptr)
-      HB_TRY(ReadFirstObject(piece));
+    batch.part = next_file_ - 1;
+    batch.null = NullOf(format_, text_);
+    if (batch.kind == InputBatch::Kind::kJson && mapping_ == nullptr)
+      HB_TRY(ReadFirstObject(batch));
     if (implied_key_.is_open()) {
-      piece.records.Start(piece.chunk, std::nullopt);
-      HB_TRY(implied_key_.Add(piece.records).Within(FileName(piece.part)));
+      batch.records.Start(batch.chunk, std::nullopt);
+      HB_TRY(implied_key_.Add(batch.records).Within(FileName(batch.part)));
     }
     if (folder_values_ == nullptr && mapping_ != nullptr && !folder_names_.empty())
       HB_TRY(ReadFolderValues());
-    piece.mapping = mapping_;
-    piece.header = header_;
-    piece.header_variant = mapping_ == headed_ || mapping_ == headless_ ? 0 : piece.part;
-    piece.trailing_delimiters = layout_.trailing_delimiters;
-    piece.quotes_in_doubt = layout_.quotes_in_doubt;
-    piece.folder_values = folder_values_;
+    batch.mapping = mapping_;
+    batch.header = header_;
+    batch.header_variant = mapping_ == headed_ || mapping_ == headless_ ? 0 : batch.part;
+    batch.trailing_delimiters = layout_.trailing_delimiters;
+    batch.quotes_in_doubt = layout_.quotes_in_doubt;
+    batch.folder_values = folder_values_;
     return true;
   }
 
@@ -242,14 +242,14 @@ class TextSource final : public RecordSource {
 
   // Settles the mapping from the first object, if this batch has one. Bad records before that
   // object are left for the parser to set aside.
-  Status ReadFirstObject(InputBatch& piece) {
-    RecordSplitter& records = piece.records;
+  Status ReadFirstObject(InputBatch& batch) {
+    RecordSplitter& records = batch.records;
     Status first;
     uint64_t bad = 0;
-    for (records.Start(piece.chunk, std::nullopt);
+    for (records.Start(batch.chunk, std::nullopt);
          bad <= settings().options.max_bad && records.Next();) {
       if (records.IsBlank()) continue;
-      const std::string place = Place(piece.part, piece.chunk.lines_skipped + records.line() + 1);
+      const std::string place = Place(batch.part, batch.chunk.lines_skipped + records.line() + 1);
       const Status status = AdoptObject(records).Within(place);
       if (mapping_ != nullptr) return status;
       if (bad++ == 0) first = status;

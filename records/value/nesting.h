@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/buffer.h"
 #include "hbulk/input_options.h"
@@ -67,6 +68,52 @@ struct Nesting {
   std::optional<char> escape;
   std::string null{kHiveNull};
   bool brackets = false;  // Pig writes a map as [key#value,key#value].
+};
+
+// Walks the members of one collection in text. An empty array or map has no members. A struct has
+// every member of its type, and those that the text lacks are null.
+class MemberCursor {
+ public:
+  // `level` is the first that the collection may use. The arguments must outlive the cursor.
+  MemberCursor(const Type& collection, const Nesting& nesting, std::string_view text, size_t level)
+      : collection_(collection), nesting_(nesting), level_(level) {
+    if (is_struct() || !text.empty()) rest_ = text;
+  }
+
+  // Moves to the next member, or returns false at the end.
+  bool Next() {
+    if (is_struct() ? count_ == collection_.members.size() : rest_.data() == nullptr) return false;
+    ++count_;
+    text_ = nesting_.TakeItem(rest_, level_);
+    if (is_map()) key_ = nesting_.TakeItem(text_, level_ + 1);
+    return true;
+  }
+
+  bool is_first() const { return count_ == 1; }
+  std::string_view key() const { return key_; }    // Only a map's entries have keys.
+  std::string_view text() const { return text_; }  // For a map, this is the entry's value.
+
+  // The member's type, as an index into the collection's `members`.
+  size_t type_index() const { return is_struct() ? count_ - 1 : collection_.members.size() - 1; }
+  const Type& type() const { return collection_.members[type_index()]; }
+
+  // The first level that the member itself may use.
+  size_t level() const { return level_ + (is_map() ? 2 : 1); }
+
+  // The text after the member, which is null after the last member in the text.
+  std::string_view rest() const { return rest_; }
+
+ private:
+  bool is_struct() const { return collection_.kind == Type::Kind::kStruct; }
+  bool is_map() const { return collection_.kind == Type::Kind::kMap; }
+
+  const Type& collection_;
+  const Nesting& nesting_;
+  size_t level_;
+  size_t count_ = 0;
+  std::string_view key_;
+  std::string_view text_;
+  std::string_view rest_;
 };
 
 }  // namespace hbulk

@@ -89,9 +89,9 @@ void AppendScaled(Wide units, size_t scale, Buffer& out) {
   out.Append(text.substr(whole));
 }
 
-Conversion AppendInteger(const Type& type, ValueEncoding storage, std::string_view text,
+Conversion AppendInteger(const Type& type, ValueEncoding encoding, std::string_view text,
                          Buffer& out) {
-  const bool javas = storage.habits->java_integers;
+  const bool javas = encoding.habits->java_integers;
   if (javas && std::string_view(type.size == 8 ? "lLfFdD" : "fFdD").find(text.back()) !=
                    std::string_view::npos)
     text.remove_suffix(1);
@@ -99,18 +99,18 @@ Conversion AppendInteger(const Type& type, ValueEncoding storage, std::string_vi
   const Scaled number = plain ? Scaled{*plain} : ParseScaled(text, 0, false, javas);
   const Wide limit = Wide{1} << (8 * type.size - 1);
   if (number.units < -limit || number.units >= limit) return Conversion::kUnfit;
-  storage.binary ? AppendBigEndian(number.units, type.size, out)
-                 : AppendScaled(number.units, 0, out);
+  encoding.binary ? AppendBigEndian(number.units, type.size, out)
+                  : AppendScaled(number.units, 0, out);
   return number.fit;
 }
 
-Conversion AppendDecimal(const Type& type, ValueEncoding storage, std::string_view text,
+Conversion AppendDecimal(const Type& type, ValueEncoding encoding, std::string_view text,
                          Buffer& out) {
   const Scaled number = ParseScaled(text, static_cast<int>(type.scale), true, true);
   Wide limit = 1;
   for (uint32_t i = 0; i < type.size; ++i) limit *= 10;
   if (number.units <= -limit || number.units >= limit) return Conversion::kUnfit;
-  if (!storage.binary) {
+  if (!encoding.binary) {
     AppendScaled(number.units, type.scale, out);
     return number.fit;
   }
@@ -142,12 +142,12 @@ void AppendAsJava(T value, Buffer& out) {
 }
 
 template <std::floating_point T, std::integral Bits>
-Conversion AppendFloat(ValueEncoding storage, std::string_view text, Buffer& out) {
+Conversion AppendFloat(ValueEncoding encoding, std::string_view text, Buffer& out) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const bool is_word = !text.empty() && text.back() > '9';
   if (is_word && text != "NaN" && text != "Infinity" && text != "-Infinity") {
     // Java's literals may end in their type's letter.
-    if (!storage.habits->java_floats || text.size() < 2 || text[text.size() - 2] > '9' ||
+    if (!encoding.habits->java_floats || text.size() < 2 || text[text.size() - 2] > '9' ||
         !std::string_view("fFdD").contains(text.back())) {
       return Conversion::kUnfit;
     }
@@ -157,25 +157,26 @@ Conversion AppendFloat(ValueEncoding storage, std::string_view text, Buffer& out
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (end != text.end() || error == std::errc::invalid_argument) return Conversion::kUnfit;
   if (error != std::errc()) value = static_cast<T>(std::strtod(std::string(text).c_str(), nullptr));
-  storage.binary ? out.AppendBig<Bits>(std::bit_cast<Bits>(value)) : AppendAsJava(value, out);
+  encoding.binary ? out.AppendBig<Bits>(std::bit_cast<Bits>(value)) : AppendAsJava(value, out);
   return error == std::errc() ? Conversion::kExact : Conversion::kLossy;
 }
 
-Conversion AppendBoolean(ValueEncoding storage, std::string_view text, Buffer& out) {
+Conversion AppendBoolean(ValueEncoding encoding, std::string_view text, Buffer& out) {
   const bool value = SameName(text, "true");
   if (!value && !SameName(text, "false")) return Conversion::kUnfit;
-  if (storage.binary) {
-    out.Push(value ? storage.habits->true_byte : '\0');
+  if (encoding.binary) {
+    out.Push(value ? encoding.habits->true_byte : '\0');
   } else {
     out.Append(value ? "true" : "false");
   }
   return Conversion::kExact;
 }
 
-Conversion AppendTime(const Type& type, ValueEncoding storage, std::string_view text, Buffer& out) {
+Conversion AppendTime(const Type& type, ValueEncoding encoding, std::string_view text,
+                      Buffer& out) {
   const std::optional<CivilTime> time = CivilTime::Parse(text);
   if (!time || time->offset_minutes || (time->time_mark == 0) != (type.kind == Kind::kDate) ||
-      (time->time_mark == 'T' && !storage.habits->allow_t_in_time)) {
+      (time->time_mark == 'T' && !encoding.habits->allow_t_in_time)) {
     return Conversion::kUnfit;
   }
   const auto append = [&](char mark, unsigned number) {
@@ -191,7 +192,7 @@ Conversion AppendTime(const Type& type, ValueEncoding storage, std::string_view 
   append(' ', time->hour);
   append(':', time->minute);
   append(':', time->second);
-  if (!time->fraction.empty() || storage.habits->always_fraction) {
+  if (!time->fraction.empty() || encoding.habits->always_fraction) {
     out.Push('.');
     out.Append(time->fraction.empty() ? "0" : time->fraction);
   }
@@ -211,29 +212,29 @@ Conversion AppendLimitedText(const Type& type, std::string_view text, Buffer& ou
                                                                     : Conversion::kLossy;
 }
 
-Conversion AppendBytes(ValueEncoding storage, std::string_view text, Buffer& out) {
+Conversion AppendBytes(ValueEncoding encoding, std::string_view text, Buffer& out) {
   Buffer decoded;
-  const bool is_base64 = !storage.raw_input && AppendFromBase64(text, decoded);
+  const bool is_base64 = !encoding.raw_input && AppendFromBase64(text, decoded);
   const std::string_view bytes = is_base64 ? decoded.view() : text;
-  if (storage.binary) {
+  if (encoding.binary) {
     out.Append(bytes);
-  } else if (storage.habits->bytes_as_hex) {
+  } else if (encoding.habits->bytes_as_hex) {
     out.Append(Hex(bytes, " "));
   } else {
     AppendBase64(bytes, out);
   }
-  return is_base64 || storage.raw_input || storage.habits->allow_non_base64 ? Conversion::kExact
-                                                                            : Conversion::kLossy;
+  return is_base64 || encoding.raw_input || encoding.habits->allow_non_base64 ? Conversion::kExact
+                                                                              : Conversion::kLossy;
 }
 
-Conversion AppendThroughInteger(const Type& type, ValueEncoding storage, std::string_view text,
+Conversion AppendThroughInteger(const Type& type, ValueEncoding encoding, std::string_view text,
                                 Buffer& out) {
   Buffer whole;
   const Conversion fit =
-      AppendStored({Kind::kInteger, type.read_size}, {.habits = storage.habits}, text, whole);
+      AppendStored({Kind::kInteger, type.read_size}, {.habits = encoding.habits}, text, whole);
   if (fit == Conversion::kNull || fit == Conversion::kUnfit) return fit;
   return std::max(fit,
-                  AppendStored({type.kind, type.size, type.scale}, storage, whole.view(), out));
+                  AppendStored({type.kind, type.size, type.scale}, encoding, whole.view(), out));
 }
 
 bool IsTrimmed(const Type& type, const Habits& habits) {
@@ -243,9 +244,7 @@ bool IsTrimmed(const Type& type, const Habits& habits) {
 
 }  // namespace
 
-bool HasBinaryForm(const Type& type) {
-  return type.kind != Kind::kDate && type.kind != Kind::kTimestamp;
-}
+bool HasBinaryForm(const Type& type) { return !type.is_time(); }
 
 bool IsStoredAsWritten(const Type& type, std::string_view text) {
   const auto are_digits = [](std::string_view part) {
@@ -274,14 +273,14 @@ bool IsStoredAsWritten(const Type& type, std::string_view text) {
          (tail == 0 || (text[whole.size()] == '.' && are_digits(text.substr(whole.size() + 1))));
 }
 
-Conversion AppendStored(const Type& type, ValueEncoding storage, std::string_view text,
+Conversion AppendStored(const Type& type, ValueEncoding encoding, std::string_view text,
                         Buffer& out) {
   if (type.read_size != 0) [[unlikely]] {
-    return AppendThroughInteger(type, storage, text, out);
+    return AppendThroughInteger(type, encoding, text, out);
   }
   if (type.kind > Kind::kBinary) {
     if (!text.empty() && (text.front() <= ' ' || text.back() <= ' ')) {
-      if (!IsTrimmed(type, *storage.habits)) return Conversion::kUnfit;
+      if (!IsTrimmed(type, *encoding.habits)) return Conversion::kUnfit;
       text = Trim(text);
     }
     if (text.empty()) return Conversion::kNull;
@@ -291,19 +290,19 @@ Conversion AppendStored(const Type& type, ValueEncoding storage, std::string_vie
     case Kind::kVarchar:
       return AppendLimitedText(type, text, out);
     case Kind::kBinary:
-      return AppendBytes(storage, text, out);
+      return AppendBytes(encoding, text, out);
     case Kind::kBoolean:
-      return AppendBoolean(storage, text, out);
+      return AppendBoolean(encoding, text, out);
     case Kind::kInteger:
-      return AppendInteger(type, storage, text, out);
+      return AppendInteger(type, encoding, text, out);
     case Kind::kFloat:
-      return type.size == 4 ? AppendFloat<float, uint32_t>(storage, text, out)
-                            : AppendFloat<double, uint64_t>(storage, text, out);
+      return type.size == 4 ? AppendFloat<float, uint32_t>(encoding, text, out)
+                            : AppendFloat<double, uint64_t>(encoding, text, out);
     case Kind::kDecimal:
-      return AppendDecimal(type, storage, text, out);
+      return AppendDecimal(type, encoding, text, out);
     case Kind::kDate:
     case Kind::kTimestamp:
-      return AppendTime(type, storage, text, out);
+      return AppendTime(type, encoding, text, out);
     default:
       out.Append(text);
       return Conversion::kExact;

@@ -31,7 +31,7 @@ bool HasBinaryForm(const Type& type);
 bool IsStoredAsWritten(const Type& type, std::string_view text);
 
 // Appends the stored form of `text`. After kNull and kUnfit, what it appended means nothing.
-Conversion AppendStored(const Type& type, ValueEncoding storage, std::string_view text,
+Conversion AppendStored(const Type& type, ValueEncoding encoding, std::string_view text,
                         Buffer& out);
 
 // The reverse of AppendStored for a binary form. Returns false if the bytes are not of the type.

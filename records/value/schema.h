@@ -32,6 +32,7 @@ struct Type {
   static constexpr size_t kMaxLevels = 7;
 
   bool is_collection() const { return kind >= Kind::kArray; }
+  bool is_time() const { return kind == Kind::kDate || kind == Kind::kTimestamp; }
   std::string ToString() const;
 
   Kind kind = Kind::kString;

@@ -108,9 +108,7 @@ Status ValueConverter::AppendInCollection(const Type& type, std::string_view ite
 
 Status ValueConverter::AppendCollection(const Type& type, std::string_view text, size_t level,
                                         Buffer& out) {
-  const Nesting& nesting = syntax_.nesting;
   const char* const separators = &stored_.separators[level];
-  const bool is_struct = type.kind == Type::Kind::kStruct;
   size_t count = 0;
   const auto append_entry = [&](std::string_view key, std::string_view value) -> Status {
     if (count++ > 0) out.Push(separators[0]);
@@ -120,19 +118,17 @@ Status ValueConverter::AppendCollection(const Type& type, std::string_view text,
   };
   if (type.kind == Type::Kind::kMap && habits_.unique_map_keys)
     return ForEachHiveEntry(type, text, level, append_entry);
-  std::string_view rest = text.empty() && !is_struct ? std::string_view() : text;
-  for (size_t i = 0; is_struct ? i < type.members.size() : rest.data() != nullptr; ++i) {
-    std::string_view item = nesting.TakeItem(rest, level);
-    if (type.kind != Type::Kind::kMap) {
-      if (i > 0) out.Push(separators[0]);
-      HB_TRY(AppendInCollection(type.members[is_struct ? i : 0], item, level + 1, out));
-      continue;
+  MemberCursor member(type, nesting(), text, level);
+  while (member.Next()) {
+    if (type.kind == Type::Kind::kMap) {
+      if (member.text().data() == nullptr) HB_TRY(AllowIfLenient(IncompleteEntry(text)));
+      HB_TRY(append_entry(member.key(), member.text()));
+    } else {
+      if (!member.is_first()) out.Push(separators[0]);
+      HB_TRY(AppendInCollection(member.type(), member.text(), member.level(), out));
     }
-    const std::string_view key = nesting.TakeItem(item, level + 1);
-    if (item.data() == nullptr) HB_TRY(AllowIfLenient(IncompleteEntry(text)));
-    HB_TRY(append_entry(key, item));
   }
-  return CheckNoMoreMembers(type, text, rest);
+  return CheckNoMoreMembers(type, text, member.rest());
 }
 
 Status ValueConverter::CheckNoMoreMembers(const Type& type, std::string_view text,
@@ -146,9 +142,9 @@ Status ValueConverter::ForEachHiveEntry(const Type& map, std::string_view text, 
                                         const ItemSink& take) {
   std::map<std::string, std::string_view, std::less<>> values;
   Buffer stored_key;
-  for (std::string_view rest = text.empty() ? std::string_view() : text; rest.data() != nullptr;) {
-    std::string_view value = nesting().TakeItem(rest, level);
-    const std::string_view key = nesting().TakeItem(value, level + 1);
+  for (MemberCursor entry(map, nesting(), text, level); entry.Next();) {
+    const std::string_view key = entry.key();
+    const std::string_view value = entry.text();
     stored_key.Resize(0);
     HB_ASSIGN(const bool has_key, AppendMember(map.members[0], false, key, level + 2, stored_key));
     if (!has_key || value.data() == nullptr) HB_TRY(AllowIfLenient(IncompleteEntry(text)));

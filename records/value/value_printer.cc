@@ -63,15 +63,15 @@ Status ValuePrinter::AppendField(const Type& type, bool binary, std::string_view
   return AppendValue(type, binary, stored, 0, out);
 }
 
-Status ValuePrinter::AppendMap(const Type& type, const Mapping::DynamicColumn& spread,
+Status ValuePrinter::AppendMap(const Type& type, const Mapping::DynamicColumn& dynamic,
                                std::span<const Entry> entries, Buffer& out) {
   json_ = style_.json || style_.json_collections;
   const size_t start = out.size();
   if (json_) out.Push('{');
   for (const Entry& entry : entries) {
     if (&entry != entries.data()) out.Push(json_ ? ',' : style_.nesting.separators[0]);
-    HB_TRY(AppendKey(type.members[0], spread.binary_names, entry.key, 0, out));
-    HB_TRY(AppendValue(type.members[1], spread.column.binary, entry.value, 2, out));
+    HB_TRY(AppendKey(type.members[0], dynamic.binary_names, entry.key, 0, out));
+    HB_TRY(AppendValue(type.members[1], dynamic.column.binary, entry.value, 2, out));
   }
   json_ ? out.Push('}') : QuoteIfNeeded(start, out);
   return {};
@@ -108,28 +108,25 @@ Status ValuePrinter::AppendCollection(const Type& type, std::string_view stored,
   const bool is_map = type.kind == Type::Kind::kMap;
   const std::string_view brackets = type.kind == Type::Kind::kArray ? "[]" : "{}";
   if (json_) out.Push(brackets[0]);
-  std::string_view rest = stored.empty() && !is_struct ? std::string_view() : stored;
-  for (size_t i = 0; is_struct ? i < type.members.size() : rest.data() != nullptr; ++i) {
-    if (is_struct && rest.data() == nullptr && !options_.lenient) {
+  MemberCursor member(type, stored_, stored, level);
+  while (member.Next()) {
+    const std::string_view item = member.text();
+    if (is_struct && item.data() == nullptr && !options_.lenient) {
       return InputError(
           "{} has fewer members than {}; if it was stored as JSON, read it as a string",
           Quote(stored), type.ToString());
     }
-    if (i > 0) out.Push(json_ ? ',' : style_.nesting.separators[level]);
-    std::string_view item = stored_.TakeItem(rest, level);
+    if (!member.is_first()) out.Push(json_ ? ',' : style_.nesting.separators[level]);
     if (is_map) {
-      HB_TRY(AppendKey(type.members[0], false, stored_.TakeItem(item, level + 1), level, out));
+      HB_TRY(AppendKey(type.members[0], false, member.key(), level, out));
     } else if (is_struct && json_) {
-      HB_TRY(AppendKey({}, false, type.members[i].name, level, out));
+      HB_TRY(AppendKey({}, false, member.type().name, level, out));
     }
-    HB_TRY(AppendValue(type.members[is_struct ? i
-                                    : is_map  ? 1
-                                              : 0],
-                       false, item == stored_.null ? std::string_view() : item,
-                       level + (is_map ? 2 : 1), out));
+    HB_TRY(AppendValue(member.type(), false, item == stored_.null ? std::string_view() : item,
+                       member.level(), out));
   }
   if (json_) out.Push(brackets[1]);
-  if (rest.data() == nullptr || options_.lenient) return {};
+  if (member.rest().data() == nullptr || options_.lenient) return {};
   return InputError("{} has more members than {}", Quote(stored), type.ToString());
 }
 

@@ -30,7 +30,7 @@ class ValuePrinter {
 
   // Both methods fail if the bytes are not of the type, or could not be read back from this style.
   Status AppendField(const Type& type, bool binary, std::string_view stored, Buffer& out);
-  Status AppendMap(const Type& type, const Mapping::DynamicColumn& spread,
+  Status AppendMap(const Type& type, const Mapping::DynamicColumn& dynamic,
                    std::span<const Entry> entries, Buffer& out);
 
  private:
