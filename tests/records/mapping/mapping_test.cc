@@ -21,6 +21,33 @@ TEST(Mapping, NamesColumnsAfterTheHeader) {
             "f:name,HBASE_ROW_KEY,HBASE_TS_KEY");
 }
 
+TEST(Mapping, NeedsNoEntryForAFieldThatAnOptionNames) {
+  EXPECT_EQ(Resolved({.columns = "d:x", .key = "b"}, {"a", "b"}), "d:x,HBASE_ROW_KEY");
+  EXPECT_EQ(Resolved({.columns = "d:x", .key = "a", .timestamp_field = "b"}, {"a", "b", "c"}),
+            "HBASE_ROW_KEY,HBASE_TS_KEY,d:x");
+}
+
+TEST(Mapping, MatchesASchemaToAHeaderByNameOrElseByPosition) {
+  EXPECT_EQ(Resolved({.schema = "b,a"}, {"a", "b"}), "d:a,HBASE_ROW_KEY");
+  EXPECT_EQ(Resolved({.columns = ":key,d:x,d:y#b", .schema = "c int"}, {"a", "b", "c"}),
+            "HBASE_ROW_KEY,d:x,d:y#b");
+  EXPECT_EQ(Resolved({.schema = "x,y"}, {"a", "b"}), "HBASE_ROW_KEY,d:y");
+  EXPECT_THAT(Resolved({.schema = "x,y"}, {"a", "b", "c"}), HasSubstr("neither by name nor"));
+}
+
+TEST(Mapping, TakesABinaryFormOnlyForATypeThatHasOne) {
+  EXPECT_THAT(Resolved({.columns = ":key,d:a#b"}), HasSubstr("give that with --schema"));
+  for (const char* schema : {"k,a date", "k,a timestamp"})
+    EXPECT_THAT(Resolved({.columns = ":key,d:a#b", .schema = schema}), HasSubstr("no binary form"));
+}
+
+TEST(Mapping, TakesUpTo256Families) {
+  std::string columns = ":key";
+  for (int i = 0; i < 256; ++i) columns += ",f" + std::to_string(i) + ":q";
+  EXPECT_EQ(Ok(Mapping::Resolve({.columns = columns}, {})).families.size(), 256U);
+  EXPECT_THAT(Resolved({.columns = columns + ",g:q"}), HasSubstr("limit of 256"));
+}
+
 TEST(Mapping, SaysWhatIsWrong) {
   EXPECT_THAT(Resolved({.columns = "d:a"}), HasSubstr("no row key"));
   EXPECT_THAT(Resolved({.columns = ":key,:key,d:a"}), HasSubstr("two fields"));
