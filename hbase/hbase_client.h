@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "hbase/bulk_load_api.h"
 #include "hbase/catalog.h"
 #include "hbase/master_client.h"
 #include "io/shared_file_system.h"
@@ -9,25 +10,13 @@
 namespace hbulk {
 
 // A cluster, reached by HBase's own RPC. Thread-safe.
-class HBaseClient final : public Catalog {
+class HBaseClient final : public Catalog, public BulkLoadApi {
  public:
-  // What hbase:meta says of a table.
-  struct TableState {
-    bool exists = false;
-    bool enabled = false;
-    int64_t changed_at = 0;       // When it was last created, enabled or disabled.
-    std::vector<Region> regions;  // If enabled: in order, covering every row.
-  };
-
-  struct FamilyFile {
-    std::string family;
-    std::string uri;  // As region servers can open it.
-  };
-
   // `config` must have ZooKeeper or registry addresses, and outlive the client.
   static Result<std::unique_ptr<HBaseClient>> Connect(const ClusterConfig& config);
 
-  const std::string& cluster_id() const { return cluster_id_; }
+  const std::string& cluster_id() const override { return cluster_id_; }
+  std::chrono::milliseconds timeout() const override { return config_.timeout; }
   MasterClient& master() { return master_; }
 
   Result<std::optional<TableDescriptor>> Describe(const TableName& table) override;
@@ -35,9 +24,11 @@ class HBaseClient final : public Catalog {
   Status Create(const TableDescriptor& table, std::span<const std::string> splits) override;
   Status Drop(const TableName& table) override;
   Status Scan(const TableName& table, const TableScan& scan, const CellBatchSink& sink) override;
-
-  // Waits while the table is being created, enabled or disabled.
-  Result<TableState> State(const TableName& table);
+  Result<TableState> State(const TableName& table) override;
+  Result<bool> BulkLoad(const Region& region, std::span<const FamilyFile> files,
+                        const std::string& token, const std::optional<DelegationToken>& delegation,
+                        bool replicate) override;
+  Status CleanupBulkLoad(const TableName& table, const std::string& token) override;
 
   // The full names of the regions that have cells in a memstore. A table that is missing or
   // disabled has none.
@@ -45,15 +36,6 @@ class HBaseClient final : public Catalog {
 
   // Makes a directory through which the servers pass files, and returns its URI as the token.
   Result<std::string> PrepareBulkLoad(const TableName& table);
-
-  // Makes one attempt, with the errors of RpcClient::Call. False means that the server failed
-  // somewhere between checking the files and opening the last one; FenceCall finds out where.
-  Result<bool> BulkLoad(const Region& region, std::span<const FamilyFile> files,
-                        const std::string& token, const std::optional<DelegationToken>& delegation,
-                        bool replicate);
-
-  // Deletes the token's directory, with whatever files a failed call left in it.
-  Status CleanupBulkLoad(const TableName& table, const std::string& token);
 
  private:
   explicit HBaseClient(const ClusterConfig& config);

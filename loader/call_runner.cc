@@ -13,7 +13,7 @@ Status CallRunner::MoveSources(const LoadCall& call, const SharedFileSystem& fil
     const Result<bool> moved = file.is_moved() ? files.Move(file.file.path, file.staged) : true;
     if (moved.ok() && *moved) continue;
     // No server has heard of the call, so a file's absence proves nothing.
-    HB_TRY(FenceCall(files, call, {}).status());
+    HB_TRY(FenceCall(files, call, {}, environment_.clock).status());
     HB_TRY(journal_.RecordOutcome(call.id, {}));
     HB_TRY(moved.status());
     return IoError(
@@ -26,13 +26,12 @@ Status CallRunner::MoveSources(const LoadCall& call, const SharedFileSystem& fil
 
 Result<bool> CallRunner::Ask(const LoadCall& call, const Region& region,
                              const SharedFileSystem& files) const {
-  std::vector<HBaseClient::FamilyFile> request;
+  std::vector<BulkLoadApi::FamilyFile> request;
   request.reserve(call.files.size());
   for (const LoadCall::File& file : call.files)
     request.push_back({file.file.family, files.UriOf(file.staged)});
-  HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
   HB_ASSIGN(const std::optional<DelegationToken> delegation, files.TokenForServers());
-  return hbase->BulkLoad(region, request, call.token, delegation, target_.replicate);
+  return environment_.hbase.BulkLoad(region, request, call.token, delegation, target_.replicate);
 }
 
 Result<bool> CallRunner::Send(const LoadCall& call, const Region& region, Stager& stager) {
@@ -65,11 +64,11 @@ Result<bool> CallRunner::WasCommitted(const LoadCall& call, const LoadCall::File
   // A server makes this directory before it touches any file of the family.
   HB_ASSIGN(const bool asked, files.Exists(files.PathOf(call.token) + "/" + sent.file.family));
   if (!asked) return false;
-  HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
   // A server opens a file a moment after it has renamed it.
-  Result<bool> stored = StoresEndsOf(*hbase, target_.table, sent.file);
-  for (Backoff backoff(std::chrono::seconds(2)); stored.ok() && !*stored && backoff.Wait();)
-    stored = StoresEndsOf(*hbase, target_.table, sent.file);
+  Result<bool> stored = StoresEndsOf(environment_.hbase, target_.table, sent.file);
+  for (Backoff backoff(std::chrono::seconds(2), environment_.clock);
+       stored.ok() && !*stored && backoff.Wait();)
+    stored = StoresEndsOf(environment_.hbase, target_.table, sent.file);
   // A user who may not read the table relies on the renames, but only within this run, when nobody
   // has had time to clear a staging directory. In a later run a copy is sent again, while a moved
   // source is an error, since there is no other copy to send.
@@ -80,11 +79,11 @@ Result<bool> CallRunner::WasCommitted(const LoadCall& call, const LoadCall::File
 
 Result<bool> CallRunner::Settle(const LoadCall& call, const Result<bool>& reply, Stager* stager) {
   const bool may_be_running = reply.status().code() == Status::Code::kNoReply;
-  HB_ASSIGN(const ClusterConfig* config, cluster_.config());
-  HB_ASSIGN(const SharedFileSystem* files, FileSystemOfHBase(cluster_, call.token));
-  const auto patience =
-      may_be_running ? std::min(config->timeout, kConnectTimeout) : std::chrono::milliseconds(0);
-  HB_ASSIGN(const std::vector<bool> returned, FenceCall(*files, call, patience));
+  HB_ASSIGN(const SharedFileSystem* files, environment_.file_system_of(call.token));
+  const auto patience = may_be_running ? std::min(environment_.hbase.timeout(), kConnectTimeout)
+                                       : std::chrono::milliseconds(0);
+  HB_ASSIGN(const std::vector<bool> returned,
+            FenceCall(*files, call, patience, environment_.clock));
   const size_t taken = std::ranges::count(returned, false);
 
   const bool renames_prove = target_.renames_prove && Uri::Parse(call.token).scheme != "file";

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "hbulk/load_report.h"
+#include "loader/environment.h"
 #include "loader/journal.h"
 #include "loader/stager.h"
 
@@ -20,8 +21,9 @@ class CallRunner {
   };
 
   // The references must outlive the runner.
-  CallRunner(const Cluster& cluster, Journal& journal, Target target, LoadReport& report)
-      : cluster_(cluster), journal_(journal), target_(std::move(target)), report_(report) {}
+  CallRunner(const LoadEnvironment& environment, Journal& journal, Target target,
+             LoadReport& report)
+      : environment_(environment), journal_(journal), target_(std::move(target)), report_(report) {}
 
   // Requires that the call is in the journal, and synced. Returns false if the server refused
   // without saying why. After an error the call may still be open.
@@ -39,7 +41,7 @@ class CallRunner {
   Status RecordLoaded(const LoadCall& call);
   void Note(std::string text);
 
-  const Cluster& cluster_;
+  const LoadEnvironment& environment_;
   Journal& journal_;
   Target target_;
   std::mutex mutex_;

@@ -11,11 +11,11 @@ namespace hbulk {
 namespace {
 
 // Whether the row has a cell in the family whose key hashes to `key`. Without `key`, any cell does.
-Result<bool> RowStores(Catalog& catalog, const TableName& table, const std::string& row,
+Result<bool> RowStores(BulkLoadApi& hbase, const TableName& table, const std::string& row,
                        const std::string& family, std::optional<uint64_t> key) {
   bool found = false;
   const TableScan scan{row, row + '\0', {{family}}, UINT32_MAX, /*raw=*/true};
-  HB_TRY(catalog.Scan(table, scan, [&](std::span<const Cell> cells) -> Result<bool> {
+  HB_TRY(hbase.Scan(table, scan, [&](std::span<const Cell> cells) -> Result<bool> {
     for (const Cell& cell : cells) found |= !key || Hash(OwnedKey(cell).key().bytes()) == *key;
     return !found;
   }));
@@ -39,16 +39,16 @@ std::vector<LoadFile> LoadedSourcesOf(const Journal::Job& job) {
 
 }  // namespace
 
-Result<bool> StoresEndsOf(Catalog& catalog, const TableName& table, const LoadFile& file) {
+Result<bool> StoresEndsOf(BulkLoadApi& hbase, const TableName& table, const LoadFile& file) {
   const auto key = [&](size_t end) {
     return end < file.end_keys.size() ? std::optional(file.end_keys[end]) : std::nullopt;
   };
-  HB_ASSIGN(const bool first, RowStores(catalog, table, file.first_row, file.family, key(0)));
+  HB_ASSIGN(const bool first, RowStores(hbase, table, file.first_row, file.family, key(0)));
   if (!first) return false;
-  return RowStores(catalog, table, file.last_row, file.family, key(1));
+  return RowStores(hbase, table, file.last_row, file.family, key(1));
 }
 
-Result<bool> HasLostFilesOf(Catalog& catalog, const TableDescriptor& table,
+Result<bool> HasLostFilesOf(BulkLoadApi& hbase, const TableDescriptor& table,
                             const Journal::Job& job) {
   constexpr size_t kScansAtOnce = 16;
   const std::vector<LoadFile> files = LoadedSourcesOf(job);
@@ -59,7 +59,7 @@ Result<bool> HasLostFilesOf(Catalog& catalog, const TableDescriptor& table,
   HB_TRY(ParallelFor(kScansAtOnce, files.size(), [&](size_t i) -> Status {
     for (const std::string* row : {&files[i].first_row, &files[i].last_row}) {
       if (lost) return {};
-      HB_ASSIGN(const bool stored, RowStores(catalog, table.name, *row, files[i].family, {}));
+      HB_ASSIGN(const bool stored, RowStores(hbase, table.name, *row, files[i].family, {}));
       if (stored) return {};
     }
     lost = true;

@@ -1,7 +1,8 @@
 #include "loader/loader.h"
 
 #include <algorithm>
-#include <atomic>
+#include <functional>
+#include <optional>
 
 #include "base/errors.h"
 #include "base/pipeline.h"
@@ -20,9 +21,9 @@ constexpr std::chrono::seconds kRefusalPatience{5};
 
 }  // namespace
 
-Result<TableIdentity> IdentityOf(HBaseClient& hbase, const TableName& table,
+Result<TableIdentity> IdentityOf(BulkLoadApi& hbase, const TableName& table,
                                  std::vector<Region>& regions) {
-  HB_ASSIGN(HBaseClient::TableState state, hbase.State(table));
+  HB_ASSIGN(BulkLoadApi::TableState state, hbase.State(table));
   if (!state.exists) return NoSuchTable(table);
   if (!state.enabled) return TableIsDisabled(table);
   TableIdentity identity{hbase.cluster_id(), table.ToString(), state.changed_at};
@@ -36,26 +37,36 @@ Result<TableIdentity> IdentityOf(HBaseClient& hbase, const TableName& table,
   return identity;
 }
 
-Loader::Loader(const Cluster& cluster, HBaseClient& hbase, Journal& journal, Options options,
+Loader::Loader(const Cluster& cluster, BulkLoadApi& hbase, Journal& journal, Options options,
                LoadReport& report)
-    : cluster_(cluster),
-      hbase_(hbase),
+    : Loader({.hbase = hbase,
+              .file_system_of = std::bind_front(FileSystemOfHBase, std::cref(cluster))},
+             journal, std::move(options), report) {}
+
+Loader::Loader(LoadEnvironment environment, Journal& journal, Options options, LoadReport& report)
+    : environment_(std::move(environment)),
       journal_(journal),
       options_(std::move(options)),
       report_(report),
-      runner_(cluster, journal, options_.target, report) {}
+      runner_(environment_, journal, options_.target, report) {}
+
+Status Loader::InParallel(size_t threads, size_t count,
+                          const std::function<Status(size_t)>& work) const {
+  return ParallelFor(std::min(threads, environment_.max_threads), count, work);
+}
 
 Status Loader::Recover() {
   std::vector<LoadCall> calls;
   for (const auto& [id, call] : journal_.job().open_calls) calls.push_back(call);
-  return ParallelFor(kCallsAtOnce, calls.size(), [&](size_t i) {
+  return InParallel(kCallsAtOnce, calls.size(), [&](size_t i) {
     return runner_.Settle(calls[i], NoReplyError("an earlier run ended"), nullptr).status();
   });
 }
 
 Result<std::vector<Region>> Loader::CurrentRegions() {
   std::vector<Region> regions;
-  HB_ASSIGN(const TableIdentity identity, IdentityOf(hbase_, options_.target.table, regions));
+  HB_ASSIGN(const TableIdentity identity,
+            IdentityOf(environment_.hbase, options_.target.table, regions));
   if (journal_.job().identity.Matches(identity)) return regions;
   return IoError(
       "the table {} was dropped or truncated, or a snapshot was restored, during the load",
@@ -64,9 +75,11 @@ Result<std::vector<Region>> Loader::CurrentRegions() {
 
 Status Loader::Run(std::vector<LoadFile> files, const std::string& token, Stager& stager) {
   HB_TRY(journal_.RecordWorkspace(token, stager.directory()));
+  // From here on only the journal names the directories, so it must survive a power cut.
+  HB_TRY(journal_.Sync());
   stager.HandOver();
-  HB_ASSIGN(const ClusterConfig* config, cluster_.config());
-  for (Backoff backoff(config->timeout);;) {
+  // The timeout runs from the first failure, since an upload or a lost call can outlast it.
+  for (std::optional<Backoff> backoff;;) {
     HB_ASSIGN(const std::vector<Region> regions, CurrentRegions());
     HB_ASSIGN(const LoadPlan plan, PlanAndCut(files, regions));
     if (plan.calls.empty()) return {};
@@ -79,8 +92,9 @@ Status Loader::Run(std::vector<LoadFile> files, const std::string& token, Stager
     if (status.ok()) return CurrentRegions().status();
     // With a call open, sending its rows again could load them twice.
     if (!IsTransient(status) || !journal_.job().open_calls.empty()) return status;
-    if (journal_.job().loaded.size() > loaded_before) backoff = Backoff(config->timeout);
-    if (!backoff.Wait()) {
+    if (!backoff || journal_.job().loaded.size() > loaded_before)
+      backoff.emplace(environment_.hbase.timeout(), environment_.clock);
+    if (!backoff->Wait()) {
       HB_TRY(CheckInterrupt());
       return status;
     }
@@ -129,7 +143,7 @@ Result<std::vector<LoadCall>> Loader::Stage(const LoadPlan& plan, std::span<cons
     }
   }
   std::mutex mutex;
-  HB_TRY(ParallelFor(kUploadsAtOnce, to_copy.size(), [&](size_t i) -> Status {
+  HB_TRY(InParallel(kUploadsAtOnce, to_copy.size(), [&](size_t i) -> Status {
     HB_ASSIGN(to_copy[i]->staged, stager.Stage(to_copy[i]->file.path));
     to_copy[i]->refuge = stager.FreshPath();
     const std::lock_guard lock(mutex);
@@ -149,7 +163,7 @@ Status Loader::SendAll(const LoadPlan& plan, std::span<const Region> regions,
   for (const LoadCall& call : calls) HB_TRY(journal_.RecordCall(call));
   HB_TRY(journal_.Sync());
   std::vector<std::optional<Result<bool>>> results(calls.size());
-  Status worst = ParallelFor(kCallsAtOnce, calls.size(), [&](size_t i) {
+  Status worst = InParallel(kCallsAtOnce, calls.size(), [&](size_t i) {
     const Status status =
         results[i].emplace(runner_.Send(calls[i], regions[plan.calls[i].region], stager)).status();
     return IsTransient(status) ? Status() : status;
@@ -173,8 +187,9 @@ Status Loader::SendAll(const LoadPlan& plan, std::span<const Region> regions,
 Status Loader::Refused(const Region& region, const LoadCall& call) {
   const std::string server = region.server.value_or(Address()).ToString();
   Refusals& refusals = refusals_[region.name + server];
-  if (refusals.count++ == 0) refusals.give_up = After(kRefusalPatience);
-  const bool lasting = refusals.count >= kMinRefusals && TimeLeft(refusals.give_up).count() == 0;
+  if (refusals.count++ == 0) refusals.give_up = After(kRefusalPatience, environment_.clock);
+  const bool lasting =
+      refusals.count >= kMinRefusals && environment_.clock.Now() >= refusals.give_up;
   return {lasting ? Status::Code::kIo : Status::Code::kUnavailable,
           StrFormat(
               "{} refuses {} for the region {}, and only its log says why. The usual causes are a "
@@ -193,15 +208,15 @@ Status Loader::RemoveStaging() {
   if (!job.open_calls.empty() || job.tokens.empty()) return {};
   // Once the directories are gone, only the journal knows what was loaded.
   HB_TRY(journal_.Sync());
-  HB_ASSIGN(const SharedFileSystem* files, FileSystemOfHBase(cluster_, *job.tokens.begin()));
+  HB_ASSIGN(const SharedFileSystem* files, environment_.file_system_of(*job.tokens.begin()));
   for (const std::string& directory : job.staging_directories) {
     if (IsStagingDirectory(directory)) HB_TRY(files->Remove(directory));
   }
   for (const std::string& token : job.tokens) {
-    const Status status = hbase_.CleanupBulkLoad(options_.target.table, token);
+    const Status status = environment_.hbase.CleanupBulkLoad(options_.target.table, token);
     // If the table is gone, any other table's server can remove the directory.
     HB_TRY(status.code() == Status::Code::kNotFound
-               ? hbase_.CleanupBulkLoad({"hbase", "meta"}, token)
+               ? environment_.hbase.CleanupBulkLoad({"hbase", "meta"}, token)
                : status);
   }
   return journal_.RecordTidied();

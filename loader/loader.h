@@ -24,8 +24,9 @@ class Loader {
   };
 
   // The arguments must outlive the loader.
-  Loader(const Cluster& cluster, HBaseClient& hbase, Journal& journal, Options options,
+  Loader(const Cluster& cluster, BulkLoadApi& hbase, Journal& journal, Options options,
          LoadReport& report);
+  Loader(LoadEnvironment environment, Journal& journal, Options options, LoadReport& report);
 
   // Settles the calls that an earlier run left open. Moved files that are not loaded return to
   // their places, so call this before looking at the sources.
@@ -52,9 +53,9 @@ class Loader {
   Status SendAll(const LoadPlan& plan, std::span<const Region> regions,
                  std::span<const LoadCall> calls, Stager& stager);
   Status Refused(const Region& region, const LoadCall& call);
+  Status InParallel(size_t threads, size_t count, const std::function<Status(size_t)>& work) const;
 
-  const Cluster& cluster_;
-  HBaseClient& hbase_;
+  LoadEnvironment environment_;
   Journal& journal_;
   Options options_;
   LoadReport& report_;
@@ -63,7 +64,7 @@ class Loader {
 };
 
 // Also returns the table's regions in `regions`. Fails if the table is missing or disabled.
-Result<TableIdentity> IdentityOf(HBaseClient& hbase, const TableName& table,
+Result<TableIdentity> IdentityOf(BulkLoadApi& hbase, const TableName& table,
                                  std::vector<Region>& regions);
 
 }  // namespace hbulk

@@ -1,12 +1,11 @@
 #include "loader/reclaim.h"
 
 #include "base/errors.h"
-#include "io/net/retry.h"
 
 namespace hbulk {
 
 Result<std::vector<bool>> FenceCall(const SharedFileSystem& files, const LoadCall& call,
-                                    std::chrono::milliseconds patience) {
+                                    std::chrono::milliseconds patience, Clock& clock) {
   const auto with_server = [&](const LoadCall::File& file) {
     return StrFormat("{}/{}{}", files.PathOf(call.token), file.file.family,
                      file.staged.substr(file.staged.rfind('/')));
@@ -17,7 +16,7 @@ Result<std::vector<bool>> FenceCall(const SharedFileSystem& files, const LoadCal
   if (!stopped) {
     HB_ASSIGN(stopped, files.Move(with_server(first), first.refuge));
   }
-  for (Backoff backoff(patience); !stopped;) {
+  for (Backoff backoff(patience, clock); !stopped;) {
     HB_ASSIGN(const bool still_waiting, files.Exists(with_server(last)));
     stopped = !still_waiting || !backoff.Wait();
   }

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <vector>
 
+#include "io/net/retry.h"
 #include "io/shared_file_system.h"
 #include "loader/journal.h"
 
@@ -19,6 +20,6 @@ namespace hbulk {
 //
 // Returns, for each of the call's files, whether it is now at its refuge. Safe to repeat.
 Result<std::vector<bool>> FenceCall(const SharedFileSystem& files, const LoadCall& call,
-                                    std::chrono::milliseconds patience);
+                                    std::chrono::milliseconds patience, Clock& clock);
 
 }  // namespace hbulk

@@ -56,21 +56,25 @@ Result<std::unique_ptr<Stager>> Stager::Create(const Cluster& cluster, const std
                                                StagingSetup setup) {
   HB_ASSIGN(const SharedFileSystem* files, FileSystemOfHBase(cluster, hbase_uri));
   HB_TRY(files->TokenForServers().status());
-  HB_ASSIGN(std::string directory,
-            ChooseParent(cluster, Uri::Parse(hbase_uri), parent, local_parent));
-  if (directory.ends_with('/')) directory.pop_back();
+  HB_ASSIGN(std::string chosen, ChooseParent(cluster, Uri::Parse(hbase_uri), parent, local_parent));
+  return CreateIn(*files, std::move(chosen), cluster, std::move(setup));
+}
+
+Result<std::unique_ptr<Stager>> Stager::CreateIn(const SharedFileSystem& files, std::string parent,
+                                                 const FileSystem& sources, StagingSetup setup) {
+  if (parent.ends_with('/')) parent.pop_back();
   if (setup.dry_run) {
-    HB_ASSIGN(directory, files->NearestExisting(directory));
+    HB_ASSIGN(parent, files.NearestExisting(parent));
   }
-  directory += std::string(kPrefix) + RandomName();
+  std::string directory = parent + std::string(kPrefix) + RandomName();
   if (setup.scratch != nullptr)
     HB_TRY(WriteFileDurably(setup.scratch->path() + kStagingNote, directory));
-  if (const Status made = files->MakeDirectory(directory); !made.ok()) {
+  if (const Status made = files.MakeDirectory(directory); !made.ok()) {
     return Status(made.code(),
                   StrFormat("{}; name a staging directory that you may write to with --staging",
                             made.message()));
   }
-  std::unique_ptr<Stager> stager(new Stager(cluster, *files, std::move(directory)));
+  std::unique_ptr<Stager> stager(new Stager(sources, files, std::move(directory)));
   stager->scratch_ = std::move(setup.scratch);
   return stager;
 }
@@ -92,7 +96,7 @@ Result<std::string> Stager::Stage(const std::string& path) {
   if (const std::string& copy = copies_[KeyOf(path)]; !copy.empty()) return copy;
   lock.unlock();
   const std::string copy = FreshPath();
-  HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, cluster_.Open(path));
+  HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, sources_.Open(path));
   HB_TRY(files_.Upload(*file, copy));
   lock.lock();
   bytes_uploaded_ += file->size();

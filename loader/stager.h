@@ -31,6 +31,12 @@ class Stager {
                                                 const std::string& local_parent,
                                                 StagingSetup setup = {});
 
+  // Makes the directory under `parent` on `files`. The files to copy are read from `sources`. Both
+  // file systems must outlive the stager.
+  static Result<std::unique_ptr<Stager>> CreateIn(const SharedFileSystem& files, std::string parent,
+                                                  const FileSystem& sources,
+                                                  StagingSetup setup = {});
+
   Stager(const Stager&) = delete;
   Stager& operator=(const Stager&) = delete;
 
@@ -53,10 +59,10 @@ class Stager {
   uint64_t bytes_uploaded() const;
 
  private:
-  Stager(const Cluster& cluster, const SharedFileSystem& files, std::string directory)
-      : cluster_(cluster), files_(files), directory_(std::move(directory)) {}
+  Stager(const FileSystem& sources, const SharedFileSystem& files, std::string directory)
+      : sources_(sources), files_(files), directory_(std::move(directory)) {}
 
-  const Cluster& cluster_;
+  const FileSystem& sources_;
   const SharedFileSystem& files_;
   std::string directory_;
   std::shared_ptr<const ScratchDirectory> scratch_;

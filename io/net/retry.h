@@ -10,30 +10,46 @@ namespace hbulk {
 
 using Deadline = std::chrono::steady_clock::time_point;
 
-inline Deadline After(std::chrono::milliseconds time) {
-  return std::chrono::steady_clock::now() + time;
+// The steady clock. Tests derive one whose time passes without waiting.
+class Clock {
+ public:
+  static Clock& System() {
+    static Clock clock;
+    return clock;
+  }
+
+  virtual ~Clock() = default;
+  virtual Deadline Now() const { return std::chrono::steady_clock::now(); }
+  virtual void Sleep(std::chrono::milliseconds time) { std::this_thread::sleep_for(time); }
+};
+
+inline Deadline After(std::chrono::milliseconds time, const Clock& clock = Clock::System()) {
+  return clock.Now() + time;
 }
 
-inline std::chrono::milliseconds TimeLeft(Deadline deadline) {
-  const auto left = deadline - std::chrono::steady_clock::now();
+inline std::chrono::milliseconds TimeLeft(Deadline deadline, const Clock& clock = Clock::System()) {
+  const auto left = deadline - clock.Now();
   return std::max(std::chrono::ceil<std::chrono::milliseconds>(left), std::chrono::milliseconds(0));
 }
 
 // Pauses between attempts: short at first, since most waits are.
 class Backoff {
  public:
-  explicit Backoff(std::chrono::milliseconds patience) : deadline_(After(patience)) {}
+  explicit Backoff(std::chrono::milliseconds patience, Clock& clock = Clock::System())
+      : clock_(&clock), deadline_(After(patience, clock)) {}
 
   // Sleeps and returns true, unless time is up or the job is interrupted.
   bool Wait() {
-    if (TimeLeft(deadline_).count() == 0 || !CheckInterrupt().ok()) return false;
-    std::this_thread::sleep_for(std::min(pause_, TimeLeft(deadline_)));
+    const std::chrono::milliseconds left = TimeLeft(deadline_, *clock_);
+    if (left.count() == 0 || !CheckInterrupt().ok()) return false;
+    clock_->Sleep(std::min(pause_, left));
     pause_ =
         std::min(pause_ * 5 / 4 + std::chrono::milliseconds(1), std::chrono::milliseconds(1000));
     return true;
   }
 
  private:
+  Clock* clock_;
   Deadline deadline_;
   std::chrono::milliseconds pause_{10};
 };
