@@ -73,4 +73,7 @@ target_link_libraries(hbulk PRIVATE hbulk_tools)
 # hidden, so that Debian's C++ libraries and ODBC drivers go on using the machine's own runtime.
 if(NOT HBULK_SANITIZE)
   target_link_options(hbulk PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
+  # libgcc's arithmetic is linked in too, since std::format needs routines that older machines lack.
+  # Its unwinder stays shared, so that the program can catch what those libraries throw.
+  string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " -l:libgcc.a")
 endif()

@@ -33,3 +33,9 @@ def test_bash_completes_commands_options_and_choices(typed, offered):
     _hbulk "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}" """
     command = ["bash", "-c", script, PACKAGING / "completion.bash", PROGRAM, *typed.split()]
     assert subprocess.check_output(command, text=True).strip() == offered
+
+
+def test_the_program_needs_no_newer_runtime_than_debian_12_has():
+    symbols = subprocess.check_output(["objdump", "-T", PROGRAM], text=True)
+    assert "GLIBCXX" not in symbols and "CXXABI" not in symbols
+    assert max(map(int, re.findall(r"\bGCC_(\d+)", symbols))) <= 12
