@@ -7,9 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
-#include <optional>
 
 #include "base/errors.h"
 #include "base/faults.h"
@@ -62,6 +60,7 @@ class LocalRandomAccessFile final : public RandomAccessFile {
 
   const std::string& name() const override { return file_.name(); }
   uint64_t size() const override { return size_; }
+  bool has_cheap_reads() const override { return true; }
   Status ReadAt(uint64_t offset, std::span<char> to) const override {
     return file_.ReadAt(offset, to);
   }
@@ -69,72 +68,6 @@ class LocalRandomAccessFile final : public RandomAccessFile {
  private:
   LocalFile file_;
   uint64_t size_;
-};
-
-// A file that changes while it is read could give half of one version and half of another.
-class SteadyStream final : public InputStream {
- public:
-  explicit SteadyStream(LocalFile file) : file_(std::move(file)), version_(Version()) {}
-
-  Result<size_t> Read(std::span<char> to) override {
-    HB_ASSIGN(const size_t size, file_.Read(to));
-    if (size == to.size() || Version() == version_) return size;
-    return IoError("{} changed while it was being read; wait until it is complete", file_.name());
-  }
-
- private:
-  std::array<int64_t, 3> Version() const {
-    struct stat facts{};
-    if (fstat(file_.descriptor(), &facts) != 0 || !S_ISREG(facts.st_mode)) return {};
-    return {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
-  }
-
-  LocalFile file_;
-  std::array<int64_t, 3> version_;
-};
-
-class LocalFileSystem final : public FileSystem {
- public:
-  Result<FileStatus> Stat(const std::string& path) const override {
-    struct stat facts{};
-    if ((path == "-" ? fstat(STDIN_FILENO, &facts) : stat(path.c_str(), &facts)) != 0) {
-      return SystemError("open", path);
-    }
-    return FileStatus{path, S_ISDIR(facts.st_mode),
-                      S_ISREG(facts.st_mode) ? static_cast<uint64_t>(facts.st_size) : 0,
-                      facts.st_mode & 07777,
-                      facts.st_mtim.tv_sec * 1000 + facts.st_mtim.tv_nsec / 1000000};
-  }
-
-  Result<std::vector<FileStatus>> List(const std::string& directory) const override {
-    std::vector<FileStatus> entries;
-    std::error_code error;
-    for (fs::directory_iterator entry(directory, error), end; !error && entry != end;
-         entry.increment(error)) {
-      // An entry that cannot be examined, such as a broken link, fails only if it is opened.
-      Result<FileStatus> facts = Stat(entry->path());
-      entries.push_back(facts.ok() ? *std::move(facts) : FileStatus{entry->path()});
-    }
-    if (error) return SystemError("list", directory, error.value());
-    return entries;
-  }
-
-  Result<std::unique_ptr<InputStream>> OpenStream(const std::string& path) const override {
-    HB_ASSIGN(LocalFile file,
-              path == "-" ? LocalFile::StandardInput() : LocalFile::Open(path, O_RDONLY));
-    posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_SEQUENTIAL);
-    // A larger pipe lets its writer run on while a chunk is parsed. Other files refuse this.
-    fcntl(file.descriptor(), F_SETPIPE_SZ, 1 << 20);
-    return std::make_unique<SteadyStream>(std::move(file));
-  }
-
-  Result<std::unique_ptr<RandomAccessFile>> Open(const std::string& path) const override {
-    // Without O_NONBLOCK, opening a named pipe would hang.
-    HB_ASSIGN(LocalFile file, LocalFile::Open(path, O_RDONLY | O_NONBLOCK));
-    const off_t size = lseek(file.descriptor(), 0, SEEK_END);
-    if (size < 0) return SystemError("seek in", path);
-    return std::make_unique<LocalRandomAccessFile>(std::move(file), size);
-  }
 };
 
 }  // namespace
@@ -216,9 +149,12 @@ bool LocalFile::TryLock() const {
   return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-const FileSystem& LocalFiles() {
-  static const LocalFileSystem files;
-  return files;
+Result<std::unique_ptr<RandomAccessFile>> OpenLocalFile(const std::string& path) {
+  // Without O_NONBLOCK, opening a named pipe would hang.
+  HB_ASSIGN(LocalFile file, LocalFile::Open(path, O_RDONLY | O_NONBLOCK));
+  const off_t size = lseek(file.descriptor(), 0, SEEK_END);
+  if (size < 0) return SystemError("seek in", path);
+  return std::make_unique<LocalRandomAccessFile>(std::move(file), size);
 }
 
 Status WriteFileDurably(const std::string& path, std::string_view bytes) {
@@ -254,23 +190,6 @@ Status RemoveTree(const std::string& path) {
   std::error_code error;
   fs::remove_all(path, error);
   return error ? SystemError("remove", path, error.value()) : Status();
-}
-
-std::string ResolvePath(const std::string& path) {
-  std::error_code ignored;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-  if (resolved.empty()) return path;
-  return resolved.has_filename() ? resolved : resolved.parent_path();
-}
-
-std::string ParentOf(const std::string& path) { return fs::path(ResolvePath(path)).parent_path(); }
-
-bool IsWithin(const std::string& path, const std::string& ancestor) {
-  const fs::path inner = ResolvePath(path == "-" ? "/dev/stdin" : path);
-  const fs::path outer = ResolvePath(ancestor);
-  std::error_code ignored;
-  return fs::equivalent(inner, outer, ignored) ||
-         std::ranges::mismatch(outer, inner).in1 == outer.end();
 }
 
 }  // namespace hbulk

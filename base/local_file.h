@@ -1,6 +1,7 @@
 // Files of this machine. Every system call that reads or writes data goes through LocalFile.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -46,8 +47,7 @@ class LocalFile final : public InputStream, public OutputStream {
   std::string name_;
 };
 
-// The local file system, in which the path "-" is standard input.
-const FileSystem& LocalFiles();
+Result<std::unique_ptr<RandomAccessFile>> OpenLocalFile(const std::string& path);
 
 // Creates or replaces a file and syncs it.
 Status WriteFileDurably(const std::string& path, std::string_view bytes);
@@ -60,12 +60,5 @@ Status Rename(const std::string& from, const std::string& to);
 // Swaps two names in one step, which not every file system can do.
 bool TryExchange(const std::string& one, const std::string& other);
 Status RemoveTree(const std::string& path);
-
-// Absolute, with links resolved and no final slash. The path need not exist.
-std::string ResolvePath(const std::string& path);
-std::string ParentOf(const std::string& path);
-
-// Whether `path` is `ancestor` or lies below it, once links are resolved.
-bool IsWithin(const std::string& path, const std::string& ancestor);
 
 }  // namespace hbulk

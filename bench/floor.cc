@@ -39,7 +39,7 @@ Status WriteBlock(Buffer& block, Buffer& compressed, LocalFile& out) {
 }
 
 Status Run(const char* input, const char* output, const char* qualifier_list) {
-  HB_ASSIGN(const auto file, LocalFiles().Open(input));
+  HB_ASSIGN(const auto file, OpenLocalFile(input));
   HB_ASSIGN(const PageMemory text, AllocatePages(file->size() + kPadding));
   HB_TRY(file->ReadAt(0, {text.get(), file->size()}));
   std::vector<Line> lines;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/text.h"
 #include "builder/row_batcher.h"
@@ -83,7 +84,7 @@ Result<BuildSummary> DirectoryBuilder::Finish(const PayloadCodec& format, const 
                                   regions.count, regions.bytes_each, sorter_.total_weight())));
     sampler_.reset();
   }
-  HB_ASSIGN(const std::unique_ptr<SortedReader> reader, sorter_.Read(options_.progress));
+  HB_ASSIGN(const std::unique_ptr<SortedReader> reader, sorter_.Read());
   ReleaseFreeMemory();
   summary.spilled_bytes = sorter_.spilled_bytes();
   summary.merge_passes = sorter_.merge_passes();
@@ -115,9 +116,7 @@ Status DirectoryBuilder::Write(SortedReader& reader, const PayloadCodec& format,
   RegionWriter writer(std::move(plan), pipeline.slots());
   pipeline.SetReadAhead([&] { return reader.ReadAhead(); });
   pipeline.SetSource([&](size_t slot) {
-    if (options_.progress) {
-      options_.progress({"writing", batcher.weight_claimed(), sorter_.total_weight()});
-    }
+    ReportProgress({"writing", batcher.weight_claimed(), sorter_.total_weight()});
     return batcher.Claim(slot);
   });
   std::atomic<uint64_t> cell_count{0};

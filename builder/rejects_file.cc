@@ -9,7 +9,7 @@
 #include "base/bytes.h"
 #include "base/errors.h"
 #include "base/random_name.h"
-#include "io/address.h"
+#include "store/write/output_directory.h"
 
 namespace hbulk {
 namespace {
@@ -18,10 +18,9 @@ constexpr size_t kReasonsKept = 5;
 
 // The file for an output on HDFS stays on this machine, where other jobs' outputs may have its
 // name.
-std::string DefaultRejectsPath(const std::string& output) {
-  const FileStatus directory{output.substr(0, output.find_last_not_of('/') + 1)};
-  if (IsLocalPath(output)) return directory.path + ".rejects";
-  return StrFormat("{}-{}.rejects", directory.name(), RandomName().substr(0, 12));
+std::string DefaultRejectsPath(const Path& output) {
+  if (output.is_local()) return output.text() + ".rejects";
+  return StrFormat("{}-{}.rejects", output.name(), RandomName().substr(0, 12));
 }
 
 }  // namespace
@@ -35,7 +34,7 @@ Status RejectsFile::Prepare(const InputOptions& options, const std::string& outp
   const bool named = !options.rejects.empty();
   if (!named && (output.empty() || options.max_bad == 0)) return {};
   path_ = named ? options.rejects : DefaultRejectsPath(output);
-  if (!output.empty() && IsLocalPath(output) && IsWithin(path_, output)) {
+  if (!output.empty() && Path(path_).IsWithin(output)) {
     return UsageError("{} lies inside the output directory; give another --rejects", path_);
   }
   const Result<FileStatus> earlier = LocalFiles().Stat(path_);
@@ -43,7 +42,7 @@ Status RejectsFile::Prepare(const InputOptions& options, const std::string& outp
     return UsageError("{} is a directory; give --rejects a file's name", path_);
   }
   for (const FileStatus& input : inputs) {
-    if (earlier.ok() && IsWithin(input.path, path_)) {
+    if (earlier.ok() && input.path.IsWithin(path_)) {
       return UsageError("{} is an input, so bad records cannot go there; give another --rejects",
                         path_);
     }
@@ -63,15 +62,14 @@ Status RejectsFile::Prepare(const InputOptions& options, const std::string& outp
   // A link to a file is followed, but /dev/stderr must be written in place even if it leads to one.
   if (is_symlink(std::filesystem::symlink_status(path_, ignored)) && !path_.starts_with("/dev/") &&
       !path_.starts_with("/proc/")) {
-    path_ = ResolvePath(path_);
+    path_ = Path(path_).Resolved();
   }
-  const std::filesystem::path place = path_;
-  if (earlier.ok() && !is_regular_file(symlink_status(place, ignored))) {
+  if (earlier.ok() && !is_regular_file(std::filesystem::symlink_status(path_, ignored))) {
     written_path_ = path_;
     return access(path_.c_str(), W_OK) == 0 ? Status() : SystemError("write", path_);
   }
-  written_path_ = place.parent_path() / ("." + place.filename().string() + ".hbulk-tmp");
-  if (!named) HB_TRY(CreateDirectories(ParentOf(path_)));
+  written_path_ = HiddenSibling(path_);
+  if (!named) HB_TRY(CreateDirectories(Path(path_).Resolved().Parent()));
   return ClaimHiddenFile().Within(StrFormat("bad records cannot go to {}", path_));
 }
 
@@ -114,7 +112,7 @@ Status RejectsFile::Commit() {
   if (!holds_hidden_file_ || (first_reasons_.empty() && !wanted_if_empty_)) return {};
   HB_TRY(Rename(written_path_, path_));
   holds_hidden_file_ = false;
-  return SyncDirectory(ParentOf(path_));
+  return SyncDirectory(Path(path_).Resolved().Parent());
 }
 
 }  // namespace hbulk

@@ -21,12 +21,12 @@ hbulk_layer(hfile USES base
             LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4)
 hbulk_layer(sort USES base
             LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_lz4)
-hbulk_layer(records USES base hfile sort
+hbulk_layer(records USES base io hfile sort
             HEADERS input_options.h text_report.h
             LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4 PkgConfig::hbulk_highway
                   PkgConfig::hbulk_text simdjson::simdjson ${CMAKE_DL_LIBS})
 hbulk_layer(store USES base io hfile
-            HEADERS manifest.h retention_rules.h store_options.h table_options.h
+            HEADERS output_file.h retention_rules.h store_options.h table_options.h
             LINKS PkgConfig::hbulk_formats ${json})
 hbulk_layer(builder USES base io hfile sort records store
             HEADERS output.h)

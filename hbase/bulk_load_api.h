@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "hbase/catalog.h"
-#include "io/shared_file_system.h"
+#include "io/file_system.h"
 
 namespace hbulk {
 

@@ -5,7 +5,7 @@
 #include "hbase/bulk_load_api.h"
 #include "hbase/catalog.h"
 #include "hbase/master_client.h"
-#include "io/shared_file_system.h"
+#include "io/file_system.h"
 
 namespace hbulk {
 

@@ -57,8 +57,8 @@ Result<T> Find(const std::array<Name<T>, kCount>& names, std::string_view what,
 }
 
 template <typename T, size_t kCount>
-std::string_view NameIn(const std::array<Name<T>, kCount>& names, T value) {
-  return std::ranges::find(names, value, &Name<T>::value)->hbase;
+const Name<T>& NameIn(const std::array<Name<T>, kCount>& names, T value) {
+  return *std::ranges::find(names, value, &Name<T>::value);
 }
 
 Status CheckLevel(Compression compression, int level) {
@@ -103,8 +103,20 @@ Result<Bloom> ParseBloom(std::string_view name) {
   return bloom;
 }
 
-std::string_view HBaseName(Compression compression) { return NameIn(kCompressions, compression); }
-std::string_view HBaseName(Encoding encoding) { return NameIn(kEncodings, encoding); }
-std::string_view HBaseName(Bloom::Kind kind) { return NameIn(kBlooms, kind); }
+std::string OptionName(Compression compression) {
+  return std::string(NameIn(kCompressions, compression).ours);
+}
+std::string OptionName(Encoding encoding) { return std::string(NameIn(kEncodings, encoding).ours); }
+
+std::string OptionName(Bloom bloom) {
+  const std::string name(NameIn(kBlooms, bloom.kind).ours);
+  return bloom.kind == Bloom::Kind::kRowPrefix ? StrFormat("{}:{}", name, bloom.prefix_size) : name;
+}
+
+std::string_view HBaseName(Compression compression) {
+  return NameIn(kCompressions, compression).hbase;
+}
+std::string_view HBaseName(Encoding encoding) { return NameIn(kEncodings, encoding).hbase; }
+std::string_view HBaseName(Bloom::Kind kind) { return NameIn(kBlooms, kind).hbase; }
 
 }  // namespace hbulk

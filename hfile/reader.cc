@@ -43,7 +43,7 @@ HFileReader& HFileReader::operator=(HFileReader&&) noexcept = default;
 HFileReader::~HFileReader() = default;
 
 Result<HFileReader> HFileReader::Open(const std::string& path) {
-  HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, LocalFiles().Open(path));
+  HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, OpenLocalFile(path));
   HB_ASSIGN(std::shared_ptr<const OpenHFile> opened, OpenHFile::Open(std::move(file)));
   HFileReader reader(std::make_unique<State>(std::move(opened)));
   HB_TRY(reader.SeekRow(""));

@@ -5,6 +5,7 @@
 #include "base/disk_writer.h"
 #include "base/errors.h"
 #include "base/local_file.h"
+#include "base/path.h"
 #include "base/random_name.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
@@ -18,7 +19,8 @@ constexpr size_t kBatchBytes = 256 * kKiB;
 constexpr size_t kDiskBufferBytes = 16 * kMiB;
 
 Status CheckAbsent(const std::string& path) {
-  return LocalFiles().Stat(path).ok() ? UsageError("{} exists; name a new file", path) : Status();
+  return access(path.c_str(), F_OK) == 0 ? UsageError("{} exists; name a new file", path)
+                                         : Status();
 }
 
 }  // namespace
@@ -28,7 +30,7 @@ class HFileWriter::State {
   State(const std::string& path, const Options& options)
       : path_(path),
         // Loaders pass over names that start with an underscore.
-        temporary_(StrFormat("{}/_hbulk-{}", ParentOf(path), RandomName())),
+        temporary_(StrFormat("{}/_hbulk-{}", Path(path).Resolved().Parent(), RandomName())),
         options_(options),
         disk_(kDiskBufferBytes, 1),
         cutter_(options.file.block_size) {}
@@ -60,7 +62,7 @@ class HFileWriter::State {
     HB_TRY(disk_.Drain());
     HB_TRY(CheckAbsent(path_));
     HB_TRY(Rename(temporary_, path_));
-    return SyncDirectory(ParentOf(path_));
+    return SyncDirectory(Path(path_).Resolved().Parent());
   }
 
  private:

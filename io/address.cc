@@ -46,19 +46,4 @@ std::string Address::ToString() const {
   return !host.contains(':') ? StrFormat("{}:{}", host, port) : StrFormat("[{}]:{}", host, port);
 }
 
-Uri Uri::Parse(std::string_view text) {
-  const size_t colon = text.find(":/");
-  if (colon == std::string_view::npos || !IsMadeOf(text.substr(0, colon), "+-.")) {
-    return {.path = std::string(text)};
-  }
-  Uri uri{.scheme = ToLower(text.substr(0, colon))};
-  text.remove_prefix(colon + 1);
-  if (text.starts_with("//")) {
-    uri.authority = text.substr(2, text.find('/', 2) - 2);
-    text.remove_prefix(2 + uri.authority.size());
-  }
-  uri.path = text.empty() ? "/" : text;
-  return uri;
-}
-
 }  // namespace hbulk

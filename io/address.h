@@ -23,16 +23,4 @@ struct Address {
   uint16_t port = 0;
 };
 
-// scheme://authority/path, as Hadoop writes them. The path is not percent-encoded.
-struct Uri {
-  // Text without a scheme is all path.
-  static Uri Parse(std::string_view text);
-
-  std::string scheme;
-  std::string authority;
-  std::string path;
-};
-
-inline bool IsLocalPath(std::string_view path) { return Uri::Parse(path).scheme.empty(); }
-
 }  // namespace hbulk

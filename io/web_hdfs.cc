@@ -40,7 +40,7 @@ Status ErrorOf(const HttpReply& reply, bool negotiated) {
 }
 
 FileStatus StatusOf(const Json& json) {
-  return {.path = json.at("pathSuffix"),
+  return {.path = json.at("pathSuffix").get<std::string>(),
           .is_directory = json.at("type") == "DIRECTORY",
           .size = json.at("length"),
           .mode = static_cast<uint32_t>(
@@ -52,12 +52,12 @@ bool OutcomeOf(const Json& json) { return json.at("boolean"); }
 
 }  // namespace
 
-Result<std::string> WebHdfs::Attempt(const Address& server, const std::string& path,
+Result<std::string> WebHdfs::Attempt(const Address& server, const Path& path,
                                      const Operation& operation) const {
   const std::string_view scheme = config_.webhdfs_over_https ? "https://" : "http://";
   HttpRequest request{.method = operation.method,
                       .url = StrFormat("{}{}/webhdfs/v1{}?op={}", scheme, server.ToString(),
-                                       PercentEncode(Uri::Parse(path).path), operation.query),
+                                       PercentEncode(path.without_root()), operation.query),
                       .max_reply_size = kMaxDescriptionSize + operation.max_reply_size};
   if (!config_.webhdfs_needs_kerberos) {
     request.url += "&user.name=" + PercentEncode(config_.user);
@@ -89,7 +89,7 @@ Result<std::string> WebHdfs::Attempt(const Address& server, const std::string& p
   return std::move(reply.body);
 }
 
-Result<std::string> WebHdfs::Run(const std::string& path, const Operation& operation) const {
+Result<std::string> WebHdfs::Run(const Path& path, const Operation& operation) const {
   const auto patience =
       has_answered_ ? config_.timeout : std::min(config_.timeout, kFirstContactPatience);
   Result<std::string> result = Retry(patience, [&] {
@@ -109,7 +109,7 @@ Result<std::string> WebHdfs::Run(const std::string& path, const Operation& opera
 }
 
 template <typename T>
-Result<T> WebHdfs::RunForJson(const std::string& path, const Operation& operation,
+Result<T> WebHdfs::RunForJson(const Path& path, const Operation& operation,
                               T (*extract)(const Json&)) const {
   HB_ASSIGN(const std::string text, Run(path, operation));
   try {
@@ -173,11 +173,9 @@ Result<std::optional<DelegationToken>> WebHdfs::TokenForServers() const {
   return token;
 }
 
-std::string WebHdfs::UriOf(const std::string& path) const {
-  return "hdfs://" + authority_ + Uri::Parse(path).path;
-}
+Path WebHdfs::UriOf(const Path& path) const { return "hdfs://" + authority_ + path.without_root(); }
 
-Result<FileStatus> WebHdfs::Stat(const std::string& path) const {
+Result<FileStatus> WebHdfs::Stat(const Path& path) const {
   HB_ASSIGN(FileStatus file, RunForJson(
                                  path, {"open", "GET", "GETFILESTATUS"}, +[](const Json& json) {
                                    return StatusOf(json.at("FileStatus"));
@@ -186,7 +184,7 @@ Result<FileStatus> WebHdfs::Stat(const std::string& path) const {
   return file;
 }
 
-Result<std::vector<FileStatus>> WebHdfs::List(const std::string& directory) const {
+Result<std::vector<FileStatus>> WebHdfs::List(const Path& directory) const {
   const auto extract = +[](const Json& json) {
     std::vector<FileStatus> files;
     for (const Json& entry : json.at("FileStatuses").at("FileStatus"))
@@ -197,15 +195,16 @@ Result<std::vector<FileStatus>> WebHdfs::List(const std::string& directory) cons
       std::vector<FileStatus> files,
       RunForJson(directory, {"list", "GET", "LISTSTATUS", nullptr, kMaxListingSize}, extract));
   for (FileStatus& file : files) {
-    if (file.path.empty() || file.path == ".." || file.path.contains('/')) {
-      return IoError("cannot list {}: it has an entry named {}", directory, Quote(file.path));
+    const std::string& name = file.path;
+    if (name.empty() || name == ".." || name.contains('/')) {
+      return IoError("cannot list {}: it has an entry named {}", directory, Quote(name));
     }
-    file.path.insert(0, directory.ends_with('/') ? directory : directory + "/");
+    file.path = directory / name;
   }
   return files;
 }
 
-Result<std::string> WebHdfs::Read(const std::string& path, uint64_t offset, size_t size) const {
+Result<std::string> WebHdfs::Read(const Path& path, uint64_t offset, size_t size) const {
   HB_ASSIGN(std::string bytes,
             Run(path, {"read", "GET", StrFormat("OPEN&offset={}&length={}", offset, size), nullptr,
                        size, true}));
@@ -214,7 +213,7 @@ Result<std::string> WebHdfs::Read(const std::string& path, uint64_t offset, size
   return bytes;
 }
 
-Result<std::unique_ptr<RandomAccessFile>> WebHdfs::Open(const std::string& path) const {
+Result<std::unique_ptr<RandomAccessFile>> WebHdfs::Open(const Path& path) const {
   HB_ASSIGN(const FileStatus file, Stat(path));
   return OpenKnown(file);
 }
@@ -224,27 +223,26 @@ Result<std::unique_ptr<RandomAccessFile>> WebHdfs::OpenKnown(const FileStatus& f
                                          std::bind_front(&WebHdfs::Read, this, file.path));
 }
 
-Result<std::unique_ptr<InputStream>> WebHdfs::OpenStream(const std::string& path) const {
+Result<std::unique_ptr<InputStream>> WebHdfs::OpenStream(const Path& path) const {
   HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, Open(path));
   return StreamOf(std::move(file));
 }
 
-Status WebHdfs::MakeDirectory(const std::string& path) const {
+Status WebHdfs::MakeDirectory(const Path& path) const {
   // The servers open staged files in the caller's name.
   HB_ASSIGN(const bool made,
             RunForJson(path, {"create the directory", "PUT", "MKDIRS&permission=700"}, OutcomeOf));
   return made ? Status() : IoError("cannot create the directory {}", path);
 }
 
-Status WebHdfs::Upload(const RandomAccessFile& from, const std::string& to) const {
+Status WebHdfs::Upload(const RandomAccessFile& from, const Path& to) const {
   // Overwriting lets a second attempt replace what a first one left.
   return Run(to, {"upload to", "PUT", "CREATE&overwrite=true&permission=600", &from, 0, true})
       .status();
 }
 
-Result<bool> WebHdfs::Move(const std::string& from, const std::string& to) const {
-  const Operation rename{"rename", "PUT",
-                         "RENAME&destination=" + PercentEncode(Uri::Parse(to).path)};
+Result<bool> WebHdfs::Move(const Path& from, const Path& to) const {
+  const Operation rename{"rename", "PUT", "RENAME&destination=" + PercentEncode(to.without_root())};
   // A reply of false gives no reason. If the source exists after all, it may have only just
   // arrived, so try once more.
   for (int attempt = 0; attempt < 2; ++attempt) {
@@ -258,12 +256,12 @@ Result<bool> WebHdfs::Move(const std::string& from, const std::string& to) const
   return IoError("cannot rename {} to {}", from, to);
 }
 
-Status WebHdfs::SetMode(const std::string& path, uint32_t mode) const {
+Status WebHdfs::SetMode(const Path& path, uint32_t mode) const {
   return Run(path, {"set the mode of", "PUT", StrFormat("SETPERMISSION&permission={:o}", mode)})
       .status();
 }
 
-Status WebHdfs::Remove(const std::string& path) const {
+Status WebHdfs::Remove(const Path& path) const {
   return Run(path, {"remove", "DELETE", "DELETE&recursive=true"}).status();
 }
 
@@ -281,7 +279,7 @@ Result<std::string> WebHdfs::AskName() const {
   return url.substr(start, url.find('&', start) - start);
 }
 
-Result<std::string> WebHdfs::HomeDirectory() const {
+Result<Path> WebHdfs::HomeDirectory() const {
   HB_ASSIGN(const std::string home,
             RunForJson(
                 UriOf("/"), {"find the home directory in", "GET", "GETHOMEDIRECTORY"},

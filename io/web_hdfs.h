@@ -3,15 +3,15 @@
 #include <atomic>
 #include <nlohmann/json_fwd.hpp>
 
+#include "io/file_system.h"
 #include "io/net/cluster_config.h"
 #include "io/net/http_client.h"
-#include "io/shared_file_system.h"
 
 namespace hbulk {
 
 // One HDFS, through WebHDFS or HttpFS. Its paths are hdfs:// URIs. When a server is down or on
 // standby, it tries the next. Must outlive the files that it opens.
-class WebHdfs final : public SharedFileSystem {
+class WebHdfs final : public FileSystem {
  public:
   // `config` must outlive this.
   WebHdfs(const ClusterConfig& config, std::string authority, std::vector<Address> servers,
@@ -25,24 +25,27 @@ class WebHdfs final : public SharedFileSystem {
   // Cancels the delegation tokens that it has fetched.
   ~WebHdfs() override;
 
-  Result<FileStatus> Stat(const std::string& path) const override;
-  Result<std::vector<FileStatus>> List(const std::string& directory) const override;
-  Result<std::unique_ptr<InputStream>> OpenStream(const std::string& path) const override;
-  Result<std::unique_ptr<RandomAccessFile>> Open(const std::string& path) const override;
+  Capabilities capabilities() const override {
+    return {.atomic_rename = true, .servers_rename = true};
+  }
+
+  Result<FileStatus> Stat(const Path& path) const override;
+  Result<std::vector<FileStatus>> List(const Path& directory) const override;
+  Result<std::unique_ptr<InputStream>> OpenStream(const Path& path) const override;
+  Result<std::unique_ptr<RandomAccessFile>> Open(const Path& path) const override;
 
   Result<std::unique_ptr<RandomAccessFile>> OpenKnown(const FileStatus& file) const override;
 
-  std::string UriOf(const std::string& path) const override;
-  std::string PathOf(const std::string& uri) const override { return UriOf(uri); }
-  Status MakeDirectory(const std::string& path) const override;
-  Status Upload(const RandomAccessFile& from, const std::string& to) const override;
-  Result<bool> Move(const std::string& from, const std::string& to) const override;
-  Status SetMode(const std::string& path, uint32_t mode) const override;
-  Status Remove(const std::string& path) const override;
+  Path UriOf(const Path& path) const override;
+  Status MakeDirectory(const Path& path) const override;
+  Status Upload(const RandomAccessFile& from, const Path& to) const override;
+  Result<bool> Move(const Path& from, const Path& to) const override;
+  Status SetMode(const Path& path, uint32_t mode) const override;
+  Status Remove(const Path& path) const override;
 
   Result<std::optional<DelegationToken>> TokenForServers() const override;
 
-  Result<std::string> HomeDirectory() const;
+  Result<Path> HomeDirectory() const;
 
   const std::vector<Address>& servers() const { return servers_; }
 
@@ -51,7 +54,7 @@ class WebHdfs final : public SharedFileSystem {
   Result<std::string> AskName() const;
 
   // Fails unless the file has all of that range.
-  Result<std::string> Read(const std::string& path, uint64_t offset, size_t size) const;
+  Result<std::string> Read(const Path& path, uint64_t offset, size_t size) const;
 
  private:
   struct Operation {
@@ -66,13 +69,13 @@ class WebHdfs final : public SharedFileSystem {
 
   // A delegation token, in the form that URLs take. A new one is fetched once it is an hour old.
   Result<std::string> Token() const;
-  Result<std::string> Attempt(const Address& server, const std::string& path,
+  Result<std::string> Attempt(const Address& server, const Path& path,
                               const Operation& operation) const;
-  Result<std::string> Run(const std::string& path, const Operation& operation) const;
+  Result<std::string> Run(const Path& path, const Operation& operation) const;
 
   // `extract` may throw nlohmann's exceptions.
   template <typename T>
-  Result<T> RunForJson(const std::string& path, const Operation& operation,
+  Result<T> RunForJson(const Path& path, const Operation& operation,
                        T (*extract)(const nlohmann::json&)) const;
 
   const ClusterConfig& config_;

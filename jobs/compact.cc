@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/local_file.h"
 #include "base/stopwatch.h"
@@ -85,10 +86,10 @@ Result<bool> SpreadRowDeletes(std::span<const StoreFile> files, const RulesByFam
       only_rows = false;
     }
   }
-  const std::string directory = scratch.path() + "/markers";
+  const std::string directory = scratch.path() / "markers";
   HB_TRY(CreateDirectories(directory));
   HB_TRY(CompleteRowDeletes(deleters, families, output.files, output.resources, directory));
-  HB_ASSIGN(const std::vector<FileStatus> written, FindFiles(LocalFiles(), {&directory, 1}));
+  HB_ASSIGN(const std::vector<FileStatus> written, FindFiles(LocalFiles(), directory));
   for (const FileStatus& file : written) found.entries.push_back({file});
   if (only_rows || !std::ranges::any_of(deleters, HasFamilyMarkers)) return only_rows;
   // The output cannot tell a later load which markers delete rows and which delete one family, so
@@ -117,18 +118,12 @@ Result<RetentionRules> RulesFor(std::string_view family, const CompactOptions& o
   return rules;
 }
 
-Result<bool> LiesWithin(const Cluster& cluster, const std::string& inner, std::string outer) {
-  if (IsLocalPath(inner) && IsLocalPath(outer)) return IsWithin(inner, outer);
-  outer.erase(outer.find_last_not_of('/') + 1);
-  if (!(Uri::Parse(inner).path + "/").starts_with(Uri::Parse(outer).path + "/")) return false;
-  return cluster.IsOnSameHdfs(inner, outer);
-}
-
 Status CheckOutputIsApart(const Cluster& cluster, const CompactOptions& options) {
-  const std::string& output = options.output.directory;
+  const Path output = options.output.directory;
   if (output.empty()) return {};
   for (const std::string& path : options.paths) {
-    HB_ASSIGN(const bool inside, LiesWithin(cluster, output, path));
+    if (!output.IsWithin(path)) continue;
+    HB_ASSIGN(const bool inside, cluster.AreOnOneFileSystem(output, path));
     if (inside) {
       return UsageError("{} is, or lies inside, the input {}; name another directory", output,
                         path);
@@ -140,6 +135,7 @@ Status CheckOutputIsApart(const Cluster& cluster, const CompactOptions& options)
 }  // namespace
 
 Result<CompactSummary> Compact(const CompactOptions& options) {
+  const Context context(options.output.progress, options.output.stop);
   const Stopwatch clock;
   if (options.paths.empty()) return UsageError("name the HFiles, or their directories");
   const Cluster cluster(options.cluster);
@@ -165,8 +161,8 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
   bool deletes_rows = false;
   if (!found.row_deleters.empty()) {
     // In a dry run, the output's parent may not exist.
-    HB_ASSIGN(const std::string parent,
-              SharedLocalFiles().NearestExisting(ResolvePath(output.resources.tmp_dir)));
+    HB_ASSIGN(const Path parent,
+              LocalFiles().NearestExisting(Path(output.resources.tmp_dir).Resolved()));
     HB_ASSIGN(scratch, ScratchDirectory::Create(parent));
     HB_ASSIGN(deletes_rows, SpreadRowDeletes(files, known_rules, options, output, *scratch, found));
     files.clear();
@@ -179,7 +175,6 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
                    .max_file_size = output.regions.max_file_size,
                    .settings = output.files,
                    .now = options.now.value_or(NowMillis()),
-                   .progress = output.progress,
                    .on_file = output.on_file};
   for (const StoreFile& file : files) {
     if (file.reader->info().Get(info_key::kMobCells)) {

@@ -1,5 +1,6 @@
 #include <atomic>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/random_name.h"
 #include "hbulk/import.h"
@@ -10,8 +11,8 @@
 #include "loader/leftovers.h"
 #include "loader/load_checks.h"
 #include "loader/load_job.h"
+#include "loader/load_options.h"
 #include "loader/load_resume.h"
-#include "loader/resume_command.h"
 
 namespace hbulk {
 
@@ -67,13 +68,8 @@ Result<Target> TargetOfImport(const Cluster& cluster, const ImportOptions& optio
                           .salt = build.input.mapping.salt});
 }
 
-std::string NameImportDirectory(const std::string& parent) {
-  return StrFormat("{}/{}{}", parent, kImportPrefix, RandomName().substr(0, 12));
-}
-
-Status RemoveDirectory(const Cluster& cluster, const std::string& path) {
-  HB_ASSIGN(const SharedFileSystem* files, cluster.FileSystemOf(path));
-  return files->Remove(path);
+std::string NameImportDirectory(const Path& parent) {
+  return parent / (std::string(kImportPrefix) + RandomName().substr(0, 12));
 }
 
 Result<LoadSummary> LoadBuilt(const Cluster& cluster, const LoadOptions& load,
@@ -85,24 +81,26 @@ Result<LoadSummary> LoadBuilt(const Cluster& cluster, const LoadOptions& load,
   // again cures neither.
   if (!loaded.ok() && loaded.status().code() != Status::Code::kBadInput)
     return WayToFinish(loaded.status(), load);
-  if (temporary) HB_TRY(RemoveDirectory(cluster, load.directory));
+  if (temporary) HB_TRY(cluster.Remove(load.directory));
   return loaded;
 }
 
 Result<ImportSummary> Import(const ImportOptions& options) {
+  const Context context(options.build.output.progress, options.build.output.stop);
   const Destination& destination = options.destination;
   BuildOptions build = options.build;
   OutputOptions& output = build.output;
   HB_TRY(CheckOverwrite(output));
-  if (!IsLocalPath(output.resources.tmp_dir))
+  if (!Path(output.resources.tmp_dir).is_local())
     return UsageError("--tmp-dir must be a local directory");
   const Cluster cluster(build.cluster);
   HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
 
   const bool temporary = output.directory.empty();
-  const bool is_local = IsLocalPath(output.directory);
-  const std::string parent = temporary || !is_local ? ResolvePath(output.resources.TmpDirOrHere())
-                                                    : ParentOf(output.directory);
+  const bool is_local = Path(output.directory).is_local();
+  const std::string parent = temporary || !is_local
+                                 ? Path(output.resources.TmpDirOrHere()).Resolved()
+                                 : Path(output.directory).Resolved().Parent();
   const std::string directory = temporary ? NameImportDirectory(parent) : output.directory;
   std::shared_ptr<const ScratchDirectory> scratch;
   std::set<std::string> notes;
@@ -119,7 +117,7 @@ Result<ImportSummary> Import(const ImportOptions& options) {
                                   {output.dry_run, scratch}));
   }
   if (temporary && !output.dry_run) {
-    output.directory = scratch->path() + "/out";
+    output.directory = scratch->path() / "out";
     if (build.input.max_bad > 0 && build.input.rejects.empty())
       build.input.rejects = directory + ".rejects";
   }
@@ -140,7 +138,7 @@ Result<ImportSummary> Import(const ImportOptions& options) {
 
   std::unique_ptr<RunningMark> mark;
   if (temporary) {
-    HB_TRY(SharedLocalFiles().SetMode(output.directory, 0700));
+    HB_TRY(LocalFiles().SetMode(output.directory, 0700));
     HB_ASSIGN(mark, RunningMark::Set(output.directory, directory));
     HB_TRY(Rename(output.directory, directory));
   }
@@ -151,8 +149,7 @@ Result<ImportSummary> Import(const ImportOptions& options) {
                          .cluster = build.cluster,
                          .families = summary.build.families,
                          .files = options.build.output.files,
-                         .resources = output.resources,
-                         .progress = output.progress};
+                         .resources = output.resources};
   HB_ASSIGN(summary.load, LoadBuilt(cluster, load, std::move(stager), temporary));
   summary.load.report.notes.merge(notes);
   return summary;

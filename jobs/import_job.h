@@ -21,8 +21,6 @@ Result<LoadSummary> LoadBuilt(const Cluster& cluster, const LoadOptions& load,
                               std::unique_ptr<Stager> stager, bool temporary);
 
 // Returns a new name under `parent` for the files of an import that has no output directory.
-std::string NameImportDirectory(const std::string& parent);
-
-Status RemoveDirectory(const Cluster& cluster, const std::string& path);
+std::string NameImportDirectory(const Path& parent);
 
 }  // namespace hbulk

@@ -11,16 +11,16 @@ namespace {
 
 constexpr std::string_view kWayOn = "give --flushed-only to read just what is in files";
 
-Status CannotAsk(const std::string& root, std::string_view reason) {
+Status CannotAsk(const Path& root, std::string_view reason) {
   return InputError(
       "{} is the root directory of an HBase that may hold rows which are in no file yet, and it "
       "cannot be asked: {}\nGive --conf with that cluster's site files, or {}.",
       root, reason, kWayOn);
 }
 
-Status CheckTable(const Cluster& cluster, const std::string& root, const TableName& table,
+Status CheckTable(const Cluster& cluster, const Path& root, const TableName& table,
                   std::span<const std::string> regions) {
-  const Result<std::string> id = ReadSmallFile(cluster, root + "/hbase.id", kKiB);
+  const Result<std::string> id = ReadSmallFile(cluster, root / "hbase.id", kKiB);
   if (id.status().code() == Status::Code::kNotFound) return {};
   HB_TRY(id.status());
   const Result<HBaseClient*> hbase = cluster.hbase();
@@ -42,18 +42,14 @@ Status CheckTable(const Cluster& cluster, const std::string& root, const TableNa
 }  // namespace
 
 Status CheckFlushed(const Cluster& cluster, const FoundStores& found) {
-  std::map<std::string, std::vector<std::string>> regions_by_table;
-  for (const std::string& path : found.region_paths) {
-    const size_t slash = path.rfind('/');
-    regions_by_table[path.substr(0, slash)].push_back(path.substr(slash + 1));
-  }
+  std::map<Path, std::vector<std::string>> regions_by_table;
+  for (const Path& path : found.region_paths)
+    regions_by_table[path.Parent()].emplace_back(path.name());
   for (const auto& [path, regions] : regions_by_table) {
     // The path is ROOT/data/NAMESPACE/TABLE.
-    const std::vector<std::string_view> parts = Split(path, '/');
-    if (parts.size() < 4 || parts[parts.size() - 3] != "data") continue;
-    const std::string root(path.data(), parts[parts.size() - 3].data() - 1);
-    const TableName table{std::string(parts[parts.size() - 2]), std::string(parts.back())};
-    HB_TRY(CheckTable(cluster, root, table, regions));
+    if (path.Parent(2).name() != "data") continue;
+    const TableName table{std::string(path.Parent().name()), std::string(path.name())};
+    HB_TRY(CheckTable(cluster, path.Parent(3), table, regions));
   }
   return {};
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/hash.h"
 #include "base/memory_plan.h"
@@ -9,10 +10,10 @@
 #include "base/text.h"
 #include "hbase/cluster.h"
 #include "hbulk/interrupt.h"
-#include "hbulk/manifest.h"
 #include "hfile/verifier.h"
 #include "store/read/store_file.h"
 #include "store/read/store_finder.h"
+#include "store/write/manifest.h"
 #include "store/write/splits.h"
 
 namespace hbulk {
@@ -64,7 +65,7 @@ Status Check(const Cluster& cluster, Task& task, size_t threads, const BlockLimi
 }
 
 // Attaches the manifest's entries to the directory's `tasks`.
-Status MatchManifest(const Cluster& cluster, const std::string& directory, std::span<Task> tasks,
+Status MatchManifest(const Cluster& cluster, const Path& directory, std::span<Task> tasks,
                      std::vector<std::string>& faults) {
   HB_ASSIGN(const Manifest manifest, Manifest::Read(cluster, directory));
   HB_ASSIGN(const std::vector<std::string> splits, ReadSplitsOf(cluster, directory));
@@ -78,13 +79,11 @@ Status MatchManifest(const Cluster& cluster, const std::string& directory, std::
     }
   }
   for (Task& task : tasks) {
-    const std::string& path = task.file.path;
-    const auto entry =
-        unmatched.extract(path.substr(path.find_first_not_of('/', directory.size())));
+    const auto entry = unmatched.extract(task.file.path.Below(directory));
     if (entry) {
       task.listed = *entry.mapped();
     } else {
-      faults.push_back(path + ": the file is not in the manifest");
+      faults.push_back(task.file.path.text() + ": the file is not in the manifest");
     }
   }
   for (const auto& [path, file] : unmatched) {
@@ -119,6 +118,7 @@ Result<std::vector<Task>> Plan(const Cluster& cluster, const VerifyOptions& opti
 }  // namespace
 
 Result<VerifySummary> Verify(const VerifyOptions& options) {
+  const Context context(options.progress, options.stop);
   const Cluster cluster(options.cluster);
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
   VerifySummary summary;
@@ -152,7 +152,7 @@ Result<VerifySummary> Verify(const VerifyOptions& options) {
       summary.cells += task.cells;
       summary.bytes += task.file.size;
     }
-    if (options.progress) options.progress(progress);
+    ReportProgress(progress);
     rest = rest.subspan(count);
   }
   return summary;

@@ -8,7 +8,7 @@
 
 namespace hbulk {
 
-Status CallRunner::MoveSources(const LoadCall& call, const SharedFileSystem& files) {
+Status CallRunner::MoveSources(const LoadCall& call, const FileSystem& files) {
   for (const LoadCall::File& file : call.files) {
     const Result<bool> moved = file.is_moved() ? files.Move(file.file.path, file.staged) : true;
     if (moved.ok() && *moved) continue;
@@ -25,7 +25,7 @@ Status CallRunner::MoveSources(const LoadCall& call, const SharedFileSystem& fil
 }
 
 Result<bool> CallRunner::Ask(const LoadCall& call, const Region& region,
-                             const SharedFileSystem& files) const {
+                             const FileSystem& files) const {
   std::vector<BulkLoadApi::FamilyFile> request;
   request.reserve(call.files.size());
   for (const LoadCall::File& file : call.files)
@@ -60,9 +60,9 @@ Status CallRunner::RecordLoaded(const LoadCall& call) {
 // A file that has left both staging directories is in the table, unless somebody deleted it. This
 // looks for the file's cells in the table to tell which.
 Result<bool> CallRunner::WasCommitted(const LoadCall& call, const LoadCall::File& sent,
-                                      const SharedFileSystem& files, bool in_this_run) const {
+                                      const FileSystem& files, bool in_this_run) const {
   // A server makes this directory before it touches any file of the family.
-  HB_ASSIGN(const bool asked, files.Exists(files.PathOf(call.token) + "/" + sent.file.family));
+  HB_ASSIGN(const bool asked, files.Exists(files.PathOf(call.token) / sent.file.family));
   if (!asked) return false;
   // A server opens a file a moment after it has renamed it.
   Result<bool> stored = StoresEndsOf(environment_.hbase, target_.table, sent.file);
@@ -79,19 +79,18 @@ Result<bool> CallRunner::WasCommitted(const LoadCall& call, const LoadCall::File
 
 Result<bool> CallRunner::Settle(const LoadCall& call, const Result<bool>& reply, Stager* stager) {
   const bool may_be_running = reply.status().code() == Status::Code::kNoReply;
-  HB_ASSIGN(const SharedFileSystem* files, environment_.file_system_of(call.token));
+  HB_ASSIGN(const FileSystem* files, environment_.file_system_of(call.token));
   const auto patience = may_be_running ? std::min(environment_.hbase.timeout(), kConnectTimeout)
                                        : std::chrono::milliseconds(0);
   HB_ASSIGN(const std::vector<bool> returned,
             FenceCall(*files, call, patience, environment_.clock));
   const size_t taken = std::ranges::count(returned, false);
 
-  const bool renames_prove = target_.renames_prove && Uri::Parse(call.token).scheme != "file";
+  const bool renames_prove = target_.renames_prove && files->capabilities().servers_rename;
   size_t provable = renames_prove ? taken : 0;
   if (provable > 0) {
     // A file's absence proves nothing if somebody removed the directory that it was in.
-    const std::string& staged = call.files[0].staged;
-    HB_ASSIGN(const bool remains, files->Exists(staged.substr(0, staged.rfind('/'))));
+    HB_ASSIGN(const bool remains, files->Exists(Path(call.files[0].staged).Parent()));
     if (!remains) provable = 0;
   }
   // A server that replies "not loaded" has failed to open the last file that it took.

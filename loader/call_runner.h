@@ -34,10 +34,10 @@ class CallRunner {
   Result<bool> Settle(const LoadCall& call, const Result<bool>& reply, Stager* stager);
 
  private:
-  Status MoveSources(const LoadCall& call, const SharedFileSystem& files);
-  Result<bool> Ask(const LoadCall& call, const Region& region, const SharedFileSystem& files) const;
+  Status MoveSources(const LoadCall& call, const FileSystem& files);
+  Result<bool> Ask(const LoadCall& call, const Region& region, const FileSystem& files) const;
   Result<bool> WasCommitted(const LoadCall& call, const LoadCall::File& sent,
-                            const SharedFileSystem& files, bool in_this_run) const;
+                            const FileSystem& files, bool in_this_run) const;
   Status RecordLoaded(const LoadCall& call);
   void Note(std::string text);
 

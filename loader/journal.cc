@@ -109,7 +109,7 @@ Result<std::unique_ptr<Journal>> Journal::Open(const std::string& path) {
   HB_ASSIGN(const size_t size, journal->Replay(path));
   HB_TRY(file->Truncate(size));
   fchmod(file->descriptor(), kPrivate);  // In case the file existed. Fails unless we own it.
-  HB_TRY(SyncDirectory(ParentOf(path)));
+  HB_TRY(SyncDirectory(Path(path).Resolved().Parent()));
   journal->file_ = *std::move(file);
   if (size == 0)
     HB_TRY(journal->Record({{"event", "journal"}, {"format_version", kFormatVersion}}));

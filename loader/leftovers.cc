@@ -11,7 +11,7 @@
 namespace hbulk {
 namespace {
 
-constexpr const char* kRunningMarkName = "/_running";
+constexpr const char* kRunningMarkName = "_running";
 
 bool IsUnlocked(const std::string& path) {
   const Result<LocalFile> file = LocalFile::Open(path, O_RDWR | O_NOFOLLOW);
@@ -46,37 +46,37 @@ Status ClearKilledImport(const Cluster& cluster, const std::string& directory) {
 
 }  // namespace
 
-Result<ScratchDirectory> ClaimScratch(const Cluster& cluster, const std::string& parent) {
-  if (!IsLocalPath(parent)) return UsageError("--tmp-dir must be a local directory");
+Result<ScratchDirectory> ClaimScratch(const Cluster& cluster, const Path& parent) {
+  if (!parent.is_local()) return UsageError("--tmp-dir must be a local directory");
   HB_TRY(CreateDirectories(parent));
-  return ScratchDirectory::Create(parent, [&](const std::string& abandoned) {
+  return ScratchDirectory::Create(parent, [&](const Path& abandoned) {
     const Result<std::string> path =
-        ReadSmallFile(LocalFiles(), abandoned + kStagingNote, 64 * kKiB);
-    if (!path.ok() ||
-        !(IsStagingDirectory(*path) || FileStatus{*path}.name().starts_with(kUploadPrefix)))
+        ReadSmallFile(LocalFiles(), abandoned / kStagingNote, 64 * kKiB);
+    if (!path.ok() || !(IsStagingDirectory(*path) || Path(*path).name().starts_with(kUploadPrefix)))
       return;
     // The directory holds only copies, so a failure to remove it is no reason to stop this job.
-    if (const auto files = cluster.FileSystemOf(*path); files.ok()) (void)(*files)->Remove(*path);
+    (void)cluster.Remove(*path);
   });
 }
 
-Result<std::unique_ptr<RunningMark>> RunningMark::Set(const std::string& directory,
-                                                      const std::string& final_name) {
-  HB_ASSIGN(LocalFile lock, LocalFile::Open(directory + kRunningMarkName, O_RDWR | O_CREAT));
+Result<std::unique_ptr<RunningMark>> RunningMark::Set(const Path& directory,
+                                                      const Path& final_name) {
+  HB_ASSIGN(LocalFile lock, LocalFile::Open(directory / kRunningMarkName, O_RDWR | O_CREAT));
   lock.TryLock();
   return std::unique_ptr<RunningMark>(
-      new RunningMark(final_name + kRunningMarkName, std::move(lock)));
+      new RunningMark(final_name / kRunningMarkName, std::move(lock)));
 }
 
 RunningMark::~RunningMark() { (void)RemoveTree(path_); }
 
 std::set<std::string> ClearKilledImports(const Cluster& cluster, const ScratchDirectory& own) {
   std::set<std::string> notes;
-  const Result<std::vector<FileStatus>> siblings = LocalFiles().List(ParentOf(own.path()));
+  const Result<std::vector<FileStatus>> siblings =
+      LocalFiles().List(own.path().Resolved().Parent());
   // On a file system without locks every job looks dead, even this one, so clear nothing.
-  if (!siblings.ok() || IsUnlocked(own.path() + "/lock")) return notes;
+  if (!siblings.ok() || IsUnlocked(own.path() / "lock")) return notes;
   for (const FileStatus& sibling : *siblings) {
-    if (!sibling.name().starts_with(kImportPrefix) || !IsUnlocked(sibling.path + kRunningMarkName))
+    if (!sibling.name().starts_with(kImportPrefix) || !IsUnlocked(sibling.path / kRunningMarkName))
       continue;
     if (const Status status = ClearKilledImport(cluster, sibling.path); !status.ok()) {
       notes.insert(

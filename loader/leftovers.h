@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "base/scratch_directory.h"
 #include "hbase/cluster.h"
+#include "io/scratch_directory.h"
 #include "loader/atomic_table.h"
 
 namespace hbulk {
@@ -14,7 +14,7 @@ inline constexpr std::string_view kUploadPrefix = ".hbulk-tmp-";
 
 // Makes a scratch directory in `parent`. Also removes the scratch directories that killed jobs left
 // there, and the staging or upload directory that each one's kStagingNote file names.
-Result<ScratchDirectory> ClaimScratch(const Cluster& cluster, const std::string& parent);
+Result<ScratchDirectory> ClaimScratch(const Cluster& cluster, const Path& parent);
 
 // A locked file that marks the temporary directory of a running import. A killed import leaves the
 // file unlocked, so a later import clears the directory. An import that fails removes the file, so
@@ -22,8 +22,7 @@ Result<ScratchDirectory> ClaimScratch(const Cluster& cluster, const std::string&
 class RunningMark {
  public:
   // `directory` is about to be renamed to `final_name`.
-  static Result<std::unique_ptr<RunningMark>> Set(const std::string& directory,
-                                                  const std::string& final_name);
+  static Result<std::unique_ptr<RunningMark>> Set(const Path& directory, const Path& final_name);
   RunningMark(const RunningMark&) = delete;
   RunningMark& operator=(const RunningMark&) = delete;
   ~RunningMark();

@@ -74,8 +74,8 @@ Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
       return UsageError("Puts cannot be all-or-nothing; leave out --atomic or --method puts");
     HB_TRY(cluster.thrift().status());
   } else {
-    const std::string root = config->site.Get("hbase.rootdir");
-    if (!IsLocalPath(root) && Uri::Parse(root).scheme != "hdfs")
+    const Path root = config->site.Get("hbase.rootdir");
+    if (!root.is_local() && root.scheme() != "hdfs")
       HB_TRY(FileSystemOfHBase(cluster, root).status());
     HB_TRY(cluster.hbase().status());
   }
@@ -107,10 +107,10 @@ Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destin
   const Result<std::string> token = hbase->PrepareBulkLoad(table);
   if (!token.ok() && !table_exists) return nullptr;
   HB_TRY(token.status().Within("cannot bulk load into " + destination.table));
-  const Uri uri = Uri::Parse(*token);
+  const Path uri = *token;
   const bool elsewhere =
-      uri.scheme == "file" &&
-      SharedLocalFiles().Stat(uri.path).status().code() == Status::Code::kNotFound;
+      uri.scheme() == "file" &&
+      LocalFiles().Stat(uri.without_root()).status().code() == Status::Code::kNotFound;
   HB_TRY(hbase->CleanupBulkLoad(table, *token));
   if (elsewhere) {
     return UnsupportedError(

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "loader/evidence.h"
 #include "loader/leftovers.h"
 #include "loader/load_checks.h"
+#include "loader/load_options.h"
 #include "loader/load_resume.h"
 #include "loader/put_files.h"
-#include "loader/resume_command.h"
 #include "loader/row_deletes.h"
 #include "loader/table_setup.h"
 #include "store/rewrite.h"
@@ -19,10 +20,10 @@
 namespace hbulk {
 
 LoadJob::LoadJob(LoadOptions options, const Cluster& cluster, std::unique_ptr<Stager> stager)
-    : options_(std::move(options)), cluster_(cluster), stager_(std::move(stager)) {
-  std::string& directory = options_.directory;
-  while (directory.size() > 1 && directory.ends_with('/')) directory.pop_back();
-}
+    : options_(std::move(options)),
+      directory_(options_.directory),
+      cluster_(cluster),
+      stager_(std::move(stager)) {}
 
 Result<LoadSummary> LoadJob::Run() {
   const Stopwatch clock;
@@ -52,7 +53,7 @@ Result<LoadSummary> LoadJob::Run() {
 Status LoadJob::Execute() {
   const Destination& destination = options_.destination;
   HB_ASSIGN(options_.resources, ResolveResources(options_.resources));
-  HB_ASSIGN(const FileStatus top, cluster_.Stat(options_.directory));
+  HB_ASSIGN(const FileStatus top, cluster_.Stat(directory_));
   if (!top.is_directory)
     return UsageError("{} is a file; name a directory laid out as DIR/FAMILY/FILE", top.path);
   HB_ASSIGN(descriptor_, CheckDestination(cluster_, destination));
@@ -79,14 +80,14 @@ Status LoadJob::LoadTable() {
 
 Status LoadJob::OpenJournal() {
   HB_ASSIGN(const std::string path,
-            options_.journal.empty() ? DefaultJournal(options_.directory) : options_.journal);
+            options_.journal.empty() ? DefaultJournal(directory_) : options_.journal);
   summary_.journal = path;
   HB_ASSIGN(journal_, options_.dry_run ? Journal::Peek(path) : Journal::Open(path));
   return {};
 }
 
 Status LoadJob::ReadSources(bool complete) {
-  HB_ASSIGN(sources_, LoadSources::Read(cluster_, options_.directory, complete));
+  HB_ASSIGN(sources_, LoadSources::Read(cluster_, directory_, complete));
   summary_.source_files = sources_->files.size();
   summary_.cells = sources_->cells;
   if (complete) HB_TRY(CheckForDamage());
@@ -137,13 +138,13 @@ Result<bool> LoadJob::TableHoldsJob() const {
 }
 
 bool LoadJob::HasSourcesOfJob() const {
-  const bool apart = !IsLocalPath(options_.directory) || !options_.journal.empty();
+  const bool apart = !directory_.is_local() || !options_.journal.empty();
   return SourcesMatchJournal(journal_->job(), sources_->WithRelativePaths(), apart);
 }
 
 Status LoadJob::CheckForDamage() {
   if (trusts_files_) return {};
-  return sources_->CheckForDamage(cluster_, options_.progress);
+  return sources_->CheckForDamage(cluster_);
 }
 
 Status LoadJob::OpenStager() {
@@ -183,7 +184,7 @@ Status LoadJob::PutCells() {
   HB_ASSIGN(ThriftCatalog* const gateway, cluster_.thrift());
   HB_TRY(CountRegions().status());
   HB_ASSIGN(const std::vector<StoreFile> files, OpenLoadFiles(cluster_, AllFiles()));
-  return PutFiles(files, *gateway, table_, options_.progress);
+  return PutFiles(files, *gateway, table_);
 }
 
 Status LoadJob::LoadAtomically() {
@@ -246,8 +247,7 @@ Result<std::unique_ptr<Loader>> LoadJob::MakeLoader() {
                  .replicate = !options_.destination.allow_unreplicated},
       // A later run could not rebuild the row delete markers from sources that were moved.
       .move = options_.move && row_deletes_.empty(),
-      .cut = std::bind_front(&LoadJob::Cut, this),
-      .progress = options_.progress};
+      .cut = std::bind_front(&LoadJob::Cut, this)};
   return std::make_unique<Loader>(cluster_, *hbase, *journal_, std::move(options), summary_.report);
 }
 
@@ -289,13 +289,13 @@ Result<bool> LoadJob::CanResume() {
         "--move took files from {} that are not in the table, as when a staging directory was "
         "cleared, or the table truncated or restored; put them back, or remove the journal and "
         "any _manifest.json to load what is there now",
-        options_.directory);
+        directory_);
   }
   if (held && !atomic_ && !job.done && !job.loaded.empty()) {
     return InputError(
         "the files in {} have changed since they were partly loaded; put them back, or "
         "remove the journal and any _manifest.json to load what is there now",
-        options_.directory);
+        directory_);
   }
   if (!options_.dry_run) HB_TRY(loader->RemoveStaging());
   return false;
@@ -330,9 +330,9 @@ Status LoadJob::SendFiles(Loader& loader) {
   HB_ASSIGN(const std::string token, hbase->PrepareBulkLoad(table_));
   std::vector<LoadFile> files = sources_->files;
   // The loader knows a file on HBase's own file system by its full URI.
-  if (!IsLocalPath(options_.directory)) {
-    HB_ASSIGN(const bool shared, cluster_.IsOnSameHdfs(options_.directory, token));
-    for (LoadFile& file : files) file.path = shared ? stager_->files().UriOf(file.path) : file.path;
+  HB_ASSIGN(const bool shared, cluster_.AreOnOneFileSystem(directory_, token));
+  if (shared) {
+    for (LoadFile& file : files) file.path = stager_->files().UriOf(file.path);
   }
   files.insert(files.end(), row_deletes_.begin(), row_deletes_.end());
   return loader.Run(std::move(files), token, *stager_);
@@ -355,8 +355,7 @@ Result<std::vector<LoadFile>> LoadJob::Cut(std::span<const LoadFile> files,
                          .splits = {boundaries.begin(), boundaries.end()},
                          .max_file_size = RegionOptions().max_file_size,
                          .settings = options_.files,
-                         .now = NowMillis(),
-                         .progress = options_.progress};
+                         .now = NowMillis()};
   HB_ASSIGN(const std::vector<StoreFile> opened, OpenLoadFiles(cluster_, files));
   HB_TRY(Rewrite(opened, plan, MemoryPlan(options_.resources)).status());
   return ReadPieces(directory);
@@ -365,22 +364,22 @@ Result<std::vector<LoadFile>> LoadJob::Cut(std::span<const LoadFile> files,
 // Ends a load with --move by deleting the sources that were not handed over to a server.
 Status LoadJob::RemoveSources() {
   if (!sources_) return {};
-  HB_ASSIGN(const SharedFileSystem* files, cluster_.FileSystemOf(options_.directory));
-  HB_ASSIGN(const std::vector<FileStatus> left, FindFiles(*files, {&options_.directory, 1}));
+  HB_ASSIGN(const std::vector<FileStatus> left, FindFiles(cluster_, directory_));
   std::set<std::string> ours(sources_->empty_files.begin(), sources_->empty_files.end());
   for (const LoadFile& file : sources_->files) ours.insert(file.path);
   for (const FileStatus& file : left) {
-    if (ours.contains(file.path)) HB_TRY(files->Remove(file.path));
+    if (ours.contains(file.path)) HB_TRY(cluster_.Remove(file.path));
   }
   return {};
 }
 
-std::string LoadJob::LocalParent() const {
+Path LoadJob::LocalParent() const {
   if (!options_.resources.tmp_dir.empty()) return options_.resources.tmp_dir;
-  return IsLocalPath(options_.directory) ? ParentOf(options_.directory) : ".";
+  return directory_.is_local() ? directory_.Resolved().Parent() : ".";
 }
 
 Result<LoadSummary> Load(const LoadOptions& options) {
+  const Context context(options.progress, options.stop);
   const Cluster cluster(options.cluster);
   Result<LoadSummary> summary = LoadJob(options, cluster, nullptr).Run();
   if (summary.status().code() != Status::Code::kPartial) return summary;

@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "base/scratch_directory.h"
 #include "hbulk/load.h"
+#include "io/scratch_directory.h"
 #include "loader/atomic_table.h"
 #include "loader/load_sources.h"
 #include "loader/loader.h"
@@ -51,9 +51,10 @@ class LoadJob {
   Result<std::vector<LoadFile>> Cut(std::span<const LoadFile> files,
                                     std::span<const std::string> boundaries);
   Status RemoveSources();
-  std::string LocalParent() const;
+  Path LocalParent() const;
 
   LoadOptions options_;
+  Path directory_;
   const Cluster& cluster_;
   std::unique_ptr<Stager> stager_;
   TableName table_;  // The table being filled. Under --atomic this is the temporary table.

@@ -8,12 +8,12 @@
 #include "base/errors.h"
 #include "base/hash.h"
 #include "hbase/cluster.h"
-#include "hbulk/manifest.h"
+#include "store/write/manifest.h"
 
 namespace hbulk {
 
-Result<std::string> DefaultJournal(const std::string& directory) {
-  if (IsLocalPath(directory)) return StrFormat("{}/{}", directory, Manifest::kJournalFileName);
+Result<std::string> DefaultJournal(const Path& directory) {
+  if (directory.is_local()) return (directory / Manifest::kJournalFileName).text();
   const char* state = std::getenv("XDG_STATE_HOME");
   const char* home = std::getenv("HOME");
   if (state == nullptr && home == nullptr)
@@ -23,7 +23,7 @@ Result<std::string> DefaultJournal(const std::string& directory) {
   HB_TRY(CreateDirectories(folder));
   chmod(folder.c_str(), S_IRWXU);  // The journals in it are private in any case.
   // Only the path is hashed, since one HDFS goes by several names. Each job records its cluster.
-  return StrFormat("{}/{:016x}.journal", folder, Hash(Uri::Parse(directory).path));
+  return StrFormat("{}/{:016x}.journal", folder, Hash(directory.without_root()));
 }
 
 bool SourcesMatchJournal(const Journal::Job& job, std::span<const LoadFile> present, bool apart) {

@@ -1,13 +1,14 @@
 // How a load finds an earlier run of itself.
 #pragma once
 
+#include "base/path.h"
 #include "loader/journal.h"
 
 namespace hbulk {
 
 // The journal's path. It is inside `directory` if that is local, and otherwise in the user's state
 // directory, which is made if need be.
-Result<std::string> DefaultJournal(const std::string& directory);
+Result<std::string> DefaultJournal(const Path& directory);
 
 // Whether `present` are the job's source files. A file that the job has loaded may be missing,
 // since --move takes it away.

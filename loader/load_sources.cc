@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/hash.h"
 #include "base/local_file.h"
 #include "base/memory_plan.h"
 #include "base/pipeline.h"
 #include "base/text.h"
-#include "hbulk/manifest.h"
 #include "hfile/verifier.h"
+#include "store/write/manifest.h"
 #include "store/write/splits.h"
 
 namespace hbulk {
@@ -87,13 +87,13 @@ Status CheckNoneIsReplaced(std::span<const Examined> files) {
   std::set<std::string_view> paths;
   for (const Examined& one : files) paths.insert(one.file.path);
   for (const Examined& one : files) {
-    const std::string family = one.file.path.substr(0, one.file.path.rfind('/') + 1);
     for (const std::string& name : one.replaced) {
-      if (!paths.contains(family + name)) continue;
+      const Path replaced = Path(one.file.path).Sibling(name);
+      if (!paths.contains(replaced.text())) continue;
       return InputError(
-          "HBase has compacted {}{} into {}, and no longer reads it; remove it, or make the "
+          "HBase has compacted {} into {}, and no longer reads it; remove it, or make the "
           "directory loadable with `hbulk compact`",
-          family, name, one.file.path);
+          replaced, one.file.path);
     }
   }
   return {};
@@ -115,16 +115,15 @@ Status CheckManifest(const LoadSources& sources) {
 
 }  // namespace
 
-Result<LoadSources> LoadSources::Read(const FileSystem& file_system, const std::string& directory,
+Result<LoadSources> LoadSources::Read(const FileSystem& file_system, const Path& directory,
                                       bool complete) {
-  HB_ASSIGN(const std::vector<FileStatus> found, FindFiles(file_system, {&directory, 1}));
+  HB_ASSIGN(const std::vector<FileStatus> found, FindFiles(file_system, directory));
   if (complete && found.empty() && !Manifest::IsIn(file_system, directory)) {
     return InputError("there are no files in {}", directory);
   }
   std::vector<Examined> examined(found.size());
   HB_TRY(ParallelFor(kOpensAtOnce, found.size(), [&](size_t i) -> Status {
-    HB_ASSIGN(examined[i], Examine(file_system, found[i],
-                                   std::string_view(found[i].path).substr(directory.size() + 1)));
+    HB_ASSIGN(examined[i], Examine(file_system, found[i], found[i].path.Below(directory)));
     return {};
   }));
 
@@ -152,11 +151,9 @@ Result<LoadSources> LoadSources::Read(const FileSystem& file_system, const std::
   return sources;
 }
 
-Status LoadSources::CheckForDamage(const FileSystem& file_system,
-                                   const ProgressCallback& progress) const {
-  std::mutex mutex;
+Status LoadSources::CheckForDamage(const FileSystem& file_system) const {
   uint64_t total = 0;
-  uint64_t done = 0;
+  std::atomic<uint64_t> done = 0;
   for (const LoadFile& file : files) total += file.size;
   return ParallelFor(kOpensAtOnce, files.size(), [&](size_t i) -> Status {
     HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file,
@@ -164,8 +161,7 @@ Status LoadSources::CheckForDamage(const FileSystem& file_system,
     const Status status = VerifyChecksumsOf(*file);
     if (status.code() == Status::Code::kCorrupt)
       return CorruptError("{}; copy or build the file again", status.message());
-    if (const std::lock_guard lock(mutex); progress)
-      progress({"checking", done += file->size(), total});
+    ReportProgress({"checking", done += file->size(), total});
     return status;
   });
 }
@@ -213,7 +209,7 @@ Result<std::map<std::string, uint32_t>> LoadSources::CountVersions(
 
 std::vector<LoadFile> LoadSources::WithRelativePaths() const {
   std::vector<LoadFile> relative = files;
-  for (LoadFile& file : relative) file.path.erase(0, directory.size() + 1);
+  for (LoadFile& file : relative) file.path = Path(file.path).Below(directory);
   return relative;
 }
 

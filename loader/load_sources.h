@@ -4,14 +4,13 @@
 #include <map>
 #include <span>
 
-#include "hbulk/file.h"
 #include "hbulk/file_options.h"
-#include "hbulk/manifest.h"
-#include "hbulk/progress.h"
 #include "hbulk/resources.h"
+#include "io/file_system.h"
 #include "loader/load_plan.h"
 #include "store/read/cell_merge.h"
 #include "store/read/store_file.h"
+#include "store/write/manifest.h"
 
 namespace hbulk {
 
@@ -19,11 +18,11 @@ namespace hbulk {
 struct LoadSources {
   // Opens every file, and fails if any could not be loaded. With `complete`, also fails if a file
   // that the manifest lists is missing. `directory` must be a directory.
-  static Result<LoadSources> Read(const FileSystem& file_system, const std::string& directory,
+  static Result<LoadSources> Read(const FileSystem& file_system, const Path& directory,
                                   bool complete);
 
   // Verifies every checksum, since HBase would accept a damaged file and serve what is in it.
-  Status CheckForDamage(const FileSystem& file_system, const ProgressCallback& progress) const;
+  Status CheckForDamage(const FileSystem& file_system) const;
 
   // Split keys for a new table: the manifest's, or without one, rows that no file spans.
   Result<std::vector<std::string>> SuggestSplits(const FileSystem& file_system) const;
@@ -35,7 +34,7 @@ struct LoadSources {
   // The files as a journal keeps them. Relative paths let the directory be renamed.
   std::vector<LoadFile> WithRelativePaths() const;
 
-  std::string directory;
+  Path directory;
   std::vector<LoadFile> files;  // Those that have cells.
   std::vector<std::string> empty_files;
   std::map<std::string, FileOptions> families;  // With the settings of each one's largest file.

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/pipeline.h"
 #include "base/stopwatch.h"
@@ -133,7 +134,8 @@ Result<std::vector<LoadCall>> Loader::Stage(const LoadPlan& plan, std::span<cons
       // A source is handed over only if renames can prove whether it was loaded, since there is no
       // copy to send again.
       if (options_.move && options_.target.renames_prove && sent.file.is_source() &&
-          !stager.is_local() && stager.files().UriOf(sent.file.path) == sent.file.path) {
+          stager.files().capabilities().servers_rename &&
+          stager.files().UriOf(sent.file.path) == sent.file.path) {
         sent.staged = stager.FreshPath();
         sent.refuge = sent.file.path;
       } else {
@@ -148,7 +150,7 @@ Result<std::vector<LoadCall>> Loader::Stage(const LoadPlan& plan, std::span<cons
     to_copy[i]->refuge = stager.FreshPath();
     const std::lock_guard lock(mutex);
     progress.done_bytes += to_copy[i]->file.size;
-    if (options_.progress) options_.progress(progress);
+    ReportProgress(progress);
     return {};
   }));
   report_.bytes_uploaded = stager.bytes_uploaded();
@@ -208,7 +210,7 @@ Status Loader::RemoveStaging() {
   if (!job.open_calls.empty() || job.tokens.empty()) return {};
   // Once the directories are gone, only the journal knows what was loaded.
   HB_TRY(journal_.Sync());
-  HB_ASSIGN(const SharedFileSystem* files, environment_.file_system_of(*job.tokens.begin()));
+  HB_ASSIGN(const FileSystem* files, environment_.file_system_of(*job.tokens.begin()));
   for (const std::string& directory : job.staging_directories) {
     if (IsStagingDirectory(directory)) HB_TRY(files->Remove(directory));
   }

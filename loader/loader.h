@@ -3,7 +3,6 @@
 #include <functional>
 #include <map>
 
-#include "hbulk/progress.h"
 #include "loader/call_runner.h"
 
 namespace hbulk {
@@ -20,7 +19,6 @@ class Loader {
     CallRunner::Target target;
     bool move = false;  // Hands over sources on HBase's file system instead of copying them.
     Cutter cut;
-    ProgressCallback progress;
   };
 
   // The arguments must outlive the loader.

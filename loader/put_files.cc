@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/stopwatch.h"
 #include "store/read/cell_merge.h"
@@ -9,7 +10,7 @@
 namespace hbulk {
 
 Status PutFiles(std::span<const StoreFile> files, ThriftCatalog& gateway, const TableName& table,
-                const ProgressCallback& progress, std::vector<double>* batch_seconds) {
+                std::vector<double>* batch_seconds) {
   constexpr size_t kConnections = 4;
   uint64_t total_bytes = 0;
   for (const StoreFile& file : files) {
@@ -25,7 +26,7 @@ Status PutFiles(std::span<const StoreFile> files, ThriftCatalog& gateway, const 
       {.retention = [](auto) { return Retention::ForDuplicates(); }, .slice_bytes = 512 * kKiB},
       pipeline.slots());
   pipeline.SetSource([&](size_t slot) {
-    if (progress) progress({"putting", merge.stored_bytes_claimed(), total_bytes});
+    ReportProgress({"putting", merge.stored_bytes_claimed(), total_bytes});
     return merge.Claim(slot);
   });
   merge.AddStages(pipeline);

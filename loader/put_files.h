@@ -3,7 +3,6 @@
 #include <span>
 
 #include "hbase/thrift/thrift_catalog.h"
-#include "hbulk/progress.h"
 #include "store/read/store_file.h"
 
 namespace hbulk {
@@ -11,6 +10,6 @@ namespace hbulk {
 // Sends the files' cells to the table as Puts and Deletes, on several connections. Safe to repeat.
 // Once anything has been sent, it fails with kPartial.
 Status PutFiles(std::span<const StoreFile> files, ThriftCatalog& gateway, const TableName& table,
-                const ProgressCallback& progress, std::vector<double>* batch_seconds = nullptr);
+                std::vector<double>* batch_seconds = nullptr);
 
 }  // namespace hbulk

@@ -4,11 +4,10 @@
 
 namespace hbulk {
 
-Result<std::vector<bool>> FenceCall(const SharedFileSystem& files, const LoadCall& call,
+Result<std::vector<bool>> FenceCall(const FileSystem& files, const LoadCall& call,
                                     std::chrono::milliseconds patience, Clock& clock) {
   const auto with_server = [&](const LoadCall::File& file) {
-    return StrFormat("{}/{}{}", files.PathOf(call.token), file.file.family,
-                     file.staged.substr(file.staged.rfind('/')));
+    return files.PathOf(call.token) / file.file.family / Path(file.staged).name();
   };
   const LoadCall::File& first = call.files.front();
   const LoadCall::File& last = call.files.back();
@@ -25,7 +24,7 @@ Result<std::vector<bool>> FenceCall(const SharedFileSystem& files, const LoadCal
   for (const LoadCall::File& file : call.files) {
     bool moved = false;
     // A server that fails may put a file back, so look in the first place again.
-    for (const std::string& place : {file.staged, with_server(file), file.staged}) {
+    for (const Path& place : std::array<Path, 3>{file.staged, with_server(file), file.staged}) {
       if (moved) break;
       HB_ASSIGN(moved, files.Move(place, file.refuge));
     }

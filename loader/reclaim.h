@@ -3,8 +3,8 @@
 #include <chrono>
 #include <vector>
 
+#include "io/file_system.h"
 #include "io/net/retry.h"
-#include "io/shared_file_system.h"
 #include "loader/journal.h"
 
 namespace hbulk {
@@ -19,7 +19,7 @@ namespace hbulk {
 // finish.
 //
 // Returns, for each of the call's files, whether it is now at its refuge. Safe to repeat.
-Result<std::vector<bool>> FenceCall(const SharedFileSystem& files, const LoadCall& call,
+Result<std::vector<bool>> FenceCall(const FileSystem& files, const LoadCall& call,
                                     std::chrono::milliseconds patience, Clock& clock);
 
 }  // namespace hbulk

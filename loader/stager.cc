@@ -8,67 +8,64 @@
 namespace hbulk {
 namespace {
 
-constexpr std::string_view kPrefix = "/.hbulk-staging-";
+constexpr std::string_view kPrefix = ".hbulk-staging-";
 
-std::string KeyOf(const std::string& path) {
-  return path.substr(path.rfind('/', path.rfind('/') - 1) + 1);
+std::string KeyOf(const Path& path) {
+  return StrFormat("{}/{}", path.Parent().name(), path.name());
 }
 
-Result<std::string> ChooseParent(const Cluster& cluster, const Uri& hbase,
-                                 const std::string& parent, const std::string& local_parent) {
-  const Uri given = Uri::Parse(parent);
-  if (!given.scheme.empty() && (given.scheme != hbase.scheme ||
-                                (!given.authority.empty() && given.authority != hbase.authority))) {
-    return UsageError("--staging must be on HBase's own file system, {}://{}", hbase.scheme,
-                      hbase.authority);
+Result<Path> ChooseParent(const Cluster& cluster, const Path& hbase, const Path& given,
+                          const Path& local_parent) {
+  if (!given.is_local() &&
+      (given.scheme() != hbase.scheme() ||
+       (!given.authority().empty() && given.authority() != hbase.authority()))) {
+    return UsageError("--staging must be on HBase's own file system, {}://{}", hbase.scheme(),
+                      hbase.authority());
   }
-  if (hbase.scheme == "file") return ResolvePath(parent.empty() ? local_parent : given.path);
-  HB_ASSIGN(const WebHdfs* hdfs, cluster.hdfs(hbase.authority));
-  if (given.path.starts_with('/')) return hdfs->UriOf(given.path);
-  HB_ASSIGN(const std::string home, hdfs->HomeDirectory());
-  return parent.empty() ? home : home + "/" + parent;
+  const std::string path = given.without_root();
+  if (hbase.scheme() == "file") return (given.empty() ? local_parent : Path(path)).Resolved();
+  HB_ASSIGN(const WebHdfs* hdfs, cluster.hdfs(hbase.authority()));
+  if (path.starts_with('/')) return hdfs->UriOf(path);
+  HB_ASSIGN(const Path home, hdfs->HomeDirectory());
+  return home / path;
 }
 
 }  // namespace
 
-Result<const SharedFileSystem*> FileSystemOfHBase(const Cluster& cluster,
-                                                  const std::string& hbase_uri) {
-  const Uri uri = Uri::Parse(hbase_uri);
-  if (uri.scheme == "file") return &SharedLocalFiles();
-  if (uri.scheme == "hdfs") {
-    HB_ASSIGN(const SharedFileSystem* const files,
-              cluster.hdfs(uri.authority, /*named_by_hbase=*/true));
+Result<const FileSystem*> FileSystemOfHBase(const Cluster& cluster, const Path& hbase_uri) {
+  const std::string scheme = hbase_uri.scheme();
+  if (scheme == "file") return &LocalFiles();
+  if (scheme == "hdfs") {
+    HB_ASSIGN(const FileSystem* const files,
+              cluster.hdfs(hbase_uri.authority(), /*named_by_hbase=*/true));
     return files;
   }
   return UnsupportedError(
       "this HBase keeps its files on {}, and hbulk loads only through HDFS or the local disk; run "
       "`hbulk build --table`, copy the result there, and load it with HBase's completebulkload",
-      uri.scheme.starts_with("s3") ? "S3 (" + uri.scheme + "://)" : uri.scheme + "://");
+      scheme.starts_with("s3") ? "S3 (" + scheme + "://)" : scheme + "://");
 }
 
-bool IsStagingDirectory(std::string_view path) {
-  return path.substr(std::min(path.size(), path.rfind('/'))).starts_with(kPrefix);
-}
+bool IsStagingDirectory(const Path& path) { return path.name().starts_with(kPrefix); }
 
 Result<std::unique_ptr<Stager>> Stager::Create(const Cluster& cluster, const std::string& hbase_uri,
                                                const std::string& parent,
                                                const std::string& local_parent,
                                                StagingSetup setup) {
-  HB_ASSIGN(const SharedFileSystem* files, FileSystemOfHBase(cluster, hbase_uri));
+  HB_ASSIGN(const FileSystem* files, FileSystemOfHBase(cluster, hbase_uri));
   HB_TRY(files->TokenForServers().status());
-  HB_ASSIGN(std::string chosen, ChooseParent(cluster, Uri::Parse(hbase_uri), parent, local_parent));
+  HB_ASSIGN(Path chosen, ChooseParent(cluster, hbase_uri, parent, local_parent));
   return CreateIn(*files, std::move(chosen), cluster, std::move(setup));
 }
 
-Result<std::unique_ptr<Stager>> Stager::CreateIn(const SharedFileSystem& files, std::string parent,
+Result<std::unique_ptr<Stager>> Stager::CreateIn(const FileSystem& files, Path parent,
                                                  const FileSystem& sources, StagingSetup setup) {
-  if (parent.ends_with('/')) parent.pop_back();
   if (setup.dry_run) {
     HB_ASSIGN(parent, files.NearestExisting(parent));
   }
-  std::string directory = parent + std::string(kPrefix) + RandomName();
+  Path directory = parent / (std::string(kPrefix) + RandomName());
   if (setup.scratch != nullptr)
-    HB_TRY(WriteFileDurably(setup.scratch->path() + kStagingNote, directory));
+    HB_TRY(WriteFileDurably(setup.scratch->path() / kStagingNote, directory.text()));
   if (const Status made = files.MakeDirectory(directory); !made.ok()) {
     return Status(made.code(),
                   StrFormat("{}; name a staging directory that you may write to with --staging",
@@ -89,7 +86,7 @@ Stager::~Stager() {
   if (!handed_over_) (void)files_.Remove(directory_);
 }
 
-std::string Stager::FreshPath() const { return directory_ + "/" + RandomName(); }
+std::string Stager::FreshPath() const { return directory_ / RandomName(); }
 
 Result<std::string> Stager::Stage(const std::string& path) {
   std::unique_lock lock(mutex_);

@@ -5,13 +5,13 @@
 #include <mutex>
 #include <string>
 
-#include "base/scratch_directory.h"
 #include "hbase/cluster.h"
+#include "io/scratch_directory.h"
 
 namespace hbulk {
 
 // In a scratch directory, the file that names a directory to remove if the job is killed.
-inline constexpr const char* kStagingNote = "/staging";
+inline constexpr const char* kStagingNote = "staging";
 
 struct StagingSetup {
   bool dry_run = false;  // If set, missing parent directories are not created.
@@ -33,7 +33,7 @@ class Stager {
 
   // Makes the directory under `parent` on `files`. The files to copy are read from `sources`. Both
   // file systems must outlive the stager.
-  static Result<std::unique_ptr<Stager>> CreateIn(const SharedFileSystem& files, std::string parent,
+  static Result<std::unique_ptr<Stager>> CreateIn(const FileSystem& files, Path parent,
                                                   const FileSystem& sources,
                                                   StagingSetup setup = {});
 
@@ -44,9 +44,8 @@ class Stager {
   ~Stager();
   void HandOver();
 
-  const SharedFileSystem& files() const { return files_; }
-  const std::string& directory() const { return directory_; }
-  bool is_local() const { return IsLocalPath(directory_); }
+  const FileSystem& files() const { return files_; }
+  const Path& directory() const { return directory_; }
   std::string FreshPath() const;
 
   // Makes sure that there is a copy of the file, and returns its path. Files are told apart by
@@ -59,12 +58,12 @@ class Stager {
   uint64_t bytes_uploaded() const;
 
  private:
-  Stager(const FileSystem& sources, const SharedFileSystem& files, std::string directory)
+  Stager(const FileSystem& sources, const FileSystem& files, Path directory)
       : sources_(sources), files_(files), directory_(std::move(directory)) {}
 
   const FileSystem& sources_;
-  const SharedFileSystem& files_;
-  std::string directory_;
+  const FileSystem& files_;
+  Path directory_;
   std::shared_ptr<const ScratchDirectory> scratch_;
   bool handed_over_ = false;
   mutable std::mutex mutex_;
@@ -73,10 +72,9 @@ class Stager {
 };
 
 // The file system of `hbase_uri`. Fails, naming the scheme, unless it is HDFS or the local disk.
-Result<const SharedFileSystem*> FileSystemOfHBase(const Cluster& cluster,
-                                                  const std::string& hbase_uri);
+Result<const FileSystem*> FileSystemOfHBase(const Cluster& cluster, const Path& hbase_uri);
 
 // Whether a journal's `path` is one that a Stager made, and so may be removed.
-bool IsStagingDirectory(std::string_view path);
+bool IsStagingDirectory(const Path& path);
 
 }  // namespace hbulk

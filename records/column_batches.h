@@ -1,5 +1,6 @@
 #pragma once
 
+#include "io/file_system.h"
 #include "records/record_reader.h"
 
 namespace hbulk {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/pipeline.h"
 #include "sort/run_merge.h"
@@ -111,10 +112,10 @@ Result<std::unique_ptr<SliceSource>> Sorter::Merge(size_t runs, size_t slices) c
   return MergeRuns(*spill_, inputs, std::clamp(allowed, PageSize(), wanted));
 }
 
-Status Sorter::ReduceRuns(const ProgressCallback& progress) {
+Status Sorter::ReduceRuns() {
   const uint64_t start = spill_->bytes_written();
   while (FanIn(SliceCount()) < runs_.size()) {
-    if (progress) progress({"merging", spill_->bytes_written() - start, 0});
+    ReportProgress({"merging", spill_->bytes_written() - start, 0});
     // Writing holds each slice twice: as records and as pages. Huge records leave room for one.
     const size_t threads = FanIn(SliceCount()) > 2 ? Threads() : 1;
     const size_t write_slices = Pipeline::SlotsFor(threads) * 4 / 3;
@@ -132,13 +133,13 @@ Status Sorter::ReduceRuns(const ProgressCallback& progress) {
   return {};
 }
 
-Result<std::unique_ptr<SortedReader>> Sorter::Read(const ProgressCallback& progress) {
+Result<std::unique_ptr<SortedReader>> Sorter::Read() {
   HB_TRY(error_);
   std::unique_ptr<SliceSource> source;
   if (spill_) {
     if (memory_ && !memory_->empty()) HB_TRY(Spill());
     memory_.reset();
-    HB_TRY(ReduceRuns(progress));
+    HB_TRY(ReduceRuns());
     HB_ASSIGN(source, Merge(runs_.size(), SliceCount()));
   } else {
     if (!memory_) {

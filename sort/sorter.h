@@ -6,7 +6,6 @@
 #include <mutex>
 #include <optional>
 
-#include "hbulk/progress.h"
 #include "hbulk/resources.h"
 #include "sort/memory_run.h"
 #include "sort/sorted_reader.h"
@@ -28,7 +27,7 @@ class Sorter {
   // Call after the last Add. If there are too many runs to merge at once, this first merges some
   // into longer ones. Destroy the reader before calling Read again, and before destroying the
   // sorter.
-  Result<std::unique_ptr<SortedReader>> Read(const ProgressCallback& progress = {});
+  Result<std::unique_ptr<SortedReader>> Read();
 
   uint64_t total_weight() const { return total_weight_; }
   uint64_t spilled_bytes() const { return spill_ ? spill_->bytes_written() : 0; }
@@ -49,7 +48,7 @@ class Sorter {
   size_t FanIn(size_t slices) const;
   size_t PageSize() const;
   Status Spill();
-  Status ReduceRuns(const ProgressCallback& progress);
+  Status ReduceRuns();
   Result<std::unique_ptr<SliceSource>> Merge(size_t runs, size_t slices) const;
 
   const Resources resources_;

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/local_file.h"
-#include "base/scratch_directory.h"
 #include "base/text.h"
+#include "io/scratch_directory.h"
 #include "store/read/cell_merge.h"
 #include "store/write/family_checks.h"
 #include "store/write/region_writer.h"
@@ -189,7 +190,7 @@ class FamilyRewriter {
     const uint64_t done_before = progress_.done_bytes;
     pipeline.SetSource([&](size_t slot) {
       progress_.done_bytes = done_before + merge.stored_bytes_claimed();
-      if (plan_.progress) plan_.progress(progress_);
+      ReportProgress(progress_);
       return merge.Claim(slot);
     });
     merge.AddStages(pipeline);
@@ -223,7 +224,7 @@ Result<ReducedFiles> ReduceOverlap(std::vector<StoreFile> files, const RowBounds
     return ReducedFiles{.files = std::move(files)};
   }
   const RewritePlan plan{.tmp_dir = memory.tmp_dir()};
-  Progress progress;
+  Progress progress{"merging"};
   Rewritten unused;
   FamilyRewriter rewriter(plan, memory, progress, unused, range);
   FilesByFamily families = GroupByFamily(std::exchange(files, {}));

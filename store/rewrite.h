@@ -5,12 +5,11 @@
 #include <span>
 
 #include "base/memory_plan.h"
-#include "base/scratch_directory.h"
-#include "hbulk/manifest.h"
-#include "hbulk/progress.h"
 #include "hbulk/retention_rules.h"
 #include "hbulk/store_options.h"
+#include "io/scratch_directory.h"
 #include "store/read/store_file.h"
+#include "store/write/manifest.h"
 
 namespace hbulk {
 
@@ -23,7 +22,6 @@ struct RewritePlan {
   std::map<std::string, RetentionRules, std::less<>>
       rules;  // A family with no rules loses only duplicates.
   int64_t now = 0;
-  ProgressCallback progress;
   std::function<void(const std::string& path)> on_file;  // See OutputOptions.
 };
 

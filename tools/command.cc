@@ -17,52 +17,29 @@ std::function<bool(const CLI::results_t&)> ParseEach(const std::string& name,
   };
 }
 
+// This file alone knows the parsing library, which is slow to compile.
+void AddTo(CLI::App& app, const OptionSet::Entry& entry) {
+  using Kind = OptionSet::Entry::Kind;
+  if (entry.kind == Kind::kFlag) {
+    const auto set = [parse = entry.parse](int64_t count) {
+      (void)parse(count > 0 ? "true" : "false");
+    };
+    app.add_flag_function(entry.name, set, entry.help)->group(entry.group);
+    return;
+  }
+  CLI::Option* option = app.add_option(entry.name, ParseEach(entry.name, entry.parse), entry.help)
+                            ->type_name(entry.placeholder)
+                            ->required(entry.required);
+  if (entry.kind == Kind::kArguments) option->expected(1, -1)->allow_extra_args();
+  if (!entry.name.starts_with('-')) return;
+  option->group(entry.group)
+      ->multi_option_policy(entry.kind == Kind::kRepeated ? CLI::MultiOptionPolicy::TakeAll
+                                                          : CLI::MultiOptionPolicy::TakeLast);
+  if (entry.implicit)
+    option->expected(0, 1)->default_str(*entry.implicit)->option_text(entry.placeholder);
+}
+
 }  // namespace
-
-void OptionSet::Arguments(const std::string& name, std::vector<std::string>& words, bool required,
-                          const std::string& help) {
-  const auto add = [&words](const std::string& word) {
-    words.push_back(word);
-    return Status();
-  };
-  app_->add_option(name, ParseEach(name, add), help)
-      ->expected(1, -1)
-      ->allow_extra_args()
-      ->required(required);
-}
-
-void OptionSet::Argument(const std::string& name, std::string& word, const std::string& help) {
-  app_->add_option(name, word, help)->type_name("")->required();
-}
-
-void OptionSet::Flag(const std::string& name, bool& value, const std::string& help) {
-  app_->add_flag(name, value, help)->group(group_);
-}
-
-void OptionSet::Flag(const std::string& name, std::optional<bool>& value, const std::string& help) {
-  app_->add_flag_function(
-          name, [&value](int64_t count) { value = count > 0; }, help)
-      ->group(group_);
-}
-
-void OptionSet::Option(const std::string& name, const std::string& placeholder,
-                       const std::string& help, Parser parse) {
-  app_->add_option(name, ParseEach(name, std::move(parse)), help)
-      ->type_name(placeholder)
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
-      ->group(group_);
-}
-
-void OptionSet::Repeated(const std::string& name, const std::string& placeholder,
-                         const std::string& help, Parser parse) {
-  Option(name, placeholder, help, std::move(parse));
-  app_->get_option(name)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-}
-
-void OptionSet::Implicit(const std::string& name, const std::string& word) {
-  CLI::Option* option = app_->get_option(name);
-  option->expected(0, 1)->default_str(word)->option_text(option->get_type_name());
-}
 
 Result<bool> ParseOptions(Command& command, std::span<const std::string> words) {
   const Command::Help help = command.help();
@@ -72,8 +49,9 @@ Result<bool> ParseOptions(Command& command, std::span<const std::string> words) 
   CLI::App app(help.summary, "hbulk " + help.name);
   app.footer("Examples:\n" + help.examples);
   app.get_formatter()->column_width(32);
-  OptionSet options(app);
+  OptionSet options;
   command.Declare(options);
+  for (const OptionSet::Entry& entry : options.entries()) AddTo(app, entry);
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
@@ -90,13 +68,14 @@ Result<bool> ParseOptions(Command& command, std::span<const std::string> words) 
 }
 
 std::map<std::string, bool, std::less<>> OptionsOf(Command& command) {
-  CLI::App app;
-  OptionSet options(app);
+  OptionSet options;
   command.Declare(options);
-  std::map<std::string, bool, std::less<>> found;
-  for (const CLI::Option* option : std::as_const(app).get_options()) {
-    for (const std::string& name : option->get_lnames())
-      found["--" + name] = option->get_expected_min() > 0;
+  std::map<std::string, bool, std::less<>> found = {{"--help", false}};
+  for (const OptionSet::Entry& entry : options.entries()) {
+    for (const std::string_view name : Split(entry.name, ',')) {
+      if (name.starts_with("--"))
+        found.emplace(name, entry.kind != OptionSet::Entry::Kind::kFlag && !entry.implicit);
+    }
   }
   return found;
 }

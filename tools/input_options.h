@@ -3,6 +3,7 @@
 #include "hbulk/file.h"
 #include "hbulk/input_options.h"
 #include "hbulk/output.h"
+#include "io/file_system.h"
 #include "tools/command.h"
 
 namespace hbulk {

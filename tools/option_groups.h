@@ -1,7 +1,8 @@
-// The options that several commands share.
+// The options that several commands share, besides those of a load.
 #pragma once
 
-#include "hbulk/load.h"
+#include "hbulk/output.h"
+#include "loader/load_options.h"
 #include "tools/command.h"
 
 namespace hbulk {
@@ -16,11 +17,6 @@ void DeclareSpark(OptionSet& set, SparkOptions& spark);
 void DeclareJson(OptionSet& set, bool& json);
 void DeclareOutput(OptionSet& set, OutputOptions& output);
 void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths, bool required = true);
-void DeclareFileSettings(OptionSet& set, FileSettings& files);
-void DeclareCluster(OptionSet& set, ClusterOptions& cluster);
-void DeclareDestination(OptionSet& set, Destination& destination);
-void DeclareNewTable(OptionSet& set, NewTableOptions& table);
-void DeclareResources(OptionSet& set, Resources& resources);
-void DeclareSpilling(OptionSet& set, Resources& resources);  // Continues the group above.
+void DeclareSpilling(OptionSet& set, Resources& resources);  // Continues DeclareResources' group.
 
 }  // namespace hbulk

@@ -60,6 +60,11 @@ Result<Compression> ParseCompression(std::string_view name);
 Result<Encoding> ParseEncoding(std::string_view name);
 Result<Bloom> ParseBloom(std::string_view name);
 
+// Returns the command line's name for a setting.
+std::string OptionName(Compression compression);
+std::string OptionName(Encoding encoding);
+std::string OptionName(Bloom bloom);
+
 // Returns HBase's name for a setting. Both kinds of zstd have the same name.
 std::string_view HBaseName(Compression compression);
 std::string_view HBaseName(Encoding encoding);

@@ -8,7 +8,8 @@ namespace hbulk {
 // Safe to call from a signal handler.
 void RequestInterrupt();
 
-// kInterrupted once RequestInterrupt has been called.
+// kInterrupted once RequestInterrupt has been called, or the stop token of the calling thread's job
+// has been triggered.
 Status CheckInterrupt();
 
 // While a shield exists, its thread ignores interrupts, so that it can finish cleaning up on a

@@ -1,6 +1,7 @@
 // Loads a directory of HFiles into a table.
 #pragma once
 
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,7 @@ struct LoadOptions {
   FileSettings files;                 // For a new table, and for files that have to be cut.
   Resources resources;
   ProgressCallback progress;
+  std::stop_token stop;  // Stops this job alone, as RequestInterrupt stops every job.
 };
 
 struct LoadSummary {

@@ -1,11 +1,13 @@
 // What the jobs that write an output directory have in common.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
-#include "hbulk/manifest.h"
+#include "hbulk/output_file.h"
 #include "hbulk/progress.h"
 #include "hbulk/resources.h"
 #include "hbulk/store_options.h"
@@ -24,6 +26,7 @@ struct OutputOptions {
   // Called with each file's path once the file is on disk, before the directory is committed.
   // Several threads may call it at once, and the job waits for it.
   std::function<void(const std::string& path)> on_file;
+  std::stop_token stop;  // Stops this job alone, as RequestInterrupt stops every job.
 };
 
 // What happens when two cells have the same row, column, timestamp and type, but different values.

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,7 @@ struct ScanOptions {
   Resources resources;
   std::function<void(std::string_view)> warn;  // Called if the mapping is probably mistaken.
   ClusterOptions cluster;                      // For hdfs:// paths, and for `table`.
+  std::stop_token stop;  // Stops this job alone, as RequestInterrupt stops every job.
 };
 
 // Prints the cells of the table, or of the files as one ordered table.

@@ -22,7 +22,7 @@ class [[nodiscard]] Status {
     kCorrupt,      // A file is damaged.
     kUnsupported,  // A sound file uses a feature that hbulk lacks.
     kIo,           // The operating system or a server failed.
-    kInterrupted,  // RequestInterrupt() was called.
+    kInterrupted,  // RequestInterrupt() was called, or the job's stop token fired.
     kNotFound,     // There is no such file or table.
     kExists,       // The file or table exists already.
     kDenied,       // HBase does not allow this user to do it.

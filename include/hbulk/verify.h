@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct VerifyOptions {
   Resources resources;
   ClusterOptions cluster;  // For hdfs:// paths.
   ProgressCallback progress;
+  std::stop_token stop;  // Stops this job alone, as RequestInterrupt stops every job.
 };
 
 struct VerifySummary {

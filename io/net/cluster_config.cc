@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "base/errors.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "io/net/channel.h"
 
@@ -65,7 +66,7 @@ Status FindHBase(const ClusterOptions& options, ClusterConfig& config) {
 
 Status FindWebHdfs(const ClusterOptions& options, ClusterConfig& config) {
   const std::string policy = ToLower(config.site.Get("dfs.http.policy"));
-  const std::string scheme = Uri::Parse(options.webhdfs).scheme;
+  const std::string scheme = Path(options.webhdfs).scheme();
   config.webhdfs_over_https = scheme == "https" || (scheme != "http" && policy.contains("https"));
   config.plain_http_was_chosen = scheme == "http";
   std::string list = options.webhdfs;
@@ -208,14 +209,14 @@ Status ClusterConfig::CheckThriftIsPrivateEnough() const {
 }
 
 std::string ClusterConfig::NameOfHdfs(const std::string& authority) const {
-  return authority.empty() ? Uri::Parse(site.Get("fs.defaultFS")).authority : authority;
+  return authority.empty() ? Path(site.Get("fs.defaultFS")).authority() : authority;
 }
 
 std::vector<std::string> ClusterConfig::ConfiguredHdfsNames() const {
   std::vector<std::string> names;
   for (const char* key : {"fs.defaultFS", "hbase.rootdir"}) {
-    const Uri uri = Uri::Parse(site.Get(key));
-    if (uri.scheme == "hdfs" && !uri.authority.empty()) names.push_back(uri.authority);
+    const Path uri = site.Get(key);
+    if (uri.scheme() == "hdfs" && !uri.authority().empty()) names.push_back(uri.authority());
   }
   return names;
 }

@@ -9,7 +9,7 @@
 #include "base/errors.h"
 #include "base/local_file.h"
 #include "base/text.h"
-#include "io/address.h"
+#include "io/file_system.h"
 
 namespace hbulk {
 namespace {
@@ -85,13 +85,13 @@ Status SiteConfig::Read(const std::string& path, int depth) {
       Set(key, Part(node, "value"));
       if (Part(node, "final") == "true") final_keys_.insert(key);
     } else if (HasLocalName(node, "include")) {
-      const Uri target = Uri::Parse(node.attribute("href").value());
-      if (!target.scheme.empty() && target.scheme != "file") {
+      const Path target = node.attribute("href").value();
+      if (!target.is_local() && target.scheme() != "file") {
         return UnsupportedError("{}: an include must be a local file, not {}://", path,
-                                target.scheme);
+                                target.scheme());
       }
       const Status status =
-          Read(std::filesystem::path(path).parent_path() / target.path, depth + 1);
+          Read(std::filesystem::path(path).parent_path() / target.without_root(), depth + 1);
       const bool optional =
           !node.find_child([](const auto& child) { return HasLocalName(child, "fallback"); })
                .empty();

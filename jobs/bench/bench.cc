@@ -5,14 +5,15 @@
 
 #include <fstream>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/random_name.h"
-#include "base/scratch_directory.h"
 #include "base/stopwatch.h"
 #include "hbase/cluster.h"
 #include "hbulk/interrupt.h"
 #include "hbulk/load.h"
 #include "hbulk/tables.h"
+#include "io/scratch_directory.h"
 #include "loader/put_files.h"
 #include "store/read/store_file.h"
 #include "store/read/store_finder.h"
@@ -151,8 +152,7 @@ class Benchmark {
     HB_ASSIGN(const LoadSummary load, Load({.directory = build_.output.directory,
                                             .destination = {.table = table.ToString()},
                                             .cluster = address,
-                                            .resources = build_.output.resources,
-                                            .progress = build_.output.progress}));
+                                            .resources = build_.output.resources}));
     result.path = "bulk";
     result.seconds += load.seconds;
     result.phase_seconds.emplace_back("upload", load.report.seconds.upload);
@@ -169,7 +169,7 @@ class Benchmark {
     std::vector<double> batches;
     ResetPeakMemory();
     const Stopwatch clock;
-    HB_TRY(PutFiles(files, *gateway, table, build_.output.progress, &batches));
+    HB_TRY(PutFiles(files, *gateway, table, &batches));
     result = {"puts", result.compression, result.encoding, result.cells, result.input_bytes,
               0,      PeakMemory(),       clock.Seconds()};
     std::ranges::sort(batches);
@@ -192,6 +192,7 @@ class Benchmark {
 }  // namespace
 
 Result<std::vector<BenchResult>> Bench(const BenchOptions& options) {
+  const Context context(options.build.output.progress, options.build.output.stop);
   HB_ASSIGN(const ScratchDirectory scratch,
             ScratchDirectory::Create(options.build.output.resources.TmpDirOrHere()));
   return Benchmark(options, scratch.path()).Run();

@@ -4,7 +4,7 @@
 #include "base/local_file.h"
 #include "base/text.h"
 #include "hbase/cluster.h"
-#include "jobs/output/hdfs_output.h"
+#include "jobs/output/uploaded_output.h"
 #include "loader/journal.h"
 #include "store/write/output_directory.h"
 #include "store/write/splits.h"
@@ -45,14 +45,16 @@ Result<std::unique_ptr<Output>> PrepareOutput(const Cluster& cluster, OutputOpti
   if (regions.max_file_size == 0) return UsageError("--max-file-size cannot be zero");
   HB_ASSIGN(regions.splits, NormaliseSplits(std::move(regions.splits)));
 
-  const bool is_local = IsLocalPath(options.directory);
+  HB_ASSIGN(const FileSystem* files, cluster.FileSystemOf(options.directory));
+  const bool in_place = files->capabilities().system_calls;
   HB_ASSIGN(std::unique_ptr<Output> output,
-            is_local ? PrepareLocalOutput(options, inputs)
-                     : PrepareHdfsOutput(cluster, options.directory,
-                                         options.resources.TmpDirOrHere(), options.dry_run));
+            in_place ? PrepareLocalOutput(options, inputs)
+                     : PrepareUploadedOutput(cluster, options.directory,
+                                             options.resources.TmpDirOrHere(), options.dry_run));
   std::string& tmp_dir = options.resources.tmp_dir;
   if (tmp_dir.empty()) {
-    tmp_dir = is_local && !options.directory.empty() ? ParentOf(options.directory) : ".";
+    tmp_dir =
+        in_place && !options.directory.empty() ? Path(options.directory).Resolved().Parent() : ".";
   } else {
     HB_TRY(LocalFile::CreateTemporary(tmp_dir).status().Within("--tmp-dir"));
   }

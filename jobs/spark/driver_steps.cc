@@ -37,20 +37,20 @@ Result<BuildSummary> CheckBuild(const Step& step, const Cluster& cluster, BuildO
 Result<std::string> NameDirectoryOfImport(const Cluster& cluster, const ImportOptions& options,
                                           bool table_exists) {
   const auto& [build, destination] = options;
-  std::string parent = ResolvePath(".");
+  Path parent = Path(".").Resolved();
   if (destination.method == LoadMethod::kBulk) {
     HB_ASSIGN(
         const std::unique_ptr<Stager> stager,
         OpenStaging(cluster, destination, table_exists, ".", {.dry_run = build.output.dry_run}));
     HB_ASSIGN(const ClusterConfig* config, cluster.config());
     if (stager != nullptr) {
-      parent = stager->directory().substr(0, stager->directory().rfind('/'));
+      parent = stager->directory().Parent();
     } else if (const std::string root = config->site.Get("hbase.rootdir");
-               Uri::Parse(root).scheme == "hdfs") {
+               Path(root).scheme() == "hdfs") {
       HB_ASSIGN(const std::unique_ptr<Stager> guess,
                 Stager::Create(cluster, root, destination.staging, ".",
                                {.dry_run = build.output.dry_run}));
-      parent = guess->directory().substr(0, guess->directory().rfind('/'));
+      parent = guess->directory().Parent();
     }
   }
   return NameImportDirectory(parent);
@@ -59,7 +59,7 @@ Result<std::string> NameDirectoryOfImport(const Cluster& cluster, const ImportOp
 // Puts into `plan` what an executor needs to reach the HDFS of `plan.workspace`.
 Status CopyHdfsConfig(const Cluster& cluster, Plan& plan) {
   HB_ASSIGN(const ClusterConfig* config, cluster.config());
-  const std::string authority = Uri::Parse(plan.workspace).authority;
+  const std::string authority = Path(plan.workspace).authority();
   HB_ASSIGN(const WebHdfs* hdfs, cluster.hdfs(authority));
   plan.properties["fs.defaultFS"] = "hdfs://" + authority;
   for (const Address& server : hdfs->servers()) {
@@ -108,10 +108,10 @@ Status ListFiles(const Step& step) {
     HB_ASSIGN(const bool more, ReadFrame(step.in, frame));
     if (!more) return {};
     Plan plan{.workspace = std::string(frame.view())};
-    if (!IsLocalPath(plan.workspace)) HB_TRY(CopyHdfsConfig(cluster, plan));
+    if (!Path(plan.workspace).is_local()) HB_TRY(CopyHdfsConfig(cluster, plan));
     HB_ASSIGN(const InputFiles inputs, InputFiles::Find(cluster, std::vector{plan.workspace}));
     for (const FileStatus& file : inputs.files) {
-      HB_TRY(WriteFrame(step.out, file.path));
+      HB_TRY(WriteFrame(step.out, file.path.text()));
       HB_TRY(plan.Write(step.out));
     }
   }
@@ -137,8 +137,7 @@ Status Prepare(const Step& step) {
     if (directory.empty()) directory = temporary;
   }
   if (directory.empty()) directory = "hbulk-dry-run";
-  if (IsLocalPath(directory)) directory = ResolvePath(directory);
-  directory.erase(directory.find_last_not_of('/') + 1);
+  directory = Path(directory).Resolved();
   plan.target.ApplyTo(build.output);
   plan.target.ApplyTo(build.policy);
 
@@ -147,8 +146,8 @@ Status Prepare(const Step& step) {
   plan.schema = schema.view();
   HB_TRY(CheckBuild(step, cluster, build, plan.schema).status());
   plan.directory = directory;
-  plan.workspace = directory.substr(0, directory.rfind('/')) + "/.hbulk-spark-" + RandomName();
-  if (!IsLocalPath(directory)) HB_TRY(CopyHdfsConfig(cluster, plan));
+  plan.workspace = Path(directory).Sibling(".hbulk-spark-" + RandomName());
+  if (!Path(directory).is_local()) HB_TRY(CopyHdfsConfig(cluster, plan));
   return plan.Write(step.out);
 }
 
@@ -238,7 +237,7 @@ Result<ImportSummary> Finish(const Step& step) {
 
 Status CleanUp(const Step& step) {
   HB_ASSIGN(const Plan plan, Plan::Read(step.in));
-  return RemoveDirectory(Cluster(step.options.build.cluster), plan.workspace);
+  return Cluster(step.options.build.cluster).Remove(plan.workspace);
 }
 
 }  // namespace hbulk::spark

@@ -9,30 +9,14 @@
 namespace hbulk {
 namespace {
 
-Status CollectInputs(const FileSystem& file_system, FileStatus entry, bool is_named,
-                     InputFiles& found) {
-  if (!entry.is_directory) {
-    // `hadoop fs -put` and Flume write under these names, and rename a file once it is whole.
-    if (entry.path.ends_with("._COPYING_") || (!is_named && entry.path.ends_with(".tmp"))) {
-      return InputError(
-          "{} has the name of a file that is still being written; wait until it is complete, or "
-          "else rename or remove it",
-          entry.path);
-    }
-    found.files.push_back(std::move(entry));
+// `hadoop fs -put` and Flume write under these names, and rename a file once it is whole.
+Status CheckIsComplete(const Path& file, bool is_named) {
+  if (!file.name().ends_with("._COPYING_") && (is_named || !file.name().ends_with(".tmp")))
     return {};
-  }
-  HB_ASSIGN(std::vector<FileStatus> children, file_system.List(entry.path));
-  std::ranges::sort(children, {}, &FileStatus::path);
-  for (FileStatus& child : children) {
-    const std::string_view name = child.name();
-    if (!name.starts_with('_') && !name.starts_with('.')) {
-      HB_TRY(CollectInputs(file_system, std::move(child), false, found));
-    } else if (name != "_SUCCESS" && !name.ends_with(".crc")) {
-      found.hidden.push_back(std::move(child.path));
-    }
-  }
-  return {};
+  return InputError(
+      "{} has the name of a file that is still being written; wait until it is complete, or else "
+      "rename or remove it",
+      file);
 }
 
 std::string NormalPath(const std::string& path) {
@@ -74,13 +58,19 @@ Result<InputFiles> InputFiles::Find(const FileSystem& file_system,
                                     std::span<const std::string> paths) {
   InputFiles found;
   std::optional<std::string> base;
-  for (const std::string& path : paths) {
-    HB_ASSIGN(FileStatus entry, file_system.Stat(path));
-    const std::string whole = NormalPath(entry.path + (entry.is_directory ? "/" : ""));
-    HB_TRY(CollectInputs(file_system, std::move(entry), true, found));
+  std::vector<Path> hidden;
+  for (const Path path : paths) {
+    HB_ASSIGN(const std::vector<FileStatus> files, FindFiles(file_system, path, &hidden));
+    const bool is_file = !files.empty() && files[0].path == path;
+    for (const FileStatus& file : files) HB_TRY(CheckIsComplete(file.path, is_file));
+    found.files.append_range(files);
+    const std::string whole = NormalPath(path.text() + (is_file ? "" : "/"));
     if (!base) base = whole;
     base->erase(std::ranges::mismatch(*base, whole).in1, base->end());
     base->erase(base->rfind('/') + 1);
+  }
+  for (const Path& path : hidden) {
+    if (path.name() != "_SUCCESS" && !path.name().ends_with(".crc")) found.hidden.push_back(path);
   }
   found.base = base.value_or("");
   return found;

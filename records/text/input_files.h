@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hbulk/file.h"
+#include "io/file_system.h"
 
 namespace hbulk {
 

@@ -68,11 +68,9 @@ Result<RowBounds> Reference::ParseRows(std::string_view content) {
   return message.half() == 0 ? RowBounds{row, ""} : RowBounds{"", row};
 }
 
-bool IsBookkeeping(std::string_view path) {
-  const size_t slash = path.rfind('/');
-  const std::string_view name = path.substr(slash + 1);
-  return Link::FromName(name) || Reference::FromName(name) ||
-         path.substr(0, slash).ends_with("/recovered.edits");
+bool IsBookkeeping(const Path& path) {
+  return Link::FromName(path.name()) || Reference::FromName(path.name()) ||
+         path.Parent().name() == "recovered.edits";
 }
 
 Result<std::vector<std::string>> ParseCompactedFiles(std::string_view entry) {

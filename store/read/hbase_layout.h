@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/path.h"
 #include "hbulk/status.h"
 
 namespace hbulk {
@@ -48,7 +49,7 @@ struct Reference {
 
 // Whether `path` is a link, a reference or a file in recovered.edits. HBase keeps such files among
 // HFiles, but they are not HFiles.
-bool IsBookkeeping(std::string_view path);
+bool IsBookkeeping(const Path& path);
 
 // Parses a file's COMPACTION_EVENT_KEY entry, which names the files that were compacted into it.
 // The compacted files stay in the store for minutes, but HBase no longer reads them.

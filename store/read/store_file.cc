@@ -9,7 +9,6 @@
 #include "base/errors.h"
 #include "base/pipeline.h"
 #include "base/text.h"
-#include "io/address.h"
 
 namespace hbulk {
 namespace {
@@ -25,6 +24,7 @@ class ReopenedFile final : public RandomAccessFile {
 
   const std::string& name() const override { return file_.path; }
   uint64_t size() const override { return file_.size; }
+  bool has_cheap_reads() const override { return file_.path.is_local(); }
 
   Status ReadAt(uint64_t offset, std::span<char> to) const override {
     HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, file_system_.OpenKnown(file_));
@@ -78,13 +78,12 @@ size_t HeldBytes(const StoreFile& file) {
 // Removes each file that another file of its store lists as compacted. `opened` has the files of
 // `entries` in reverse order.
 Status DropCompactedFiles(std::span<const StoreEntry> entries, std::vector<StoreFile>& opened) {
-  std::set<std::string> compacted;
+  std::set<Path> compacted;
   for (const auto& [entry, file] : std::views::zip(std::views::reverse(entries), opened)) {
     const std::optional<std::string_view> list = file.reader->info().Get(info_key::kCompactedFiles);
     if (!list || entry.listed_path.empty()) continue;
     HB_ASSIGN(const auto names, ParseCompactedFiles(*list).Within(entry.file.path));
-    const std::string store = entry.listed_path.substr(0, entry.listed_path.rfind('/') + 1);
-    for (const std::string& name : names) compacted.insert(store + name);
+    for (const std::string& name : names) compacted.insert(entry.listed_path.Sibling(name));
   }
   for (auto [entry, file] : std::views::zip(std::views::reverse(entries), opened)) {
     if (compacted.contains(entry.listed_path)) file.reader = nullptr;
@@ -108,10 +107,10 @@ size_t StoreFile::EstimateDecodedSize(uint64_t stored_size) const {
 }
 
 // One block may expand far more than its file's average. The block's header has its size before
-// compression, but the extra read is cheap enough only for a local file.
+// compression, but reading it must not cost a round trip.
 size_t StoreFile::EstimateBlock(BlockHandle block) const {
   const size_t usual = EstimateDecodedSize(block.size);
-  if (reader->trailer().compression == Compression::kNone || !IsLocalPath(reader->file().name())) {
+  if (reader->trailer().compression == Compression::kNone || !reader->file().has_cheap_reads()) {
     return usual;
   }
   const Result<uint32_t> raw_size = PeekRawSize(reader->file(), block.offset);

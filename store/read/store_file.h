@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "hfile/open_hfile.h"
+#include "io/file_system.h"
 #include "store/read/hbase_layout.h"
 
 namespace hbulk {
@@ -32,7 +33,7 @@ struct StoreEntry {
   std::optional<RowBounds> part;
   // The path that the store lists. For a link or reference, this is its own path and `file` is its
   // target. Empty if the file is not read as a member of a store.
-  std::string listed_path;
+  Path listed_path;
 };
 
 // Opens `files` and sorts them so that, between equal keys, the earlier file wins. The order is

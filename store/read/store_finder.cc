@@ -5,11 +5,9 @@
 #include <set>
 
 #include "base/errors.h"
-#include "base/local_file.h"
 #include "base/text.h"
-#include "hbulk/manifest.h"
-#include "io/address.h"
 #include "store/read/hbase_layout.h"
+#include "store/write/manifest.h"
 
 namespace hbulk {
 namespace {
@@ -19,13 +17,7 @@ constexpr size_t kMaxBookkeepingSize = 16 * kMiB;
 using Listing = std::vector<FileStatus>;
 
 // The directory `levels` above `path`. A local path is resolved first.
-std::string Above(std::string path, int levels) {
-  if (IsLocalPath(path)) path = ResolvePath(path);
-  const size_t root = path.size() - Uri::Parse(path).path.size();
-  while (path.size() > root && path.ends_with('/')) path.pop_back();
-  for (; levels > 0 && path.size() > root; --levels) path.erase(path.rfind('/'));
-  return path;
-}
+Path Above(const Path& path, int levels) { return path.Resolved().Parent(levels); }
 
 Status Unreplayed(const FileStatus& file) {
   return UnsupportedError(
@@ -34,7 +26,7 @@ Status Unreplayed(const FileStatus& file) {
       file.path);
 }
 
-Status LacksRegionInfo(const std::string& region) {
+Status LacksRegionInfo(const Path& region) {
   return InputError("{} has no .regioninfo; copy the table with its hidden files", region);
 }
 
@@ -44,7 +36,7 @@ class Finder {
   Finder(const FileSystem& files, FoundStores::Purpose purpose, FoundStores& found)
       : files_(files), for_cells_(purpose == FoundStores::Purpose::kCells), found_(found) {}
 
-  Status AddPath(const std::string& path) {
+  Status AddPath(const Path& path) {
     HB_ASSIGN(const FileStatus top, files_.Stat(path));
     if (!top.is_directory) return AddFile(top);
     const size_t entries_before = found_.entries.size();
@@ -63,15 +55,15 @@ class Finder {
   }
 
  private:
-  bool IsRegion(const std::string& path) const { return files_.Stat(path + "/.regioninfo").ok(); }
+  bool IsRegion(const Path& path) const { return files_.Stat(path / ".regioninfo").ok(); }
 
   // Files that `load --move` took, or that a copy lost, must not go unnoticed.
-  Status AdoptManifest(const std::string& path) {
+  Status AdoptManifest(const Path& path) {
     has_manifest_ = true;
     if (!for_cells_) return {};
     HB_ASSIGN(const Manifest manifest, Manifest::Read(files_, path));
     found_.markers_dropped |= manifest.markers_dropped;
-    HB_ASSIGN(const std::vector<FileStatus> present, FindFiles(files_, {&path, 1}));
+    HB_ASSIGN(const std::vector<FileStatus> present, FindFiles(files_, path));
     HB_TRY(manifest.CheckListsAll(path, present));
     for (const auto& [family, rules] : manifest.source_rules) found_.source_rules[family] = rules;
     if (manifest.deletes_rows) {
@@ -79,31 +71,27 @@ class Finder {
     }
     if (present.size() == manifest.files.size()) return {};
     for (const OutputFile& file : manifest.files) {
-      HB_TRY(files_.Stat(path + "/" + file.path()).status().Within("a file in the manifest"));
+      HB_TRY(files_.Stat(path / file.path()).status().Within("a file in the manifest"));
     }
     return {};
   }
 
   // Sorted by name. A directory that is missing has no entries.
-  Result<Listing> List(const std::string& directory) const {
+  Result<Listing> List(const Path& directory) const {
     Result<Listing> listing = files_.List(directory);
     if (listing.status().code() == Status::Code::kNotFound) return Listing();
     if (listing.ok()) std::ranges::sort(*listing, {}, &FileStatus::path);
     return listing;
   }
 
-  static bool IsHidden(const FileStatus& entry) {
-    return entry.name().starts_with('_') || entry.name().starts_with('.');
-  }
-
   template <typename T>
-  Result<T> Read(const std::string& path, Result<T> (*parse)(std::string_view)) const {
+  Result<T> Read(const Path& path, Result<T> (*parse)(std::string_view)) const {
     HB_ASSIGN(const std::string content, ReadSmallFile(files_, path, kMaxBookkeepingSize));
     return parse(content).Within(path);
   }
 
   // Walks a directory that is not known to be a region's or a store's.
-  Status AddDirectory(const std::string& path) {
+  Status AddDirectory(const Path& path) {
     HB_ASSIGN(const Listing listing, List(path));
     const auto has = [&](std::string_view name) {
       return std::ranges::contains(listing, name, &FileStatus::name);
@@ -112,15 +100,15 @@ class Finder {
     if (has(".tabledesc")) HB_TRY(AdoptDescriptor(path));
     if (has(Manifest::kFileName)) HB_TRY(AdoptManifest(path));
     if (has("recovered.edits")) return for_cells_ ? LacksRegionInfo(path) : AddRegion(path);
-    std::vector<std::string> region_paths;
+    std::vector<Path> region_paths;
     std::vector<RegionInfo> regions;
     for (const FileStatus& entry : listing) {
-      if (IsHidden(entry)) continue;
+      if (entry.path.is_hidden()) continue;
       if (!entry.is_directory) {
         HB_TRY(AddFile(entry));
       } else if (IsRegion(entry.path)) {
         region_paths.push_back(entry.path);
-        HB_ASSIGN(regions.emplace_back(), Read(entry.path + "/.regioninfo", RegionInfo::Parse));
+        HB_ASSIGN(regions.emplace_back(), Read(entry.path / ".regioninfo", RegionInfo::Parse));
       } else if (has(".tabledesc") && for_cells_) {
         return LacksRegionInfo(entry.path);
       } else {
@@ -139,8 +127,8 @@ class Finder {
     return {};
   }
 
-  Status AdoptDescriptor(const std::string& table) {
-    HB_ASSIGN(Listing listing, List(table + "/.tabledesc"));
+  Status AdoptDescriptor(const Path& table) {
+    HB_ASSIGN(Listing listing, List(table / ".tabledesc"));
     // A name ends in a number of fixed width, and then the size that the file has when whole.
     std::erase_if(listing, [](const FileStatus& file) {
       const std::vector<std::string_view> parts = Split(file.name(), '.');
@@ -163,18 +151,18 @@ class Finder {
     return {};
   }
 
-  Status EnterRegion(const std::string& region) {
+  Status EnterRegion(const Path& region) {
     if (!for_cells_) return {};
-    found_.region_paths.push_back(Above(region, 0));
-    HB_ASSIGN(const Listing edits, List(region + "/recovered.edits"));
+    found_.region_paths.push_back(region.Resolved());
+    HB_ASSIGN(const Listing edits, List(region / "recovered.edits"));
     for (const FileStatus& file : edits) {
-      if (!IsHidden(file) && file.size > 0 && !file.name().ends_with("seqid"))
+      if (!file.path.is_hidden() && file.size > 0 && !file.name().ends_with("seqid"))
         return Unreplayed(file);
     }
     return {};
   }
 
-  Status AddRegion(const std::string& path) {
+  Status AddRegion(const Path& path) {
     HB_TRY(EnterRegion(path));
     HB_ASSIGN(const Listing listing, List(path));
     for (const FileStatus& entry : listing) {
@@ -187,8 +175,8 @@ class Finder {
     return {};
   }
 
-  Status AddStore(const std::string& path) {
-    HB_ASSIGN(const Listing recovered, List(path + "/recovered.hfiles"));
+  Status AddStore(const Path& path) {
+    HB_ASSIGN(const Listing recovered, List(path / "recovered.hfiles"));
     if (for_cells_ && !recovered.empty()) return Unreplayed(recovered.back());
     HB_ASSIGN(const std::optional<FileList> tracked, ReadFileList(path));
     if (tracked) {
@@ -196,8 +184,7 @@ class Finder {
         if (name.contains('/')) {
           return CorruptError("{}/.filelist names {}, which is no file's name", path, Quote(name));
         }
-        HB_ASSIGN(const FileStatus file,
-                  files_.Stat(path + "/" + name).Within("a file in .filelist"));
+        HB_ASSIGN(const FileStatus file, files_.Stat(path / name).Within("a file in .filelist"));
         HB_TRY(AddFile(file));
       }
       return {};
@@ -206,17 +193,17 @@ class Finder {
     for (const FileStatus& file : listing) {
       const bool is_litter =
           !IsBookkeeping(file.path) && (file.size == 0 || file.name().contains('-'));
-      if (!file.is_directory && !IsHidden(file) && !is_litter) HB_TRY(AddFile(file));
+      if (!file.is_directory && !file.path.is_hidden() && !is_litter) HB_TRY(AddFile(file));
     }
     return {};
   }
 
-  Result<std::optional<FileList>> ReadFileList(const std::string& store) const {
+  Result<std::optional<FileList>> ReadFileList(const Path& store) const {
     // A table that has gone back to the default tracker keeps its stale lists.
-    if (table_ && table_->IsTrackedByListing(store.substr(store.rfind('/') + 1), "")) {
+    if (table_ && table_->IsTrackedByListing(std::string(store.name()), "")) {
       return std::nullopt;
     }
-    HB_ASSIGN(const Listing listing, List(store + "/.filelist"));
+    HB_ASSIGN(const Listing listing, List(store / ".filelist"));
     std::map<uint64_t, std::vector<std::string>, std::greater<>> generations;
     for (const FileStatus& file : listing) {
       const std::string_view name = file.name();
@@ -226,7 +213,7 @@ class Finder {
     }
     std::optional<FileList> newest;
     for (const auto& [number, paths] : generations) {
-      for (const std::string& path : paths) {
+      for (const Path& path : paths) {
         HB_ASSIGN(std::optional<FileList> list, Read(path, FileList::Parse));
         if (list && (!newest || list->timestamp > newest->timestamp)) newest = std::move(list);
       }
@@ -249,27 +236,25 @@ class Finder {
     }
     if (!for_cells_) {
       entry.part.reset();
-      if (!seen_.insert(Above(entry.file.path, 0)).second) return {};
+      if (!seen_.insert(entry.file.path.Resolved()).second) return {};
     }
     found_.entries.push_back(std::move(entry));
     return {};
   }
 
   static std::string NameAbove(const FileStatus& file, int levels) {
-    const std::string path = Above(file.path, levels);
-    return path.substr(path.rfind('/') + 1);
+    return std::string(Above(file.path, levels).name());
   }
 
   Result<FileStatus> Follow(const FileStatus& from, const Link& link) const {
     const std::string in_table = StrFormat("{}/{}/{}", link.region, NameAbove(from, 1), link.file);
     const std::string in_data = StrFormat("{}/{}/{}", link.name_space, link.table, in_table);
-    const std::string root = Above(from.path, 6);
+    const Path root = Above(from.path, 6);
     // The first three paths also work in a copy of just a table, a namespace or data/.
-    for (const std::string& path :
-         {Above(from.path, 3) + "/" + in_table,
-          StrFormat("{}/{}/{}", Above(from.path, 4), link.table, in_table),
-          Above(from.path, 5) + "/" + in_data, StrFormat("{}/archive/data/{}", root, in_data),
-          StrFormat("{}/.tmp/data/{}", root, in_data)}) {
+    for (const Path& path :
+         {Above(from.path, 3) / in_table, Above(from.path, 4) / link.table / in_table,
+          Above(from.path, 5) / in_data, root / "archive/data" / in_data,
+          root / ".tmp/data" / in_data}) {
       Result<FileStatus> file = files_.Stat(path);
       if (file.status().code() != Status::Code::kNotFound) return file;
     }
@@ -283,7 +268,7 @@ class Finder {
   bool for_cells_;
   FoundStores& found_;
   // The resolved paths of the files found so far, under Purpose::kFiles.
-  std::set<std::string> seen_;
+  std::set<Path> seen_;
   // The next two fields are reset for each path given to AddPath.
   std::optional<TableDescriptor> table_;
   bool has_manifest_ = false;
@@ -295,10 +280,7 @@ Result<FoundStores> FoundStores::Find(const FileSystem& file_system,
                                       std::span<const std::string> paths, Purpose purpose) {
   FoundStores found;
   Finder finder(file_system, purpose, found);
-  for (std::string path : paths) {
-    while (path.size() > 1 && path.ends_with('/')) path.pop_back();
-    HB_TRY(finder.AddPath(path));
-  }
+  for (const std::string& path : paths) HB_TRY(finder.AddPath(path));
   const std::set<std::string> starts(found.region_starts.begin(), found.region_starts.end());
   found.region_starts.assign(std::next(starts.begin(), starts.empty() ? 0 : 1), starts.end());
   return found;

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "hbulk/file.h"
 #include "hbulk/retention_rules.h"
 #include "store/read/store_file.h"
 #include "store/table/table.h"
@@ -37,7 +36,7 @@ struct FoundStores {
   // Sorted start keys of the live regions, without the first region's.
   std::vector<std::string> region_starts;
   // The directory of each region that is read, whole or in part.
-  std::vector<std::string> region_paths;
+  std::vector<Path> region_paths;
 
   // The next three fields come from the manifests of any output directories; see Manifest.
   bool markers_dropped = false;

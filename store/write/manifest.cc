@@ -1,4 +1,4 @@
-#include "hbulk/manifest.h"
+#include "store/write/manifest.h"
 
 #include <algorithm>
 #include <array>
@@ -90,24 +90,21 @@ uint32_t VersionsNeeded(std::span<const OutputFile> files) {
   return static_cast<uint32_t>(std::min<uint64_t>(most, INT32_MAX));
 }
 
-bool Manifest::IsIn(const FileSystem& files, const std::string& directory) {
-  return files.Stat(StrFormat("{}/{}", directory, kFileName)).ok();
+bool Manifest::IsIn(const FileSystem& files, const Path& directory) {
+  return files.Stat(directory / kFileName).ok();
 }
 
-Result<Manifest> Manifest::Read(const FileSystem& files, const std::string& directory) {
-  const std::string path = StrFormat("{}/{}", directory, kFileName);
+Result<Manifest> Manifest::Read(const FileSystem& files, const Path& directory) {
+  const std::string path = directory / kFileName;
   HB_ASSIGN(const std::string text, ReadSmallFile(files, path, kGiB));
   return Parse(text).Within(path);
 }
 
-Status Manifest::CheckListsAll(const std::string& directory,
-                               std::span<const FileStatus> found) const {
+Status Manifest::CheckListsAll(const Path& directory, std::span<const FileStatus> found) const {
   std::set<std::string, std::less<>> listed;
   for (const OutputFile& file : files) listed.insert(file.path());
   for (const FileStatus& file : found) {
-    std::string_view relative = std::string_view(file.path).substr(directory.size());
-    if (relative.starts_with('/')) relative.remove_prefix(1);
-    if (listed.contains(relative)) continue;
+    if (listed.contains(file.path.Below(directory))) continue;
     return InputError(
         "{} is not in the manifest, as when one output is copied over another; remove it, or "
         "remove {} to take every file there",

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "hbulk/manifest.h"
+#include "store/write/manifest.h"
 
 namespace hbulk {
 

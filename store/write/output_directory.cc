@@ -10,7 +10,6 @@
 #include "base/errors.h"
 #include "base/pipeline.h"
 #include "hbulk/interrupt.h"
-#include "io/address.h"
 #include "store/write/splits.h"
 
 namespace hbulk {
@@ -47,8 +46,8 @@ Result<bool> CheckTarget(const std::string& path, bool overwrite) {
   }
   if (!S_ISDIR(target.st_mode)) return UsageError("{} is a file; name a new directory", path);
   struct stat parent{};
-  if ((stat(ParentOf(path).c_str(), &parent) == 0 && parent.st_dev != target.st_dev) ||
-      IsWithin(".", path)) {
+  if ((stat(Path(path).Parent().text().c_str(), &parent) == 0 && parent.st_dev != target.st_dev) ||
+      Path(".").IsWithin(path)) {
     return UsageError(
         "{} is a mount point or holds the working directory, so it cannot be replaced "
         "in one step; name a new directory inside it",
@@ -93,9 +92,10 @@ Result<bool> SettleEarlierOutput(const std::string& work, const std::string& pat
 Status OutputDirectory::Check(const std::string& path, bool overwrite,
                               std::span<const FileStatus> inputs) {
   if (path.empty()) return UsageError("name the output directory with -o");
-  HB_ASSIGN(const bool replaces, CheckTarget(ResolvePath(path), overwrite));
-  for (const FileStatus& input : replaces ? inputs : inputs.first(0)) {
-    if (IsWithin(input.path, path)) {
+  HB_ASSIGN(const bool replaces, CheckTarget(Path(path).Resolved(), overwrite));
+  if (!replaces) return {};
+  for (const FileStatus& input : inputs) {
+    if (input.path.IsWithin(path)) {
       return UsageError("--overwrite would remove the input {}; name another directory",
                         input.path);
     }
@@ -106,9 +106,8 @@ Status OutputDirectory::Check(const std::string& path, bool overwrite,
 Result<std::unique_ptr<OutputDirectory>> OutputDirectory::Prepare(
     const std::string& path, bool overwrite, std::span<const FileStatus> inputs) {
   HB_TRY(Check(path, overwrite, inputs));
-  const fs::path resolved = ResolvePath(path);
-  const std::string work =
-      resolved.parent_path() / ("." + resolved.filename().string() + ".hbulk-tmp");
+  const Path resolved = Path(path).Resolved();
+  const Path work = HiddenSibling(resolved);
   HB_ASSIGN(LocalFile lock, Lock(work, path));
   std::unique_ptr<OutputDirectory> output(
       new OutputDirectory(resolved, work, std::move(lock), overwrite));
@@ -117,7 +116,7 @@ Result<std::unique_ptr<OutputDirectory>> OutputDirectory::Prepare(
   HB_TRY(RemoveTree(output->staging()));
   HB_TRY(CreateDirectories(output->staging()));
   // The new directory takes the group and mode of the one that it replaces, to stay as private.
-  if (struct stat earlier{}; stat(resolved.c_str(), &earlier) == 0) {
+  if (struct stat earlier{}; stat(resolved.text().c_str(), &earlier) == 0) {
     const bool same_group =
         chown(output->staging().c_str(), static_cast<uid_t>(-1), earlier.st_gid) == 0;
     if (chmod(output->staging().c_str(),
@@ -136,17 +135,17 @@ OutputDirectory::~OutputDirectory() {
   fs::remove(work_, ignored);
 }
 
-Status MoveForeignFiles(const SharedFileSystem& files, std::span<const Output::ForeignFile> foreign,
-                        const std::string& directory) {
+Status MoveForeignFiles(const FileSystem& files, std::span<const Output::ForeignFile> foreign,
+                        const Path& directory) {
   constexpr size_t kMovesAtOnce = 16;
-  std::set<std::string> families;
-  for (const auto& [path, name] : foreign)
-    families.insert(directory + "/" + name.substr(0, name.rfind('/')));
-  for (const std::string& family : families) {
-    HB_TRY(IsLocalPath(family) ? CreateDirectories(family) : files.MakeDirectory(family));
+  std::set<Path> families;
+  for (const auto& [path, name] : foreign) families.insert((directory / name).Parent());
+  for (const Path& family : families) {
+    HB_TRY(files.capabilities().system_calls ? CreateDirectories(family)
+                                             : files.MakeDirectory(family));
   }
   return ParallelFor(kMovesAtOnce, foreign.size(), [&](size_t i) -> Status {
-    HB_ASSIGN(const bool moved, files.Move(foreign[i].path, directory + "/" + foreign[i].name));
+    HB_ASSIGN(const bool moved, files.Move(foreign[i].path, directory / foreign[i].name));
     if (moved) return {};
     return IoError(
         "{} is not there; the output must be on HDFS, or on a file system that all the machines "
@@ -157,7 +156,7 @@ Status MoveForeignFiles(const SharedFileSystem& files, std::span<const Output::F
 
 Status OutputDirectory::Commit(const Manifest& manifest, std::span<const std::string> splits,
                                std::span<const ForeignFile> foreign) {
-  HB_TRY(MoveForeignFiles(SharedLocalFiles(), foreign, staging()));
+  HB_TRY(MoveForeignFiles(LocalFiles(), foreign, staging()));
   const auto staged = [&](std::string_view name) { return StrFormat("{}/{}", staging(), name); };
   HB_TRY(WriteFileDurably(staged(Manifest::kFileName), manifest.ToJson()));
   if (!splits.empty()) {
@@ -178,7 +177,7 @@ Status OutputDirectory::Commit(const Manifest& manifest, std::span<const std::st
     if (replaces) HB_TRY(Rename(path_, work_ + "/old"));
     HB_TRY(Rename(staging(), path_));
   }
-  return SyncDirectory(ParentOf(path_));
+  return SyncDirectory(Path(path_).Parent());
 }
 
 }  // namespace hbulk

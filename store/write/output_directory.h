@@ -4,8 +4,9 @@
 #include <span>
 #include <string>
 
+#include "base/format.h"
 #include "base/local_file.h"
-#include "io/shared_file_system.h"
+#include "io/file_system.h"
 #include "store/write/output.h"
 
 namespace hbulk {
@@ -48,8 +49,13 @@ class OutputDirectory final : public Output {
   bool overwrite_;
 };
 
+// The name under which `path` is written until one rename commits it.
+inline Path HiddenSibling(const Path& path) {
+  return path.Sibling(StrFormat(".{}.hbulk-tmp", path.name()));
+}
+
 // Moves each of `foreign` into `directory`, and creates the families' subdirectories.
-Status MoveForeignFiles(const SharedFileSystem& files, std::span<const Output::ForeignFile> foreign,
-                        const std::string& directory);
+Status MoveForeignFiles(const FileSystem& files, std::span<const Output::ForeignFile> foreign,
+                        const Path& directory);
 
 }  // namespace hbulk

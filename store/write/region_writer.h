@@ -8,8 +8,8 @@
 #include "base/disk_writer.h"
 #include "base/pipeline.h"
 #include "hbulk/file_options.h"
-#include "hbulk/manifest.h"
 #include "hfile/plain_cells.h"
+#include "store/write/manifest.h"
 
 namespace hbulk {
 

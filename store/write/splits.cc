@@ -6,8 +6,8 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "hbulk/cell.h"
-#include "hbulk/manifest.h"
 #include "hbulk/store_options.h"
+#include "store/write/manifest.h"
 
 namespace hbulk {
 

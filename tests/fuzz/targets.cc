@@ -4,19 +4,19 @@
 
 #include "base/byte_reader.h"
 #include "base/text.h"
-#include "hbulk/manifest.h"
 #include "hfile/codec.h"
 #include "hfile/encoding.h"
 #include "hfile/verifier.h"
 #include "io/net/remote_error.h"
-#include "io/read_ahead_file.h"
 #include "loader/journal.h"
 #include "records/mapping/record_printer.h"
 #include "records/record_reader.h"
 #include "records/sql/connection_string.h"
 #include "records/text/text_source.h"
 #include "store/read/hbase_layout.h"
+#include "store/write/manifest.h"
 #include "store/write/splits.h"
+#include "tests/support/memory_file_system.h"
 #include "tests/support/testing.h"
 #include "tools/front_ends/hive/hive_table.h"
 #include "tools/front_ends/pig/pig_schema.h"
@@ -25,26 +25,11 @@
 namespace hbulk {
 namespace {
 
-// Every path names the same bytes.
-class OneFile final : public FileSystem {
- public:
-  explicit OneFile(std::string_view bytes) : bytes_(bytes) {}
-  Result<FileStatus> Stat(const std::string& path) const override {
-    return FileStatus{path, false, bytes_.size()};
-  }
-  Result<std::vector<FileStatus>> List(const std::string& /*directory*/) const override {
-    return std::vector<FileStatus>();
-  }
-  Result<std::unique_ptr<InputStream>> OpenStream(const std::string& /*path*/) const override {
-    return StreamOf(MemoryFile(bytes_));
-  }
-  Result<std::unique_ptr<RandomAccessFile>> Open(const std::string& /*path*/) const override {
-    return MemoryFile(bytes_);
-  }
-
- private:
-  std::string bytes_;
-};
+MemoryFileSystem OneFile(const Path& path, std::string_view bytes) {
+  MemoryFileSystem files;
+  files.Write(path, std::string(bytes));
+  return files;
+}
 
 // Checksums keep a fuzzer out of a whole file's blocks, so this starts behind them.
 void FuzzBlock(std::string_view bytes) {
@@ -76,9 +61,9 @@ void FuzzFile(std::string_view bytes) {
 
 // Reads the text, and prints the cells of each record back.
 void ReadAndPrint(const InputOptions& options, std::string_view text) {
-  const OneFile file(text);
+  const MemoryFileSystem file = OneFile("/in", text);
   const auto source =
-      OpenTextSource({options, {7}, kMiB}, file, {{{.path = "in", .size = text.size()}}});
+      OpenTextSource({options, {7}, kMiB}, file, {{{.path = "/in", .size = text.size()}}});
   if (!source.ok()) return;
   const auto printer = RecordPrinter::Create(options.mapping, options.text);
   const auto print = [&](const RecordBuffer& records, uint64_t) {
@@ -151,9 +136,9 @@ void FuzzReply(std::string_view bytes) {
 
 void FuzzBookkeeping(std::string_view bytes) {
   static const TempDir dir;
-  (void)Manifest::Read(OneFile(bytes), "out");
-  (void)ReadStoredPigSchema(OneFile(bytes), std::array<std::string, 1>{"in"});
-  (void)ReadSplits(OneFile(bytes), "splits");
+  (void)Manifest::Read(OneFile("/_manifest.json", bytes), "/");
+  (void)ReadStoredPigSchema(OneFile("/.pig_schema", bytes), std::array<std::string, 1>{"/in"});
+  (void)ReadSplits(OneFile("/splits", bytes), "/splits");
   (void)Journal::Peek(dir.Write("journal", bytes));
 }
 

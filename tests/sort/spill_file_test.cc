@@ -31,7 +31,7 @@ TEST(SpillFile, NoticesAChangedByteInAPageOrInTheIndex) {
   int files = 0;
   for (const FileStatus& entry : Ok(LocalFiles().List("/proc/self/fd"))) {
     std::error_code ignored;
-    if (!std::filesystem::read_symlink(entry.path, ignored).string().starts_with(dir.path()))
+    if (!std::filesystem::read_symlink(entry.path.text(), ignored).string().starts_with(dir.path()))
       continue;
     ++files;
     const LocalFile spill = Ok(LocalFile::Open(entry.path, O_RDWR));

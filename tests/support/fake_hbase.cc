@@ -66,7 +66,7 @@ Result<bool> FakeHBase::BulkLoad(const Region& region, std::span<const FamilyFil
     call.files.push_back(
         {.family = file.family,
          .given = file.uri,
-         .staged = StrFormat("{}/{}/{}", token, file.family, FileStatus{file.uri}.name()),
+         .staged = StrFormat("{}/{}/{}", token, file.family, Path(file.uri).name()),
          .committed = StrFormat("{}/file{}", kDataRoot, ++last_id_)});
   }
   for (size_t i = 0; i < files.size(); ++i)
@@ -152,7 +152,7 @@ bool FakeHBase::Check(const Call& call) const {
          });
 }
 
-// Unlike SharedFileSystem::Move, a server's rename fails whenever `from` is missing.
+// Unlike FileSystem::Move, a server's rename fails whenever `from` is missing.
 bool FakeHBase::Rename(const std::string& from, const std::string& to) const {
   return Ok(files_.Exists(from)) && files_.Move(from, to).ok();
 }

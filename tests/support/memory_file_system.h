@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "io/shared_file_system.h"
+#include "io/file_system.h"
 
 namespace hbulk {
 
 // An HDFS in memory, called hdfs://memory. A path may be given with or without that prefix.
-class MemoryFileSystem final : public SharedFileSystem {
+class MemoryFileSystem final : public FileSystem {
  public:
   // Runs before each operation. If it returns an error, the operation fails and changes nothing.
   using Gate = std::function<Status()>;
@@ -21,23 +21,25 @@ class MemoryFileSystem final : public SharedFileSystem {
   MemoryFileSystem Through(Gate gate) const;
 
   // Writes a file, and makes its parents.
-  void Write(const std::string& path, std::string bytes, uint32_t mode = 0644) const;
-  std::string Read(const std::string& path) const;
+  void Write(const Path& path, std::string bytes, uint32_t mode = 0644) const;
+  std::string Read(const Path& path) const;
 
   // The URIs of the files and directories at any depth below `directory`, sorted.
-  std::vector<std::string> Below(const std::string& directory) const;
+  std::vector<std::string> Below(const Path& directory) const;
 
-  Result<FileStatus> Stat(const std::string& path) const override;
-  Result<std::vector<FileStatus>> List(const std::string& directory) const override;
-  Result<std::unique_ptr<InputStream>> OpenStream(const std::string& path) const override;
-  Result<std::unique_ptr<RandomAccessFile>> Open(const std::string& path) const override;
-  std::string UriOf(const std::string& path) const override;
-  std::string PathOf(const std::string& uri) const override { return UriOf(uri); }
-  Status MakeDirectory(const std::string& path) const override;
-  Status Upload(const RandomAccessFile& from, const std::string& to) const override;
-  Result<bool> Move(const std::string& from, const std::string& to) const override;
-  Status SetMode(const std::string& path, uint32_t mode) const override;
-  Status Remove(const std::string& path) const override;
+  Result<FileStatus> Stat(const Path& path) const override;
+  Result<std::vector<FileStatus>> List(const Path& directory) const override;
+  Result<std::unique_ptr<InputStream>> OpenStream(const Path& path) const override;
+  Result<std::unique_ptr<RandomAccessFile>> Open(const Path& path) const override;
+  Path UriOf(const Path& path) const override;
+  Capabilities capabilities() const override {
+    return {.atomic_rename = true, .servers_rename = true};
+  }
+  Status MakeDirectory(const Path& path) const override;
+  Status Upload(const RandomAccessFile& from, const Path& to) const override;
+  Result<bool> Move(const Path& from, const Path& to) const override;
+  Status SetMode(const Path& path, uint32_t mode) const override;
+  Status Remove(const Path& path) const override;
 
  private:
   struct Node {
@@ -53,9 +55,9 @@ class MemoryFileSystem final : public SharedFileSystem {
 
   // Passes the gate, and locks the tree.
   Result<Lock> Enter() const;
-  Result<Node*> Find(const std::string& path) const;
-  void AddDirectories(std::string uri) const;
-  FileStatus StatusOf(const std::string& uri) const;
+  Result<Node*> Find(const Path& path) const;
+  void AddDirectories(Path uri) const;
+  FileStatus StatusOf(const Path& uri) const;
 
   std::shared_ptr<Tree> tree_ = std::make_shared<Tree>();
   Gate gate_;

@@ -26,7 +26,7 @@ class StringFile final : public RandomAccessFile {
 
 }  // namespace
 
-TempDir::TempDir() : path_(ResolvePath(testing::TempDir()) + "/hbulk-XXXXXX") {
+TempDir::TempDir() : path_(Path(testing::TempDir()).Resolved() / "hbulk-XXXXXX") {
   if (mkdtemp(path_.data()) == nullptr) Ok(SystemError("create", path_));
 }
 
@@ -34,7 +34,7 @@ TempDir::~TempDir() { EXPECT_TRUE(RemoveTree(path_).ok()); }
 
 std::string TempDir::Write(std::string_view name, std::string_view bytes) const {
   const std::string path = *this / name;
-  Ok(CreateDirectories(ParentOf(path)));
+  Ok(CreateDirectories(Path(path).Resolved().Parent()));
   std::ofstream(path, std::ios::binary) << bytes;
   return path;
 }

@@ -19,20 +19,9 @@ After a failure, run the same command again: it finishes the job and loads nothi
   }
 
   void Declare(OptionSet& set) override {
-    set.Argument("DIR", options_.directory, "Laid out as DIR/FAMILY/FILE, local or hdfs://");
-    set.Flag("--move", options_.move, "Hand over the files themselves, not copies");
-    set.Text("--journal", "FILE", options_.journal,
-             "Default: DIR/_journal, or under ~/.local/state/hbulk");
-    set.Flag("--dry-run", options_.dry_run, "Do every check and print the plan, but load nothing");
+    DeclareLoad(set, options_);
+    set.Group("Options");
     DeclareJson(set, json_);
-    DeclareDestination(set, options_.destination);
-    set.Flag("--allow-dropped-markers", options_.destination.allow_dropped_markers,
-             "Load the output of `compact --major` into a table with data");
-    DeclareCluster(set, options_.cluster);
-    DeclareFileSettings(set, options_.files);
-    DeclareResources(set, options_.resources);
-    set.Text("--tmp-dir", "DIR", options_.resources.tmp_dir,
-             "For files that have to be cut (default: beside DIR)");
   }
 
   Status Run() override {

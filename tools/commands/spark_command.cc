@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/frames.h"
-#include "base/scratch_directory.h"
 #include "hbulk/import.h"
 #include "hbulk/interrupt.h"
+#include "io/scratch_directory.h"
 #include "jobs/spark/steps.h"
 #include "loader/load_checks.h"
 #include "tools/commands.h"
@@ -107,7 +107,7 @@ class SparkCommand final : public Command {
     const char* temporary = std::getenv("TMPDIR");
     HB_ASSIGN(const ScratchDirectory scratch,
               ScratchDirectory::Create(temporary == nullptr ? "/tmp" : temporary));
-    const std::string driver = scratch.path() + "/hbulk_spark.py";
+    const std::string driver = scratch.path() / "hbulk_spark.py";
     HB_TRY(WriteFileDurably(driver, kDriver));
 
     const char* home = std::getenv("SPARK_HOME");
@@ -117,12 +117,12 @@ class SparkCommand final : public Command {
     if (!spark_.master.empty()) command.insert(command.end(), {"--master", spark_.master});
     for (const std::string& setting : spark_.settings)
       command.insert(command.end(), {"--conf", setting});
-    command.insert(command.end(), {driver, scratch.path(), ResolvePath("/proc/self/exe")});
+    command.insert(command.end(), {driver, scratch.path(), Path("/proc/self/exe").Resolved()});
     command.insert(command.end(), words_.begin(), words_.end());
     HB_ASSIGN(const int status, RunProgram(command));
     if (status == 0) return ShowResults(scratch.path());
     const Result<std::string> reason =
-        ReadSmallFile(LocalFiles(), scratch.path() + "/failure", kMiB);
+        ReadSmallFile(LocalFiles(), scratch.path() / "failure", kMiB);
     if (!reason.ok()) return IoError("spark-submit failed; its output above says why");
     return {status == 2   ? Status::Code::kUsage
             : status == 3 ? Status::Code::kPartial

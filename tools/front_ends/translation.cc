@@ -49,8 +49,9 @@ class ClusterOptionReader final : public Command {
 
 Status ExpandWildcards(const FileSystem& files, const std::string& pattern,
                        std::vector<std::string>& found) {
-  const size_t wild =
-      pattern.find_first_of("*?[", pattern.size() - Uri::Parse(pattern).path.size());
+  // An authority may have brackets, as in hdfs://[::1]/path.
+  const size_t wild = pattern.find_first_of(
+      "*?[", pattern.find(Path(pattern).authority()) + Path(pattern).authority().size());
   const Result<FileStatus> as_written = files.Stat(pattern);
   if (as_written.ok()) found.push_back(pattern);
   if (as_written.status().code() != Status::Code::kNotFound) return as_written.status();
@@ -62,8 +63,7 @@ Status ExpandWildcards(const FileSystem& files, const std::string& pattern,
   std::ranges::sort(entries, {}, &FileStatus::path);
   for (const FileStatus& entry : entries) {
     const std::string name(entry.name());
-    if (name.starts_with('_') || name.starts_with('.') ||
-        (end < pattern.size() && !entry.is_directory) ||
+    if (entry.path.is_hidden() || (end < pattern.size() && !entry.is_directory) ||
         fnmatch(pattern.substr(start, end - start).c_str(), name.c_str(), 0) != 0) {
       continue;
     }
@@ -245,20 +245,19 @@ Result<ClusterOptions> Translation::cluster() const {
 }
 
 Result<std::string> Translation::PathOf(const std::string& path, bool local) const {
-  const Uri uri = Uri::Parse(path);
-  if (uri.scheme == "file") return uri.path;
-  if (path.starts_with("file:/")) return path.substr(5);
-  if (local || path == "-" || !uri.scheme.empty()) return path;
+  const Path uri = path;
+  if (uri.scheme() == "file") return uri.without_root();
+  if (local || path == "-" || !uri.is_local()) return path;
   HB_ASSIGN(const ClusterOptions options, cluster());
   HB_ASSIGN(const ClusterConfig config, ClusterConfig::Resolve(options));
-  const Uri root = Uri::Parse(config.site.Get("fs.defaultFS", config.site.Get("fs.default.name")));
-  if (root.scheme.empty() || root.scheme == "file") return path;
+  const Path root = config.site.Get("fs.defaultFS", config.site.Get("fs.default.name"));
+  if (root.is_local() || root.scheme() == "file") return path;
   std::string user = config.user;
   if (config.webhdfs_needs_kerberos && !path.starts_with('/')) {
     HB_ASSIGN(user, config.kerberos->Use());
     user = user.substr(0, user.find_first_of("/@"));
   }
-  return StrFormat("{}://{}{}{}", root.scheme, root.authority,
+  return StrFormat("{}://{}{}{}", root.scheme(), root.authority(),
                    path.starts_with('/') ? "" : "/user/" + user + "/", path);
 }
 
@@ -289,10 +288,10 @@ Result<std::vector<std::string>> Translation::InputsAt(const std::string& patter
     return std::vector{path};
   HB_ASSIGN(const ClusterOptions options, cluster());
   std::vector<std::string> found;
-  HB_TRY(ExpandWildcards(Cluster(options), path, found));
+  HB_TRY(ExpandWildcards(FileSystems(options), path, found));
   if (!found.empty()) return found;
   return InputError("there is nothing at {}{}", path,
-                    IsLocalPath(path) || path == pattern
+                    Path(path).is_local() || path == pattern
                         ? ""
                         : ", on the default file system; write a local path as file:///PATH");
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "hbulk/manifest.h"
+#include "store/write/manifest.h"
 #include "tools/console.h"
 
 namespace hbulk {

@@ -1,4 +1,4 @@
-#include "hbulk/manifest.h"
+#include "store/write/manifest.h"
 
 #include "base/local_file.h"
 #include "tests/support/testing.h"

@@ -161,7 +161,7 @@ Status HiveScript::SetTarget(const HiveTable& target, PlainCommand& command) {
     return UsageError(
         "with hive.hbase.generatehfiles, hfile.family.path must end in the table's one family");
   }
-  HB_ASSIGN(const std::string directory, translation_.PathOf(path.substr(0, path.rfind('/'))));
+  HB_ASSIGN(const std::string directory, translation_.PathOf(Path(path).Parent()));
   if (command.name == "import") command.name = "build";
   command.Set("--output", directory);
   if (const std::string codec = setting("hfile.compression"); !codec.empty())

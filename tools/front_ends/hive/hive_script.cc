@@ -80,16 +80,9 @@ Status HiveScript::CheckOutputs() const {
       HB_ASSIGN(const std::string own, DirectoryOf(table));
       if (table.location) inputs.push_back(own);
     }
-    const auto holds = [](const std::string& outer, const std::string& inner) {
-      if (IsLocalPath(outer) && IsLocalPath(inner)) return IsWithin(inner, outer);
-      const std::string path = Uri::Parse(outer).path;
-      return IsLocalPath(outer) == IsLocalPath(inner) &&
-             (Uri::Parse(inner).path + "/")
-                 .starts_with(path.substr(0, path.find_last_not_of('/') + 1) + "/");
-    };
-    if (holds(directory, ".")) inputs = {"."};
+    if (Path(".").IsWithin(directory)) inputs = {"."};
     for (const std::string& input : inputs) {
-      if (!holds(directory, input) && !holds(input, directory)) continue;
+      if (!Path(input).IsWithin(directory) && !Path(directory).IsWithin(input)) continue;
       return statement->WithPosition(
           UsageError("overwriting {} would change {}, which is an input; name another directory",
                      directory, input == "." ? "the current directory" : input));
@@ -235,7 +228,7 @@ Status HiveScript::Alter(const Syntax& alter) {
       folder += "/" + column.name + "=" + fill.partition[column.name];
     const std::optional<std::string> location = partition->ValueOf("location");
     const bool is_whole = location && (location->starts_with('/') || location->contains(":/"));
-    const std::string base = (IsLocalPath(own) ? "file://" + ResolvePath(own) : own);
+    const std::string base = Path(own).is_local() ? LocalFiles().UriOf(own).text() : own;
     const Result<std::vector<std::string>> paths = translation_.InputsAt(
         is_whole ? *location : base + (location ? "/" + *location : folder), false, !location);
     // A partition may be added before it has any files.
@@ -310,7 +303,7 @@ Result<std::vector<std::string>> HiveScript::OwnFiles(const HiveTable& table) {
   }
   HB_ASSIGN(const std::string directory, DirectoryOf(table));
   Result<std::vector<std::string>> own =
-      translation_.InputsAt(directory, IsLocalPath(directory), has_others);
+      translation_.InputsAt(directory, Path(directory).is_local(), has_others);
   if (has_others && own.status().code() == Status::Code::kBadInput)
     return std::vector<std::string>();
   if (own.ok()) inputs_.insert(inputs_.end(), own->begin(), own->end());

@@ -199,14 +199,14 @@ Status HiveScript::PrintOnSpark(const std::string& query, const std::string& bef
 Status HiveScript::WriteDirectory(const Syntax& insertion, const std::string& query) {
   const bool local = insertion.Find("local") != nullptr;
   HB_ASSIGN(std::string path, translation_.PathOf(*insertion.ValueOf("directory"), local));
-  if (IsLocalPath(path)) path = ResolvePath(path);
+  path = Path(path).Resolved();
   output_directories_.emplace_back(path, current_);
   if (translation_.HasPlain("--dry-run"))
     return PrintOnSpark(StrFormat("SELECT * FROM ({}\n) LIMIT 0", query));
   const Syntax* layout = insertion.Find("layout");
   return PrintOnSpark(query,
                       StrFormat("INSERT OVERWRITE {}DIRECTORY {} {}\n", local ? "LOCAL " : "",
-                                SqlString((IsLocalPath(path) ? "file:" : "") + path),
+                                SqlString((Path(path).is_local() ? "file:" : "") + path),
                                 layout == nullptr ? "" : layout->text));
 }
 

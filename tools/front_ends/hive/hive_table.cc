@@ -117,7 +117,7 @@ Result<std::vector<Type>> ColumnsIn(const Syntax& list) {
 void ChooseReader(HiveTable& table, const Syntax& create) {
   const std::string format = ToLower(create.ValueOf("format").value_or("textfile"));
   const std::string serde = create.ValueOf("serde").value_or("LazySimpleSerDe");
-  const std::string scheme = Uri::Parse(table.location.value_or("")).scheme;
+  const std::string scheme = Path(table.location.value_or("")).scheme();
   if ((format == "textfile" || format.ends_with(".textinputformat")) &&
       serde.ends_with("LazySimpleSerDe") &&
       (scheme.empty() || scheme == "file" || scheme.ends_with("hdfs"))) {

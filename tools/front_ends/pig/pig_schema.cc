@@ -51,10 +51,8 @@ Result<Syntax> ReadStoredPigSchema(const FileSystem& files, std::span<const std:
   std::set<std::string> tried;
   for (const std::string& input : inputs) {
     const Result<FileStatus> status = files.Stat(input);
-    const std::string path =
-        (status.ok() && status->is_directory ? input + "/"
-                                             : input.substr(0, input.rfind('/') + 1)) +
-        ".pig_schema";
+    const Path path =
+        (status.ok() && status->is_directory ? Path(input) : Path(input).Parent()) / ".pig_schema";
     if (input == "-" || !tried.insert(path).second) continue;
     const Result<std::string> text = ReadSmallFile(files, path, 16 * kMiB);
     if (text.ok()) return Parse(*text).Within(path);

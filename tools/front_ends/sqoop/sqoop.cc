@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/local_file.h"
+#include "io/file_system.h"
 #include "records/sql/connection_string.h"
 #include "records/sql/database.h"
 #include "tools/commands.h"
@@ -178,7 +179,7 @@ class SqoopImport {
     }
     if (translation_.Last("--password-file")) {
       HB_ASSIGN(const std::string path, translation_.PathOf(Get("--password-file")));
-      if (translation_.explains() && IsLocalPath(path)) command_.Set("--password-file", path);
+      if (translation_.explains() && Path(path).is_local()) command_.Set("--password-file", path);
       HB_ASSIGN(const ClusterOptions cluster, translation_.cluster());
       HB_ASSIGN(url_.password, ReadPassword(Cluster(cluster), path));
     }

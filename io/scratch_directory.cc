@@ -1,4 +1,4 @@
-#include "base/scratch_directory.h"
+#include "io/scratch_directory.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -9,22 +9,22 @@
 namespace hbulk {
 
 Result<ScratchDirectory> ScratchDirectory::Create(
-    const std::string& parent, const std::function<void(const std::string&)>& before_clearing) {
+    const Path& parent, const std::function<void(const Path&)>& before_clearing) {
   constexpr std::string_view kPrefix = ".hbulk-scratch-";
-  const std::string path = StrFormat("{}/{}{}", parent, kPrefix, RandomName());
-  if (mkdir(path.c_str(), 0700) != 0) {
+  const Path path = parent / (std::string(kPrefix) + RandomName());
+  if (mkdir(path.text().c_str(), 0700) != 0) {
     return SystemError("create", path)
         .Within("temporary files need a place, which --tmp-dir gives");
   }
   // The file is renamed to "lock" only once it is locked, so that no other job takes this directory
   // for abandoned.
-  HB_ASSIGN(LocalFile lock, LocalFile::Open(path + "/new-lock", O_RDWR | O_CREAT));
+  HB_ASSIGN(LocalFile lock, LocalFile::Open(path / "new-lock", O_RDWR | O_CREAT));
   lock.TryLock();
   ScratchDirectory directory(path, std::move(lock));
-  HB_TRY(Rename(path + "/new-lock", path + "/lock"));
+  HB_TRY(Rename(path / "new-lock", path / "lock"));
 
-  const auto is_abandoned = [](const std::string& other) {
-    const Result<LocalFile> its_lock = LocalFile::Open(other + "/lock", O_RDWR | O_NOFOLLOW);
+  const auto is_abandoned = [](const Path& other) {
+    const Result<LocalFile> its_lock = LocalFile::Open(other / "lock", O_RDWR | O_NOFOLLOW);
     return its_lock.ok() && its_lock->TryLock();
   };
   // On a file system without locks even the new directory looks abandoned, so nothing is cleared.
@@ -40,7 +40,7 @@ Result<ScratchDirectory> ScratchDirectory::Create(
 }
 
 ScratchDirectory& ScratchDirectory::operator=(ScratchDirectory&& other) noexcept {
-  path_.swap(other.path_);
+  std::swap(path_, other.path_);
   lock_.swap(other.lock_);
   return *this;
 }

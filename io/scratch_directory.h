@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/local_file.h"
+#include "io/file_system.h"
 
 namespace hbulk {
 
@@ -15,20 +16,18 @@ class ScratchDirectory {
  public:
   // `before_clearing` is called with the path of each abandoned directory before it is removed.
   static Result<ScratchDirectory> Create(
-      const std::string& parent,
-      const std::function<void(const std::string&)>& before_clearing = {});
+      const Path& parent, const std::function<void(const Path&)>& before_clearing = {});
 
   ScratchDirectory(ScratchDirectory&& other) noexcept { *this = std::move(other); }
   ScratchDirectory& operator=(ScratchDirectory&& other) noexcept;
   ~ScratchDirectory();
 
-  const std::string& path() const { return path_; }
+  const Path& path() const { return path_; }
 
  private:
-  ScratchDirectory(std::string path, LocalFile lock)
-      : path_(std::move(path)), lock_(std::move(lock)) {}
+  ScratchDirectory(Path path, LocalFile lock) : path_(std::move(path)), lock_(std::move(lock)) {}
 
-  std::string path_;
+  Path path_;
   std::optional<LocalFile> lock_;
 };
 

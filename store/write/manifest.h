@@ -6,27 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "hbulk/file.h"
+#include "hbulk/output_file.h"
 #include "hbulk/retention_rules.h"
+#include "io/file_system.h"
 
 namespace hbulk {
-
-// One HFile of an output directory.
-struct OutputFile {
-  std::string family;
-  std::string hash;  // XXH3 of the content in hex, which is also the file's name.
-  size_t region = 0;
-  std::string first_row;
-  std::string last_row;
-  uint64_t cells = 0;
-  uint64_t size = 0;
-  uint64_t versions = 1;  // The most versions that any column has.
-
-  // The path is relative to the output directory.
-  std::string path() const { return family + "/" + hash; }
-
-  bool operator==(const OutputFile&) const = default;
-};
 
 // Returns how many versions a table must keep to show all the cells of `files`.
 uint32_t VersionsNeeded(std::span<const OutputFile> files);
@@ -37,15 +21,15 @@ struct Manifest {
   static constexpr std::string_view kSplitsFileName = "_splits";
   static constexpr std::string_view kJournalFileName = "_journal";
 
-  static bool IsIn(const FileSystem& files, const std::string& directory);
+  static bool IsIn(const FileSystem& files, const Path& directory);
 
   // On success no file's path leads out of the directory.
-  static Result<Manifest> Read(const FileSystem& files, const std::string& directory);
+  static Result<Manifest> Read(const FileSystem& files, const Path& directory);
   std::string ToJson() const;
 
   // Fails if a file `found` below `directory` is not in the manifest. Such a file comes from
   // another build, and nothing says which build's cells should win.
-  Status CheckListsAll(const std::string& directory, std::span<const FileStatus> found) const;
+  Status CheckListsAll(const Path& directory, std::span<const FileStatus> found) const;
 
   std::vector<OutputFile> files;  // By family, then by row.
   bool markers_dropped = false;   // A major compaction has dropped the delete markers.

@@ -1,4 +1,4 @@
-#include "jobs/output/hdfs_output.h"
+#include "jobs/output/uploaded_output.h"
 
 #include "base/errors.h"
 #include "base/pipeline.h"
@@ -10,28 +10,28 @@
 namespace hbulk {
 namespace {
 
-Status CheckAbsent(const SharedFileSystem& files, const std::string& path) {
+Status CheckAbsent(const FileSystem& files, const Path& path) {
   HB_ASSIGN(const bool exists, files.Exists(path));
   return exists ? UsageError("{} exists; remove it, or name another directory", path) : Status();
 }
 
 // Whether this user may make `path`, which is a new name.
-Status CheckCanMake(const SharedFileSystem& files, const std::string& path) {
+Status CheckCanMake(const FileSystem& files, const Path& path) {
   HB_TRY(files.MakeDirectory(path));
   return files.Remove(path);
 }
 
-class HdfsOutput final : public Output {
+class UploadedOutput final : public Output {
  public:
-  HdfsOutput(const SharedFileSystem& files, std::string path, std::string hidden,
-             ScratchDirectory scratch, std::unique_ptr<Output> local)
+  UploadedOutput(const FileSystem& files, Path path, Path hidden, ScratchDirectory scratch,
+                 std::unique_ptr<Output> local)
       : files_(files),
         path_(std::move(path)),
         hidden_(std::move(hidden)),
         scratch_(std::move(scratch)),
         local_(std::move(local)) {}
 
-  static std::string LocalPath(const ScratchDirectory& scratch) { return scratch.path() + "/out"; }
+  static Path LocalPath(const ScratchDirectory& scratch) { return scratch.path() / "out"; }
 
   std::string staging() const override { return local_->staging(); }
 
@@ -49,7 +49,7 @@ class HdfsOutput final : public Output {
  private:
   Status Publish(std::span<const ForeignFile> foreign) const {
     constexpr size_t kUploadsAtOnce = 8;
-    const std::string local = LocalPath(scratch_);
+    const Path local = LocalPath(scratch_);
     HB_ASSIGN(std::vector<FileStatus> entries, LocalFiles().List(local));
     for (size_t i = 0, count = entries.size(); i < count; ++i) {
       if (!entries[i].is_directory) continue;
@@ -60,7 +60,7 @@ class HdfsOutput final : public Output {
     HB_TRY(ParallelFor(kUploadsAtOnce, entries.size(), [&](size_t i) -> Status {
       if (entries[i].is_directory) return {};
       HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, LocalFiles().Open(entries[i].path));
-      return files_.Upload(*file, hidden_ + entries[i].path.substr(local.size()));
+      return files_.Upload(*file, hidden_ / entries[i].path.Below(local));
     }));
     HB_TRY(MoveForeignFiles(files_, foreign, hidden_));
     // If the target exists as a directory, HDFS would move the upload into it.
@@ -69,36 +69,39 @@ class HdfsOutput final : public Output {
     return moved ? Status() : IoError("{} has vanished", hidden_);
   }
 
-  const SharedFileSystem& files_;
-  std::string path_;
-  std::string hidden_;  // The name under which it is uploaded.
+  const FileSystem& files_;
+  Path path_;
+  Path hidden_;  // The name under which it is uploaded.
   ScratchDirectory scratch_;
   std::unique_ptr<Output> local_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Output>> PrepareHdfsOutput(const Cluster& cluster, std::string path,
-                                                  const std::string& local_parent, bool dry_run) {
-  HB_ASSIGN(const SharedFileSystem* files, cluster.FileSystemOf(path));
-  path.erase(path.find_last_not_of('/') + 1);
+Result<std::unique_ptr<Output>> PrepareUploadedOutput(const Cluster& cluster, Path path,
+                                                      const std::string& local_parent,
+                                                      bool dry_run) {
+  HB_ASSIGN(const FileSystem* files, cluster.FileSystemOf(path));
+  if (!files->capabilities().atomic_rename) {
+    return UnsupportedError("{} cannot be committed in one step; name another directory", path);
+  }
   HB_TRY(CheckAbsent(*files, path));
-  std::string parent = path.substr(0, path.rfind('/'));
+  Path parent = path.Parent();
   if (dry_run) {
     HB_ASSIGN(parent, files->NearestExisting(parent));
   }
-  std::string hidden = StrFormat("{}/{}{}", parent, kUploadPrefix, RandomName());
+  Path hidden = parent / (std::string(kUploadPrefix) + RandomName());
   if (dry_run) {
     HB_TRY(CheckCanMake(*files, hidden));
     return nullptr;
   }
   HB_ASSIGN(ScratchDirectory scratch, ClaimScratch(cluster, local_parent));
-  HB_TRY(WriteFileDurably(scratch.path() + kStagingNote, hidden));
+  HB_TRY(WriteFileDurably(scratch.path() / kStagingNote, hidden.text()));
   HB_TRY(CheckCanMake(*files, hidden));
   HB_ASSIGN(auto local,
-            OutputDirectory::Prepare(HdfsOutput::LocalPath(scratch), /*overwrite=*/false, {}));
-  return std::make_unique<HdfsOutput>(*files, std::move(path), std::move(hidden),
-                                      std::move(scratch), std::move(local));
+            OutputDirectory::Prepare(UploadedOutput::LocalPath(scratch), /*overwrite=*/false, {}));
+  return std::make_unique<UploadedOutput>(*files, std::move(path), std::move(hidden),
+                                          std::move(scratch), std::move(local));
 }
 
 }  // namespace hbulk

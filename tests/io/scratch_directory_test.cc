@@ -1,4 +1,4 @@
-#include "base/scratch_directory.h"
+#include "io/scratch_directory.h"
 
 #include "tests/support/testing.h"
 

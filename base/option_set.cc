@@ -1,0 +1,103 @@
+#include "base/option_set.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace hbulk {
+namespace {
+
+OptionSet::Parser Appender(std::vector<std::string>& words) {
+  return [&words](const std::string& word) {
+    words.push_back(word);
+    return Status();
+  };
+}
+
+template <typename T>
+OptionSet::Entry FlagEntry(const std::string& name, T& value, const std::string& help) {
+  return {.kind = OptionSet::Entry::Kind::kFlag,
+          .name = name,
+          .help = help,
+          .parse =
+              [&value](const std::string& word) {
+                value = word == "true";
+                return Status();
+              },
+          .print = [&value]() -> std::vector<std::string> {
+            const std::optional<bool> known = value;
+            if (!known) return {};
+            return {*known ? "true" : "false"};
+          }};
+}
+
+}  // namespace
+
+void OptionSet::Add(Entry entry) {
+  entry.group = group_;
+  entries_.push_back(std::move(entry));
+}
+
+void OptionSet::Arguments(const std::string& name, std::vector<std::string>& words, bool required,
+                          const std::string& help) {
+  Add({Entry::Kind::kArguments, name, "", help, Appender(words), [&words] { return words; },
+       required});
+}
+
+void OptionSet::Argument(const std::string& name, std::string& word, const std::string& help) {
+  Text(name, "", word, help);
+  entries_.back().kind = Entry::Kind::kArgument;
+  entries_.back().required = true;
+}
+
+void OptionSet::Flag(const std::string& name, bool& value, const std::string& help) {
+  Add(FlagEntry(name, value, help));
+}
+
+void OptionSet::Flag(const std::string& name, std::optional<bool>& value, const std::string& help) {
+  Add(FlagEntry(name, value, help));
+}
+
+void OptionSet::Option(const std::string& name, const std::string& placeholder,
+                       const std::string& help, Parser parse, Printer print) {
+  Add({Entry::Kind::kValue, name, placeholder, help, std::move(parse), std::move(print)});
+}
+
+void OptionSet::Repeated(const std::string& name, const std::string& placeholder,
+                         const std::string& help, Parser parse, Printer print) {
+  Add({Entry::Kind::kRepeated, name, placeholder, help, std::move(parse), std::move(print)});
+}
+
+void OptionSet::List(const std::string& name, const std::string& placeholder,
+                     std::vector<std::string>& words, const std::string& help) {
+  Repeated(name, placeholder, help, Appender(words), [&words] { return words; });
+}
+
+void OptionSet::Implicit(const std::string& name, const std::string& word) {
+  std::ranges::find(entries_, name, &Entry::name)->implicit = word;
+}
+
+std::vector<std::string> OptionSet::Words(const OptionSet& defaults) const {
+  std::vector<std::string> words;
+  for (const auto& [entry, twin] : std::views::zip(entries_, defaults.entries_)) {
+    if (!entry.print || entry.print() == twin.print()) continue;
+    // An option with a short form is named as in "-o,--output".
+    const std::string name = entry.name.substr(entry.name.rfind(',') + 1);
+    for (const std::string& value : entry.print()) {
+      if (entry.kind == Entry::Kind::kFlag) {
+        words.push_back(value == "true" ? name : name + "=false");
+        continue;
+      }
+      if (name.starts_with('-')) words.push_back(name);
+      words.push_back(value);
+    }
+  }
+  return words;
+}
+
+Result<uint64_t> ParsePositiveSize(const std::string& word) {
+  HB_ASSIGN(const uint64_t size, ParseSize(word));
+  if (size == 0) return UsageError("the size cannot be zero");
+  return size;
+}
+
+}  // namespace hbulk

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/path.h"
+#include "hbulk/file.h"
+
+namespace hbulk {
+
+struct FileStatus {
+  Path path;
+  bool is_directory = false;
+  uint64_t size = 0;  // Zero for a pipe or a device.
+  uint32_t mode = 0;
+  int64_t modified = 0;  // In milliseconds.
+
+  std::string_view name() const { return path.name(); }
+};
+
+// A secret by which a server acts for the user on HDFS: its identifier, password, kind and service.
+using DelegationToken = std::array<std::string, 4>;
+
+// A place that holds files. Every error names the file. Thread-safe.
+class FileSystem {
+ public:
+  // Code asks what a file system can do, and not which one it is. The default answer is no.
+  struct Capabilities {
+    // System calls reach the files, so a job can lock them and write them in place.
+    bool system_calls = false;
+    // Move renames a file or a whole directory in one step.
+    bool atomic_rename = false;
+    // A region server takes a staged file by renaming it, so the file's place shows whether it was
+    // loaded. From a local disk a server copies instead.
+    bool servers_rename = false;
+  };
+
+  virtual ~FileSystem() = default;
+
+  virtual Capabilities capabilities() const { return {}; }
+
+  virtual Result<FileStatus> Stat(const Path& path) const = 0;
+  virtual Result<std::vector<FileStatus>> List(const Path& directory) const = 0;
+  virtual Result<std::unique_ptr<InputStream>> OpenStream(const Path& path) const = 0;
+  virtual Result<std::unique_ptr<RandomAccessFile>> Open(const Path& path) const = 0;
+
+  // Opens a file that was just listed. On a remote file system this saves a round trip.
+  virtual Result<std::unique_ptr<RandomAccessFile>> OpenKnown(const FileStatus& file) const {
+    return Open(file.path);
+  }
+
+  // Also makes the parents. The directory is as private as it can be while HBase can still use it.
+  virtual Status MakeDirectory(const Path& path) const = 0;
+
+  virtual Status Upload(const RandomAccessFile& from, const Path& to) const = 0;
+
+  // Safe to repeat: returns whether the file is now at `to`, which is false only if it was in
+  // neither place. Requires that no other file is at `to`, and that its directory exists.
+  virtual Result<bool> Move(const Path& from, const Path& to) const = 0;
+
+  virtual Status SetMode(const Path& path, uint32_t mode) const = 0;
+
+  // Removes `path` and everything below it. A path that does not exist counts as removed.
+  virtual Status Remove(const Path& path) const = 0;
+
+  // The URI by which HBase's servers know `path`, and the path of a URI that a server gave.
+  virtual Path UriOf(const Path& path) const { return path; }
+  virtual Path PathOf(const Path& uri) const { return UriOf(uri); }
+
+  // What region servers need in order to take files from here, if anything.
+  virtual Result<std::optional<DelegationToken>> TokenForServers() const { return std::nullopt; }
+
+  Result<bool> Exists(const Path& path) const;
+
+  // The absolute `path` if it exists, or else the nearest directory above it that does.
+  Result<Path> NearestExisting(Path path) const;
+};
+
+// This machine's files. The path "-" is standard input.
+const FileSystem& LocalFiles();
+
+// Returns `path` if it is a file, or else the files at any depth below it, sorted by name. Hidden
+// entries are left out, and added to `hidden` if that is not null.
+Result<std::vector<FileStatus>> FindFiles(const FileSystem& files, const Path& path,
+                                          std::vector<Path>* hidden = nullptr);
+
+// Reads a whole file into memory. A file of more than `limit` bytes is an error.
+Result<std::string> ReadSmallFile(const FileSystem& files, const Path& path, size_t limit);
+
+}  // namespace hbulk

@@ -1,0 +1,181 @@
+#include "loader/load_options.h"
+
+#include "hbulk/cell.h"
+
+namespace hbulk {
+namespace {
+
+Result<int> ParseLevel(std::string_view word) {
+  if (const std::optional<int> level = ParseInteger<int>(word)) return *level;
+  return UsageError("{} is not a whole number", Quote(word));
+}
+
+template <typename T>
+std::string WordFor(const T& choice) {
+  if constexpr (std::is_integral_v<T>) {
+    return std::to_string(choice);
+  } else {
+    return OptionName(choice);
+  }
+}
+
+// Takes a list of VALUE, for every family, and FAMILY=VALUE.
+template <typename T, typename Parse>
+void DeclareFileChoice(OptionSet& set, FileSettings& settings, const std::string& name,
+                       const std::string& placeholder, std::optional<T> FileChoices::* choice,
+                       Parse parse, const std::string& help) {
+  const auto parse_list = [&settings, choice, parse](const std::string& list) -> Status {
+    for (const std::string_view word : Split(list, ',')) {
+      const size_t equals = word.rfind('=');
+      FileChoices* choices = &settings.all;
+      if (equals != std::string_view::npos) {
+        HB_ASSIGN(const std::string family, Unescape(word.substr(0, equals)));
+        choices = &settings.families[family];
+      }
+      HB_ASSIGN(choices->*choice, parse(word.substr(equals + 1)));
+    }
+    return {};
+  };
+  const auto print = [&settings, choice] {
+    std::vector<std::string> words;
+    if (settings.all.*choice) words.push_back(WordFor(*(settings.all.*choice)));
+    for (const auto& [family, choices] : settings.families) {
+      if (choices.*choice) words.push_back(Escape(family) + "=" + WordFor(*(choices.*choice)));
+    }
+    return words;
+  };
+  set.Repeated(name, placeholder, help, parse_list, print);
+}
+
+}  // namespace
+
+void DeclareFileSettings(OptionSet& set, FileSettings& files) {
+  set.Group("Files (FAMILY=VALUE sets one family)");
+  DeclareFileChoice(set, files, "--compression", "NAME", &FileChoices::compression,
+                    ParseCompression, "none (default), gz, snappy, lz4, zstd or zstd-hadoop");
+  DeclareFileChoice(set, files, "--level", "N", &FileChoices::level, ParseLevel,
+                    "For gz and lz4, 1 to 12; for zstd, -7 to 22");
+  DeclareFileChoice(set, files, "--encoding", "NAME", &FileChoices::encoding, ParseEncoding,
+                    "none (default), prefix, diff, fast_diff or row_index_v1");
+  DeclareFileChoice(set, files, "--bloom", "NAME", &FileChoices::bloom, ParseBloom,
+                    "none, row (default), rowcol or rowprefix:N");
+  DeclareFileChoice(set, files, "--block-size", "SIZE", &FileChoices::block_size, ParseSize,
+                    "Default: 64K");
+  DeclareFileChoice(set, files, "--index-block-size", "SIZE", &FileChoices::index_block_size,
+                    ParseSize, "Default: 128K");
+}
+
+void DeclareResources(OptionSet& set, Resources& resources) {
+  set.Group("Resources");
+  set.Value("--memory", "SIZE", resources.memory, ParsePositiveSize,
+            "At least 32M (default: half of what is allowed)");
+  set.Value("--threads", "N", resources.threads, ParseCount<size_t, 1>,
+            "Default: one for each processor");
+}
+
+void DeclareCluster(OptionSet& set, ClusterOptions& cluster) {
+  set.Group("Cluster (addresses are HOST:PORT,...)");
+  set.List("--conf", "DIR", cluster.conf_dirs,
+           "With the site files (default: $HBASE_CONF_DIR and $HADOOP_CONF_DIR)");
+  const auto parse_property = [&cluster](const std::string& word) -> Status {
+    const size_t equals = word.find('=');
+    if (equals == std::string::npos) return UsageError("write it as KEY=VALUE");
+    cluster.properties[word.substr(0, equals)] = word.substr(equals + 1);
+    return {};
+  };
+  set.Repeated("--property", "KEY=VALUE", "Outranks the site files", parse_property, [&cluster] {
+    std::vector<std::string> words;
+    for (const auto& [key, value] : cluster.properties) {
+      if (!IsSecretProperty(key)) words.push_back(StrFormat("{}={}", key, value));
+    }
+    return words;
+  });
+  set.Text("--zookeeper", "ADDRESSES", cluster.zookeeper,
+           "The quorum, and /PARENT if that is not /hbase");
+  set.Text("--master", "ADDRESSES", cluster.master, "The masters, in place of ZooKeeper");
+  set.Text("--webhdfs", "ADDRESSES", cluster.webhdfs, "The NameNodes' web ports, or HttpFS");
+  set.Text("--thrift", "ADDRESSES", cluster.thrift, "Reach tables through Thrift2 gateways alone");
+  set.Flag("--thrift-compact", cluster.thrift_compact, "They use the compact protocol");
+  set.Flag("--thrift-framed", cluster.thrift_framed, "They use frames");
+  set.Text("--user", "NAME", cluster.user, "Default: $HADOOP_USER_NAME, or your login name");
+  set.Text("--keytab", "FILE", cluster.keytab, "For Kerberos, in place of kinit's ticket");
+  set.Text("--principal", "NAME", cluster.principal, "Default: the keytab's first");
+  set.Flag("--tls", cluster.tls, "Use TLS to HBase, though the site files do not say so");
+  set.Text("--tls-ca", "FILE", cluster.tls_ca, "The authorities to trust, in PEM or PKCS#12");
+  set.Text("--tls-cert", "FILE", cluster.tls_cert,
+           "Your certificate and key (password: $HBULK_TLS_PASSWORD)");
+  const auto parse_seconds = [&cluster](const std::string& word) -> Status {
+    HB_ASSIGN(const uint32_t seconds, (ParseCount<uint32_t, 1>(word)));
+    cluster.timeout = std::chrono::seconds(seconds);
+    return {};
+  };
+  set.Option("--timeout", "SECONDS", "For a call, and for waiting out a failure (default: 120)",
+             parse_seconds, [&cluster] {
+               const auto seconds = std::chrono::ceil<std::chrono::seconds>(cluster.timeout);
+               return std::vector{std::to_string(seconds.count())};
+             });
+}
+
+void DeclareNewTable(OptionSet& set, NewTableOptions& table) {
+  set.Value("--versions", "N", table.versions, ParseCount<uint32_t, 1>,
+            "A new table keeps this many (default: 1, or all that the files have)");
+  set.Value("--ttl", "SECONDS", table.ttl_seconds, ParseCount<uint32_t, 1>,
+            "A new table's cells live this long (default: for ever)");
+}
+
+void DeclareDestination(OptionSet& set, Destination& destination) {
+  set.Group("Table");
+  set.Text("--table", "NAME", destination.table, "TABLE or NAMESPACE:TABLE");
+  set.Flag("--create", destination.create,
+           "If it is missing, make it, pre-split, and its namespace");
+  set.Flag("--atomic", destination.atomic, "The new table appears complete or not at all");
+  DeclareNewTable(set, destination.new_table);
+  set.Option(
+      "--add-families", "F,...", "Give the table those of these that it lacks",
+      [&destination](const std::string& list) {
+        for (const std::string_view family : Split(list, ',')) {
+          HB_TRY(CheckFamily(destination.added_families.emplace_back(family)));
+        }
+        return Status();
+      },
+      [&destination] { return std::vector{Join(destination.added_families, ",")}; });
+  set.Choice<LoadMethod, LoadMethod>("--method", destination.method,
+                                     {{"bulk", LoadMethod::kBulk}, {"puts", LoadMethod::kPuts}},
+                                     "Default: bulk; puts goes through --thrift");
+  set.Flag("--verify", destination.verify, "Read a sample back, and fail if anything hides it");
+  set.Text("--staging", "DIR", destination.staging,
+           "For copies, on HBase's file system (default: your home there)");
+  set.Flag("--allow-unreplicated", destination.allow_unreplicated,
+           "Load though the peers will not get the cells");
+  set.Flag("--allow-stale-indexes", destination.allow_stale_indexes,
+           "Load though Phoenix's indexes will not be updated");
+}
+
+void DeclareLoad(OptionSet& set, LoadOptions& options) {
+  set.Argument("DIR", options.directory, "Laid out as DIR/FAMILY/FILE, local or hdfs://");
+  set.Flag("--move", options.move, "Hand over the files themselves, not copies");
+  set.Text("--journal", "FILE", options.journal,
+           "Default: DIR/_journal, or under ~/.local/state/hbulk");
+  set.Flag("--dry-run", options.dry_run, "Do every check and print the plan, but load nothing");
+  DeclareDestination(set, options.destination);
+  set.Flag("--allow-dropped-markers", options.destination.allow_dropped_markers,
+           "Load the output of `compact --major` into a table with data");
+  DeclareCluster(set, options.cluster);
+  DeclareFileSettings(set, options.files);
+  DeclareResources(set, options.resources);
+  set.Text("--tmp-dir", "DIR", options.resources.tmp_dir,
+           "For files that have to be cut (default: beside DIR)");
+}
+
+std::string ResumeCommand(LoadOptions options) {
+  LoadOptions defaults;
+  OptionSet given;
+  OptionSet unchanged;
+  DeclareLoad(given, options);
+  DeclareLoad(unchanged, defaults);
+  std::string command = "hbulk load";
+  for (const std::string& word : given.Words(unchanged)) command += " " + ShellWord(word);
+  return command;
+}
+
+}  // namespace hbulk
