@@ -6,9 +6,9 @@
 #include <random>
 
 #include "base/format.h"
+#include "builder/payload/fixed_column_payload.h"
 #include "hfile/data_block.h"
 #include "hfile/encoding.h"
-#include "records/payload/fixed_column_payload.h"
 #include "sort/record_sort.h"
 
 namespace hbulk {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
+#include "builder/payload/payload_codec.h"
 #include "hbulk/output.h"
-#include "records/payload/payload_codec.h"
 
 namespace hbulk {
 

@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "records/mapping/mapping.h"
 #include "sort/record_sort.h"
 
 namespace hbulk {

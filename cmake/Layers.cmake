@@ -21,7 +21,7 @@ hbulk_layer(hfile USES base
             LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4)
 hbulk_layer(sort USES base
             LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_lz4)
-hbulk_layer(records USES base io hfile sort
+hbulk_layer(records USES base io hfile
             HEADERS input_options.h text_report.h
             LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4 PkgConfig::hbulk_highway
                   PkgConfig::hbulk_text simdjson::simdjson ${CMAKE_DL_LIBS})

@@ -3,12 +3,12 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "builder/directory_builder.h"
+#include "builder/record_reader.h"
 #include "builder/rejects_file.h"
 #include "hbase/find_table.h"
 #include "hbulk/tables.h"
 #include "jobs/build_job.h"
 #include "jobs/output/prepare_output.h"
-#include "records/record_reader.h"
 #include "records/sql/sql_source.h"
 #include "records/text/text_source.h"
 #include "store/write/splits.h"
@@ -38,8 +38,9 @@ Result<std::unique_ptr<RecordSource>> OpenSource(const BuildOptions& options,
                                                  const FileSystem& file_system,
                                                  const InputFiles& inputs) {
   const SourceSettings settings = SettingsOfSource(options, timestamps, memory);
-  return inputs.files.empty() ? OpenSqlSource(settings)
-                              : OpenTextSource(settings, file_system, inputs);
+  if (inputs.files.empty()) return OpenSqlSource(settings);
+  HB_ASSIGN(auto source, OpenTextSource(settings, file_system, inputs));
+  return source;
 }
 
 Status ReadAll(RecordReader& reader, size_t threads, const RecordSink& sink, RejectsFile& rejects,
@@ -110,9 +111,8 @@ Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const 
     // A mistake in the families or their settings should not cost a pass over the input.
     if (records.empty()) return {};
     if (first_number == 0)
-      HB_TRY(builder->CheckFamilies(source->FamiliesSoFar(),
-                                    source->fixed_column_payload() != nullptr));
-    return builder->Add(records, first_number, source->format());
+      HB_TRY(builder->CheckFamilies(reader.FamiliesSoFar(), reader.knows_all_families()));
+    return builder->Add(records, first_number, reader.codec());
   };
   HB_TRY(ReadAll(reader, memory.read_threads(), sink, rejects, options.output.progress));
 
@@ -128,7 +128,7 @@ Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const 
   HB_TRY(CheckSomeRecordIsLeft(summary));
   summary.key = DescribeKey(options.input.mapping);
   if (source->first_mapping() != nullptr) summary.columns = source->first_mapping()->Describe();
-  HB_ASSIGN(summary, builder->Finish(source->format(),
+  HB_ASSIGN(summary, builder->Finish(reader.codec(),
                                      std::bind_front(&RecordReader::Locate, &reader), summary));
   HB_TRY(rejects.Commit());
   return summary;
@@ -150,7 +150,7 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
   KeySampler sampler(regions, memory.main_sorter());
   const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
     if (records.empty()) return {};
-    return sampler.AddRepeating(records, first_number, source->format().Identify(records));
+    return sampler.AddRepeating(records, first_number, reader.codec().Identify(records));
   };
   HB_TRY(ReadAll(reader, memory.read_threads(), sink, rejects, options.output.progress));
   const ReadCounts& counts = reader.counts();
@@ -163,7 +163,7 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
   const uint32_t salt = options.input.mapping.salt;
   const bool by_salt = salt > 0 && !SetsRegions(options.output.regions);
   HB_ASSIGN(sampled.keys, by_salt ? RowKey::SaltSplits(salt) : sampler.SplitKeys(regions));
-  for (const Family& family : source->format().families()) sampled.families.push_back(family.name);
+  for (const Family& family : reader.codec().families()) sampled.families.push_back(family.name);
   return sampled;
 }
 

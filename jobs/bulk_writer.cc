@@ -2,8 +2,8 @@
 
 #include "base/errors.h"
 #include "builder/directory_builder.h"
+#include "builder/payload/cell_list_payload.h"
 #include "jobs/output/prepare_output.h"
-#include "records/payload/cell_list_payload.h"
 #include "records/text/chunk_reader.h"
 
 namespace hbulk {

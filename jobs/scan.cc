@@ -1,6 +1,7 @@
 #include "hbulk/scan.h"
 
 #include <atomic>
+#include <deque>
 
 #include "base/errors.h"
 #include "base/memory_plan.h"
@@ -8,8 +9,9 @@
 #include "hbase/cluster.h"
 #include "hfile/bloom_reader.h"
 #include "jobs/unflushed.h"
-#include "records/mapping/record_printer.h"
+#include "records/mapping/row_assembler.h"
 #include "records/text/cells_text.h"
+#include "records/text/record_printer.h"
 #include "records/text/shell_text.h"
 #include "store/read/cell_merge.h"
 #include "store/read/store_finder.h"
@@ -93,15 +95,34 @@ class RowCounter {
   std::atomic<bool> full_{false};
 };
 
+// The two halves of a scan that prints records.
+struct RecordExport {
+  std::unique_ptr<RowAssembler> assembler;
+  RecordPrinter printer;
+};
+
+Result<std::unique_ptr<RecordExport>> StartRecordExport(const ScanOptions& options) {
+  if (options.raw || options.versions > 1)
+    return UsageError("a record holds one value of each column; leave out --raw and --versions");
+  HB_ASSIGN(auto assembler,
+            RowAssembler::Create(options.mapping, options.text.format == TextFormat::kJsonLines));
+  HB_ASSIGN(RecordPrinter printer, RecordPrinter::Create(assembler->mapping(), options.text));
+  return std::make_unique<RecordExport>(std::move(assembler), std::move(printer));
+}
+
 // Turns cells into text. It is not thread-safe. If a scan prints records, all its printers share
-// one RecordPrinter and must not run at once.
+// one RecordExport and must not run at once.
 class Printer {
  public:
-  Printer(ScanFormat format, RecordPrinter* records) : format_(format), records_(records) {}
+  Printer(ScanFormat format, RecordExport* records) : format_(format), records_(records) {
+    if (records != nullptr) rows_ = records->printer.SinkTo(text_);
+  }
+  Printer(const Printer&) = delete;
+  Printer& operator=(const Printer&) = delete;
 
   // The cell's bytes must be padded.
   Status Add(const Cell& cell) {
-    if (records_ != nullptr) return records_->Add(cell, text_);
+    if (records_ != nullptr) return records_->assembler->Add(cell, rows_);
     format_ == ScanFormat::kShell ? shell_.Append(cell, text_) : AppendCellsText(cell, text_);
     return {};
   }
@@ -114,13 +135,14 @@ class Printer {
 
  private:
   ScanFormat format_;
-  RecordPrinter* records_;
+  RecordExport* records_;
   ShellPrinter shell_;
   Buffer text_;
+  RowSink rows_;
 };
 
 Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::Plan plan,
-                 RowCounter& counter, RecordPrinter* records, OutputStream& out) {
+                 RowCounter& counter, RecordExport* records, OutputStream& out) {
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
   const MemoryPlan memory(resources);
   plan.slice_bytes = memory.batch_bytes(1);
@@ -150,7 +172,7 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
   Pipeline pipeline(memory.threads(), memory.merge_bytes());
   CellMerge merge(files, plan, pipeline.slots());
   std::vector<std::optional<std::span<const CellMerge::Entry>>> admitted(pipeline.slots());
-  std::vector<Printer> printers;
+  std::deque<Printer> printers;
   while (printers.size() < pipeline.slots()) printers.emplace_back(options.format, records);
   pipeline.SetSource([&](size_t slot) { return counter.full() ? 0 : merge.Claim(slot); });
   merge.AddStages(pipeline);
@@ -174,7 +196,7 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
 }
 
 Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellMerge::Plan& plan,
-                 RowCounter& counter, RecordPrinter* records, OutputStream& out) {
+                 RowCounter& counter, RecordExport* records, OutputStream& out) {
   HB_ASSIGN(const TableName table, TableName::Parse(options.table));
   HB_ASSIGN(Catalog* const catalog, cluster.catalog());
   TableScan scan{.start_row = plan.start_row,
@@ -212,14 +234,11 @@ Status Scan(const ScanOptions& options, OutputStream& out) {
   HB_ASSIGN(const CellMerge::Plan plan, PlanOf(options));
   const Cluster cluster(options.cluster);
   RowCounter counter(options.max_rows);
-  std::unique_ptr<RecordPrinter> records;
+  std::unique_ptr<RecordExport> records;
   Buffer text;
   if (options.format == ScanFormat::kRecords) {
-    if (options.raw || options.versions > 1) {
-      return UsageError("a record holds one value of each column; leave out --raw and --versions");
-    }
-    HB_ASSIGN(records, RecordPrinter::Create(options.mapping, options.text));
-    if (options.text.header.value_or(false)) HB_TRY(records->AppendHeader(text));
+    HB_ASSIGN(records, StartRecordExport(options));
+    if (options.text.header.value_or(false)) HB_TRY(records->printer.AppendHeader(text));
   }
   const bool shell = options.format == ScanFormat::kShell;
   HB_TRY(out.Write(shell ? kShellHeading : text.view()));
@@ -227,8 +246,9 @@ Status Scan(const ScanOptions& options, OutputStream& out) {
                                : ScanTable(cluster, options, plan, counter, records.get(), out));
   text.Assign(shell ? StrFormat("{} row(s)\n", counter.rows()) : "");
   if (records != nullptr) {
-    HB_TRY(records->Finish(text));
-    if (const std::string doubt = records->MappingWarning(); options.warn && !doubt.empty())
+    HB_TRY(records->assembler->Finish(records->printer.SinkTo(text)));
+    if (const std::string doubt = records->assembler->MappingWarning();
+        options.warn && !doubt.empty())
       options.warn(doubt);
   }
   return out.Write(text.view());

@@ -19,4 +19,7 @@ Result<std::unique_ptr<RecordSource>> OpenBatchSource(SourceSettings settings,
                                                       const std::string& schema, std::string name,
                                                       InputStream& in, BatchExtra* extra = nullptr);
 
+// The mapping that OpenBatchSource would apply, for the steps that read no rows.
+Result<Mapping> MappingOfBatches(const SourceSettings& settings, const std::string& schema);
+
 }  // namespace hbulk

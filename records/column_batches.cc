@@ -1,7 +1,6 @@
 #include "records/column_batches.h"
 
 #include "base/frames.h"
-#include "records/record_reader.h"
 #include "records/text/text_source.h"
 
 namespace hbulk {
@@ -10,19 +9,21 @@ namespace {
 // The values of one field or member in a batch.
 class BatchColumn {
  public:
-  explicit BatchColumn(const Type& type) : type_(type) {
-    for (const Type& member : type.members) members_.emplace_back(member);
+  BatchColumn(const Type& type, const ValueConverter& converter)
+      : type_(type),
+        encoder_(converter.EncoderFor(
+            type, type.kind == Type::Kind::kBinary ? StoredForm::kHBaseBytes : StoredForm::kText)) {
+    for (const Type& member : type.members) members_.emplace_back(member, converter);
     offsets_.Push(0);
   }
 
-  // `text` is null for a null. `level` is that of the first separator which it may hold.
-  Status Add(std::string_view text, size_t level, ValueConverter& converter) {
-    bool present = text.data() != nullptr && (level == 0 || text != converter.nesting().null);
-    if (!present) text = {};
+  // `level` is that of the first separator which the value's text may hold.
+  Status Add(Value value, size_t level, ValueConverter& converter) {
+    bool present = !converter.IsNull(value);
     if (type_.is_collection()) {
-      HB_TRY(AddMembers(text, level, converter));
+      HB_TRY(AddMembers(present ? value : Value(), level, converter));
     } else if (present) {
-      HB_ASSIGN(present, AddScalar(text, level, converter));
+      HB_ASSIGN(present, AddScalar(value, converter));
     }
     present_.Push(present ? 1 : 0);
     offsets_.Push(static_cast<int32_t>(members_.empty() ? bytes_.size() : members_[0].size()));
@@ -49,12 +50,9 @@ class BatchColumn {
   size_t size() const { return present_.size(); }
 
  private:
-  Result<bool> AddScalar(std::string_view text, size_t level, ValueConverter& converter) {
+  Result<bool> AddScalar(Value given, ValueConverter& converter) {
     const size_t start = bytes_.size();
-    const bool binary = type_.kind == Type::Kind::kBinary;
-    HB_ASSIGN(const bool present, level == 0
-                                      ? converter.Append(type_, binary, text, bytes_)
-                                      : converter.AppendMember(type_, binary, text, level, bytes_));
+    HB_ASSIGN(const bool present, converter.AppendMember(encoder_, given, 0, bytes_));
     const std::string_view value = bytes_.view().substr(start);
     // A query sees a char without its padding.
     if (type_.kind == Type::Kind::kChar) bytes_.Resize(start + (value.find_last_not_of(' ') + 1));
@@ -69,20 +67,22 @@ class BatchColumn {
     return present;
   }
 
-  Status AddMembers(std::string_view text, size_t level, ValueConverter& converter) {
+  Status AddMembers(Value collection, size_t level, ValueConverter& converter) {
     if (type_.kind == Type::Kind::kMap) {
-      return converter.ForEachHiveEntry(type_, text, level, [&](auto key, auto value) -> Status {
-        HB_TRY(members_[0].Add(key, level + 2, converter));
-        return members_[1].Add(value, level + 2, converter);
-      });
+      return converter.ForEachHiveEntry(encoder_, collection, level,
+                                        [&](auto key, auto value) -> Status {
+                                          HB_TRY(members_[0].Add(key, level + 2, converter));
+                                          return members_[1].Add(value, level + 2, converter);
+                                        });
     }
-    MemberCursor member(type_, converter.nesting(), text, level);
+    MemberCursor member(type_, converter.nesting(), collection, level);
     while (member.Next())
-      HB_TRY(members_[member.type_index()].Add(member.text(), member.level(), converter));
-    return converter.CheckNoMoreMembers(type_, text, member.rest());
+      HB_TRY(members_[member.type_index()].Add(member.value(), member.level(), converter));
+    return converter.CheckNoMoreMembers(type_, collection, member);
   }
 
   const Type& type_;
+  ColumnEncoder encoder_;
   Buffer present_;
   Array<int32_t> offsets_;
   Buffer bytes_;
@@ -104,7 +104,7 @@ class TableFileReader {
         syntax_{Nesting::Of(AsHive(options_.text))},
         converter_(options_.mapping, syntax_) {
     for (const Type& field : fields_) {
-      columns_.emplace_back(field);
+      columns_.emplace_back(field, converter_);
       nested_.push_back(field.is_collection());
     }
   }
@@ -112,26 +112,27 @@ class TableFileReader {
   // Calls `take` for each record, with its line number, and `flush` after each input batch. Returns
   // the number of lines.
   Result<uint64_t> Walk(const FileSystem& file_system, const FileStatus& file,
-                        const std::function<Status(InputBatch&, uint64_t)>& take,
+                        const std::function<Status(TextPiece&, uint64_t)>& take,
                         const std::function<Status()>& flush) {
     HB_ASSIGN(const auto source,
               OpenTextSource(settings_, file_system, {.files = {file}, .base = file.path}));
     uint64_t lines = 0;
-    for (InputBatch batch;;) {
-      HB_ASSIGN(const bool more, source->Next(batch));
+    InputBatch::Origin origin;
+    for (TextPiece piece;;) {
+      HB_ASSIGN(const bool more, source->Next(piece, origin));
       if (!more) return lines;
-      lines += batch.chunk.lines_skipped;
-      batch.records.Start(batch.chunk, batch.null, nested_);
-      while (batch.records.Next()) HB_TRY(take(batch, lines + batch.records.line() + 1));
-      lines += batch.records.line_count();
-      HB_TRY(batch.chunk.fault.Within(source->Place(0, lines + 1)));
+      lines += piece.chunk.lines_skipped;
+      piece.records.Start(piece.chunk, piece.null, nested_);
+      while (piece.records.Next()) HB_TRY(take(piece, lines + piece.records.line() + 1));
+      lines += piece.records.line_count();
+      HB_TRY(piece.chunk.fault.Within(source->Place(0, lines + 1)));
       HB_TRY(flush());
     }
   }
 
   // Returns whether the record was altered. A bad one adds nothing to the batch.
-  Result<bool> Add(InputBatch& batch) {
-    const Status status = AddFields(batch);
+  Result<bool> Add(TextPiece& piece) {
+    const Status status = AddFields(piece);
     const bool altered = converter_.TakeAltered();
     if (status.ok()) {
       ++rows_;
@@ -158,26 +159,26 @@ class TableFileReader {
     return text;
   }
 
-  Status AddFields(InputBatch& batch) {
-    HB_TRY(batch.records.SplitFields());
-    const Fields given = batch.records.fields();
+  Status AddFields(TextPiece& piece) {
+    HB_TRY(piece.records.SplitFields());
+    const Fields given = piece.records.fields();
     const bool has_more = given.size() > fields_.size();
     if (has_more && !table_.last_takes_rest) {
       HB_TRY(converter_.AllowIfLenient(
           InputError("expected {}, but found {} in {}; --lenient drops the extra ones",
-                     CountOf(fields_.size(), "field"), given.size(), Quote(batch.records.text()))));
+                     CountOf(fields_.size(), "field"), given.size(), Quote(piece.records.text()))));
     }
     for (size_t i = 0; i < fields_.size(); ++i) {
       std::string_view text = i < given.size() ? given[i] : std::string_view();
       if (has_more && table_.last_takes_rest && i + 1 == fields_.size()) {
         rest_.Clear();
         for (const std::string_view& field : given.subspan(i)) {
-          if (&field != &given[i]) rest_.Append(batch.chunk.dialect.delimiter);
-          rest_.Append(field.data() == nullptr ? *batch.null : field);
+          if (&field != &given[i]) rest_.Append(piece.chunk.dialect.delimiter);
+          rest_.Append(field.data() == nullptr ? *piece.null : field);
         }
         text = rest_.view();
       }
-      if (const Status status = columns_[i].Add(text, 0, converter_); !status.ok())
+      if (const Status status = columns_[i].Add(Value::Text(text), 0, converter_); !status.ok())
         return status.Within("field " + Quote(fields_[i].name));
     }
     return {};
@@ -210,12 +211,12 @@ Result<ReadCounts> WriteColumnBatches(const SourceSettings& settings, const Tabl
     last_line -= std::min(last_line, table.skip_last_lines);
   }
   ReadCounts counts;
-  const auto take = [&](InputBatch& batch, uint64_t line) -> Status {
-    const std::string_view text = batch.records.text();
-    if (line > last_line || text.find_first_not_of(batch.chunk.dialect.delimiter) == text.npos)
+  const auto take = [&](TextPiece& piece, uint64_t line) -> Status {
+    const std::string_view text = piece.records.text();
+    if (line > last_line || text.find_first_not_of(piece.chunk.dialect.delimiter) == text.npos)
       return {};
     ++counts.records;
-    const Result<bool> altered = reader.Add(batch);
+    const Result<bool> altered = reader.Add(piece);
     if (altered.ok()) {
       counts.altered += *altered ? 1 : 0;
       return {};

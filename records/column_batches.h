@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/file_system.h"
-#include "records/record_reader.h"
+#include "records/input_batch.h"
 
 namespace hbulk {
 

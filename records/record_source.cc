@@ -11,11 +11,7 @@ Result<std::shared_ptr<const Mapping>> RecordSource::Resolve(const MappingOption
   HB_ASSIGN(Mapping resolved, Mapping::Resolve(options, fields));
   if (first_mapping_ != nullptr) resolved.key.ShareShapesWith(first_mapping_->key);
   auto mapping = std::make_shared<const Mapping>(std::move(resolved));
-  if (first_mapping_ == nullptr) {
-    first_mapping_ = mapping;
-    fixed_column_payload_ = std::make_unique<FixedColumnPayload>(*mapping, settings_.timestamps);
-    HB_TRY(fixed_column_payload_->CheckJobTimestamp());
-  }
+  if (first_mapping_ == nullptr) first_mapping_ = mapping;
   if (!mapping->HasColumnsOf(*first_mapping_))
     return InputError("the columns differ from the first file's");
   return mapping;

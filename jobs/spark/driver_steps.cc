@@ -2,6 +2,7 @@
 #include "base/random_name.h"
 #include "base/text.h"
 #include "builder/directory_builder.h"
+#include "builder/payload/fixed_column_payload.h"
 #include "builder/rejects_file.h"
 #include "hbulk/import.h"
 #include "io/web_hdfs.h"
@@ -19,16 +20,17 @@ namespace {
 
 // Checks the mapping, the file settings and the output as a job on one machine would. Returns a
 // summary that has only the families, the columns and the key.
-Result<BuildSummary> CheckBuild(const Step& step, const Cluster& cluster, BuildOptions options,
+Result<BuildSummary> CheckBuild(const Cluster& cluster, BuildOptions options,
                                 const std::string& schema) {
   options.output.dry_run = true;
   HB_ASSIGN(const auto builder, StartBuilder(cluster, options.output, options.policy, {}));
-  HB_ASSIGN(const auto source,
-            OpenBatchSource(SettingsOfSource(options, builder->timestamps(), builder->memory()),
-                            schema, "", step.in));
-  HB_TRY(builder->CheckFamilies(source->format().families(), true));
-  return BuildSummary{.families = source->first_mapping()->families,
-                      .columns = source->first_mapping()->Describe(),
+  HB_ASSIGN(const Mapping mapping,
+            MappingOfBatches(SettingsOfSource(options, builder->timestamps(), builder->memory()),
+                             schema));
+  HB_ASSIGN(const auto codec, FixedColumnPayload::Create(mapping, builder->timestamps()));
+  HB_TRY(builder->CheckFamilies(codec->families(), true));
+  return BuildSummary{.families = mapping.families,
+                      .columns = mapping.Describe(),
                       .key = DescribeKey(options.input.mapping)};
 }
 
@@ -144,7 +146,7 @@ Status Prepare(const Step& step) {
   Buffer schema;
   HB_TRY(ReadFrame(step.in, schema).status());
   plan.schema = schema.view();
-  HB_TRY(CheckBuild(step, cluster, build, plan.schema).status());
+  HB_TRY(CheckBuild(cluster, build, plan.schema).status());
   plan.directory = directory;
   plan.workspace = Path(directory).Sibling(".hbulk-spark-" + RandomName());
   if (!Path(directory).is_local()) HB_TRY(CopyHdfsConfig(cluster, plan));
@@ -198,7 +200,7 @@ Result<ImportSummary> Finish(const Step& step) {
 
   const Cluster cluster(build.cluster);
   ImportSummary summary;
-  HB_ASSIGN(summary.build, CheckBuild(step, cluster, build, plan.schema));
+  HB_ASSIGN(summary.build, CheckBuild(cluster, build, plan.schema));
   BuildSummary& built = summary.build;
   built.records = {
       .read = report.read,

@@ -3,11 +3,11 @@
 #include "base/frames.h"
 #include "base/random_name.h"
 #include "builder/directory_builder.h"
+#include "builder/record_reader.h"
 #include "jobs/build_job.h"
 #include "jobs/output/prepare_output.h"
 #include "jobs/spark/messages.h"
 #include "records/batch_source.h"
-#include "records/record_reader.h"
 #include "store/write/splits.h"
 
 namespace hbulk::spark {
@@ -44,23 +44,20 @@ class Task {
     plan_.ApplyTo(options_);
     Resources& resources = options_.output.resources;
     HB_ASSIGN(resources, ResourcesOfTask(resources));
-    HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(options_.policy));
-    HB_ASSIGN(source_,
-              OpenBatchSource(SettingsOfSource(options_, timestamps, MemoryPlan(resources)),
-                              plan_.schema, StrFormat("partition {}", step_.partition), step_.in,
-                              step_.ordered ? &order_ : nullptr));
+    HB_ASSIGN(timestamps_, MakeTimestampRule(options_.policy));
     return {};
   }
 
   Status Sample() {
     KeySampler sampler(std::max<size_t>(plan_.target.regions.count, step_.partitions),
                        options_.output.resources, step_.partitions);
-    RecordReader reader(*source_);
+    HB_ASSIGN(const auto source, OpenRows());
+    RecordReader reader(*source);
     HB_TRY(reader.Run(
         1,
         [&](const RecordBuffer& records, uint64_t number) {
           return sampler.AddRepeating(records, FirstPosition() + number,
-                                      source_->format().Identify(records));
+                                      reader.codec().Identify(records));
         },
         [](auto, auto) { return Status(); }, {}));
     HB_ASSIGN(const RecordBuffer sample, sampler.Export());
@@ -70,7 +67,8 @@ class Task {
   Status Route() {
     Report report;
     parcels_.resize(plan_.splits().size() + 1);
-    RecordReader reader(*source_);
+    HB_ASSIGN(const auto source, OpenRows());
+    RecordReader reader(*source);
     const auto reject = [&](std::string_view record, std::string_view reason) {
       report.rejects.emplace_back(record, reason);
       return Status();
@@ -82,8 +80,8 @@ class Task {
     report.read = counts.records;
     report.without_cells = counts.without_cells;
     report.altered = counts.altered;
-    report.input_bytes = source_->bytes_read();
-    report.key_shapes = source_->first_mapping()->key.ShapesSeen();
+    report.input_bytes = source->bytes_read();
+    report.key_shapes = source->first_mapping()->key.ShapesSeen();
     return Send(0, Parcel::kReport, report.Serialise());
   }
 
@@ -94,13 +92,15 @@ class Task {
     Resources& resources = options_.output.resources;
     if (step_.ordered) resources.memory = std::max(resources.memory / 2, 32 * kMiB);
     HB_ASSIGN(const auto builder, StartBuilder(cluster, options_.output, options_.policy, {}));
+    HB_ASSIGN(const Mapping mapping, MappingOfBatches(Settings(), plan_.schema));
+    HB_ASSIGN(const auto codec, FixedColumnPayload::Create(mapping, timestamps_));
     Report report;
-    HB_TRY(ReceiveParcels(*builder, report));
+    HB_TRY(ReceiveParcels(mapping.key, *codec, *builder, report));
     const auto locate = [this](uint64_t position) {
       return StrFormat("partition {}, row {}", position >> RowBits(),
                        position % (uint64_t{1} << RowBits()) + 1);
     };
-    Result<BuildSummary> finished = builder->Finish(source_->format(), locate, {});
+    Result<BuildSummary> finished = builder->Finish(*codec, locate, {});
     if (finished.status().code() == Status::Code::kConflict) {
       return ConflictError("{}, with --order-by COLUMN", finished.status().message());
     }
@@ -114,6 +114,15 @@ class Task {
   }
 
  private:
+  SourceSettings Settings() const {
+    return SettingsOfSource(options_, timestamps_, MemoryPlan(options_.output.resources));
+  }
+
+  Result<std::unique_ptr<RecordSource>> OpenRows() {
+    return OpenBatchSource(Settings(), plan_.schema, StrFormat("partition {}", step_.partition),
+                           step_.in, step_.ordered ? &order_ : nullptr);
+  }
+
   // A position has the partition's number in its high bits, and the row's number in the low
   // RowBits.
   int RowBits() const {
@@ -167,7 +176,8 @@ class Task {
     return WriteFrame(step_.out, frame_.view());
   }
 
-  Status ReceiveParcels(DirectoryBuilder& builder, Report& report) {
+  Status ReceiveParcels(const RowKey& key, const PayloadCodec& codec, DirectoryBuilder& builder,
+                        Report& report) {
     Sorter by_order(options_.output.resources);
     RecordBuffer records;
     for (;; records.Clear()) {
@@ -177,13 +187,12 @@ class Task {
       const std::string_view content = frame_.view().substr(kParcelHead);
       if (kind == Parcel::kReport) {
         HB_ASSIGN(Report part, Report::Parse(content));
-        HB_TRY(source_->first_mapping()->key.AddShapes(part.key_shapes));
+        HB_TRY(key.AddShapes(part.key_shapes));
         report.Add(std::move(part));
         continue;
       }
       HB_TRY(AddRecords(content, records));
-      HB_TRY(kind == Parcel::kRecords ? builder.Add(records, 0, source_->format())
-                                      : by_order.Add(records));
+      HB_TRY(kind == Parcel::kRecords ? builder.Add(records, 0, codec) : by_order.Add(records));
     }
     if (!step_.ordered) return {};
     HB_ASSIGN(const std::unique_ptr<SortedReader> reader, by_order.Read());
@@ -194,7 +203,7 @@ class Task {
         const Record record(wrapper.payload().data());
         records.Add(record.key(), record.payload(), position++, record.weight());
       }
-      HB_TRY(builder.Add(records, 0, source_->format()));
+      HB_TRY(builder.Add(records, 0, codec));
     }
   }
 
@@ -202,7 +211,7 @@ class Task {
   BuildOptions options_;
   Plan plan_;
   BatchExtra order_;
-  std::unique_ptr<RecordSource> source_;
+  TimestampRule timestamps_;
   std::vector<RecordBuffer> parcels_;  // By region.
   size_t held_bytes_ = 0;
   Buffer frame_;

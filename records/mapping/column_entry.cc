@@ -7,9 +7,10 @@
 namespace hbulk {
 namespace {
 
-Result<bool> IsBinaryStorage(std::string_view word) {
-  if (!word.empty() && std::string_view("binary").starts_with(word)) return true;
-  if (word == "-" || (!word.empty() && std::string_view("string").starts_with(word))) return false;
+Result<StoredForm> ParseStoredForm(std::string_view word) {
+  if (!word.empty() && std::string_view("binary").starts_with(word)) return StoredForm::kHBaseBytes;
+  if (word == "-" || (!word.empty() && std::string_view("string").starts_with(word)))
+    return StoredForm::kText;
   return UsageError("after '#' comes b for binary or s for text; in a name, write '#' as \\x23");
 }
 
@@ -19,9 +20,9 @@ Result<ColumnEntry> ColumnEntry::Parse(std::string_view text) {
   ColumnEntry entry;
   if (const size_t mark = text.find('#'); mark != std::string_view::npos) {
     const std::string_view storage = text.substr(mark + 1);
-    HB_ASSIGN(entry.binary, IsBinaryStorage(storage.substr(storage.find(':') + 1)));
+    HB_ASSIGN(entry.form, ParseStoredForm(storage.substr(storage.find(':') + 1)));
     if (storage.contains(':')) {
-      HB_ASSIGN(entry.binary_names, IsBinaryStorage(storage.substr(0, storage.find(':'))));
+      HB_ASSIGN(entry.name_form, ParseStoredForm(storage.substr(0, storage.find(':'))));
     }
     text = text.substr(0, mark);
   }

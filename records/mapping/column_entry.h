@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "hbulk/status.h"
+#include "records/value/value.h"
 
 namespace hbulk {
 
@@ -24,8 +25,8 @@ struct ColumnEntry {
   std::string qualifier;  // The part before {NAME}, if there is one.
   std::optional<std::string> name;
   std::string suffix;  // The part of the qualifier after {NAME}.
-  bool binary = false;
-  bool binary_names = false;
+  StoredForm form = StoredForm::kText;
+  StoredForm name_form = StoredForm::kText;
 };
 
 }  // namespace hbulk

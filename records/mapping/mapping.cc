@@ -8,12 +8,14 @@
 #include "base/text.h"
 #include "hbulk/cell.h"
 #include "records/mapping/column_entry.h"
-#include "records/payload/payload_codec.h"
 
 namespace hbulk {
 namespace {
 
 auto NameOf(const Mapping::Column& column) { return std::tie(column.family, column.qualifier); }
+
+// What --columns writes after a column that is stored in this form.
+std::string_view MarkOf(StoredForm form) { return form == StoredForm::kHBaseBytes ? "#b" : ""; }
 
 Status AsUsageError(const Status& status) {
   return status.ok() ? status : UsageError("{}", status.message());
@@ -40,7 +42,7 @@ class Resolver {
     HB_TRY(options_.columns.empty() ? ColumnsFromNames() : ColumnsFromEntries());
     if (const std::optional<size_t> time = mapping_.timestamp_field)
       fields()[*time] = TrueType(*time);
-    for (const RowKey::Part& part : key_) HB_TRY(SettleStorage(part.field, part.binary));
+    for (const RowKey::Part& part : key_) HB_TRY(SettleStorage(part.field, part.form));
     std::vector<Type> true_types;
     for (size_t i = 0; i < fields().size(); ++i) true_types.push_back(TrueType(i));
     mapping_.key = RowKey(key_, options_, true_types);
@@ -249,46 +251,47 @@ class Resolver {
         if (key_.empty()) key_.push_back({type.name, field});
         if (!IsKey(field))
           return UsageError("two fields are named as the row key; name its parts with --key");
-        std::ranges::find(key_, field, &RowKey::Part::field)->binary |= entry.binary;
+        if (entry.form != StoredForm::kText)
+          std::ranges::find(key_, field, &RowKey::Part::field)->form = entry.form;
         return {};
       case ColumnEntry::Use::kTimestamp:
         return Assign(mapping_.timestamp_field, field, "timestamp");
       case ColumnEntry::Use::kTtl:
-        mapping_.ttl_is_binary = entry.binary;
+        mapping_.ttl_is_binary = entry.form == StoredForm::kHBaseBytes;
         return Assign(mapping_.ttl_field, field, "TTL");
       case ColumnEntry::Use::kColumn:
         break;
     }
-    const Mapping::Column column{entry.family, entry.qualifier, field, entry.binary};
+    const Mapping::Column column{entry.family, entry.qualifier, field, entry.form};
     if (entry.name) {
       HB_ASSIGN(const size_t name_field,
                 FindField(fields(), "{NAME}", *entry.name, source_.advice));
-      mapping_.dynamic_columns.push_back({column, name_field, entry.suffix, entry.binary_names});
-      HB_TRY(SettleStorage(name_field, entry.binary_names));
-      return SettleStorage(field, entry.binary);
+      mapping_.dynamic_columns.push_back({column, name_field, entry.suffix, entry.name_form});
+      HB_TRY(SettleStorage(name_field, entry.name_form));
+      return SettleStorage(field, entry.form);
     }
     if (entry.qualifier.empty() && source_.by_name && options_.schema.empty()) {
       type = {.kind = Type::Kind::kMap, .members = {{}, {}}, .name = type.name};
     }
     if (entry.qualifier.empty() && type.kind == Type::Kind::kMap) {
-      mapping_.dynamic_columns.push_back({.column = column, .binary_names = entry.binary_names});
-      HB_TRY(CheckStorage(type.members[0], entry.binary_names));
-      return CheckStorage(type.members[1], entry.binary);
+      mapping_.dynamic_columns.push_back({.column = column, .name_form = entry.name_form});
+      HB_TRY(CheckStorage(type.members[0], entry.name_form));
+      return CheckStorage(type.members[1], entry.form);
     }
     mapping_.columns.push_back(column);
-    return SettleStorage(field, entry.binary);
+    return SettleStorage(field, entry.form);
   }
 
-  Status SettleStorage(size_t field, bool binary) {
-    if (!binary) return {};
+  Status SettleStorage(size_t field, StoredForm form) {
+    if (form == StoredForm::kText) return {};
     if (!declared_.contains(field) && !source_knows_types())
       return UsageError("a binary form depends on the field's type; give that with --schema");
     fields()[field] = TrueType(field);
-    return CheckStorage(fields()[field], binary);
+    return CheckStorage(fields()[field], form);
   }
 
-  static Status CheckStorage(const Type& type, bool binary) {
-    if (!binary || HasBinaryForm(type)) return {};
+  static Status CheckStorage(const Type& type, StoredForm form) {
+    if (HasStoredForm(type, form)) return {};
     return UsageError("the type {} has no binary form; store it as text", type.ToString());
   }
 
@@ -340,6 +343,10 @@ SourceFields SourceFields::Named(std::span<const std::string> names) {
   return source;
 }
 
+Status TooManyFamiliesError() {
+  return UsageError("there are more families than the limit of {}", kMaxFamilies);
+}
+
 Status TooManyFieldsError() {
   return InputError("there are more fields than the limit of {}", FormatCount(Mapping::kMaxFields));
 }
@@ -367,7 +374,7 @@ std::string Mapping::Describe() const {
   std::vector<std::string> entries(fields.size(), "-");
   const auto describe = [](const Column& column, std::string_view rest) {
     return StrFormat("{}{}{}", ColumnEntry::Spell(column.family + ":" + column.qualifier), rest,
-                     column.binary ? "#b" : "");
+                     MarkOf(column.form));
   };
   if (timestamp_field) entries[*timestamp_field] = "HBASE_TS_KEY";
   if (ttl_field) entries[*ttl_field] = "HBASE_CELL_TTL";
@@ -380,13 +387,19 @@ std::string Mapping::Describe() const {
   }
   for (const RowKey::Part& part : key.parts()) {
     if (entries[part.field] == "-")
-      entries[part.field] = part.binary ? "HBASE_ROW_KEY#b" : "HBASE_ROW_KEY";
+      entries[part.field] = StrFormat("HBASE_ROW_KEY{}", MarkOf(part.form));
   }
   return Join(entries, ",");
 }
 
 bool Mapping::HasColumnsOf(const Mapping& other) const {
   return std::ranges::equal(columns, other.columns, {}, NameOf, NameOf);
+}
+
+bool Mapping::Takes(size_t field, Value::Kind kind) const {
+  if (field == ttl_field || field == delete_field) return false;
+  if (field == timestamp_field && kind != Value::Kind::kInteger) return false;
+  return TakesNumber(fields[field], kind);
 }
 
 uint16_t Mapping::FamilyNumber(std::string_view family) const {

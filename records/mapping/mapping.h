@@ -13,6 +13,9 @@
 
 namespace hbulk {
 
+inline constexpr size_t kMaxFamilies = 256;
+Status TooManyFamiliesError();
+
 // What a source knows of its records' fields.
 struct SourceFields {
   static SourceFields Named(std::span<const std::string> names);
@@ -35,7 +38,7 @@ struct Mapping {
     std::string family;
     std::string qualifier;
     size_t field = 0;
-    bool binary = false;
+    StoredForm form = StoredForm::kText;
   };
 
   // A field whose qualifiers come from the data: either the field is a map and each key is a
@@ -44,7 +47,7 @@ struct Mapping {
     Column column;  // Its qualifier is the prefix that comes before the name.
     std::optional<size_t> name_field;
     std::string suffix;
-    bool binary_names = false;
+    StoredForm name_form = StoredForm::kText;
   };
 
   static Result<Mapping> Resolve(const MappingOptions& options, const SourceFields& source);
@@ -59,6 +62,18 @@ struct Mapping {
   bool HasDynamicCells() const {
     return !dynamic_columns.empty() || takes_other_names || delete_field || ttl_field ||
            options.null_deletes;
+  }
+
+  // Whether a record may give the field a number or a boolean of this kind in place of text.
+  bool Takes(size_t field, Value::Kind kind) const;
+
+  const Type& TypeOfNames(const DynamicColumn& dynamic) const {
+    return dynamic.name_field ? fields[*dynamic.name_field]
+                              : fields[dynamic.column.field].members[0];
+  }
+  const Type& TypeOfValues(const DynamicColumn& dynamic) const {
+    const Type& field = fields[dynamic.column.field];
+    return dynamic.name_field ? field : field.members[1];
   }
 
   uint16_t FamilyNumber(std::string_view family) const;

@@ -4,7 +4,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
-#include "records/value/scalar.h"
+#include "records/mapping/timestamp_rule.h"
 
 namespace hbulk {
 namespace {
@@ -18,6 +18,12 @@ Result<bool> MarksDeletion(std::string_view text) {
   return InputError("{} does not say whether the row is deleted; write true or false", Quote(text));
 }
 
+bool HasTimestampsOfUnknownUnit(const Mapping& mapping) {
+  return mapping.timestamp_field && mapping.habits.ask_for_unit &&
+         mapping.options.timestamp_unit == TimeUnit::kUnstated &&
+         !mapping.fields[*mapping.timestamp_field].is_time();
+}
+
 }  // namespace
 
 RecordMapper::RecordMapper(std::shared_ptr<const Mapping> mapping, int64_t job_timestamp)
@@ -25,10 +31,20 @@ RecordMapper::RecordMapper(std::shared_ptr<const Mapping> mapping, int64_t job_t
       job_timestamp_(job_timestamp),
       converter_(mapping_->options, mapping_->syntax),
       key_field_(mapping_->key.parts()[0].field),
-      verbatim_key_(mapping_->key.IsVerbatim(mapping_->fields)) {
+      verbatim_key_(mapping_->key.IsVerbatim(mapping_->fields)),
+      unit_in_doubt_(HasTimestampsOfUnknownUnit(*mapping_)) {
+  const std::vector<Type>& types = mapping_->fields;
+  for (const RowKey::Part& part : mapping_->key.parts())
+    key_encoders_.push_back(converter_.EncoderFor(types[part.field], part.form));
   for (const Mapping::Column& column : mapping_->columns) {
-    if (mapping_->fields[column.field].kind != Type::Kind::kString)
-      typed_columns_.push_back(&column);
+    if (types[column.field].kind != Type::Kind::kString)
+      typed_columns_.push_back(
+          {column.field, converter_.EncoderFor(types[column.field], column.form)});
+  }
+  for (const Mapping::DynamicColumn& dynamic : mapping_->dynamic_columns) {
+    dynamic_encoders_.push_back(
+        {converter_.EncoderFor(mapping_->TypeOfNames(dynamic), dynamic.name_form),
+         converter_.EncoderFor(mapping_->TypeOfValues(dynamic), dynamic.column.form)});
   }
   verbatim_ = verbatim_key_ && typed_columns_.empty() && mapping_->dynamic_columns.empty() &&
               !mapping_->timestamp_field && !mapping_->ttl_field && !mapping_->delete_field &&
@@ -40,16 +56,17 @@ Status RecordMapper::WithFieldName(const Status& status, size_t field) const {
   return status.Within(name.empty() ? StrFormat("field {}", field + 1) : "field " + Quote(name));
 }
 
-Status RecordMapper::MapInFull(Fields fields, std::span<const NamedValue> named, size_t text_size) {
+Status RecordMapper::MapInFull(const InputRecord& input) {
+  const Fields fields = input.fields;
   const Mapping& mapping = *mapping_;
   record_ = {.row = fields[key_field_]};
   bytes_.ClearAndTrim(kMiB);
   bytes_.Room(0);
   converted_.clear();
   pending_.clear();
-  if (!verbatim_key_) HB_TRY(mapping.key.Append(mapping.fields, fields, converter_, bytes_));
+  if (!verbatim_key_) HB_TRY(mapping.key.Append(key_encoders_, input, converter_, bytes_));
   const Span row = Since(0);
-  if (mapping.timestamp_field) HB_TRY(MapTimestamp(fields[*mapping.timestamp_field]));
+  if (mapping.timestamp_field) HB_TRY(MapTimestamp(input[*mapping.timestamp_field]));
 
   HB_ASSIGN(const bool deletes,
             mapping.delete_field ? MarksDeletion(fields[*mapping.delete_field]) : false);
@@ -59,31 +76,41 @@ Status RecordMapper::MapInFull(Fields fields, std::span<const NamedValue> named,
     }
   } else {
     if (mapping.ttl_field) HB_TRY(MapTtl(fields[*mapping.ttl_field]));
-    HB_TRY(MapColumns(fields));
-    for (const Mapping::DynamicColumn& dynamic : mapping.dynamic_columns) {
-      if (const Status status = MapDynamicColumn(dynamic, fields); !status.ok())
-        return WithFieldName(status, dynamic.column.field);
+    HB_TRY(MapColumns(input));
+    for (size_t i = 0; i < mapping.dynamic_columns.size(); ++i) {
+      if (const Status status = MapDynamicColumn(i, input); !status.ok())
+        return WithFieldName(status, mapping.dynamic_columns[i].column.field);
     }
-    for (const NamedValue& cell : named) {
+    for (const NamedValue& cell : input.named) {
       AddDynamicCell(mapping.FamilyNumber(mapping.options.family), cell.name, cell.value);
     }
   }
 
   if (!verbatim_key_) record_.row = View(row);
   for (const auto& [field, value] : converted_) values_[field] = View(value);
-  record_.size_bound = text_size + bytes_.size() + record_.tags.size();
-  return pending_.empty() ? Status() : ListDynamicCells();
+  record_.size_bound = input.size + bytes_.size() + record_.tags.size();
+  if (!pending_.empty()) HB_TRY(ListDynamicCells());
+  if (unit_in_doubt_ && LooksLikeSeconds(record_.timestamp)) [[unlikely]]
+    return UnitNeededError(record_.timestamp);
+  return {};
 }
 
-Status RecordMapper::MapTimestamp(std::string_view text) {
-  // SQLite keeps numbers in columns that are declared as times, so a stated unit counts for those.
-  const bool is_time =
-      mapping_->fields[*mapping_->timestamp_field].is_time() &&
-      (mapping_->options.timestamp_unit == TimeUnit::kUnstated || text.contains('-'));
+Status RecordMapper::MapTimestamp(Value value) {
   const Habits& habits = mapping_->habits;
-  HB_ASSIGN(record_.timestamp,
-            ParseTimestamp(habits.trim_timestamp_field ? Trim(text) : text,
-                           is_time ? TimeUnit::kIso : mapping_->options.timestamp_unit));
+  TimeUnit unit = mapping_->options.timestamp_unit;
+  if (value.is_text()) {
+    const std::string_view text = value.text();
+    // SQLite keeps numbers in columns that are declared as times, so a stated unit counts for
+    // those.
+    if (mapping_->fields[*mapping_->timestamp_field].is_time() &&
+        (unit == TimeUnit::kUnstated || text.contains('-'))) {
+      unit = TimeUnit::kIso;
+    }
+    HB_ASSIGN(record_.timestamp,
+              ParseTimestamp(habits.trim_timestamp_field ? Trim(text) : text, unit));
+  } else {
+    HB_ASSIGN(record_.timestamp, ToMillis(value.integer(), unit));
+  }
   if (record_.timestamp < 0 && habits.negative_timestamp_is_jobs)
     record_.timestamp = job_timestamp_;
   return {};
@@ -112,53 +139,53 @@ Status RecordMapper::MapTtl(std::string_view text) {
   return {};
 }
 
-Status RecordMapper::MapColumns(Fields fields) {
+Status RecordMapper::MapColumns(const InputRecord& input) {
+  const Fields fields = input.fields;
   const Mapping& mapping = *mapping_;
   record_.values = fields;
-  for (const Mapping::Column* column : typed_columns_) {
+  for (const auto& [field, encoder] : typed_columns_) {
     const size_t start = bytes_.size();
-    const std::string_view text = fields[column->field];
-    if (!column->binary && IsStoredAsWritten(mapping.fields[column->field], text)) continue;
+    if (encoder.form() == StoredForm::kText && IsStoredAsWritten(encoder.type(), fields[field]))
+      continue;
     if (record_.values.data() == fields.data()) {
       values_.assign(fields.begin(), fields.end());
       record_.values = values_;
     }
-    const Result<bool> present =
-        converter_.Append(mapping.fields[column->field], column->binary, text, bytes_);
-    if (!present.ok()) return WithFieldName(present.status(), column->field);
+    const Result<bool> present = converter_.Append(encoder, input[field], bytes_);
+    if (!present.ok()) return WithFieldName(present.status(), field);
     if (*present || mapping.habits.null_is_empty_cell) {
-      converted_.emplace_back(column->field, Since(start));
+      converted_.emplace_back(field, Since(start));
     } else {
-      values_[column->field] = {};
+      values_[field] = {};
     }
   }
   if (!mapping.options.null_deletes) return {};
   for (const Mapping::Column& column : mapping.columns) {
-    if (record_.values[column.field].data() == nullptr && !IsMissing(column.field)) {
+    if (record_.values[column.field].data() == nullptr && !input.Lacks(column.field)) {
       AddDynamicCell(mapping.FamilyNumber(column.family), column.qualifier, {});
     }
   }
   return {};
 }
 
-Status RecordMapper::MapDynamicColumn(const Mapping::DynamicColumn& dynamic, Fields fields) {
+Status RecordMapper::MapDynamicColumn(size_t number, const InputRecord& input) {
+  const Mapping::DynamicColumn& dynamic = mapping_->dynamic_columns[number];
+  const DynamicEncoders& encoders = dynamic_encoders_[number];
   const Mapping::Column& column = dynamic.column;
-  const Type& type = mapping_->fields[column.field];
   const uint16_t family = mapping_->FamilyNumber(column.family);
-  if (IsMissing(column.field)) return {};
+  if (input.Lacks(column.field)) return {};
   if (!dynamic.name_field) {
     return converter_.ForEachEntry(
-        type, dynamic.binary_names, column.binary, fields[column.field],
+        mapping_->fields[column.field], encoders.names, encoders.values, input[column.field],
         [&](auto key, auto value) { AddDynamicCell(family, key, value); });
   }
   named_cell_.Assign(column.qualifier);
   HB_ASSIGN(const bool has_name,
-            converter_.Append(mapping_->fields[*dynamic.name_field], dynamic.binary_names,
-                              fields[*dynamic.name_field], named_cell_));
+            converter_.Append(encoders.names, input[*dynamic.name_field], named_cell_));
   named_cell_.Append(dynamic.suffix);
   const size_t name_size = named_cell_.size();
   HB_ASSIGN(const bool has_value,
-            converter_.Append(type, column.binary, fields[column.field], named_cell_));
+            converter_.Append(encoders.values, input[column.field], named_cell_));
   if (!has_name)
     return has_value ? InputError("the field that names its column is null") : Status();
   AddDynamicCell(family, named_cell_.view().substr(0, name_size),

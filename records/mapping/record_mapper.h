@@ -3,14 +3,27 @@
 #include <memory>
 #include <vector>
 
-#include "records/payload/fixed_column_payload.h"
+#include "hbulk/cell.h"
+#include "records/mapping/mapping.h"
 
 namespace hbulk {
 
-// A value with a name that the mapping does not know.
-struct NamedValue {
-  std::string_view name;
-  std::string_view value;
+// A record's cells, ready to be packed. All of its bytes are padded.
+struct MappedRecord {
+  // A cell that is not a Put to one of the mapping's columns.
+  struct DynamicCell {
+    uint16_t family;
+    CellType type;
+    std::string_view qualifier;
+    std::string_view value;
+  };
+
+  std::string_view row;
+  int64_t timestamp = 0;  // If the mapping has a field for it.
+  std::string_view tags;  // For every Put.
+  Fields values;          // By field, null for no cell. Empty if no column has a cell.
+  std::span<const DynamicCell> dynamic_cells;
+  size_t size_bound = 0;  // Of the tags, the values and the qualifiers in `dynamic_cells`.
 };
 
 // Applies a mapping to one record after another. Not thread-safe.
@@ -21,17 +34,13 @@ class RecordMapper {
   const Mapping& mapping() const { return *mapping_; }
   ValueConverter& converter() { return converter_; }
 
-  // `fields` must have one entry for each of the mapping's fields. Together with `named` they must
-  // take up at most `text_size` bytes. record() then views both arguments and this mapper.
-  Status Map(Fields fields, std::span<const NamedValue> named, size_t text_size) {
-    if (!verbatim_ || !named.empty()) return MapInFull(fields, named, text_size);
-    record_ = {.row = fields[key_field_], .values = fields, .size_bound = text_size};
+  // record() then views `input`'s bytes and this mapper.
+  Status Map(const InputRecord& input) {
+    if (!verbatim_ || !input.named.empty()) return MapInFull(input);
+    record_ = {.row = input.fields[key_field_], .values = input.fields, .size_bound = input.size};
     return {};
   }
 
-  // Marks which fields the next records have. A null field that is not marked is merely missing, so
-  // it deletes nothing.
-  void SetGiven(std::span<const uint8_t> given) { given_ = given; }
   const MappedRecord& record() const { return record_; }
 
  private:
@@ -49,15 +58,25 @@ class RecordMapper {
     Span value;
   };
 
-  Status MapInFull(Fields fields, std::span<const NamedValue> named, size_t text_size);
-  Status MapTimestamp(std::string_view text);
+  // A column whose values are not strings.
+  struct TypedColumn {
+    size_t field;
+    ColumnEncoder encoder;
+  };
+
+  struct DynamicEncoders {
+    ColumnEncoder names;
+    ColumnEncoder values;
+  };
+
+  Status MapInFull(const InputRecord& input);
+  Status MapTimestamp(Value value);
   Status MapTtl(std::string_view text);
-  Status MapColumns(Fields fields);
-  Status MapDynamicColumn(const Mapping::DynamicColumn& dynamic, Fields fields);
+  Status MapColumns(const InputRecord& input);
+  Status MapDynamicColumn(size_t number, const InputRecord& input);
   void AddDynamicCell(uint16_t family, std::string_view qualifier, std::string_view value);
   Status ListDynamicCells();
   Status WithFieldName(const Status& status, size_t field) const;
-  bool IsMissing(size_t field) const { return !given_.empty() && given_[field] == 0; }
   Span Since(size_t start) const { return {start, bytes_.size() - start}; }
   std::string_view View(Span span) const { return {bytes_.data() + span.start, span.size}; }
 
@@ -65,11 +84,13 @@ class RecordMapper {
   int64_t job_timestamp_;
   ValueConverter converter_;
   size_t key_field_;
-  bool verbatim_key_;  // The row key is one field's text, unchanged.
-  bool verbatim_;      // The row key and all values are the fields' text, unchanged.
-  std::vector<const Mapping::Column*> typed_columns_;
+  bool verbatim_key_;   // The row key is one field's text, unchanged.
+  bool verbatim_;       // The row key and all values are the fields' text, unchanged.
+  bool unit_in_doubt_;  // The timestamp field holds numbers, and no option states their unit.
+  std::vector<ColumnEncoder> key_encoders_;  // By part.
+  std::vector<TypedColumn> typed_columns_;
+  std::vector<DynamicEncoders> dynamic_encoders_;  // By dynamic column.
 
-  std::span<const uint8_t> given_;
   MappedRecord record_;
   Buffer bytes_;
   Buffer named_cell_;

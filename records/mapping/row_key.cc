@@ -22,7 +22,7 @@ Status ParseModifier(std::string_view word, RowKey::Part& part) {
   if (SameName(word, "reverse")) {
     part.reverse = true;
   } else if (SameName(word, "binary")) {
-    part.binary = true;
+    part.form = StoredForm::kHBaseBytes;
   } else if (SameName(word.substr(0, equals), "pad") && number > 0 && number <= kMaxRowSize) {
     part.pad = number;
   } else if (SameName(word.substr(0, equals), "md5") && number > 0 && number <= kMd5Digits) {
@@ -36,7 +36,7 @@ Status ParseModifier(std::string_view word, RowKey::Part& part) {
 
 // The part's size in bytes, or zero if the size varies.
 size_t FixedSize(const RowKey::Part& part, const Type& type) {
-  if (!part.binary) return part.pad;
+  if (part.is_text()) return part.pad;
   if (type.kind == Type::Kind::kInteger || type.kind == Type::Kind::kFloat) return type.size;
   return type.kind == Type::Kind::kBoolean ? 1 : part.pad;
 }
@@ -44,7 +44,7 @@ size_t FixedSize(const RowKey::Part& part, const Type& type) {
 // Whether a reader might take some of a part's bytes for the separator.
 bool CanHold(const RowKey::Part& part, const Type& type, std::string_view separator) {
   if (FixedSize(part, type) > 0) return false;
-  if (part.binary || type.kind < Type::Kind::kBoolean || type.is_collection()) return true;
+  if (!part.is_text() || type.kind < Type::Kind::kBoolean || type.is_collection()) return true;
   const std::string_view letters = type.kind == Type::Kind::kBoolean   ? "truefals"
                                    : type.kind == Type::Kind::kInteger ? "0123456789-"
                                    : type.kind <= Type::Kind::kDecimal ? "0123456789-+.EeNaInfity"
@@ -137,8 +137,8 @@ bool RowKey::IsHashOnly(const Part& part) const {
          });
 }
 
-Status RowKey::Append(std::span<const Type> types, Fields fields, ValueConverter& converter,
-                      Buffer& out) const {
+Status RowKey::Append(std::span<const ColumnEncoder> encoders, const InputRecord& record,
+                      ValueConverter& converter, Buffer& out) const {
   const size_t salt_at = out.size();
   if (salt_ > 0) out.Push('\0');
   const size_t key_start = out.size();
@@ -146,14 +146,14 @@ Status RowKey::Append(std::span<const Type> types, Fields fields, ValueConverter
   uint64_t shape = 0;
   for (size_t i = 0; i < parts_.size(); ++i) {
     const Part& part = parts_[i];
-    const Type& type = types[part.field];
+    const Type& type = encoders[i].type();
     size_t start = out.size();
-    const std::string_view text = fields[part.field];
+    const std::string_view text = record.fields[part.field];
     bool present = text.data() != nullptr;
     if (present && type.kind == Type::Kind::kString) [[likely]] {
       out.SetEnd(PutPadded(out.Room(text.size()), text));
     } else {
-      const Result<bool> appended = converter.Append(type, part.binary, text, out);
+      const Result<bool> appended = converter.Append(encoders[i], record[part.field], out);
       if (!appended.ok()) return appended.status().Within("field " + Quote(part.name));
       present = *appended;
     }
@@ -165,7 +165,7 @@ Status RowKey::Append(std::span<const Type> types, Fields fields, ValueConverter
     }
     all_empty = all_empty && size == 0;
     if (part.pad > 0) {
-      if (!part.binary && type.kind > Type::Kind::kBoolean && out[start] == '-') {
+      if (part.is_text() && type.kind > Type::Kind::kBoolean && out[start] == '-') {
         return InputError("the row key's part {} is negative, which padding cannot put in order",
                           Quote(out.view().substr(start)));
       }
@@ -173,7 +173,7 @@ Status RowKey::Append(std::span<const Type> types, Fields fields, ValueConverter
         return InputError("the row key's part {} is longer than its pad={}; raise that",
                           Quote(out.view().substr(start)), part.pad);
       }
-      InsertAt(start, part.pad - size, part.binary ? '\0' : '0', out);
+      InsertAt(start, part.pad - size, part.is_text() ? '0' : '\0', out);
     }
     if (part.reverse) std::reverse(out.begin() + start, out.end());
     if (part.md5 > 0) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "records/text/record_splitter.h"
+#include "records/mapping/input_record.h"
 #include "records/value/value_converter.h"
 
 namespace hbulk {
@@ -25,9 +25,11 @@ class RowKey {
   static constexpr uint32_t kMaxSalt = 256;
 
   struct Part {
+    bool is_text() const { return form == StoredForm::kText; }
+
     std::string name;
     size_t field = 0;
-    bool binary = false;
+    StoredForm form = StoredForm::kText;
     uint32_t pad = 0;  // To this many bytes, with zeros on the left.
     bool reverse = false;
     uint32_t md5 = 0;  // This many hex digits of the hash come first, as a part of their own.
@@ -53,9 +55,10 @@ class RowKey {
   // Whether the key is its one field's text.
   bool IsVerbatim(std::span<const Type> types) const;
 
-  // Appends the key, or fails if other parts could give the same key. Thread-safe.
-  Status Append(std::span<const Type> types, Fields fields, ValueConverter& converter,
-                Buffer& out) const;
+  // Appends the key, or fails if other parts could give the same key. `encoders` has one for each
+  // part. Thread-safe.
+  Status Append(std::span<const ColumnEncoder> encoders, const InputRecord& record,
+                ValueConverter& converter, Buffer& out) const;
 
   // Shapes must agree across a whole job. The RowKeys of one process share their shapes, and
   // separate processes exchange theirs with ShapesSeen and AddShapes.

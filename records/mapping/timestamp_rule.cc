@@ -32,6 +32,16 @@ Result<int64_t> ParseTimestamp(std::string_view text, TimeUnit unit) {
                                   : "milliseconds");
 }
 
+Result<int64_t> ToMillis(int64_t count, TimeUnit unit) {
+  if (unit == TimeUnit::kMicros) return count / 1000;
+  int64_t millis = 0;
+  if (unit != TimeUnit::kIso &&
+      !__builtin_mul_overflow(count, unit == TimeUnit::kSeconds ? 1000 : 1, &millis)) {
+    return millis;
+  }
+  return ParseTimestamp(std::to_string(count), unit);  // This only words the error.
+}
+
 Status UnitNeededError(int64_t timestamp) {
   return UsageError(
       "the timestamp {} looks like seconds, but HBase counts milliseconds, and would date the cell "

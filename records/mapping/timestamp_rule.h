@@ -32,5 +32,7 @@ Status UnitNeededError(int64_t timestamp);
 
 // Returns milliseconds, and drops anything finer. A number may have a fraction only in seconds.
 Result<int64_t> ParseTimestamp(std::string_view text, TimeUnit unit = TimeUnit::kMillis);
+// As ParseTimestamp, for a count that is a number already.
+Result<int64_t> ToMillis(int64_t count, TimeUnit unit);
 
 }  // namespace hbulk

@@ -63,21 +63,16 @@ Type DecimalType(int64_t digits, int64_t scale) {
 }
 
 template <std::floating_point T>
-void AppendExactly(T value, std::string_view text, Buffer& out) {
+void AddExactly(T value, std::string_view text, QueryRows& rows) {
   T read = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), read);
   if (error == std::errc() && end == text.end() && read == value &&
       std::signbit(read) == std::signbit(value)) {
-    return out.Append(text);
+    return rows.AddText(text);
   }
-  constexpr size_t kRoom = 48;
-  const bool plain = value == 0 || (std::abs(value) >= T{1e-4} && std::abs(value) < T{1e15});
-  char* const start = out.Room(kRoom);
-  out.SetEnd(std::to_chars(start, start + kRoom, value,
-                           plain ? std::chars_format::fixed : std::chars_format::scientific)
-                 .ptr);
+  rows.AddNumber(Value::Real(value));
 }
-template void AppendExactly(float, std::string_view, Buffer&);
-template void AppendExactly(double, std::string_view, Buffer&);
+template void AddExactly(float, std::string_view, QueryRows&);
+template void AddExactly(double, std::string_view, QueryRows&);
 
 }  // namespace hbulk

@@ -37,9 +37,9 @@ Status NoColumnsError();
 Type IntegerType(uint32_t size, bool is_unsigned);
 Type DecimalType(int64_t digits, int64_t scale);
 
-// Appends a database's own `text` for a number if that reads back as `value`, and otherwise the
-// fewest digits that do.
+// Adds a database's own `text` for a float if that text reads back as `value`, and otherwise adds
+// the float itself.
 template <std::floating_point T>
-void AppendExactly(T value, std::string_view text, Buffer& out);
+void AddExactly(T value, std::string_view text, QueryRows& rows);
 
 }  // namespace hbulk

@@ -113,14 +113,12 @@ Result<Database::Rows> Database::Read(const std::string& query, size_t max_rows)
   Rows rows;
   HB_ASSIGN(rows.columns, Run(query));
   for (size_t count = 0; count < max_rows; ++count) {
-    Buffer values;
-    Array<uint32_t> sizes;
-    HB_ASSIGN(const bool more, Fetch(values, sizes));
+    QueryRows row;
+    HB_ASSIGN(const bool more, Fetch(row));
     if (!more) break;
-    size_t start = 0;
-    for (const uint32_t size : sizes) {
-      std::optional<std::string>& value = rows.values.emplace_back();
-      if (size != kNull) value = values.view().substr(std::exchange(start, start + size), size);
+    for (const Value value : row.Finish()) {
+      std::optional<std::string>& text = rows.values.emplace_back();
+      if (!value.is_null()) text = value.ToString();
     }
   }
   return rows;

@@ -5,10 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/buffer.h"
 #include "hbulk/input_options.h"
 #include "hbulk/status.h"
-#include "records/value/schema.h"
+#include "records/query_rows.h"
 
 namespace hbulk {
 
@@ -19,8 +18,6 @@ namespace hbulk {
 // ODBC drivers alter values or hold the whole result. Any other database is read through ODBC.
 class Database {
  public:
-  static constexpr uint32_t kNull = UINT32_MAX;
-
   // How a query's values are read.
   struct Reading {
     bool like_jdbc = false;  // Types, values and the session's time zone are as Sqoop gets them.
@@ -46,9 +43,9 @@ class Database {
 
   // Returns the result's columns. A type that Hive lacks counts as a string.
   virtual Result<std::vector<Type>> Run(const std::string& query) = 0;
-  // Appends the next row's values, as text or raw bytes, and their sizes, or returns false at the
-  // end. A value over `max_row_size` may be cut short, but stays over that size.
-  virtual Result<bool> Fetch(Buffer& values, Array<uint32_t>& sizes) = 0;
+  // Appends the next row's values, or returns false at the end. A value over `max_row_size` may be
+  // cut short, but stays over that size.
+  virtual Result<bool> Fetch(QueryRows& rows) = 0;
 
   // Runs a query, and returns at most `max_rows` of its rows.
   Result<Rows> Read(const std::string& query, size_t max_rows = SIZE_MAX);

@@ -66,18 +66,14 @@ class MariaDbDatabase final : public Database {
     return types;
   }
 
-  Result<bool> Fetch(Buffer& values, Array<uint32_t>& sizes) override {
+  Result<bool> Fetch(QueryRows& rows) override {
     const int code = lib_.mysql_stmt_fetch(statement());
     if (code == MYSQL_NO_DATA) {
       if (!has_cursor_) HB_TRY(session_.CheckWarnings());
       return false;
     }
     if (code != 0 && code != MYSQL_DATA_TRUNCATED) return session_.Failure();
-    for (unsigned i = 0; i < columns_.size(); ++i) {
-      const size_t start = values.size();
-      HB_ASSIGN(const bool present, columns_[i].is_null != 0 ? false : AppendValue(i, values));
-      sizes.Push(present ? values.size() - start : kNull);
-    }
+    for (unsigned i = 0; i < columns_.size(); ++i) HB_TRY(AddValue(i, rows));
     return true;
   }
 
@@ -195,13 +191,17 @@ class MariaDbDatabase final : public Database {
                                                                             : session_.Failure();
   }
 
-  // Returns false, appending nothing, if the value counts as null.
-  Result<bool> AppendValue(unsigned number, Buffer& out) const {
+  Status AddValue(unsigned number, QueryRows& rows) const {
     const Column& column = columns_[number];
+    if (column.is_null != 0) {
+      rows.AddNull();
+      return {};
+    }
     if (column.size > column.bytes.size()) [[unlikely]] {
       const size_t size = std::min<size_t>(column.size, reading_.max_row_size + 1);
-      HB_TRY(FetchAgain(number, MYSQL_TYPE_BLOB, out.Extend(size), size));
-      return true;
+      HB_TRY(FetchAgain(number, MYSQL_TYPE_BLOB, rows.bytes().Extend(size), size));
+      rows.EndText();
+      return {};
     }
     std::string_view text(column.bytes.data(), column.size);
     switch (column.form) {
@@ -211,13 +211,13 @@ class MariaDbDatabase final : public Database {
       case Form::kDouble: {
         double value = 0;
         HB_TRY(FetchAgain(number, MYSQL_TYPE_DOUBLE, &value, sizeof(value)));
-        column.form == Form::kFloat ? AppendExactly(static_cast<float>(value), text, out)
-                                    : AppendExactly(value, text, out);
-        return true;
+        column.form == Form::kFloat ? AddExactly(static_cast<float>(value), text, rows)
+                                    : AddExactly(value, text, rows);
+        return {};
       }
       case Form::kBoolean:
-        text = text == "0" || text == std::string_view("\0", 1) ? "false" : "true";
-        break;
+        rows.AddNumber(Value::Boolean(text != "0" && text != std::string_view("\0", 1)));
+        return {};
       case Form::kWithoutZeroFill:
         while (text.size() > 1 && text[0] == '0' && text[1] != '.') text.remove_prefix(1);
         break;
@@ -225,14 +225,15 @@ class MariaDbDatabase final : public Database {
         text = text.substr(0, text.find('.'));
         break;
       case Form::kYearAsDate:
-        out.Append(std::exchange(text, "-01-01"));
+        rows.bytes().Append(std::exchange(text, "-01-01"));
         break;
       case Form::kNullIfZero:
-        if (text.find_first_not_of("0-:. ") == std::string_view::npos) return false;
-        break;
+        if (text.find_first_not_of("0-:. ") != std::string_view::npos) break;
+        rows.AddNull();
+        return {};
     }
-    out.Append(text);
-    return true;
+    rows.AddText(text);
+    return {};
   }
 
   const LibMariaDb& lib_;

@@ -148,15 +148,15 @@ class OdbcDatabase final : public Database {
     return types;
   }
 
-  Result<bool> Fetch(Buffer& values, Array<uint32_t>& sizes) override {
+  Result<bool> Fetch(QueryRows& rows) override {
     const SQLRETURN fetched = odbc_.SQLFetch(statement_);
     if (fetched == SQL_NO_DATA) {
       if (!SQL_SUCCEEDED(odbc_.SQLMoreResults(statement_))) return false;
       return UsageError("--query gives more than one result; give a single SELECT");
     }
     HB_TRY(Check(fetched, "cannot read the result"));
+    Buffer& values = rows.bytes();
     for (const Column& column : columns_) {
-      const size_t start = values.size();
       bool present = !bound_ || column.size != SQL_NULL_DATA;
       if (bound_ && column.size >= 0 && column.size < kBoundSize) [[likely]] {
         values.SetEnd(PutPadded(values.Room(column.size),
@@ -164,8 +164,7 @@ class OdbcDatabase final : public Database {
       } else if (present) {
         HB_ASSIGN(present, GetData(column.number, column.c_type, values));
       }
-      if (present) Rewrite(column, start, values);
-      sizes.Push(present ? values.size() - start : kNull);
+      present ? EndValue(column, rows) : rows.AddNull();
     }
     return true;
   }
@@ -182,20 +181,23 @@ class OdbcDatabase final : public Database {
     std::array<char, kBoundSize + kPadding> bytes{};
   };
 
-  // Turns what the driver gave, which is in `values` from `start` on, into the value's text.
-  static void Rewrite(const Column& column, size_t start, Buffer& values) {
-    const std::string_view given = values.view().substr(start);
+  // Makes a value of what the driver gave, which is the open text of `rows`.
+  static void EndValue(const Column& column, QueryRows& rows) {
+    const std::string_view given = rows.open_text();
+    const size_t start = rows.bytes().size() - given.size();
+    Value number;
     if (column.is_uuid) {
-      std::ranges::copy(ToLower(given), &values[start]);
+      std::ranges::copy(ToLower(given), &rows.bytes()[start]);
     } else if (column.kind == Type::Kind::kBoolean && (given == "0" || given == "1")) {
-      const std::string_view text = given == "1" ? "true" : "false";
-      values.Resize(start);
-      values.Append(text);
+      number = Value::Boolean(given == "1");
     } else if (column.c_type == SQL_C_FLOAT) {
-      AppendExactly(LoadUnaligned<float>(values.Resize(start) + start), "", values);
+      number = Value::Real(LoadUnaligned<float>(given.data()));
     } else if (column.c_type == SQL_C_DOUBLE) {
-      AppendExactly(LoadUnaligned<double>(values.Resize(start) + start), "", values);
+      number = Value::Real(LoadUnaligned<double>(given.data()));
     }
+    if (number.is_null()) return rows.EndText();
+    rows.bytes().Resize(start);
+    rows.AddNumber(number);
   }
 
   std::string Info(SQLUSMALLINT what) const {

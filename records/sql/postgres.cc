@@ -203,14 +203,15 @@ class PostgresDatabase final : public Database {
     return types;
   }
 
-  Result<bool> Fetch(Buffer& values, Array<uint32_t>& sizes) override {
+  Result<bool> Fetch(QueryRows& rows) override {
     if (status() == PGRES_TUPLES_OK) return false;
     if (status() != PGRES_SINGLE_TUPLE) return QueryError(reason());
     for (int i = 0; i < std::ssize(columns_); ++i) {
-      const size_t start = values.size();
-      const bool is_null = lib_.PQgetisnull(result_.get(), 0, i) != 0;
-      if (!is_null) HB_TRY(AppendValue(i, values));
-      sizes.Push(is_null ? kNull : values.size() - start);
+      if (lib_.PQgetisnull(result_.get(), 0, i) != 0) {
+        rows.AddNull();
+      } else {
+        HB_TRY(AddValue(i, rows));
+      }
     }
     NextResult();
     return true;
@@ -266,26 +267,27 @@ class PostgresDatabase final : public Database {
     }
   }
 
-  Status AppendValue(int column, Buffer& out) const {
+  Status AddValue(int column, QueryRows& rows) const {
     const char* data = lib_.PQgetvalue(result_.get(), 0, column);
     const std::string_view text(data, lib_.PQgetlength(result_.get(), 0, column));
     const PgType type = columns_[column];
     if (type == PgType::kBool) {
-      out.Append(text == "t" || text == "1" ? "true" : "false");
+      rows.AddNumber(Value::Boolean(text == "t" || text == "1"));
     } else if (type == PgType::kTimestampTz) {
-      AppendWithoutOffset(text, reading_.in_utc, out);
+      AppendWithoutOffset(text, reading_.in_utc, rows.bytes());
+      rows.EndText();
     } else if (type == PgType::kTime && reading_.like_jdbc) {
-      out.Append(text.substr(0, text.find('.')));
+      rows.AddText(text.substr(0, text.find('.')));
     } else if (type == PgType::kBytea) {
       size_t size = 0;
       const std::unique_ptr<void, void (*)(void*)> bytes(
           lib_.PQunescapeBytea(reinterpret_cast<const unsigned char*>(data), &size),
           lib_.PQfreemem);
       if (bytes == nullptr) return OutOfMemoryError();
-      out.Append(
+      rows.AddText(
           {static_cast<const char*>(bytes.get()), std::min(size, reading_.max_row_size + 1)});
     } else {
-      out.Append(text.substr(0, reading_.max_row_size + 1));
+      rows.AddText(text.substr(0, reading_.max_row_size + 1));
     }
     return {};
   }

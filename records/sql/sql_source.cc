@@ -2,12 +2,11 @@
 
 #include "base/errors.h"
 #include "records/habits.h"
+#include "records/query_batch.h"
 #include "records/sql/database.h"
 
 namespace hbulk {
 namespace {
-
-static_assert(Database::kNull == InputBatch::kNull);
 
 class SqlSource final : public RecordSource {
  public:
@@ -17,7 +16,8 @@ class SqlSource final : public RecordSource {
     const InputOptions& options = settings().options;
     const TextOptions& text = options.text;
     if (text.format || !text.delimiter.empty() || text.quote || text.escape || text.header ||
-        text.null || text.skip_lines > 0 || (checks_utf8() && !SameName(text.charset, "utf-8"))) {
+        text.null || text.skip_lines > 0 ||
+        (settings().checks_utf8() && !SameName(text.charset, "utf-8"))) {
       return UsageError("a query gives values, not text; leave out the options for text files");
     }
     const MappingOptions& mapping = options.mapping;
@@ -33,29 +33,10 @@ class SqlSource final : public RecordSource {
     HB_ASSIGN(source.fields, database_->Run(options.sql.query));
     for (const Type& field : source.fields)
       raw_fields_.push_back(field.kind == Type::Kind::kBinary);
-    HB_ASSIGN(mapping_, Resolve(options.mapping, source));
-    return {};
+    return Resolve(options.mapping, source).status();
   }
 
-  Result<bool> Next(InputBatch& batch) override {
-    batch.kind = InputBatch::Kind::kRows;
-    batch.mapping = mapping_;
-    batch.raw_fields = raw_fields_;
-    Buffer& values = batch.chunk.text;
-    values.ClearAndTrim(4 * Chunk::kSize);
-    values.Room(0);
-    batch.value_sizes.Clear();
-    while (!ended_ && values.size() + sizeof(uint32_t) * batch.value_sizes.size() < Chunk::kSize) {
-      const size_t start = values.size();
-      const size_t limit = settings().max_record_size;
-      HB_ASSIGN(const bool more, database_->Fetch(values, batch.value_sizes));
-      ended_ = !more;
-      ++rows_;
-      if (values.size() - start > limit) return RecordTooLarge(limit).Within(Place(0, rows_));
-    }
-    bytes_read_ += values.size();
-    return !batch.value_sizes.empty();
-  }
+  std::unique_ptr<InputBatch> NewBatch() override { return std::make_unique<Batch>(*this); }
 
   std::string Place(size_t /*part*/, uint64_t line) const override {
     return StrFormat("query, row {}", line);
@@ -64,10 +45,38 @@ class SqlSource final : public RecordSource {
   uint64_t total_bytes() const override { return 0; }
 
  private:
+  class Batch final : public QueryBatch {
+   public:
+    explicit Batch(SqlSource& source) : QueryBatch(source, source.raw_fields_), source_(source) {}
+
+    Result<bool> Fetch() override {
+      HB_TRY(source_.FetchRows(rows_));
+      origin_.bytes = rows_.memory();
+      return rows_.value_count() > 0;
+    }
+
+   private:
+    SqlSource& source_;
+  };
+
+  Status FetchRows(QueryRows& rows) {
+    const size_t limit = settings().max_record_size;
+    rows.Clear();
+    while (!ended_ && rows.memory() < Chunk::kSize) {
+      const size_t start = rows.bytes().size();
+      HB_ASSIGN(const bool more, database_->Fetch(rows));
+      ended_ = !more;
+      ++row_count_;
+      if (rows.bytes().size() - start > limit)
+        return RecordTooLarge(limit).Within(Place(0, row_count_));
+    }
+    bytes_read_ += rows.data_size();
+    return {};
+  }
+
   std::unique_ptr<Database> database_;
-  std::shared_ptr<const Mapping> mapping_;
   std::vector<bool> raw_fields_;
-  uint64_t rows_ = 0;
+  uint64_t row_count_ = 0;
   bool ended_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include <sqlite3.h>
 
+#include <cmath>
+
 #include "base/shared_library.h"
 #include "base/text.h"
 #include "records/sql/clients.h"
@@ -26,6 +28,7 @@ struct LibSqlite : SharedLibrary {
   HB_IMPORT(sqlite3_column_text);
   HB_IMPORT(sqlite3_column_bytes);
   HB_IMPORT(sqlite3_column_double);
+  HB_IMPORT(sqlite3_column_int64);
 };
 
 class SqliteDatabase final : public Database {
@@ -88,15 +91,10 @@ class SqliteDatabase final : public Database {
     return columns_;
   }
 
-  Result<bool> Fetch(Buffer& values, Array<uint32_t>& sizes) override {
+  Result<bool> Fetch(QueryRows& rows) override {
     if (step_ == SQLITE_DONE) return false;
     if (step_ != SQLITE_ROW) return QueryError(reason());
-    for (int i = 0; i < std::ssize(columns_); ++i) {
-      const size_t start = values.size();
-      const int storage = lib_.sqlite3_column_type(statement_, i);
-      if (storage != SQLITE_NULL) HB_TRY(AppendValue(i, storage, values));
-      sizes.Push(storage == SQLITE_NULL ? kNull : values.size() - start);
-    }
+    for (int i = 0; i < std::ssize(columns_); ++i) HB_TRY(AddValue(i, rows));
     step_ = lib_.sqlite3_step(statement_);
     return true;
   }
@@ -129,20 +127,37 @@ class SqliteDatabase final : public Database {
     return {starts("date") ? Kind::kDate : Kind::kString};
   }
 
-  Status AppendValue(int column, int storage, Buffer& out) const {
-    const double number =
+  Status AddValue(int column, QueryRows& rows) const {
+    const int storage = lib_.sqlite3_column_type(statement_, column);
+    const bool is_boolean = columns_[column].kind == Type::Kind::kBoolean;
+    if (storage == SQLITE_NULL) {
+      rows.AddNull();
+      return {};
+    }
+    if (storage == SQLITE_INTEGER) {
+      const int64_t integer = lib_.sqlite3_column_int64(statement_, column);
+      const bool is_bit = is_boolean && (integer == 0 || integer == 1);
+      rows.AddNumber(is_bit ? Value::Boolean(integer == 1) : Value::Integer(integer));
+      return {};
+    }
+    const double real =
         storage == SQLITE_FLOAT ? lib_.sqlite3_column_double(statement_, column) : 0;
+    if (storage == SQLITE_FLOAT && std::isfinite(real) &&
+        rows.Takes(column, Value::Kind::kDouble)) {
+      rows.AddNumber(Value::Real(real));
+      return {};
+    }
     const void* data = storage == SQLITE_BLOB ? lib_.sqlite3_column_blob(statement_, column)
                                               : lib_.sqlite3_column_text(statement_, column);
     if (data == nullptr && storage != SQLITE_BLOB) return OutOfMemoryError();
     const std::string_view text(static_cast<const char*>(data),
                                 lib_.sqlite3_column_bytes(statement_, column));
     if (storage == SQLITE_FLOAT) {
-      AppendExactly(number, text, out);
-    } else if (columns_[column].kind == Type::Kind::kBoolean && (text == "0" || text == "1")) {
-      out.Append(text == "1" ? "true" : "false");
+      AddExactly(real, text, rows);
+    } else if (is_boolean && (text == "0" || text == "1")) {
+      rows.AddNumber(Value::Boolean(text == "1"));
     } else {
-      out.Append(text.substr(0, reading_.max_row_size + 1));
+      rows.AddText(text.substr(0, reading_.max_row_size + 1));
     }
     return {};
   }

@@ -7,6 +7,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "records/value/value_arena.h"
 
 namespace hbulk {
 namespace {
@@ -55,6 +56,13 @@ std::string_view TextOf(json::value value, int depth = 0) {
   throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
 }
 
+// Whether the value would be stored as no bytes at all.
+bool IsStoredAsNothing(Value value) {
+  if (value.is_text()) return !value.is_null() && value.text().empty();
+  const std::span<const Value> members = value.members();
+  return members.empty() || (members.size() == 1 && IsStoredAsNothing(members[0]));
+}
+
 }  // namespace
 
 class JsonFields::Parser {
@@ -88,10 +96,11 @@ class JsonFields::Parser {
     fields.assign(mapping_.fields.size(), {});
     given.assign(fields.size(), 0);
     named_values.clear();
-    collections_.clear();
-    nested_.Resize(0);
+    typed.clear();
+    arena_.Clear();
+    size_bound = line.size();
     size_t next = 0;
-    HB_TRY(ForEachMember(parser_, line, [&](std::string_view name, json::value value) -> Status {
+    return ForEachMember(parser_, line, [&](std::string_view name, json::value value) -> Status {
       if (next >= fields.size() || name != mapping_.fields[next].name) [[unlikely]] {
         next = NumberOf(name);
         if (next == fields.size()) return AddDynamicCell(name, value);
@@ -105,18 +114,18 @@ class JsonFields::Parser {
         fields[field] = TextOf(value);
         return {};
       }
-      const size_t start = nested_.size();
-      HB_TRY(AppendNested(mapping_.fields[field], value, 0).Within("field " + Quote(name)));
-      collections_.emplace_back(field, start, nested_.size() - start);
+      const char* const start = value.raw_json_token().data();
+      typed.resize(fields.size());
+      const Result<Value> collection = ReadValue(mapping_.fields[field], value);
+      if (!collection.ok()) return collection.status().Within("field " + Quote(name));
+      typed[field] = *collection;
+      fields[field] = Trim({start, value.current_location().value()});
       return {};
-    }));
-    for (const auto& [field, start, size] : collections_)
-      fields[field] = nested_.view().substr(start, size);
-    size_bound = line.size() + nested_.size();
-    return {};
+    });
   }
 
   std::vector<std::string_view> fields;
+  std::vector<Value> typed;
   std::vector<uint8_t> given;
   std::vector<NamedValue> named_values;
   size_t size_bound = 0;
@@ -145,49 +154,48 @@ class JsonFields::Parser {
         Quote(name)));
   }
 
-  Status AppendNested(const Type& type, json::value value, size_t level) {
+  Result<Value> ReadValue(const Type& type, json::value value) {
     const json::json_type kind = value.type();
-    if (!type.is_collection() || kind == json::json_type::null) {
-      const std::string_view text = TextOf(value);
-      text.data() == nullptr ? nested_.Append(nesting_.null)
-                             : nesting_.AppendEscaped(text, nested_);
-      return {};
-    }
+    if (!type.is_collection() || kind == json::json_type::null) return Value::Text(TextOf(value));
     if (kind !=
         (type.kind == Type::Kind::kArray ? json::json_type::array : json::json_type::object)) {
       return InputError("{} does not fit the type {}", Quote(TextOf(value)), type.ToString());
     }
-    if (type.kind == Type::Kind::kStruct) return AppendStruct(type, value, level);
-    bool first = true;
-    const auto separate = [&] {
-      if (!std::exchange(first, false)) nested_.Push(nesting_.separators[level]);
-    };
-    if (type.kind == Type::Kind::kArray) {
-      const size_t start = nested_.size();
-      for (json::value element : value.get_array()) {
-        separate();
-        HB_TRY(AppendNested(type.members[0], element, level + 1));
-      }
-      if (first || nested_.size() > start) return {};
-      return converter_.AllowIfLenient(InputError(
-          "an array of one empty member would be stored as an empty array; give --lenient to "
-          "accept that"));
+    if (type.kind == Type::Kind::kArray) return ReadArray(type, value.get_array());
+    return type.kind == Type::Kind::kMap ? ReadMap(type, value.get_object())
+                                         : ReadStruct(type, value.get_object());
+  }
+
+  Result<Value> ReadArray(const Type& type, json::array array) {
+    const std::span<Value> members = arena_.NewMembers(array.count_elements());
+    size_t count = 0;
+    for (json::value element : array) {
+      if (count == members.size()) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
+      HB_ASSIGN(members[count++], ReadValue(type.members[0], element));
     }
-    for (json::field entry : value.get_object()) {
-      separate();
-      nesting_.AppendEscaped(entry.unescaped_key(), nested_);
-      nested_.Push(nesting_.separators[level + 1]);
-      HB_TRY(AppendNested(type.members[1], entry.value(), level + 2));
+    if (count != 1 || !IsStoredAsNothing(members[0])) return Value::Members(members);
+    HB_TRY(converter_.AllowIfLenient(InputError(
+        "an array of one empty member would be stored as an empty array; give --lenient to "
+        "accept that")));
+    return Value::Members({});
+  }
+
+  Result<Value> ReadMap(const Type& type, json::object object) {
+    const std::span<Value> members = arena_.NewMembers(2 * object.count_fields().value());
+    size_t count = 0;
+    for (json::field entry : object) {
+      if (count == members.size()) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
+      members[count++] = Value::Text(entry.unescaped_key());
+      HB_ASSIGN(members[count++], ReadValue(type.members[1], entry.value()));
     }
-    return {};
+    return Value::Members(members);
   }
 
   // Members may come in any order.
-  Status AppendStruct(const Type& type, json::value value, size_t level) {
-    std::vector<std::string> members(type.members.size(), nesting_.null);
-    std::vector<uint8_t> seen(members.size());
-    const size_t start = nested_.size();
-    for (json::field member : value.get_object()) {
+  Result<Value> ReadStruct(const Type& type, json::object object) {
+    const std::span<Value> members = arena_.NewMembers(type.members.size());
+    std::ranges::fill(members, Value::Item({}));
+    for (json::field member : object) {
       const std::string_view name = member.unescaped_key();
       const Result<size_t> number = FindField(type.members, "", name);
       if (!number.ok()) {
@@ -195,26 +203,19 @@ class JsonFields::Parser {
         HB_TRY(Unknown(name));
         continue;
       }
-      if (std::exchange(seen[*number], 1) != 0)
-        return InputError("the object has {} twice", Quote(name));
-      HB_TRY(AppendNested(type.members[*number], member.value(), level + 1));
-      members[*number] = nested_.view().substr(start);
-      nested_.Resize(start);
+      if (!members[*number].is_missing()) return InputError("the object has {} twice", Quote(name));
+      HB_ASSIGN(members[*number], ReadValue(type.members[*number], member.value()));
     }
-    nested_.Append(Join(members, nesting_.separators.substr(level, 1)));
-    return {};
+    return Value::Members(members);
   }
 
   const Mapping& mapping_;
   ValueConverter& converter_;
-  const Nesting nesting_ = Nesting::Escaped();
   std::unordered_map<std::string_view, size_t> numbers_;
   std::unordered_map<std::string, size_t> loose_numbers_;
   std::vector<std::string> exact_names_;  // The object's names, during a second parse only.
   json::parser parser_;
-  Buffer nested_;
-  std::vector<std::tuple<size_t, size_t, size_t>>
-      collections_;  // Field, start and size in nested_.
+  ValueArena arena_;
 };
 
 Result<std::vector<std::string>> JsonFields::NamesIn(std::string_view line) {
@@ -248,10 +249,13 @@ Status JsonFields::Supply(size_t field, std::string_view value) {
   return {};
 }
 
-Fields JsonFields::fields() const { return parser_->fields; }
-std::span<const NamedValue> JsonFields::named_values() const { return parser_->named_values; }
-std::span<const uint8_t> JsonFields::given() const { return parser_->given; }
-size_t JsonFields::size_bound() const { return parser_->size_bound; }
+InputRecord JsonFields::record() const {
+  return {.fields = parser_->fields,
+          .typed = parser_->typed,
+          .given = parser_->given,
+          .named = parser_->named_values,
+          .size = parser_->size_bound};
+}
 
 Status ImpliedKeyCheck::Start(std::span<const std::string> names) {
   const auto is_key_name = [](std::string_view name) {

@@ -5,12 +5,12 @@
 #include <unordered_set>
 #include <vector>
 
-#include "records/mapping/record_mapper.h"
+#include "records/mapping/mapping.h"
 
 namespace hbulk {
 
 // Turns JSON objects into a mapping's fields. Numbers stay as written. An object or an array stays
-// JSON, unless its field's type is a collection, in which case it is written as Nesting::Escaped.
+// JSON, unless its field's type is a collection, in which case it becomes Value::Members.
 // Not thread-safe.
 class JsonFields {
  public:
@@ -21,16 +21,13 @@ class JsonFields {
   JsonFields(const Mapping& mapping, ValueConverter& converter);
   ~JsonFields();
 
-  // Parses one object. What the accessors below return is valid until the next call.
+  // Parses one object. What record() returns is valid until the next call.
   Status Parse(std::string_view line);
 
   // Sets a field to the value from a name=value folder. Fails if the object has a different value.
   Status Supply(size_t field, std::string_view value);
 
-  Fields fields() const;
-  std::span<const uint8_t> given() const;  // For each field, whether the object has it.
-  std::span<const NamedValue> named_values() const;
-  size_t size_bound() const;
+  InputRecord record() const;
 
  private:
   class Parser;

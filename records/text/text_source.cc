@@ -9,6 +9,7 @@
 #include "records/text/charset.h"
 #include "records/text/decompress.h"
 #include "records/text/json_fields.h"
+#include "records/text/text_batch.h"
 #include "records/text/text_stream.h"
 
 namespace hbulk {
@@ -22,10 +23,10 @@ bool HasName(std::span<const std::string> names, std::string_view name) {
   return std::ranges::any_of(names, [&](const std::string& one) { return SameName(one, name); });
 }
 
-class TextSource final : public RecordSource {
+class TextFiles final : public TextSource {
  public:
-  TextSource(SourceSettings settings, const FileSystem& file_system, InputFiles inputs)
-      : RecordSource(std::move(settings)),
+  TextFiles(SourceSettings settings, const FileSystem& file_system, InputFiles inputs)
+      : TextSource(std::move(settings)),
         text_(this->settings().options.text),
         options_(this->settings().options.mapping),
         habits_(HabitsOf(options_)),
@@ -71,31 +72,35 @@ class TextSource final : public RecordSource {
     return {};
   }
 
-  Result<bool> Next(InputBatch& batch) override {
+  std::unique_ptr<InputBatch> NewBatch() override {
+    return NewTextBatch(*this, FormatOf(inputs_.files.front().path));
+  }
+
+  Result<bool> Next(TextPiece& piece, InputBatch::Origin& origin) override {
     if (!reader_ || reader_->done()) {
       if (next_file_ == inputs_.files.size()) return false;
       HB_TRY(OpenNextFile());
     }
-    HB_TRY(reader_->Next(batch.chunk));
-    batch.kind = format_ == TextFormat::kCells       ? InputBatch::Kind::kCells
-                 : format_ == TextFormat::kJsonLines ? InputBatch::Kind::kJson
-                                                     : InputBatch::Kind::kDelimited;
-    batch.part = next_file_ - 1;
-    batch.null = NullOf(format_, text_);
-    if (batch.kind == InputBatch::Kind::kJson && mapping_ == nullptr)
-      HB_TRY(ReadFirstObject(batch));
+    HB_TRY(reader_->Next(piece.chunk));
+    const size_t part = next_file_ - 1;
+    if (format_ == TextFormat::kJsonLines && mapping_ == nullptr) HB_TRY(ReadFirstObject(piece));
     if (implied_key_.is_open()) {
-      batch.records.Start(batch.chunk, std::nullopt);
-      HB_TRY(implied_key_.Add(batch.records).Within(FileName(batch.part)));
+      piece.records.Start(piece.chunk, std::nullopt);
+      HB_TRY(implied_key_.Add(piece.records).Within(FileName(part)));
     }
     if (folder_values_ == nullptr && mapping_ != nullptr && !folder_names_.empty())
       HB_TRY(ReadFolderValues());
-    batch.mapping = mapping_;
-    batch.header = header_;
-    batch.header_variant = mapping_ == headed_ || mapping_ == headless_ ? 0 : batch.part;
-    batch.trailing_delimiters = layout_.trailing_delimiters;
-    batch.quotes_in_doubt = layout_.quotes_in_doubt;
-    batch.folder_values = folder_values_;
+    piece.mapping = mapping_;
+    piece.null = NullOf(format_, text_);
+    piece.trailing_delimiters = layout_.trailing_delimiters;
+    piece.quotes_in_doubt = layout_.quotes_in_doubt;
+    piece.folder_values = folder_values_;
+    origin = {.bytes = piece.chunk.text.size(),
+              .part = part,
+              .lines_skipped = piece.chunk.lines_skipped,
+              .header = header_,
+              .header_variant = mapping_ == headed_ || mapping_ == headless_ ? 0 : part,
+              .fault = piece.chunk.fault};
     return true;
   }
 
@@ -240,16 +245,17 @@ class TextSource final : public RecordSource {
     return {};
   }
 
-  // Settles the mapping from the first object, if this batch has one. Bad records before that
+  // Settles the mapping from the first object, if this piece has one. Bad records before that
   // object are left for the parser to set aside.
-  Status ReadFirstObject(InputBatch& batch) {
-    RecordSplitter& records = batch.records;
+  Status ReadFirstObject(TextPiece& piece) {
+    RecordSplitter& records = piece.records;
     Status first;
     uint64_t bad = 0;
-    for (records.Start(batch.chunk, std::nullopt);
+    for (records.Start(piece.chunk, std::nullopt);
          bad <= settings().options.max_bad && records.Next();) {
       if (records.IsBlank()) continue;
-      const std::string place = Place(batch.part, batch.chunk.lines_skipped + records.line() + 1);
+      const std::string place =
+          Place(next_file_ - 1, piece.chunk.lines_skipped + records.line() + 1);
       const Status status = AdoptObject(records).Within(place);
       if (mapping_ != nullptr) return status;
       if (bad++ == 0) first = status;
@@ -258,7 +264,7 @@ class TextSource final : public RecordSource {
   }
 
   Status AdoptObject(const RecordSplitter& records) {
-    if (checks_utf8() && !IsUtf8(records.text())) return NotUtf8Error();
+    if (settings().checks_utf8() && !IsUtf8(records.text())) return NotUtf8Error();
     HB_ASSIGN(std::vector<std::string> names, JsonFields::NamesIn(records.text()));
     for (const std::string& name : folder_names_) {
       if (!HasName(names, name)) names.push_back(name);
@@ -330,10 +336,10 @@ class TextSource final : public RecordSource {
 
 }  // namespace
 
-Result<std::unique_ptr<RecordSource>> OpenTextSource(SourceSettings settings,
-                                                     const FileSystem& file_system,
-                                                     InputFiles inputs) {
-  auto source = std::make_unique<TextSource>(std::move(settings), file_system, std::move(inputs));
+Result<std::unique_ptr<TextSource>> OpenTextSource(SourceSettings settings,
+                                                   const FileSystem& file_system,
+                                                   InputFiles inputs) {
+  auto source = std::make_unique<TextFiles>(std::move(settings), file_system, std::move(inputs));
   HB_TRY(source->CheckOptions());
   return source;
 }

@@ -2,16 +2,43 @@
 
 #include <memory>
 
-#include "records/record_source.h"
+#include "records/input_batch.h"
 #include "records/text/input_files.h"
 #include "records/text/text_layout.h"
 
 namespace hbulk {
 
-// Reads files one after another. Checks the options first, and requires at least one file.
+// A field that all records of a file get from a folder named name=value.
+struct FolderValue {
+  size_t field = 0;
+  Buffer text;  // Null unless it has been assigned.
+};
+
+// A chunk of a file, and what a thread needs in order to parse the chunk.
+struct TextPiece {
+  Chunk chunk;
+  RecordSplitter records;
+  std::shared_ptr<const Mapping> mapping;  // Null for the cells format, and before any record.
+  std::optional<std::string> null;
+  size_t trailing_delimiters = 0;  // How many a record may have after its last field.
+  bool quotes_in_doubt = false;    // See TextLayout.
+  std::shared_ptr<const std::vector<FolderValue>> folder_values;  // By field; null if none.
+};
+
+// Reads files one after another.
+class TextSource : public RecordSource {
+ public:
+  // Returns false at the end.
+  virtual Result<bool> Next(TextPiece& piece, InputBatch::Origin& origin) = 0;
+
+ protected:
+  using RecordSource::RecordSource;
+};
+
+// Checks the options first, and requires at least one file.
 // `file_system` must outlive the source.
-Result<std::unique_ptr<RecordSource>> OpenTextSource(SourceSettings settings,
-                                                     const FileSystem& file_system,
-                                                     InputFiles inputs);
+Result<std::unique_ptr<TextSource>> OpenTextSource(SourceSettings settings,
+                                                   const FileSystem& file_system,
+                                                   InputFiles inputs);
 
 }  // namespace hbulk

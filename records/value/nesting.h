@@ -9,6 +9,7 @@
 #include "base/buffer.h"
 #include "hbulk/input_options.h"
 #include "records/value/schema.h"
+#include "records/value/value.h"
 
 namespace hbulk {
 
@@ -32,8 +33,7 @@ struct Nesting {
     return nesting;
   }
 
-  // A nesting with an escape, so that members can hold any text. It is used for JSON's collections
-  // and for rows that Spark sends.
+  // A nesting with an escape, so that members can hold any text. Spark sends its rows in it.
   static Nesting Escaped() { return With("", '\\'); }
 
   // Removes and returns the text before the level's next separator, and drops that separator.
@@ -54,14 +54,6 @@ struct Nesting {
     }
   }
 
-  // The reverse of AppendUnescaped. Requires an escape.
-  void AppendEscaped(std::string_view value, Buffer& out) const {
-    for (const char c : value) {
-      if (c == *escape || separators.contains(c)) out.Push(*escape);
-      out.Push(c);
-    }
-  }
-
   static char AfterHiveEscape(char c) { return c == 'n' ? '\n' : c == 'r' ? '\r' : c; }
 
   std::string separators = "\x02\x03\x04\x05\x06\x07\x08";
@@ -70,28 +62,39 @@ struct Nesting {
   bool brackets = false;  // Pig writes a map as [key#value,key#value].
 };
 
-// Walks the members of one collection in text. An empty array or map has no members. A struct has
-// every member of its type, and those that the text lacks are null.
+// Walks the members of one collection, which is either text or Value::Members. An empty array or
+// map has no members. A struct has every member of its type, and those that text lacks are missing.
 class MemberCursor {
  public:
   // `level` is the first that the collection may use. The arguments must outlive the cursor.
-  MemberCursor(const Type& collection, const Nesting& nesting, std::string_view text, size_t level)
-      : collection_(collection), nesting_(nesting), level_(level) {
-    if (is_struct() || !text.empty()) rest_ = text;
+  MemberCursor(const Type& type, const Nesting& nesting, Value collection, size_t level)
+      : collection_(type), nesting_(nesting), level_(level) {
+    if (!collection.is_text()) {
+      members_ = collection.members();
+    } else if (is_struct() || !collection.text().empty()) {
+      rest_ = collection.text();
+    }
   }
 
   // Moves to the next member, or returns false at the end.
   bool Next() {
-    if (is_struct() ? count_ == collection_.members.size() : rest_.data() == nullptr) return false;
+    if (!members_.empty()) {
+      if (is_map()) key_ = members_.front();
+      value_ = members_[is_map() ? 1 : 0];
+      members_ = members_.subspan(is_map() ? 2 : 1);
+    } else {
+      if (is_struct() ? count_ == collection_.members.size() : !has_rest()) return false;
+      std::string_view item = nesting_.TakeItem(rest_, level_);
+      if (is_map()) key_ = Value::Item(nesting_.TakeItem(item, level_ + 1));
+      value_ = Value::Item(item);
+    }
     ++count_;
-    text_ = nesting_.TakeItem(rest_, level_);
-    if (is_map()) key_ = nesting_.TakeItem(text_, level_ + 1);
     return true;
   }
 
   bool is_first() const { return count_ == 1; }
-  std::string_view key() const { return key_; }    // Only a map's entries have keys.
-  std::string_view text() const { return text_; }  // For a map, this is the entry's value.
+  Value key() const { return key_; }  // Only a map's entries have keys.
+  Value value() const { return value_; }
 
   // The member's type, as an index into the collection's `members`.
   size_t type_index() const { return is_struct() ? count_ - 1 : collection_.members.size() - 1; }
@@ -100,8 +103,8 @@ class MemberCursor {
   // The first level that the member itself may use.
   size_t level() const { return level_ + (is_map() ? 2 : 1); }
 
-  // The text after the member, which is null after the last member in the text.
-  std::string_view rest() const { return rest_; }
+  // Whether the collection's text goes on after this member.
+  bool has_rest() const { return rest_.data() != nullptr; }
 
  private:
   bool is_struct() const { return collection_.kind == Type::Kind::kStruct; }
@@ -111,9 +114,10 @@ class MemberCursor {
   const Nesting& nesting_;
   size_t level_;
   size_t count_ = 0;
-  std::string_view key_;
-  std::string_view text_;
-  std::string_view rest_;
+  Value key_;
+  Value value_;
+  std::string_view rest_;           // What is left of text.
+  std::span<const Value> members_;  // What is left of Value::Members.
 };
 
 }  // namespace hbulk

@@ -89,36 +89,83 @@ void AppendScaled(Wide units, size_t scale, Buffer& out) {
   out.Append(text.substr(whole));
 }
 
-Conversion AppendInteger(const Type& type, ValueEncoding encoding, std::string_view text,
-                         Buffer& out) {
-  const bool javas = encoding.habits->java_integers;
-  if (javas && std::string_view(type.size == 8 ? "lLfFdD" : "fFdD").find(text.back()) !=
-                   std::string_view::npos)
-    text.remove_suffix(1);
-  const std::optional<int64_t> plain = ParseInteger<int64_t>(text);
-  const Scaled number = plain ? Scaled{*plain} : ParseScaled(text, 0, false, javas);
-  const Wide limit = Wide{1} << (8 * type.size - 1);
-  if (number.units < -limit || number.units >= limit) return Conversion::kUnfit;
-  encoding.binary ? AppendBigEndian(number.units, type.size, out)
-                  : AppendScaled(number.units, 0, out);
-  return number.fit;
+bool FitsInteger(Wide value, size_t size) {
+  const Wide limit = Wide{1} << (8 * size - 1);
+  return value >= -limit && value < limit;
 }
 
-Conversion AppendDecimal(const Type& type, ValueEncoding encoding, std::string_view text,
-                         Buffer& out) {
-  const Scaled number = ParseScaled(text, static_cast<int>(type.scale), true, true);
-  Wide limit = 1;
-  for (uint32_t i = 0; i < type.size; ++i) limit *= 10;
-  if (number.units <= -limit || number.units >= limit) return Conversion::kUnfit;
-  if (!encoding.binary) {
-    AppendScaled(number.units, type.scale, out);
-    return number.fit;
+Wide PowerOfTen(uint32_t exponent) {
+  Wide power = 1;
+  for (uint32_t i = 0; i < exponent; ++i) power *= 10;
+  return power;
+}
+
+// Returns false if the number has too many digits for the type.
+bool StoreDecimal(const Type& type, StoredForm form, Wide units, Buffer& out) {
+  const Wide limit = PowerOfTen(type.size);
+  if (units <= -limit || units >= limit) return false;
+  if (form == StoredForm::kText) {
+    AppendScaled(units, type.scale, out);
+    return true;
   }
   size_t size = 1;  // The fewest bytes that keep the sign, as in Java's BigInteger.
-  while (number.units >> (8 * size - 1) != (number.units < 0 ? -1 : 0)) ++size;
+  while (units >> (8 * size - 1) != (units < 0 ? -1 : 0)) ++size;
   out.AppendBig<int32_t>(type.scale);
-  AppendBigEndian(number.units, size, out);
-  return number.fit;
+  AppendBigEndian(units, size, out);
+  return true;
+}
+
+// Requires a number of the type's own kind.
+void StoreNumber(const Type& type, const ValueEncoding& encoding, Value number, Buffer& out) {
+  if (encoding.form == StoredForm::kText) {
+    PrintAsHive(number, out);
+  } else if (number.kind() == Value::Kind::kBoolean) {
+    out.Push(number.boolean() ? encoding.habits->true_byte : '\0');
+  } else if (number.kind() == Value::Kind::kInteger) {
+    AppendBigEndian(number.integer(), type.size, out);
+  } else if (number.kind() == Value::Kind::kFloat) {
+    out.AppendBig<uint32_t>(std::bit_cast<uint32_t>(static_cast<float>(number.real())));
+  } else {
+    out.AppendBig<uint64_t>(std::bit_cast<uint64_t>(number.real()));
+  }
+}
+
+// Turns an integer into an integer, a float or a decimal, as ColumnEncoder::Parse turns text.
+// Returns false if the integer is too large for the type.
+bool CastInteger(const Type& type, StoredForm form, int64_t integer, Value& number, Buffer& out) {
+  if (type.kind == Kind::kDecimal) {
+    Wide units = 0;
+    return !__builtin_mul_overflow(integer, PowerOfTen(type.scale), &units) &&
+           StoreDecimal(type, form, units, out);
+  }
+  if (type.kind == Kind::kFloat) {
+    number = type.size == 4 ? Value::Real(static_cast<float>(integer))
+                            : Value::Real(static_cast<double>(integer));
+    return true;
+  }
+  number = Value::Integer(integer);
+  return FitsInteger(integer, type.size);
+}
+
+// This also parses a type such as "double from int".
+Conversion ParseWhole(const Type& type, const ValueEncoding& encoding, std::string_view text,
+                      Value& number, Buffer& out) {
+  const size_t size = type.read_size != 0 ? type.read_size : type.size;
+  const bool javas = encoding.habits->java_integers;
+  if (javas && std::string_view(size == 8 ? "lLfFdD" : "fFdD").contains(text.back()))
+    text.remove_suffix(1);
+  const std::optional<int64_t> plain = ParseInteger<int64_t>(text);
+  const Scaled whole = plain ? Scaled{*plain} : ParseScaled(text, 0, false, javas);
+  const bool fits =
+      FitsInteger(whole.units, size) &&
+      CastInteger(type, encoding.form, static_cast<int64_t>(whole.units), number, out);
+  return fits ? whole.fit : Conversion::kUnfit;
+}
+
+Conversion ParseDecimal(const Type& type, const ValueEncoding& encoding, std::string_view text,
+                        Value& /*number*/, Buffer& out) {
+  const Scaled scaled = ParseScaled(text, static_cast<int>(type.scale), true, true);
+  return StoreDecimal(type, encoding.form, scaled.units, out) ? scaled.fit : Conversion::kUnfit;
 }
 
 // As Java 19 and later print it: the shortest digits, with at least one after the point.
@@ -141,8 +188,9 @@ void AppendAsJava(T value, Buffer& out) {
   if (!plain) out.Append(StrFormat("E{}", small ? -power : power));
 }
 
-template <std::floating_point T, std::integral Bits>
-Conversion AppendFloat(ValueEncoding encoding, std::string_view text, Buffer& out) {
+template <std::floating_point T>
+Conversion ParseFloat(const Type& /*type*/, const ValueEncoding& encoding, std::string_view text,
+                      Value& number, Buffer& /*out*/) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const bool is_word = !text.empty() && text.back() > '9';
   if (is_word && text != "NaN" && text != "Infinity" && text != "-Infinity") {
@@ -157,23 +205,18 @@ Conversion AppendFloat(ValueEncoding encoding, std::string_view text, Buffer& ou
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (end != text.end() || error == std::errc::invalid_argument) return Conversion::kUnfit;
   if (error != std::errc()) value = static_cast<T>(std::strtod(std::string(text).c_str(), nullptr));
-  encoding.binary ? out.AppendBig<Bits>(std::bit_cast<Bits>(value)) : AppendAsJava(value, out);
+  number = Value::Real(value);
   return error == std::errc() ? Conversion::kExact : Conversion::kLossy;
 }
 
-Conversion AppendBoolean(ValueEncoding encoding, std::string_view text, Buffer& out) {
-  const bool value = SameName(text, "true");
-  if (!value && !SameName(text, "false")) return Conversion::kUnfit;
-  if (encoding.binary) {
-    out.Push(value ? encoding.habits->true_byte : '\0');
-  } else {
-    out.Append(value ? "true" : "false");
-  }
-  return Conversion::kExact;
+Conversion ParseBoolean(const Type& /*type*/, const ValueEncoding& /*encoding*/,
+                        std::string_view text, Value& number, Buffer& /*out*/) {
+  number = Value::Boolean(SameName(text, "true"));
+  return number.boolean() || SameName(text, "false") ? Conversion::kExact : Conversion::kUnfit;
 }
 
-Conversion AppendTime(const Type& type, ValueEncoding encoding, std::string_view text,
-                      Buffer& out) {
+Conversion ParseTime(const Type& type, const ValueEncoding& encoding, std::string_view text,
+                     Value& /*number*/, Buffer& out) {
   const std::optional<CivilTime> time = CivilTime::Parse(text);
   if (!time || time->offset_minutes || (time->time_mark == 0) != (type.kind == Kind::kDate) ||
       (time->time_mark == 'T' && !encoding.habits->allow_t_in_time)) {
@@ -199,7 +242,14 @@ Conversion AppendTime(const Type& type, ValueEncoding encoding, std::string_view
   return Conversion::kExact;
 }
 
-Conversion AppendLimitedText(const Type& type, std::string_view text, Buffer& out) {
+Conversion ParseString(const Type& /*type*/, const ValueEncoding& /*encoding*/,
+                       std::string_view text, Value& /*number*/, Buffer& out) {
+  out.Append(text);
+  return Conversion::kExact;
+}
+
+Conversion ParseLimitedText(const Type& type, const ValueEncoding& /*encoding*/,
+                            std::string_view text, Value& /*number*/, Buffer& out) {
   size_t end = 0;
   size_t characters = 0;
   for (; end < text.size(); ++end) {
@@ -212,11 +262,12 @@ Conversion AppendLimitedText(const Type& type, std::string_view text, Buffer& ou
                                                                     : Conversion::kLossy;
 }
 
-Conversion AppendBytes(ValueEncoding encoding, std::string_view text, Buffer& out) {
+Conversion ParseBytes(const Type& /*type*/, const ValueEncoding& encoding, std::string_view text,
+                      Value& /*number*/, Buffer& out) {
   Buffer decoded;
   const bool is_base64 = !encoding.raw_input && AppendFromBase64(text, decoded);
   const std::string_view bytes = is_base64 ? decoded.view() : text;
-  if (encoding.binary) {
+  if (encoding.form == StoredForm::kHBaseBytes) {
     out.Append(bytes);
   } else if (encoding.habits->bytes_as_hex) {
     out.Append(Hex(bytes, " "));
@@ -227,24 +278,56 @@ Conversion AppendBytes(ValueEncoding encoding, std::string_view text, Buffer& ou
                                                                               : Conversion::kLossy;
 }
 
-Conversion AppendThroughInteger(const Type& type, ValueEncoding encoding, std::string_view text,
-                                Buffer& out) {
-  Buffer whole;
-  const Conversion fit =
-      AppendStored({Kind::kInteger, type.read_size}, {.habits = encoding.habits}, text, whole);
-  if (fit == Conversion::kNull || fit == Conversion::kUnfit) return fit;
-  return std::max(fit,
-                  AppendStored({type.kind, type.size, type.scale}, encoding, whole.view(), out));
+auto ParserOf(const Type& type) {
+  if (type.read_size != 0) return &ParseWhole;
+  switch (type.kind) {
+    case Kind::kChar:
+    case Kind::kVarchar:
+      return &ParseLimitedText;
+    case Kind::kBinary:
+      return &ParseBytes;
+    case Kind::kBoolean:
+      return &ParseBoolean;
+    case Kind::kInteger:
+      return &ParseWhole;
+    case Kind::kFloat:
+      return type.size == 4 ? &ParseFloat<float> : &ParseFloat<double>;
+    case Kind::kDecimal:
+      return &ParseDecimal;
+    case Kind::kDate:
+    case Kind::kTimestamp:
+      return &ParseTime;
+    default:
+      return &ParseString;
+  }
 }
 
 bool IsTrimmed(const Type& type, const Habits& habits) {
-  if (type.kind == Kind::kFloat) return true;
+  if (type.kind == Kind::kFloat && type.read_size == 0) return true;
   return type.kind == Kind::kBoolean ? habits.trim_booleans : habits.trim_numbers;
 }
 
 }  // namespace
 
-bool HasBinaryForm(const Type& type) { return !type.is_time(); }
+bool HasStoredForm(const Type& type, StoredForm form) {
+  return form == StoredForm::kText || !type.is_time();
+}
+
+bool TakesNumber(const Type& type, Value::Kind kind) {
+  if (type.read_size != 0) return false;
+  switch (type.kind) {
+    case Kind::kBoolean:
+      return kind == Value::Kind::kBoolean;
+    case Kind::kInteger:
+    case Kind::kDecimal:
+      return kind == Value::Kind::kInteger;
+    case Kind::kFloat:
+      return kind == Value::Kind::kInteger ||
+             kind == (type.size == 4 ? Value::Kind::kFloat : Value::Kind::kDouble);
+    default:
+      return false;
+  }
+}
 
 bool IsStoredAsWritten(const Type& type, std::string_view text) {
   const auto are_digits = [](std::string_view part) {
@@ -273,68 +356,77 @@ bool IsStoredAsWritten(const Type& type, std::string_view text) {
          (tail == 0 || (text[whole.size()] == '.' && are_digits(text.substr(whole.size() + 1))));
 }
 
-Conversion AppendStored(const Type& type, ValueEncoding encoding, std::string_view text,
-                        Buffer& out) {
-  if (type.read_size != 0) [[unlikely]] {
-    return AppendThroughInteger(type, encoding, text, out);
-  }
-  if (type.kind > Kind::kBinary) {
+ColumnEncoder::ColumnEncoder(const Type& type, ValueEncoding encoding)
+    : type_(&type), encoding_(encoding), parser_(ParserOf(type)) {
+  if (type.kind > Kind::kBinary)
+    spaces_ = IsTrimmed(type, *encoding.habits) ? Spaces::kAreTrimmed : Spaces::kAreUnfit;
+  encoding.form = StoredForm::kText;
+  for (const Type& member : type.members) members_.emplace_back(member, encoding);
+}
+
+Conversion ColumnEncoder::Parse(std::string_view text, Value& number, Buffer& out) const {
+  if (spaces_ != Spaces::kAreData) {
     if (!text.empty() && (text.front() <= ' ' || text.back() <= ' ')) {
-      if (!IsTrimmed(type, *encoding.habits)) return Conversion::kUnfit;
+      if (spaces_ == Spaces::kAreUnfit) return Conversion::kUnfit;
       text = Trim(text);
     }
     if (text.empty()) return Conversion::kNull;
   }
-  switch (type.kind) {
-    case Kind::kChar:
-    case Kind::kVarchar:
-      return AppendLimitedText(type, text, out);
-    case Kind::kBinary:
-      return AppendBytes(encoding, text, out);
-    case Kind::kBoolean:
-      return AppendBoolean(encoding, text, out);
-    case Kind::kInteger:
-      return AppendInteger(type, encoding, text, out);
-    case Kind::kFloat:
-      return type.size == 4 ? AppendFloat<float, uint32_t>(encoding, text, out)
-                            : AppendFloat<double, uint64_t>(encoding, text, out);
-    case Kind::kDecimal:
-      return AppendDecimal(type, encoding, text, out);
-    case Kind::kDate:
-    case Kind::kTimestamp:
-      return AppendTime(type, encoding, text, out);
-    default:
-      out.Append(text);
-      return Conversion::kExact;
-  }
+  return parser_(*type_, encoding_, text, number, out);
 }
 
-bool AppendBinaryAsText(const Type& type, std::string_view stored, Buffer& out) {
+Conversion ColumnEncoder::Append(Value value, Buffer& out) const {
+  Value number;
+  Conversion fit = Conversion::kExact;
+  if (value.is_text()) {
+    fit = Parse(value.text(), number, out);
+  } else if (value.kind() == Value::Kind::kInteger) {
+    if (!CastInteger(*type_, encoding_.form, value.integer(), number, out))
+      fit = Conversion::kUnfit;
+  } else {
+    number = value;
+  }
+  if (!number.is_null()) StoreNumber(*type_, encoding_, number, out);
+  return fit;
+}
+
+Conversion ReadHBaseBytes(const Type& type, std::string_view stored, Value& number, Buffer& out) {
   switch (type.kind) {
     case Kind::kBinary:
       AppendBase64(stored, out);
-      return true;
+      break;
     case Kind::kBoolean:
-      if (stored.size() != 1) return false;
-      out.Append(stored[0] != 0 ? "true" : "false");
-      return true;
+      if (stored.size() != 1) return Conversion::kUnfit;
+      number = Value::Boolean(stored[0] != 0);
+      break;
     case Kind::kInteger:
-      if (stored.size() != type.size) return false;
-      AppendScaled(FromBigEndian(stored), 0, out);
-      return true;
+      if (stored.size() != type.size) return Conversion::kUnfit;
+      number = Value::Integer(static_cast<int64_t>(FromBigEndian(stored)));
+      break;
     case Kind::kFloat:
-      if (stored.size() != type.size) return false;
-      type.size == 4 ? AppendAsJava(std::bit_cast<float>(LoadBig<uint32_t>(stored.data())), out)
-                     : AppendAsJava(std::bit_cast<double>(LoadBig<uint64_t>(stored.data())), out);
-      return true;
+      if (stored.size() != type.size) return Conversion::kUnfit;
+      number = type.size == 4
+                   ? Value::Real(std::bit_cast<float>(LoadBig<uint32_t>(stored.data())))
+                   : Value::Real(std::bit_cast<double>(LoadBig<uint64_t>(stored.data())));
+      break;
     case Kind::kDecimal:
       if (stored.size() < 5 || stored.size() > 20 || LoadBig<uint32_t>(stored.data()) > 38)
-        return false;
+        return Conversion::kUnfit;
       AppendScaled(FromBigEndian(stored.substr(4)), LoadBig<uint32_t>(stored.data()), out);
-      return true;
+      break;
     default:
       out.Append(stored);
-      return true;
+  }
+  return Conversion::kExact;
+}
+
+void PrintAsHive(Value number, Buffer& out) {
+  if (number.kind() == Value::Kind::kFloat) {
+    AppendAsJava(static_cast<float>(number.real()), out);
+  } else if (number.kind() == Value::Kind::kDouble) {
+    AppendAsJava(number.real(), out);
+  } else {
+    number.Print(out);
   }
 }
 

@@ -8,11 +8,11 @@
 namespace hbulk {
 namespace {
 
-Status IncompleteEntry(std::string_view text) {
+Status IncompleteEntry(Value shown) {
   return InputError(
       "a map's entry in {} lacks a key or a value; check --collection-delimiter and "
       "--map-key-delimiter, or give --lenient",
-      Quote(text));
+      Quote(shown.ToString()));
 }
 
 }  // namespace
@@ -22,21 +22,19 @@ Status ValueConverter::AllowIfLenient(const Status& fault) {
   return options_.lenient ? Status() : fault;
 }
 
-Result<bool> ValueConverter::Append(const Type& type, bool binary, std::string_view text,
-                                    Buffer& out) {
-  if (text.data() == nullptr) return false;
-  if (!type.is_collection()) return AppendScalar(type, binary, text, out);
-  HB_ASSIGN(const bool present, Unwrap(type, text));
+Result<bool> ValueConverter::Append(const ColumnEncoder& encoder, Value value, Buffer& out) {
+  if (value.is_null()) return false;
+  if (!encoder.type().is_collection()) return AppendScalar(encoder, value, out);
+  HB_ASSIGN(const bool present, Unwrap(encoder.type(), value));
   first_level_ = 0;
-  if (present) HB_TRY(AppendCollection(type, text, 0, out));
+  if (present) HB_TRY(AppendCollection(encoder, value, 0, out));
   return present;
 }
 
-Result<bool> ValueConverter::AppendScalar(const Type& type, bool binary, std::string_view text,
-                                          Buffer& out) {
+Result<bool> ValueConverter::AppendScalar(const ColumnEncoder& encoder, Value value, Buffer& out) {
+  const Type& type = encoder.type();
   const size_t size = out.size();
-  const Conversion fit = AppendStored(
-      type, {.binary = binary, .raw_input = syntax_.raw_binary, .habits = &habits_}, text, out);
+  const Conversion fit = encoder.Append(value, out);
   if (fit == Conversion::kExact) [[likely]] {
     return true;
   }
@@ -44,7 +42,7 @@ Result<bool> ValueConverter::AppendScalar(const Type& type, bool binary, std::st
   if (fit == Conversion::kNull) return false;
   HB_TRY(AllowIfLenient(
       InputError("{} does not fit the type {}{}; correct it or the type, or give --lenient to {}",
-                 Quote(text), type.ToString(),
+                 Quote(value.ToString()), type.ToString(),
                  type.kind == Type::Kind::kBoolean     ? " (true or false)"
                  : type.kind == Type::Kind::kDate      ? " (2024-05-17)"
                  : type.kind == Type::Kind::kTimestamp ? " (2024-05-17 09:30:00, with no zone)"
@@ -56,10 +54,11 @@ Result<bool> ValueConverter::AppendScalar(const Type& type, bool binary, std::st
 }
 
 // Removes Pig's brackets from a collection. Returns false if the text counts as null.
-Result<bool> ValueConverter::Unwrap(const Type& type, std::string_view& text) {
-  if (!syntax_.nesting.brackets) return true;
+Result<bool> ValueConverter::Unwrap(const Type& type, Value& collection) {
+  if (!syntax_.nesting.brackets || !collection.is_text()) return true;
+  const std::string_view text = collection.text();
   if (text.starts_with('[') && text.ends_with(']')) {
-    text = text.substr(1, text.size() - 2);
+    collection = Value::Text(text.substr(1, text.size() - 2));
     return true;
   }
   if (!text.empty()) {
@@ -71,27 +70,28 @@ Result<bool> ValueConverter::Unwrap(const Type& type, std::string_view& text) {
   return false;
 }
 
-Result<bool> ValueConverter::AppendMember(const Type& type, bool binary, std::string_view item,
-                                          size_t level, Buffer& out) {
-  const Nesting& nesting = syntax_.nesting;
-  if (item.data() == nullptr || item == nesting.null) return false;
-  if (type.is_collection()) {
-    HB_TRY(AppendCollection(type, item, level, out));
+Result<bool> ValueConverter::AppendMember(const ColumnEncoder& encoder, Value member, size_t level,
+                                          Buffer& out) {
+  if (IsNull(member)) return false;
+  if (encoder.type().is_collection()) {
+    HB_TRY(AppendCollection(encoder, member, level, out));
     return true;
   }
-  if (nesting.escape && item.contains(*nesting.escape)) {
+  const std::optional<char> escape = nesting().escape;
+  if (escape && member.kind() == Value::Kind::kItem && member.text().contains(*escape)) {
     unescaped_.Clear();
-    nesting.AppendUnescaped(item, unescaped_);
-    item = unescaped_.view();
+    nesting().AppendUnescaped(member.text(), unescaped_);
+    member = Value::Text(unescaped_.view());
   }
-  return AppendScalar(type, binary, item, out);
+  return AppendScalar(encoder, member, out);
 }
 
 // `level` is the first that the member itself may use.
-Status ValueConverter::AppendInCollection(const Type& type, std::string_view item, size_t level,
+Status ValueConverter::AppendInCollection(const ColumnEncoder& encoder, Value member, size_t level,
                                           Buffer& out) {
+  const Type& type = encoder.type();
   const size_t start = out.size();
-  HB_ASSIGN(const bool present, AppendMember(type, false, item, level, out));
+  HB_ASSIGN(const bool present, AppendMember(encoder, member, level, out));
   if (!present) out.Append(Nesting::kHiveNull);
   const std::string_view value = out.view().substr(start);
   if (present && value == Nesting::kHiveNull && !type.is_collection()) {
@@ -106,79 +106,78 @@ Status ValueConverter::AppendInCollection(const Type& type, std::string_view ite
       Quote(value), Quote(value.substr(clash, 1))));
 }
 
-Status ValueConverter::AppendCollection(const Type& type, std::string_view text, size_t level,
-                                        Buffer& out) {
+Status ValueConverter::AppendCollection(const ColumnEncoder& encoder, Value collection,
+                                        size_t level, Buffer& out) {
+  const Type& type = encoder.type();
   const char* const separators = &stored_.separators[level];
   size_t count = 0;
-  const auto append_entry = [&](std::string_view key, std::string_view value) -> Status {
+  const auto append_entry = [&](Value key, Value value) -> Status {
     if (count++ > 0) out.Push(separators[0]);
-    HB_TRY(AppendInCollection(type.members[0], key, level + 2, out));
+    HB_TRY(AppendInCollection(encoder.member(0), key, level + 2, out));
     out.Push(separators[1]);
-    return AppendInCollection(type.members[1], value, level + 2, out);
+    return AppendInCollection(encoder.member(1), value, level + 2, out);
   };
   if (type.kind == Type::Kind::kMap && habits_.unique_map_keys)
-    return ForEachHiveEntry(type, text, level, append_entry);
-  MemberCursor member(type, nesting(), text, level);
+    return ForEachHiveEntry(encoder, collection, level, append_entry);
+  MemberCursor member(type, nesting(), collection, level);
   while (member.Next()) {
     if (type.kind == Type::Kind::kMap) {
-      if (member.text().data() == nullptr) HB_TRY(AllowIfLenient(IncompleteEntry(text)));
-      HB_TRY(append_entry(member.key(), member.text()));
+      if (member.value().is_missing()) HB_TRY(AllowIfLenient(IncompleteEntry(collection)));
+      HB_TRY(append_entry(member.key(), member.value()));
     } else {
       if (!member.is_first()) out.Push(separators[0]);
-      HB_TRY(AppendInCollection(member.type(), member.text(), member.level(), out));
+      HB_TRY(AppendInCollection(encoder.member(member.type_index()), member.value(), member.level(),
+                                out));
     }
   }
-  return CheckNoMoreMembers(type, text, member.rest());
+  return CheckNoMoreMembers(type, collection, member);
 }
 
-Status ValueConverter::CheckNoMoreMembers(const Type& type, std::string_view text,
-                                          std::string_view rest) {
-  if (rest.data() == nullptr) return {};
+Status ValueConverter::CheckNoMoreMembers(const Type& type, Value collection,
+                                          const MemberCursor& at_end) {
+  if (!at_end.has_rest()) return {};
   return AllowIfLenient(InputError("{} has more members than {}; give --lenient to drop them",
-                                   Quote(text), type.ToString()));
+                                   Quote(collection.text()), type.ToString()));
 }
 
-Status ValueConverter::ForEachHiveEntry(const Type& map, std::string_view text, size_t level,
-                                        const ItemSink& take) {
-  std::map<std::string, std::string_view, std::less<>> values;
+Status ValueConverter::ForEachHiveEntry(const ColumnEncoder& encoder, Value map, size_t level,
+                                        const MemberSink& take) {
+  std::map<std::string, Value, std::less<>> values;
   Buffer stored_key;
-  for (MemberCursor entry(map, nesting(), text, level); entry.Next();) {
-    const std::string_view key = entry.key();
-    const std::string_view value = entry.text();
+  for (MemberCursor entry(encoder.type(), nesting(), map, level); entry.Next();) {
+    const Value key = entry.key();
+    const Value value = entry.value();
     stored_key.Resize(0);
-    HB_ASSIGN(const bool has_key, AppendMember(map.members[0], false, key, level + 2, stored_key));
-    if (!has_key || value.data() == nullptr) HB_TRY(AllowIfLenient(IncompleteEntry(text)));
+    HB_ASSIGN(const bool has_key, AppendMember(encoder.member(0), key, level + 2, stored_key));
+    if (!has_key || value.is_missing()) HB_TRY(AllowIfLenient(IncompleteEntry(map)));
     if (!has_key) continue;
     const auto [first, is_new] = values.emplace(stored_key.view(), value);
     if (is_new) {
       HB_TRY(take(key, value));
     } else if (first->second != value) {
-      HB_TRY(AllowIfLenient(
-          InputError("a map gives {} both {} and {}; give --lenient to keep the former", Quote(key),
-                     Quote(first->second), Quote(value))));
+      HB_TRY(AllowIfLenient(InputError(
+          "a map gives {} both {} and {}; give --lenient to keep the former", Quote(key.ToString()),
+          Quote(first->second.ToString()), Quote(value.ToString()))));
     }
   }
   return {};
 }
 
-Status ValueConverter::ForEachEntry(const Type& map, bool binary_keys, bool binary_values,
-                                    std::string_view text, const EntrySink& take) {
-  if (text.data() == nullptr) return {};
-  HB_ASSIGN(const bool present, Unwrap(map, text));
-  if (!present || text.empty()) return {};
+Status ValueConverter::ForEachEntry(const Type& type, const ColumnEncoder& keys,
+                                    const ColumnEncoder& values, Value map, const EntrySink& take) {
+  if (map.is_null()) return {};
+  HB_ASSIGN(const bool present, Unwrap(type, map));
+  if (!present) return {};
   first_level_ = 2;
-  while (text.data() != nullptr) {
-    const std::string_view entry = syntax_.nesting.TakeItem(text, 0);
-    std::string_view value = entry;
-    const std::string_view key = syntax_.nesting.TakeItem(value, 1);
+  for (MemberCursor entry(type, nesting(), map, 0); entry.Next();) {
     entry_.Resize(0);
-    HB_ASSIGN(const bool has_key, AppendMember(map.members[0], binary_keys, key, 2, entry_));
-    if (!has_key || value.data() == nullptr) {
-      HB_TRY(AllowIfLenient(IncompleteEntry(entry)));
+    HB_ASSIGN(const bool has_key, AppendMember(keys, entry.key(), 2, entry_));
+    if (!has_key || entry.value().is_missing()) {
+      HB_TRY(AllowIfLenient(IncompleteEntry(has_key ? entry.key() : map)));
       continue;
     }
     const size_t key_size = entry_.size();
-    HB_ASSIGN(const bool has_value, AppendMember(map.members[1], binary_values, value, 2, entry_));
+    HB_ASSIGN(const bool has_value, AppendMember(values, entry.value(), 2, entry_));
     take(entry_.view().substr(0, key_size),
          has_value ? entry_.view().substr(key_size) : std::string_view());
   }

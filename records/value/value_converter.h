@@ -17,7 +17,7 @@ struct ValueSyntax {
   bool raw_binary = false;
 };
 
-// Turns fields' text into stored values, and reports what does not fit. Not thread-safe.
+// Turns fields' values into stored values, and reports what does not fit. Not thread-safe.
 class ValueConverter {
  public:
   // The arguments must outlive the converter.
@@ -27,27 +27,36 @@ class ValueConverter {
         syntax_(syntax),
         stored_(Nesting::With(options.stored_delimiters)) {}
 
+  // `type` must outlive the result.
+  ColumnEncoder EncoderFor(const Type& type, StoredForm form) const {
+    return {type, {.form = form, .raw_input = syntax_.raw_binary, .habits = &habits_}};
+  }
+
   // Appends the stored form of a field, or returns false, appending nothing, if that is null.
-  Result<bool> Append(const Type& type, bool binary, std::string_view text, Buffer& out);
+  Result<bool> Append(const ColumnEncoder& encoder, Value value, Buffer& out);
 
   // Passes on each entry of a map, in stored form. A null value's data() is null.
   using EntrySink = std::function<void(std::string_view key, std::string_view value)>;
-  Status ForEachEntry(const Type& map, bool binary_keys, bool binary_values, std::string_view text,
-                      const EntrySink& take);
+  Status ForEachEntry(const Type& type, const ColumnEncoder& keys, const ColumnEncoder& values,
+                      Value map, const EntrySink& take);
 
-  // As Append, for an item of a collection. `level` is the first that the item itself may use.
-  Result<bool> AppendMember(const Type& type, bool binary, std::string_view item, size_t level,
-                            Buffer& out);
+  // As Append, for a member of a collection. `level` is the first that the member itself may use.
+  Result<bool> AppendMember(const ColumnEncoder& encoder, Value member, size_t level, Buffer& out);
+
+  // Whether the value is null, or is a member whose text stands for null.
+  bool IsNull(Value value) const {
+    return value.is_null() ||
+           (value.kind() == Value::Kind::kItem && value.text() == nesting().null);
+  }
 
   // Passes on the key and value of each entry that Hive would find in a map. Hive skips a null key,
   // and keeps only the first entry of a repeated key.
-  using ItemSink = std::function<Status(std::string_view key, std::string_view value)>;
-  Status ForEachHiveEntry(const Type& map, std::string_view text, size_t level,
-                          const ItemSink& take);
+  using MemberSink = std::function<Status(Value key, Value value)>;
+  Status ForEachHiveEntry(const ColumnEncoder& encoder, Value map, size_t level,
+                          const MemberSink& take);
 
-  // Fails, unless the job is lenient, if `rest` is not null. `rest` is what is left of `text` after
-  // a struct's last member.
-  Status CheckNoMoreMembers(const Type& type, std::string_view text, std::string_view rest);
+  // Fails, unless the job is lenient, if text is left after the last member of a struct.
+  Status CheckNoMoreMembers(const Type& type, Value collection, const MemberCursor& at_end);
 
   const Nesting& nesting() const { return syntax_.nesting; }
 
@@ -58,10 +67,11 @@ class ValueConverter {
   bool TakeAltered() { return std::exchange(altered_, false); }
 
  private:
-  Result<bool> AppendScalar(const Type& type, bool binary, std::string_view text, Buffer& out);
-  Status AppendCollection(const Type& type, std::string_view text, size_t level, Buffer& out);
-  Status AppendInCollection(const Type& type, std::string_view item, size_t level, Buffer& out);
-  Result<bool> Unwrap(const Type& type, std::string_view& text);
+  Result<bool> AppendScalar(const ColumnEncoder& encoder, Value value, Buffer& out);
+  Status AppendCollection(const ColumnEncoder& encoder, Value collection, size_t level,
+                          Buffer& out);
+  Status AppendInCollection(const ColumnEncoder& encoder, Value member, size_t level, Buffer& out);
+  Result<bool> Unwrap(const Type& type, Value& collection);
 
   const MappingOptions& options_;
   const Habits& habits_;

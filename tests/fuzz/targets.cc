@@ -4,14 +4,14 @@
 
 #include "base/byte_reader.h"
 #include "base/text.h"
+#include "builder/record_reader.h"
 #include "hfile/codec.h"
 #include "hfile/encoding.h"
 #include "hfile/verifier.h"
 #include "io/net/remote_error.h"
 #include "loader/journal.h"
-#include "records/mapping/record_printer.h"
-#include "records/record_reader.h"
 #include "records/sql/connection_string.h"
+#include "records/text/record_printer.h"
 #include "records/text/text_source.h"
 #include "store/read/hbase_layout.h"
 #include "store/write/manifest.h"
@@ -65,21 +65,27 @@ void ReadAndPrint(const InputOptions& options, std::string_view text) {
   const auto source =
       OpenTextSource({options, {7}, kMiB}, file, {{{.path = "/in", .size = text.size()}}});
   if (!source.ok()) return;
-  const auto printer = RecordPrinter::Create(options.mapping, options.text);
+  const auto assembler =
+      RowAssembler::Create(options.mapping, options.text.format == TextFormat::kJsonLines);
+  auto printer = assembler.ok() ? RecordPrinter::Create((*assembler)->mapping(), options.text)
+                                : assembler.status();
+  RecordReader reader(**source);
   const auto print = [&](const RecordBuffer& records, uint64_t) {
     Buffer out;
+    const RowSink sink = printer.ok() ? printer->SinkTo(out) : nullptr;
     for (size_t i = 0; i < records.size(); ++i) {
       std::vector<RowCell> cells;
-      (*source)->format().Unpack(records[i], cells);
-      for (const RowCell& cell : printer.ok() ? cells : std::vector<RowCell>()) {
-        (void)(*printer)->Add({records[i].key(), (*source)->format().families()[cell.family].name,
-                               cell.qualifier, cell.timestamp, CellType::kPut, cell.value},
-                              out);
+      reader.codec().Unpack(records[i], cells);
+      for (const RowCell& cell : sink ? cells : std::vector<RowCell>()) {
+        (void)(*assembler)
+            ->Add({records[i].key(), reader.codec().families()[cell.family].name, cell.qualifier,
+                   cell.timestamp, CellType::kPut, cell.value},
+                  sink);
       }
     }
-    return printer.ok() ? (*printer)->Finish(out) : Status();
+    return sink ? (*assembler)->Finish(sink) : Status();
   };
-  (void)RecordReader(**source).Run(1, print, [](auto, auto) { return Status(); }, {});
+  (void)reader.Run(1, print, [](auto, auto) { return Status(); }, {});
 }
 
 void FuzzText(std::string_view bytes) {

@@ -1,8 +1,5 @@
 #include "records/habits.h"
 
-#include "base/frames.h"
-#include "records/batch_source.h"
-#include "records/record_reader.h"
 #include "tests/records/loading.h"
 
 namespace hbulk {
@@ -185,31 +182,16 @@ TEST(Habits, ToolsDifferInMaps) {
   });
 }
 
-// Loads one row from a source that knows its fields' types, as a query does.
-std::string LoadedTypedRow(const MappingOptions& mapping, const std::string& schema,
-                           std::string_view values) {
-  std::string frame;
-  for (const std::string_view value : Split(values, '|')) frame.append(value).append("\x01,");
-  StringOutput framed;
-  Ok(WriteFrame(framed, frame));
-  const TempDir dir;
-  const auto in = Ok(LocalFiles().OpenStream(dir.Write("in", framed.text)));
-  const InputOptions options{.mapping = mapping};
-  const auto source =
-      Ok(OpenBatchSource({options, {.job_timestamp = kLoadTime}, kMiB}, schema, "rows", *in));
-  return ShowLoad([&](const LoadedCellSink& take) { return LoadSource(*source, take); });
-}
-
 TEST(Habits, SqoopReprintsAQuerysValuesExceptExactNumbers) {
   ExpectHabit("sqoop", {}, "r/d:f=1e7 r/d:n=1.5", "r/d:f=1.0E7 r/d:n=1.5",
               [](const MappingOptions& options) {
-                return LoadedTypedRow(options, "k,f double,n decimal(5,2)", "r|1e7|1.5");
+                return LoadedFrames(options, "k,f double,n decimal(5,2)", {"r^,1e7^,1.5^,"});
               });
 }
 
 TEST(Habits, HiveTakesAnyBytesInAString) {
   ExpectHabit("hive", {}, "bad: UTF-8", R"(r/d:v=\xFF)", [](const MappingOptions& options) {
-    return LoadedTypedRow(options, "k,v", "r|\xFF");
+    return LoadedFrames(options, "k,v", {"r^,\xFF^,"});
   });
 }
 

@@ -1,4 +1,4 @@
-// Runs text through a source, a parser and a payload, and shows the cells that come out.
+// Runs text through a source and a reader, and shows the cells that come out.
 #pragma once
 
 #include <algorithm>
@@ -8,10 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/frames.h"
 #include "base/local_file.h"
 #include "base/text.h"
+#include "builder/record_reader.h"
 #include "hbulk/cell.h"
-#include "records/batch_parser.h"
+#include "records/batch_source.h"
 #include "records/text/text_source.h"
 #include "tests/support/testing.h"
 
@@ -33,27 +35,22 @@ using LoadedCellSink = std::function<void(const Cell&)>;
 // Passes on each record's cells, in HBase's order. The first bad record is the error, and the
 // message starts with "bad" if --max-bad could set the record aside.
 inline Status LoadSource(RecordSource& source, const LoadedCellSink& take) {
-  BatchParser parser(source);
-  for (InputBatch batch;;) {
-    HB_ASSIGN(const bool more, source.Next(batch));
-    if (!more) return {};
-    parser.Parse(batch);
-    if (!parser.bad().empty()) {
-      const BatchParser::Bad& bad = parser.bad()[0];
-      return bad.fatal ? bad.reason : bad.reason.Within("bad");
-    }
-    for (size_t i = 0; i < parser.records().size(); ++i) {
-      const Record record = parser.records()[i];
+  RecordReader reader(source);
+  const auto unpack = [&](const RecordBuffer& records, uint64_t /*first_number*/) {
+    for (size_t i = 0; i < records.size(); ++i) {
       std::vector<RowCell> cells;
-      source.format().Unpack(record, cells);
+      reader.codec().Unpack(records[i], cells);
       std::ranges::sort(cells, {},
                         [](const RowCell& cell) { return std::pair(cell.family, cell.qualifier); });
       for (const RowCell& cell : cells) {
-        take({record.key(), source.format().families()[cell.family].name, cell.qualifier,
+        take({records[i].key(), reader.codec().families()[cell.family].name, cell.qualifier,
               cell.timestamp, cell.type, cell.value, cell.tags});
       }
     }
-  }
+    return Status();
+  };
+  const Status status = reader.Run(1, unpack, [](auto, auto) { return Status(); }, {});
+  return reader.counts().rejected > 0 ? status.Within("bad") : status;
 }
 
 inline Status LoadText(const InputOptions& options, std::string_view text,
@@ -92,6 +89,24 @@ inline std::string LoadedCells(const MappingOptions& mapping, std::string_view t
   return ShowLoad([&](const LoadedCellSink& take) {
     return LoadText({.text = format, .mapping = mapping}, text, take, file_name);
   });
+}
+
+// Loads frames as Spark sends them. Here '^' stands for the byte 1.
+inline std::string LoadedFrames(const MappingOptions& mapping, const std::string& schema,
+                                std::initializer_list<std::string_view> frames,
+                                BatchExtra* extra = nullptr) {
+  StringOutput framed;
+  for (const std::string_view frame : frames) {
+    std::string bytes(frame);
+    std::ranges::replace(bytes, '^', '\x01');
+    Ok(WriteFrame(framed, bytes));
+  }
+  const TempDir dir;
+  const auto in = Ok(LocalFiles().OpenStream(dir.Write("in", framed.text)));
+  const InputOptions options{.mapping = mapping};
+  const auto source = Ok(
+      OpenBatchSource({options, {.job_timestamp = kLoadTime}, kMiB}, schema, "rows", *in, extra));
+  return ShowLoad([&](const LoadedCellSink& take) { return LoadSource(*source, take); });
 }
 
 // An expected error, such as "bad: is null", need give only a part of the message.

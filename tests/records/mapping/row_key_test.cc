@@ -74,7 +74,8 @@ TEST(RowKey, ComparesShapesThatOtherProcessesHaveSeen) {
                                 padded.view().substr(first.size())};
     ValueConverter converter(mapping.options, mapping.syntax);
     Buffer row;
-    Ok(mapping.key.Append(mapping.fields, fields, converter, row));
+    const std::vector encoders(2, converter.EncoderFor(mapping.fields[0], StoredForm::kText));
+    Ok(mapping.key.Append(encoders, {.fields = fields}, converter, row));
     return mapping.key;
   };
   const RowKey::Shapes seen = key_after("ab", "c").ShapesSeen();

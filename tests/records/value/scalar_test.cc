@@ -8,12 +8,42 @@ namespace {
 
 Type TypeNamed(const std::string& name) { return Ok(ParseSchema("x " + name))[0]; }
 
-std::string StoredAs(const std::string& type, std::string_view text, ValueEncoding storage = {}) {
+std::string StoredAs(const std::string& type, Value value, ValueEncoding storage = {}) {
   Buffer out;
-  const Conversion fit = AppendStored(TypeNamed(type), storage, text, out);
+  const Conversion fit = ColumnEncoder(TypeNamed(type), storage).Append(value, out);
   return fit == Conversion::kUnfit  ? "unfit"
          : fit == Conversion::kNull ? "null"
                                     : (fit == Conversion::kLossy ? "~" : "") + Escape(out.view());
+}
+
+std::string StoredAs(const std::string& type, std::string_view text) {
+  return StoredAs(type, Value::Text(text));
+}
+
+TEST(Scalar, StoresANumberAsItStoresTheNumbersText) {
+  Random random(3);
+  std::vector numbers = {Value::Boolean(true),      Value::Boolean(false),     Value::Integer(0),
+                         Value::Integer(INT64_MIN), Value::Integer(INT64_MAX), Value::Real(-0.0),
+                         Value::Real(1e300),        Value::Real(0.1F)};
+  for (int i = 0; i < 500; ++i) {
+    const auto integer = static_cast<int64_t>(random.Below(uint64_t{1} << (1 + i % 62)));
+    numbers.append_range(std::array{Value::Integer(integer), Value::Integer(-integer),
+                                    Value::Real(static_cast<double>(integer) / 7),
+                                    Value::Real(static_cast<float>(integer) / 7)});
+  }
+  for (const char* name : {"boolean", "tinyint", "int", "bigint", "float", "double", "decimal(5,2)",
+                           "decimal(38,30)"}) {
+    int taken = 0;
+    for (const Value number : numbers) {
+      if (!TakesNumber(TypeNamed(name), number.kind())) continue;
+      ++taken;
+      const std::string text = number.ToString();
+      for (const StoredForm form : {StoredForm::kText, StoredForm::kHBaseBytes})
+        EXPECT_EQ(StoredAs(name, number, {form}), StoredAs(name, Value::Text(text), {form}))
+            << name << " " << text;
+    }
+    EXPECT_GT(taken, 0) << name;
+  }
 }
 
 TEST(Scalar, PrintsNumbersAsHiveDoes) {
@@ -58,9 +88,13 @@ TEST(Scalar, BinaryFormsReadBackAsTheirText) {
           i == 0 ? "true" : random.Text(1 + random.Below(12), "0123456789012345678901.-e");
       Buffer binary;
       Buffer back;
-      if (AppendStored(type, {.binary = true}, text, binary) != Conversion::kExact) continue;
+      if (ColumnEncoder(type, {StoredForm::kHBaseBytes}).Append(Value::Text(text), binary) !=
+          Conversion::kExact)
+        continue;
       ++fitted;
-      ASSERT_TRUE(AppendBinaryAsText(type, binary.view(), back));
+      Value number;
+      ASSERT_EQ(ReadHBaseBytes(type, binary.view(), number, back), Conversion::kExact);
+      if (!number.is_null()) PrintAsHive(number, back);
       EXPECT_EQ(back.view(), StoredAs(name, text)) << name << " " << text;
     }
     EXPECT_GT(fitted, 0) << name;

@@ -1,6 +1,7 @@
 #include "records/value/value_converter.h"
 
-#include "records/value/value_printer.h"
+#include "records/text/value_printer.h"
+#include "records/value/value_decoder.h"
 #include "tests/records/loading.h"
 
 namespace hbulk {
@@ -10,20 +11,27 @@ Type TypeOfValue(const char* name) { return Ok(ParseSchema(std::string("x ") + n
 
 // Returns the stored bytes, "(null)", or the error. Members are divided by , : ; and then \x05.
 std::string Converted(const char* type, std::string_view text, const MappingOptions& options = {},
-                      bool binary = false) {
+                      StoredForm form = StoredForm::kText) {
   const ValueSyntax syntax{Nesting::With(",:;")};
   Buffer out;
+  ValueConverter converter(options, syntax);
   const Result<bool> present =
-      ValueConverter(options, syntax).Append(TypeOfValue(type), binary, text, out);
+      converter.Append(converter.EncoderFor(TypeOfValue(type), form), Value::Text(text), out);
   if (!present.ok()) return "bad: " + ErrorOf(present);
   return *present ? std::string(out.view()) : "(null)";
 }
 
-std::string PrintedValue(const char* type, std::string_view stored, bool binary = false) {
+std::string PrintedValue(const char* type, std::string_view stored,
+                         StoredForm form = StoredForm::kText) {
   const MappingOptions options;
   Buffer out;
-  const Status status = ValuePrinter(options, {.nesting = Nesting::With(",:;")})
-                            .AppendField(TypeOfValue(type), binary, stored, out);
+  const Type parsed = TypeOfValue(type);
+  ValueArena arena;
+  ValueDecoder decoder(options, arena);
+  const Result<Value> value = decoder.Decode(decoder.ColumnFor(parsed, form), stored);
+  if (!value.ok()) return "stop: " + ErrorOf(value);
+  const Status status =
+      ValuePrinter({.nesting = Nesting::With(",:;")}).AppendField(parsed, *value, out);
   return status.ok() ? std::string(out.view()) : "stop: " + ErrorOf(status);
 }
 
@@ -64,9 +72,9 @@ TEST(ValueConverter, StoresEveryScalarAsTextOrBytesAndThePrinterReversesBoth) {
     EXPECT_EQ(Converted(one.type, one.input), one.text);
     EXPECT_EQ(PrintedValue(one.type, one.text), one.text);
     if (one.hex == nullptr) continue;
-    const std::string bytes = Converted(one.type, one.input, {}, true);
+    const std::string bytes = Converted(one.type, one.input, {}, StoredForm::kHBaseBytes);
     EXPECT_EQ(Hex(bytes), one.hex);
-    EXPECT_EQ(PrintedValue(one.type, bytes, true), one.text);
+    EXPECT_EQ(PrintedValue(one.type, bytes, StoredForm::kHBaseBytes), one.text);
   }
 }
 

@@ -1,7 +1,7 @@
-#include "records/payload/payload_codec.h"
+#include "builder/payload/payload_codec.h"
 
+#include "builder/payload/cell_list_payload.h"
 #include "records/mapping/record_mapper.h"
-#include "records/payload/cell_list_payload.h"
 #include "tests/records/loading.h"
 
 namespace hbulk {
@@ -20,7 +20,7 @@ struct PackedLines {
       padded.Assign(line);
       std::vector<std::string_view> fields = Split(padded.view(), '|');
       std::ranges::replace(fields, std::string_view("\\N"), std::string_view());
-      Ok(mapper.Map(fields, {}, line.size()));
+      Ok(mapper.Map({.fields = fields, .size = line.size()}));
       weights.push_back(
           Ok(payload.Pack(*mapping, mapper.record(), weights.size(), max_weight, records)));
     }

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
+#include "builder/payload/payload_codec.h"
 #include "records/mapping/timestamp_rule.h"
-#include "records/payload/payload_codec.h"
 
 namespace hbulk {
 

@@ -1,8 +1,9 @@
-#include "records/payload/cell_list_payload.h"
+#include "builder/payload/cell_list_payload.h"
 
 #include <algorithm>
 
 #include "base/errors.h"
+#include "records/mapping/mapping.h"
 
 namespace hbulk {
 namespace {

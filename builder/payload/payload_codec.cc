@@ -1,13 +1,8 @@
-#include "records/payload/payload_codec.h"
+#include "builder/payload/payload_codec.h"
 
-#include "base/errors.h"
 #include "base/hash.h"
 
 namespace hbulk {
-
-Status TooManyFamiliesError() {
-  return UsageError("there are more families than the limit of {}", kMaxFamilies);
-}
 
 Array<uint64_t> PayloadCodec::Identify(const RecordBuffer& records) const {
   Array<uint64_t> identities;

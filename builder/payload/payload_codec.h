@@ -10,9 +10,6 @@
 
 namespace hbulk {
 
-inline constexpr size_t kMaxFamilies = 256;
-Status TooManyFamiliesError();
-
 struct Family {
   std::string name;
   CellLayout layout;

@@ -1,4 +1,4 @@
-#include "records/value/value_printer.h"
+#include "records/text/value_printer.h"
 
 #include "base/errors.h"
 #include "base/text.h"
@@ -37,11 +37,7 @@ bool IsBareInJson(const Type& type, std::string_view text) {
 
 }  // namespace
 
-ValuePrinter::ValuePrinter(const MappingOptions& options, Style style)
-    : options_(options),
-      habits_(HabitsOf(options)),
-      style_(std::move(style)),
-      stored_(Nesting::With(options.stored_delimiters)) {
+ValuePrinter::ValuePrinter(Style style) : style_(std::move(style)) {
   const Dialect& dialect = style_.dialect;
   for (const uint8_t c : {'\r', '\n', dialect.delimiter[0], dialect.quote.value_or('\n'),
                           dialect.escape.value_or('\n')}) {
@@ -49,117 +45,75 @@ ValuePrinter::ValuePrinter(const MappingOptions& options, Style style)
   }
 }
 
-Status ValuePrinter::AppendField(const Type& type, bool binary, std::string_view stored,
-                                 Buffer& out) {
-  if (!style_.json && type.kind == Type::Kind::kString && stored.data() != nullptr &&
-      stored != style_.null &&
-      std::ranges::none_of(stored, [&](uint8_t c) { return special_[c]; }) &&
-      !stored.starts_with(kByteOrderMark)) [[likely]] {
-    out.Append(stored);
-    return CheckText(stored);
+Status ValuePrinter::AppendField(const Type& type, Value value, Buffer& out) {
+  if (!style_.json && type.kind == Type::Kind::kString && !value.is_null()) {
+    const std::string_view text = value.text();
+    if (text != style_.null && std::ranges::none_of(text, [&](uint8_t c) { return special_[c]; }) &&
+        !text.starts_with(kByteOrderMark)) [[likely]] {
+      out.Append(text);
+      return CheckText(text);
+    }
   }
-  json_ =
-      style_.json || (style_.json_collections && type.is_collection() && stored.data() != nullptr);
-  return AppendValue(type, binary, stored, 0, out);
-}
-
-Status ValuePrinter::AppendMap(const Type& type, const Mapping::DynamicColumn& dynamic,
-                               std::span<const Entry> entries, Buffer& out) {
-  json_ = style_.json || style_.json_collections;
+  json_ = style_.json || (style_.json_collections && type.is_collection() && !value.is_null());
   const size_t start = out.size();
-  if (json_) out.Push('{');
-  for (const Entry& entry : entries) {
-    if (&entry != entries.data()) out.Push(json_ ? ',' : style_.nesting.separators[0]);
-    HB_TRY(AppendKey(type.members[0], dynamic.binary_names, entry.key, 0, out));
-    HB_TRY(AppendValue(type.members[1], dynamic.column.binary, entry.value, 2, out));
-  }
-  json_ ? out.Push('}') : QuoteIfNeeded(start, out);
-  return {};
-}
-
-Status ValuePrinter::AppendValue(const Type& type, bool binary, std::string_view stored,
-                                 size_t level, Buffer& out) {
-  if (stored.data() != nullptr && !type.is_collection()) {
-    HB_ASSIGN(stored, TextOf(type, binary, stored));
-  }
-  if (stored.data() == nullptr) {
-    out.Append(json_ ? "null" : level > 0 ? style_.nesting.null : style_.null.value_or(""));
-    return {};
-  }
-  const size_t start = out.size();
-  if (type.is_collection()) {
-    HB_TRY(AppendCollection(type, stored, level, out));
-  } else if (!json_) {
-    HB_TRY(AppendDelimited(stored, level, out));
-  } else if (IsBareInJson(type, stored)) {
-    out.Append(stored);
-  } else {
-    return AppendJsonString(stored, out);
-  }
-  if (json_ || level > 0) return {};
+  HB_TRY(AppendValue(type, value, 0, out));
+  if (json_ || value.is_null()) return {};
   QuoteIfNeeded(start, out);
   if (out.view().substr(start) != style_.null || style_.json_collections) return {};
   return InputError("the value {} would read as null; choose another --null", Quote(*style_.null));
 }
 
-Status ValuePrinter::AppendCollection(const Type& type, std::string_view stored, size_t level,
+Status ValuePrinter::AppendFamily(const Type& type, Value map, Buffer& out) {
+  json_ = style_.json || style_.json_collections;
+  const size_t start = out.size();
+  HB_TRY(AppendCollection(type, map, 0, out));
+  if (!json_) QuoteIfNeeded(start, out);
+  return {};
+}
+
+Status ValuePrinter::AppendValue(const Type& type, Value value, size_t level, Buffer& out) {
+  if (value.is_null()) {
+    out.Append(json_ ? "null" : level > 0 ? style_.nesting.null : style_.null.value_or(""));
+    return {};
+  }
+  if (type.is_collection()) return AppendCollection(type, value, level, out);
+  const std::string_view text = TextOf(value);
+  if (!json_) return AppendDelimited(text, level, out);
+  if (!IsBareInJson(type, text)) return AppendJsonString(text, out);
+  out.Append(text);
+  return {};
+}
+
+Status ValuePrinter::AppendCollection(const Type& type, Value collection, size_t level,
                                       Buffer& out) {
-  const bool is_struct = type.kind == Type::Kind::kStruct;
-  const bool is_map = type.kind == Type::Kind::kMap;
   const std::string_view brackets = type.kind == Type::Kind::kArray ? "[]" : "{}";
   if (json_) out.Push(brackets[0]);
-  MemberCursor member(type, stored_, stored, level);
-  while (member.Next()) {
-    const std::string_view item = member.text();
-    if (is_struct && item.data() == nullptr && !options_.lenient) {
-      return InputError(
-          "{} has fewer members than {}; if it was stored as JSON, read it as a string",
-          Quote(stored), type.ToString());
-    }
+  for (MemberCursor member(type, style_.nesting, collection, level); member.Next();) {
     if (!member.is_first()) out.Push(json_ ? ',' : style_.nesting.separators[level]);
-    if (is_map) {
-      HB_TRY(AppendKey(type.members[0], false, member.key(), level, out));
-    } else if (is_struct && json_) {
-      HB_TRY(AppendKey({}, false, member.type().name, level, out));
+    if (type.kind == Type::Kind::kMap) {
+      HB_TRY(AppendKey(type.members[0], member.key(), level, out));
+    } else if (type.kind == Type::Kind::kStruct && json_) {
+      HB_TRY(AppendKey({}, Value::Text(member.type().name), level, out));
     }
-    HB_TRY(AppendValue(member.type(), false, item == stored_.null ? std::string_view() : item,
-                       member.level(), out));
+    HB_TRY(AppendValue(member.type(), member.value(), member.level(), out));
   }
   if (json_) out.Push(brackets[1]);
-  if (member.rest().data() == nullptr || options_.lenient) return {};
-  return InputError("{} has more members than {}", Quote(stored), type.ToString());
+  return {};
 }
 
 // Appends a key and the separator after it. `level` is the map's.
-Status ValuePrinter::AppendKey(const Type& type, bool binary, std::string_view stored, size_t level,
-                               Buffer& out) {
-  if (style_.json) {
-    HB_ASSIGN(const std::string_view text, TextOf(type, binary, stored));
-    HB_TRY(AppendJsonString(text, out));
-  } else {
-    HB_TRY(AppendValue(type, binary, stored, level + 2, out));
-  }
+Status ValuePrinter::AppendKey(const Type& type, Value key, size_t level, Buffer& out) {
+  HB_TRY(style_.json ? AppendJsonString(TextOf(key), out) : AppendValue(type, key, level + 2, out));
   out.Push(json_ ? ':' : style_.nesting.separators[level + 1]);
   return {};
 }
 
-// Returns the text of a stored scalar, valid until the next call.
-Result<std::string_view> ValuePrinter::TextOf(const Type& type, bool binary,
-                                              std::string_view stored) {
-  if (type.kind == Type::Kind::kString) return stored;
-  text_.Resize(0);
-  Conversion fit = Conversion::kExact;
-  if (!binary) {
-    fit = AppendStored(type, {.habits = &habits_}, stored, text_);
-  } else if (!AppendBinaryAsText(type, stored, text_)) {
-    fit = Conversion::kUnfit;
-  }
-  if (fit > Conversion::kNull && !options_.lenient) {
-    return InputError(
-        "{} does not fit the type {} in {}; correct the type or the column's #b, or give --lenient",
-        Quote(stored), type.ToString(), binary ? "binary" : "text");
-  }
-  return fit == Conversion::kExact || fit == Conversion::kLossy ? text_.view() : std::string_view();
+// The result is valid until the next call.
+std::string_view ValuePrinter::TextOf(Value scalar) {
+  if (scalar.is_text()) return scalar.text();
+  text_.Clear();
+  PrintAsHive(scalar, text_);
+  return text_.view();
 }
 
 Status ValuePrinter::AppendDelimited(std::string_view text, size_t level, Buffer& out) const {

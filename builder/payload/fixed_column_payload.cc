@@ -1,4 +1,4 @@
-#include "records/payload/fixed_column_payload.h"
+#include "builder/payload/fixed_column_payload.h"
 
 #include "base/errors.h"
 #include "base/hash.h"
@@ -41,10 +41,13 @@ FixedColumnPayload::FixedColumnPayload(const Mapping& mapping, const TimestampRu
   }
 }
 
-Status FixedColumnPayload::CheckJobTimestamp() const {
+Result<std::unique_ptr<FixedColumnPayload>> FixedColumnPayload::Create(
+    const Mapping& mapping, const TimestampRule& timestamps) {
+  auto payload = std::make_unique<FixedColumnPayload>(mapping, timestamps);
   const Status status =
-      timestamps_.Check(timestamps_.job_timestamp, own_timestamps_ ? 0 : earliest_);
-  return status.ok() ? status : UsageError("--timestamp: {}", status.message());
+      timestamps.Check(timestamps.job_timestamp, payload->own_timestamps_ ? 0 : payload->earliest_);
+  if (!status.ok()) return UsageError("--timestamp: {}", status.message());
+  return payload;
 }
 
 Result<size_t> FixedColumnPayload::Pack(const Mapping& mapping, const MappedRecord& record,

@@ -1,4 +1,4 @@
-#include "records/mapping/record_printer.h"
+#include "records/text/record_printer.h"
 
 #include "tests/records/loading.h"
 
@@ -8,13 +8,15 @@ namespace {
 // Loads bar-separated text with `loaded`, and exports the cells with `printed`.
 std::string Exported(const MappingOptions& loaded, std::string_view text,
                      const MappingOptions& printed, const TextOptions& format) {
-  const auto printer = Ok(RecordPrinter::Create(printed, format));
+  const auto assembler = Ok(RowAssembler::Create(printed, format.format == TextFormat::kJsonLines));
+  RecordPrinter printer = Ok(RecordPrinter::Create(assembler->mapping(), format));
   Buffer out;
+  const RowSink sink = printer.SinkTo(out);
   Status status;
   Ok(LoadText({.text = kBarText, .mapping = loaded}, text, [&](const Cell& cell) {
-    if (status.ok()) status = printer->Add(cell, out);
+    if (status.ok()) status = assembler->Add(cell, sink);
   }));
-  if (status.ok()) status = printer->Finish(out);
+  if (status.ok()) status = assembler->Finish(sink);
   return status.ok() ? std::string(out.view()) : "stop: " + ErrorOf(status);
 }
 

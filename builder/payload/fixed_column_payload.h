@@ -1,32 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "records/mapping/mapping.h"
+#include "builder/payload/payload_codec.h"
+#include "records/mapping/record_mapper.h"
 #include "records/mapping/timestamp_rule.h"
-#include "records/payload/payload_codec.h"
-#include "records/text/record_splitter.h"
 
 namespace hbulk {
-
-// A record's cells, ready to be packed. All of its bytes are padded.
-struct MappedRecord {
-  // A cell that is not a Put to one of the mapping's columns.
-  struct DynamicCell {
-    uint16_t family;
-    CellType type;
-    std::string_view qualifier;
-    std::string_view value;
-  };
-
-  std::string_view row;
-  int64_t timestamp = 0;  // If the mapping has a field for it.
-  std::string_view tags;  // For every Put.
-  Fields values;          // By field, null for no cell. Empty if no column has a cell.
-  std::span<const DynamicCell> dynamic_cells;
-  size_t size_bound = 0;  // Of the tags, the values and the qualifiers in `dynamic_cells`.
-};
 
 // Records whose columns a mapping fixes in advance, apart from any dynamic cells. A record is plain
 // if it has neither dynamic cells nor tags. The payload is little more than the values:
@@ -38,10 +20,11 @@ struct MappedRecord {
 //     u8 family | u8 type | varint qualifier size | varint value size | qualifier | value
 class FixedColumnPayload final : public PayloadCodec {
  public:
-  FixedColumnPayload(const Mapping& mapping, const TimestampRule& timestamps);
-
   // Fails if the cells would get a timestamp that has already expired.
-  Status CheckJobTimestamp() const;
+  static Result<std::unique_ptr<FixedColumnPayload>> Create(const Mapping& mapping,
+                                                            const TimestampRule& timestamps);
+
+  FixedColumnPayload(const Mapping& mapping, const TimestampRule& timestamps);
 
   // Adds a record to `out`, unless it has no cells. `mapping` must have the columns of the one
   // given at the start. Returns the record's weight, and adds nothing if that is over `max_weight`.

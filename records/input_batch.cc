@@ -1,0 +1,59 @@
+#include "records/input_batch.h"
+
+#include "base/errors.h"
+#include "records/habits.h"
+
+namespace hbulk {
+
+void InputBatch::Decode(BatchSink& sink) {
+  sink_ = &sink;
+  counts_ = {};
+  bad_.clear();
+  line_count_ = DecodeRecords();
+}
+
+bool InputBatch::UseMapping(const std::shared_ptr<const Mapping>& mapping) {
+  if (mapper_ && &mapper_->mapping() == mapping.get()) return false;
+  mapper_.emplace(mapping, settings_.timestamps.job_timestamp);
+  return true;
+}
+
+Status InputBatch::Add(const InputRecord& record, size_t line) {
+  HB_TRY(mapper_->Map(record));
+  HB_ASSIGN(const size_t size, sink_->AddRecord(mapper_->mapping(), mapper_->record(), line));
+  if (size == 0) ++counts_.without_cells;
+  if (mapper_->converter().TakeAltered()) ++counts_.altered;
+  return size > settings_.max_record_size ? TooLarge() : Status();
+}
+
+Status InputBatch::Add(const Cell& cell, size_t line) {
+  HB_ASSIGN(const size_t size, sink_->AddCell(cell, line));
+  return size > settings_.max_record_size ? TooLarge() : Status();
+}
+
+Status InputBatch::TooLarge() {
+  too_large_ = true;
+  return RecordTooLarge(settings_.max_record_size);
+}
+
+bool InputBatch::SetAside(size_t line, std::string_view text, const Status& reason) {
+  const bool fatal = std::exchange(too_large_, false) || reason.code() != Status::Code::kBadInput;
+  // A chunk can hold so many bad records that their messages would outgrow the memory budget.
+  constexpr size_t kMaxReasons = 1000;
+  static const Status unexplained = InputError("this is one of many bad records here");
+  bad_.push_back({line, text, !fatal && bad_.size() > kMaxReasons ? unexplained : reason, fatal});
+  if (mapper_) mapper_->converter().TakeAltered();
+  return !fatal && bad_.size() <= settings_.options.max_bad;
+}
+
+Status TooManyBadRecords(const Status& reason, const InputOptions& options) {
+  std::string_view cure = "That is one more bad record than --max-bad allows.";
+  if (options.max_bad == 0) {
+    cure = HabitsOf(options.mapping).advise_for_import_tsv
+               ? "To skip bad lines as ImportTsv does, give --lenient, or --max-bad N."
+               : "To set bad records aside and go on, give --max-bad N.";
+  }
+  return InputError("{}\n{}", reason.message(), cure);
+}
+
+}  // namespace hbulk
