@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/pipeline.h"
 #include "base/text.h"
@@ -63,8 +64,7 @@ Status RecordReader::ChooseCodec() {
   return {};
 }
 
-Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSink& rejects,
-                         const ProgressCallback& progress) {
+Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSink& rejects) {
   HB_TRY(ChooseCodec());
   Pipeline pipeline(threads, 4 * threads * Chunk::kSize);
   std::vector<std::optional<Slot>> slots(pipeline.slots());
@@ -73,7 +73,7 @@ Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSin
     if (!slots[slot]) slots[slot].emplace(*this);
     HB_ASSIGN(const bool more, slots[slot]->batch->Fetch());
     HB_TRY(ChooseCodec());
-    if (progress) progress({"reading", source_.bytes_read(), total_bytes});
+    ReportProgress({"reading", source_.bytes_read(), total_bytes});
     if (!more) return 0;
     // A huge record is held several times over: as text, as marks, packed and while it is spilled.
     const size_t size = slots[slot]->batch->origin().bytes;

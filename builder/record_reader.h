@@ -6,7 +6,6 @@
 
 #include "builder/payload/cell_list_payload.h"
 #include "builder/payload/fixed_column_payload.h"
-#include "hbulk/progress.h"
 #include "records/input_batch.h"
 
 namespace hbulk {
@@ -24,8 +23,7 @@ class RecordReader {
       : source_(source), cell_list_(source.settings().timestamps) {}
 
   // Call once.
-  Status Run(size_t threads, const RecordSink& sink, const RejectSink& rejects,
-             const ProgressCallback& progress);
+  Status Run(size_t threads, const RecordSink& sink, const RejectSink& rejects);
 
   const ReadCounts& counts() const { return counts_; }
 

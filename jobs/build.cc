@@ -1,5 +1,6 @@
 #include "hbulk/build.h"
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/text.h"
 #include "builder/directory_builder.h"
@@ -43,9 +44,8 @@ Result<std::unique_ptr<RecordSource>> OpenSource(const BuildOptions& options,
   return source;
 }
 
-Status ReadAll(RecordReader& reader, size_t threads, const RecordSink& sink, RejectsFile& rejects,
-               const ProgressCallback& progress) {
-  HB_TRY(reader.Run(threads, sink, std::bind_front(&RejectsFile::Add, &rejects), progress));
+Status ReadAll(RecordReader& reader, size_t threads, const RecordSink& sink, RejectsFile& rejects) {
+  HB_TRY(reader.Run(threads, sink, std::bind_front(&RejectsFile::Add, &rejects)));
   return rejects.Sync();
 }
 
@@ -74,6 +74,7 @@ std::string DescribeKey(const MappingOptions& mapping) {
 }
 
 Result<BuildSummary> Build(const BuildOptions& options) {
+  const Context context(options.output.progress, options.output.stop);
   const Cluster cluster(options.cluster);
   Target::Hints hints{.may_create = options.create, .salt = options.input.mapping.salt};
   if (!options.table.empty()) {
@@ -114,7 +115,7 @@ Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const 
       HB_TRY(builder->CheckFamilies(reader.FamiliesSoFar(), reader.knows_all_families()));
     return builder->Add(records, first_number, reader.codec());
   };
-  HB_TRY(ReadAll(reader, memory.read_threads(), sink, rejects, options.output.progress));
+  HB_TRY(ReadAll(reader, memory.read_threads(), sink, rejects));
 
   const ReadCounts& counts = reader.counts();
   BuildSummary summary{.records = {.read = counts.records,
@@ -135,6 +136,7 @@ Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const 
 }
 
 Result<SampledSplits> SampleSplits(const BuildOptions& options) {
+  const Context context(options.output.progress, options.output.stop);
   const Cluster file_system(options.cluster);
   const size_t regions = std::max<size_t>(options.output.regions.count, 1);
   HB_TRY(CheckRegionCount(regions));
@@ -152,7 +154,7 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
     if (records.empty()) return {};
     return sampler.AddRepeating(records, first_number, reader.codec().Identify(records));
   };
-  HB_TRY(ReadAll(reader, memory.read_threads(), sink, rejects, options.output.progress));
+  HB_TRY(ReadAll(reader, memory.read_threads(), sink, rejects));
   const ReadCounts& counts = reader.counts();
   HB_TRY(CheckSomeRecordIsLeft({.records = {.read = counts.records,
                                             .rejected = counts.rejected,

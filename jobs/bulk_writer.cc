@@ -1,5 +1,6 @@
 #include "hbulk/bulk_writer.h"
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "builder/directory_builder.h"
 #include "builder/payload/cell_list_payload.h"
@@ -11,18 +12,23 @@ namespace hbulk {
 struct BulkWriter::State {
   State(std::unique_ptr<Cluster> files, std::unique_ptr<DirectoryBuilder> started)
       : cluster(std::move(files)),
+        job(Context::CurrentJob()),
         builder(std::move(started)),
         format(builder->timestamps()),
         packer(format) {}
 
   Status Flush() {
+    const Context context(job);
     packer.Flush(records);
-    error = builder->Add(records, std::exchange(packed, packed + records.size()), format);
+    error = CheckInterrupt();
+    if (error.ok())
+      error = builder->Add(records, std::exchange(packed, packed + records.size()), format);
     records.Clear(8 * Chunk::kSize);
     return error;
   }
 
   std::unique_ptr<Cluster> cluster;  // For an output on HDFS, by the default site files.
+  std::shared_ptr<Context::Job> job;
   std::unique_ptr<DirectoryBuilder> builder;
   CellListPayload format;
   CellListPayload::Packer packer;
@@ -38,6 +44,7 @@ BulkWriter& BulkWriter::operator=(BulkWriter&&) noexcept = default;
 BulkWriter::~BulkWriter() = default;
 
 Result<BulkWriter> BulkWriter::Create(const OutputOptions& output, const CellPolicy& policy) {
+  const Context context(output.progress, output.stop);
   auto cluster = std::make_unique<Cluster>(ClusterOptions());
   HB_ASSIGN(auto builder, StartBuilder(*cluster, output, policy, {}));
   return BulkWriter(std::make_unique<State>(std::move(cluster), std::move(builder)));
@@ -64,6 +71,7 @@ Result<BuildSummary> BulkWriter::Finish() {
   State& state = *state_;
   if (!state.error.ok()) return state.error;
   HB_TRY(state.Flush());
+  const Context context(state.job);
   state.error = UsageError("the writer is already finished");
   const std::unique_ptr<DirectoryBuilder> builder = std::move(state.builder);
   return builder->Finish(state.format,

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 
+#include "base/context.h"
 #include "base/errors.h"
 #include "base/memory_plan.h"
 #include "base/stopwatch.h"
@@ -229,6 +230,7 @@ Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellM
 }  // namespace
 
 Status Scan(const ScanOptions& options, OutputStream& out) {
+  const Context context({}, options.stop);
   if (options.paths.empty() == options.table.empty())
     return UsageError("name either HFiles and their directories, or a table with --table");
   HB_ASSIGN(const CellMerge::Plan plan, PlanOf(options));

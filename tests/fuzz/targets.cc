@@ -85,7 +85,7 @@ void ReadAndPrint(const InputOptions& options, std::string_view text) {
     }
     return sink ? (*assembler)->Finish(sink) : Status();
   };
-  (void)reader.Run(1, print, [](auto, auto) { return Status(); }, {});
+  (void)reader.Run(1, print, [](auto, auto) { return Status(); });
 }
 
 void FuzzText(std::string_view bytes) {

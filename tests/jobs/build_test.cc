@@ -1,5 +1,7 @@
 #include "hbulk/build.h"
 
+#include <set>
+
 #include "base/bytes.h"
 #include "tests/support/cells.h"
 
@@ -41,6 +43,22 @@ TEST_F(BuildTest, WritesTheSameFilesWhateverTheThreadsAndMemory) {
   const BuildSummary spilled = Ok(Build(options_));
   EXPECT_EQ(spilled.merge_passes, 1);
   EXPECT_TRUE(spilled.files == plain.files);
+}
+
+TEST_F(BuildTest, ReportsEachPhaseAndStopsAtItsOwnToken) {
+  Give("r\t1\t2\n");
+  std::set<std::string> phases;
+  options_.output.progress = [&](const Progress& progress) { phases.emplace(progress.phase); };
+  Ok(Build(options_));
+  EXPECT_EQ(phases, (std::set<std::string>{"reading", "writing"}));
+
+  const std::stop_source source;
+  source.request_stop();
+  options_.output.stop = source.get_token();
+  Give("other\t1\t2\n");
+  EXPECT_EQ(Build(options_).status().code(), Status::Code::kInterrupted);
+  EXPECT_EQ(SampleSplits(options_).status().code(), Status::Code::kInterrupted);
+  EXPECT_TRUE(Stored().starts_with("r\t"));
 }
 
 TEST_F(BuildTest, TurnsAHugeRowOfVersionsIntoColumns) {

@@ -1,8 +1,10 @@
 #include "hbulk/bulk_writer.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/bytes.h"
+#include "hbulk/interrupt.h"
 #include "hbulk/verify.h"
 #include "tests/support/cells.h"
 
@@ -32,6 +34,18 @@ TEST_F(BulkWriterTest, GivesTheJobsTimestampToACellThatHasNone) {
   Ok(writer.Add({.row = "r", .family = "d", .qualifier = "q", .value = "v"}));
   Ok(writer.Finish());
   EXPECT_EQ(Stored(), "r\td\tq\t7\tPut\tv\n");
+}
+
+TEST_F(BulkWriterTest, StopsAtItsOwnTokenAndLeavesNothing) {
+  const std::stop_source source;
+  options_.directory = dir_ / "out";
+  options_.stop = source.get_token();
+  BulkWriter writer = Ok(BulkWriter::Create(options_));
+  Ok(writer.Add({.row = "r", .family = "d", .qualifier = "q", .value = "v"}));
+  source.request_stop();
+  Ok(CheckInterrupt());
+  EXPECT_EQ(writer.Finish().status().code(), Status::Code::kInterrupted);
+  EXPECT_FALSE(std::filesystem::exists(dir_ / "out"));
 }
 
 TEST_F(BulkWriterTest, SortsAnyCellsIntoRegions) {

@@ -49,7 +49,7 @@ inline Status LoadSource(RecordSource& source, const LoadedCellSink& take) {
     }
     return Status();
   };
-  const Status status = reader.Run(1, unpack, [](auto, auto) { return Status(); }, {});
+  const Status status = reader.Run(1, unpack, [](auto, auto) { return Status(); });
   return reader.counts().rejected > 0 ? status.Within("bad") : status;
 }
 
