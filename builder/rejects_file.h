@@ -7,6 +7,7 @@
 
 #include "base/local_file.h"
 #include "hbulk/input_options.h"
+#include "io/file_system.h"
 
 namespace hbulk {
 

@@ -59,7 +59,7 @@ class Task {
           return sampler.AddRepeating(records, FirstPosition() + number,
                                       reader.codec().Identify(records));
         },
-        [](auto, auto) { return Status(); }, {}));
+        [](auto, auto) { return Status(); }));
     HB_ASSIGN(const RecordBuffer sample, sampler.Export());
     return WriteFrame(step_.out, sample.bytes());
   }
@@ -73,8 +73,8 @@ class Task {
       report.rejects.emplace_back(record, reason);
       return Status();
     };
-    HB_TRY(reader.Run(1, [&](const RecordBuffer& records, uint64_t) { return Deal(records); },
-                      reject, {}));
+    HB_TRY(reader.Run(
+        1, [&](const RecordBuffer& records, uint64_t) { return Deal(records); }, reject));
     HB_TRY(SendParcels());
     const ReadCounts& counts = reader.counts();
     report.read = counts.records;

@@ -213,7 +213,7 @@ class Finder {
     }
     std::optional<FileList> newest;
     for (const auto& [number, paths] : generations) {
-      for (const Path& path : paths) {
+      for (const std::string& path : paths) {
         HB_ASSIGN(std::optional<FileList> list, Read(path, FileList::Parse));
         if (list && (!newest || list->timestamp > newest->timestamp)) newest = std::move(list);
       }

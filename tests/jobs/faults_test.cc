@@ -4,6 +4,7 @@
 #include "base/local_file.h"
 #include "hbulk/build.h"
 #include "hbulk/compact.h"
+#include "io/file_system.h"
 #include "tests/support/cells.h"
 
 namespace hbulk {

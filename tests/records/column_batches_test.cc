@@ -18,7 +18,7 @@ std::vector<std::string> ColumnsOfTable(const std::string& fields, std::string_v
   StringOutput out;
   Ok(WriteColumnBatches({options, {}, kMiB}, {fields}, LocalFiles(), Ok(LocalFiles().Stat(path)),
                         "in", reject, out));
-  const auto in = StreamOf(MemoryFile(out.text));
+  const auto in = Ok(LocalFiles().OpenStream(dir.Write("batches", out.text)));
   Buffer frame;
   Ok(ReadFrame(*in, frame));
   EXPECT_EQ(frame.view(), "rows");

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "io/file_system.h"
 #include "sort/memory_run.h"
 #include "sort/run_merge.h"
 #include "tests/support/testing.h"

@@ -1,6 +1,7 @@
 #include "records/text/chunk_reader.h"
 
 #include "base/local_file.h"
+#include "io/file_system.h"
 #include "tests/support/testing.h"
 
 namespace hbulk {
