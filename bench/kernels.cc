@@ -102,9 +102,9 @@ void MakeBlock(benchmark::State& state, Compression compression, Encoding encodi
   const Sample sample;
   DataBlockMaker maker;
   DataBlock block;
-  Time(state, sample.block.bytes().size(), [&] {
-    maker.Make({.compression = compression, .encoding = encoding}, {}, sample.block, block);
-  });
+  const CutBlock cut{sample.block, std::make_shared<CodecTrial>(sample.block)};
+  Time(state, sample.block.bytes().size(),
+       [&] { maker.Make({.compression = compression, .encoding = encoding}, {}, cut, block); });
 }
 BENCHMARK_CAPTURE(MakeBlock, plain, Compression::kNone, Encoding::kNone);
 BENCHMARK_CAPTURE(MakeBlock, prefix, Compression::kNone, Encoding::kPrefix);
@@ -118,7 +118,8 @@ BENCHMARK_CAPTURE(MakeBlock, gz, Compression::kGzip, Encoding::kNone);
 void Decode(benchmark::State& state, Encoding encoding) {
   const Sample sample;
   Buffer storage;
-  const std::string_view encoded = EncodeCells(encoding, {}, sample.block, storage);
+  const std::string_view encoded =
+      CellEncoder().Encode(encoding, {}, sample.block, storage).payload;
   Buffer payload;
   PlainCells cells;
   Time(state, sample.block.bytes().size(), [&] {

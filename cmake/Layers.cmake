@@ -18,7 +18,7 @@ hbulk_layer(io USES base
             LINKS PkgConfig::hbulk_network ${CMAKE_DL_LIBS} ${json})
 hbulk_layer(hfile USES base
             HEADERS cell.h file_options.h hfile_reader.h hfile_writer.h
-            LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4)
+            LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4 PkgConfig::hbulk_highway)
 hbulk_layer(sort USES base
             LINKS PkgConfig::hbulk_highway PkgConfig::hbulk_lz4)
 hbulk_layer(records USES base io hfile
@@ -52,9 +52,11 @@ list(TRANSFORM gateway PREPEND ${hbulk_generated_dir}/)
 hbulk_generate(hbase hbase/thrift/gateway.thrift OUTPUT ${gateway}
                COMMAND ${hbulk_thrift} --gen cpp:no_skeleton -out ${hbulk_generated_dir}
                        ${PROJECT_SOURCE_DIR}/hbase/thrift/gateway.thrift)
-# The first file includes itself once for each instruction set. The others include ODBC's headers,
-# whose macros clash with simdjson's names.
-set_source_files_properties(records/text/separators.cc records/sql/database.cc records/sql/odbc.cc
+# These files include themselves once for each instruction set.
+set_source_files_properties(hfile/matches/byte_writers.cc hfile/matches/match_finder.cc
+                            records/text/separators.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# These files include ODBC's headers, whose macros clash with simdjson's names.
+set_source_files_properties(records/sql/database.cc records/sql/odbc.cc
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These layers wait for people and servers, and their libraries are slow to optimise.
 foreach(layer io hbase loader tools)

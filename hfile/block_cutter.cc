@@ -16,19 +16,29 @@ void BlockCutter::Add(CellSpan cells, Output& out) {
     // A block cannot end until the cell after it is known.
     const bool ends = count < cells.size();
     if (ends && unfinished_.empty()) {
-      out.blocks.push_back(cells.First(count));
+      AddFullBlock(cells.First(count), out);
     } else {
       unfinished_.Add(cells.First(count));
-      if (ends) Flush(out);
+      if (ends) AddFullBlock(TakeUnfinished(out), out);
     }
     cells = cells.From(count);
   }
 }
 
 void BlockCutter::Flush(Output& out) {
-  if (unfinished_.empty()) return;
+  if (!unfinished_.empty()) out.blocks.push_back({TakeUnfinished(out), trial_});
+  full_blocks_ = 0;
+  trial_.reset();
+}
+
+CellSpan BlockCutter::TakeUnfinished(Output& out) {
   std::swap(out.copies.emplace_back(), unfinished_);
-  out.blocks.push_back(out.copies.back().span());
+  return out.copies.back().span();
+}
+
+void BlockCutter::AddFullBlock(CellSpan cells, Output& out) {
+  if (full_blocks_++ % CodecTrial::kBlocksInRun == 0) trial_ = std::make_shared<CodecTrial>(cells);
+  out.blocks.push_back({cells, trial_});
 }
 
 }  // namespace hbulk

@@ -1,11 +1,17 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <vector>
 
-#include "hfile/plain_cells.h"
+#include "hfile/block_compressor.h"
 
 namespace hbulk {
+
+struct CutBlock {
+  CellSpan cells;
+  std::shared_ptr<CodecTrial> trial;  // Null in a file of one block, which is not worth a trial.
+};
 
 // The first of the three steps that write a file; DataBlockMaker and FileAssembler follow.
 //
@@ -21,7 +27,7 @@ class BlockCutter {
       copies.clear();
     }
 
-    std::vector<CellSpan> blocks;
+    std::vector<CutBlock> blocks;
     std::deque<PlainCells> copies;
   };
 
@@ -30,14 +36,18 @@ class BlockCutter {
   // Adds the blocks that `cells` complete to `out`, and keeps a copy of the cells left over.
   void Add(CellSpan cells, Output& out);
 
-  // Ends the unfinished block, if there is one, as the end of a file does.
+  // Ends the file, and its unfinished block if there is one.
   void Flush(Output& out);
 
  private:
   size_t CountForBlock(CellSpan cells) const;
+  CellSpan TakeUnfinished(Output& out);
+  void AddFullBlock(CellSpan cells, Output& out);
 
   size_t block_size_;
   PlainCells unfinished_;
+  size_t full_blocks_ = 0;  // In this file.
+  std::shared_ptr<CodecTrial> trial_;
 };
 
 }  // namespace hbulk

@@ -8,6 +8,7 @@
 
 #include "base/byte_reader.h"
 #include "base/errors.h"
+#include "hfile/matches/match_writers.h"
 
 namespace hbulk {
 namespace {
@@ -41,6 +42,18 @@ T* Lazy(std::unique_ptr<T, D>& context, const auto& create) {
   if (context == nullptr) context.reset(create());
   if (context == nullptr) throw std::bad_alloc();
   return context.get();
+}
+
+// Appends `raw` in Hadoop's framing. `append_chunk` appends one chunk's compressed bytes.
+std::string_view Frame(std::string_view raw, Buffer& out, const auto& append_chunk) {
+  out.AppendBig<uint32_t>(raw.size());
+  for (size_t at = 0; at < raw.size(); at += kMaxChunkSize) {
+    out.Extend(4);
+    const size_t start = out.size();
+    append_chunk(raw.substr(at, kMaxChunkSize));
+    PutBig<uint32_t>(&out[start - 4], out.size() - start);
+  }
+  return out.view();
 }
 
 }  // namespace
@@ -144,14 +157,28 @@ std::string_view Codec::Compress(Compression compression, std::optional<int> lev
     libraries_->AppendChunk(compression, level, raw, storage);
     return storage.view();
   }
-  storage.AppendBig<uint32_t>(raw.size());
-  for (size_t at = 0; at < raw.size(); at += kMaxChunkSize) {
-    storage.Extend(4);
-    const size_t start = storage.size();
-    libraries_->AppendChunk(compression, level, raw.substr(at, kMaxChunkSize), storage);
-    PutBig<uint32_t>(&storage[start - 4], storage.size() - start);
+  return Frame(raw, storage, [&](std::string_view chunk) {
+    libraries_->AppendChunk(compression, level, chunk, storage);
+  });
+}
+
+bool Codec::CanGuide(Compression compression, size_t raw_size) {
+  // A gzip member is not cut into chunks, and its matches would take several times its memory.
+  return compression == Compression::kSnappy || compression == Compression::kLz4 ||
+         (compression == Compression::kGzip && raw_size <= kMaxChunkSize);
+}
+
+std::string_view Codec::CompressGuided(Compression compression, const EncodedCells& block,
+                                       Effort effort, Buffer& storage) {
+  storage.Clear();
+  if (compression == Compression::kGzip) {
+    AppendGzip(block.payload, finder_.Find(block, block.payload, {effort, kGzipWindow}), storage);
+    return storage.view();
   }
-  return storage.view();
+  const auto append = compression == Compression::kSnappy ? AppendSnappy : AppendLz4;
+  return Frame(block.payload, storage, [&](std::string_view chunk) {
+    append(chunk, finder_.Find(block, chunk, {effort}), storage);
+  });
 }
 
 Status Codec::Decompress(Compression compression, std::string_view stored, size_t raw_size,

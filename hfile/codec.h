@@ -10,6 +10,7 @@
 
 #include "base/buffer.h"
 #include "hbulk/file_options.h"
+#include "hfile/matches/match_finder.h"
 
 namespace hbulk {
 
@@ -28,12 +29,22 @@ class Codec {
   std::string_view Compress(Compression compression, std::optional<int> level, std::string_view raw,
                             Buffer& storage);
 
+  // Whether CompressGuided takes a payload of this size. Zstd's entropy coder takes so much of its
+  // time that guiding it gains little.
+  static bool CanGuide(Compression compression, size_t raw_size);
+
+  // As Compress, but the matches come from the block's structure instead of the codec's library.
+  // That is several times faster, and the result may be smaller or larger. Requires CanGuide.
+  std::string_view CompressGuided(Compression compression, const EncodedCells& block, Effort effort,
+                                  Buffer& storage);
+
   // Fails unless `stored` expands to exactly `raw_size` bytes. Takes zstd in either framing.
   Status Decompress(Compression compression, std::string_view stored, size_t raw_size, Buffer& raw);
 
  private:
   class Libraries;
   std::unique_ptr<Libraries> libraries_;
+  MatchFinder finder_;
 };
 
 }  // namespace hbulk

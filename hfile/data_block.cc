@@ -1,11 +1,10 @@
 #include "hfile/data_block.h"
 
-#include "hfile/encoding.h"
-
 namespace hbulk {
 
-void DataBlockMaker::Make(const FileOptions& options, CellLayout layout, CellSpan cells,
+void DataBlockMaker::Make(const FileOptions& options, CellLayout layout, const CutBlock& cut,
                           DataBlock& block) {
+  const CellSpan cells = cut.cells;
   block.cells = cells;
   block.stats = CellStats::Of(cells, layout);
   block.versions = VersionCounts::Of(cells, block.stats);
@@ -16,10 +15,10 @@ void DataBlockMaker::Make(const FileOptions& options, CellLayout layout, CellSpa
     BloomKeys::FamilyMarkers().Hash(cells, block.marker_entries);
   }
 
-  Buffer& encoded = options.compression == Compression::kNone ? block.storage : encoded_;
-  const std::string_view raw = EncodeCells(options.encoding, layout, cells, encoded);
-  block.raw_size = raw.size();
-  block.stored = codec_.Compress(options.compression, options.level, raw, block.storage);
+  const BlockCompressor::Payload payload =
+      compressor_.Compress(options, layout, cells, cut.trial.get(), block.storage);
+  block.stored = payload.stored;
+  block.raw_size = payload.raw_size;
 }
 
 }  // namespace hbulk

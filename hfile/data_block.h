@@ -1,8 +1,8 @@
 #pragma once
 
+#include "hfile/block_cutter.h"
 #include "hfile/bloom.h"
 #include "hfile/cell_stats.h"
-#include "hfile/codec.h"
 
 namespace hbulk {
 
@@ -23,14 +23,13 @@ struct DataBlock {
 class DataBlockMaker {
  public:
   // Overwrites `block`, reusing its memory. Requires at least one cell.
-  void Make(const FileOptions& options, CellLayout layout, CellSpan cells, DataBlock& block);
+  void Make(const FileOptions& options, CellLayout layout, const CutBlock& cut, DataBlock& block);
 
   // Frees the working memory if an unusual block has made it larger than `bytes`.
-  void Trim(size_t bytes) { encoded_.ClearAndTrim(bytes); }
+  void Trim(size_t bytes) { compressor_.Trim(bytes); }
 
  private:
-  Codec codec_;
-  Buffer encoded_;
+  BlockCompressor compressor_;
 };
 
 }  // namespace hbulk

@@ -24,16 +24,22 @@ char* PutVarintUnless(bool omitted, char* to, uint64_t value) {
   return omitted ? to : end;
 }
 
+// Where the value of a cell that was just encoded starts and ends.
+struct Written {
+  char* value;
+  char* end;
+};
+
 struct PrefixEncoder {
-  static char* PutWhole(char* to, PlainCell cell, size_t common) {
+  static Written PutWhole(char* to, PlainCell cell, size_t common) {
     const std::string_view rest = cell.key().bytes().substr(common);
     to = PutVarint(PutVarint(PutVarint(to, rest.size()), cell.value().size()), common);
-    return PutPadded(to, {rest.data(), rest.size() + cell.value().size()});
+    return {to + rest.size(), PutPadded(to, {rest.data(), rest.size() + cell.value().size()})};
   }
 
-  static char* First(char* to, PlainCell cell) { return PutWhole(to, cell, 0); }
+  static Written First(char* to, PlainCell cell) { return PutWhole(to, cell, 0); }
 
-  static char* Next(char* to, PlainCell cell, PlainCell previous) {
+  static Written Next(char* to, PlainCell cell, PlainCell previous) {
     const std::string_view key = cell.key().bytes();
     size_t common = CommonColumnBytes(cell.key(), previous.key());
     if (key.size() == previous.key().bytes().size() && common == cell.key().column().size()) {
@@ -55,7 +61,7 @@ struct DiffEncoder {
     size_t size;
   };
 
-  static char* PutCell(char* to, PlainCell cell, uint8_t flags, size_t common, Timestamp time) {
+  static Written PutCell(char* to, PlainCell cell, uint8_t flags, size_t common, Timestamp time) {
     using namespace diff_flags;  // NOLINT(google-build-using-namespace)
     const Key key = cell.key();
     to = PutBig<uint8_t>(
@@ -66,16 +72,16 @@ struct DiffEncoder {
     Put(to, time.magnitude);
     to += time.size;
     if ((flags & kSameType) == 0) to = Put(to, key.type());
-    return PutPadded(to, cell.value());
+    return {to, PutPadded(to, cell.value())};
   }
 
-  static char* First(char* to, PlainCell cell) {
+  static Written First(char* to, PlainCell cell) {
     const std::string_view family = cell.key().family();
     to = PutBytes(PutBig<uint8_t>(to, family.size()), family);
     return PutCell(to, cell, 0, 0, Timestamp(cell.key().timestamp()));
   }
 
-  static char* Next(char* to, PlainCell cell, PlainCell previous) {
+  static Written Next(char* to, PlainCell cell, PlainCell previous) {
     using namespace diff_flags;  // NOLINT(google-build-using-namespace)
     const Key key = cell.key();
     const Key before = previous.key();
@@ -91,11 +97,11 @@ struct DiffEncoder {
 };
 
 struct FastDiffEncoder {
-  static char* First(char* to, PlainCell cell) {
+  static Written First(char* to, PlainCell cell) {
     return PrefixEncoder::First(Put(to, uint8_t{0}), cell);
   }
 
-  static char* Next(char* to, PlainCell cell, PlainCell previous) {
+  static Written Next(char* to, PlainCell cell, PlainCell previous) {
     using namespace fast_diff_flags;  // NOLINT(google-build-using-namespace)
     const Key key = cell.key();
     const Key before = previous.key();
@@ -115,20 +121,24 @@ struct FastDiffEncoder {
     to = PutRest(PutVarint(to, common), key, common);
     to = PutBig<uint64_t>(to, time << (8 * common_time)) - common_time;
     if (!same_type) to = Put(to, key.type());
-    return same_value ? to : PutPadded(to, value);
+    return {to, same_value ? to : PutPadded(to, value)};
   }
 };
 
 template <typename Encoder>
-void AppendDeltas(CellLayout layout, CellSpan cells, Buffer& out) {
+void AppendDeltas(CellLayout layout, CellSpan cells, Buffer& out, Landmark* landmarks) {
   // No cell grows by more than its varints and flags.
   constexpr size_t kMaxGrowth = 16;
   char* to = out.Room(4 + cells.bytes().size() + kMaxGrowth * cells.size());
   to = PutBig<uint32_t>(to, cells.bytes().size());
+  const char* const base = out.data();
   PlainCell previous = cells.front();
   for (size_t i = 0; i < cells.size(); ++i) {
     const PlainCell cell = cells[i];
-    to = i == 0 ? Encoder::First(to, cell) : Encoder::Next(to, cell, previous);
+    const auto start = static_cast<uint32_t>(to - base);
+    const Written written = i == 0 ? Encoder::First(to, cell) : Encoder::Next(to, cell, previous);
+    landmarks[i] = {start, static_cast<uint32_t>(written.value - base), cell.key().column_word()};
+    to = written.end;
     if (layout != CellLayout{}) {
       const PlainCell::Extras extras = cell.extras(layout);
       if (layout.tags) to = PutBytes(PutVarint(to, extras.tags.size()), extras.tags);
@@ -154,27 +164,27 @@ void AppendWithRowIndex(CellSpan cells, Buffer& out) {
 
 }  // namespace
 
-std::string_view EncodeCells(Encoding encoding, CellLayout layout, CellSpan cells,
-                             Buffer& storage) {
+EncodedCells CellEncoder::Encode(Encoding encoding, CellLayout layout, CellSpan cells,
+                                 Buffer& storage) {
   storage.Clear();
   storage.AppendBig<uint16_t>(static_cast<int>(encoding));
   switch (encoding) {
     case Encoding::kNone:
-      return cells.bytes();
+      return {.payload = cells.bytes(), .cells = cells};
     case Encoding::kPrefix:
-      AppendDeltas<PrefixEncoder>(layout, cells, storage);
+      AppendDeltas<PrefixEncoder>(layout, cells, storage, landmarks_.Resize(cells.size()));
       break;
     case Encoding::kDiff:
-      AppendDeltas<DiffEncoder>(layout, cells, storage);
+      AppendDeltas<DiffEncoder>(layout, cells, storage, landmarks_.Resize(cells.size()));
       break;
     case Encoding::kFastDiff:
-      AppendDeltas<FastDiffEncoder>(layout, cells, storage);
+      AppendDeltas<FastDiffEncoder>(layout, cells, storage, landmarks_.Resize(cells.size()));
       break;
     case Encoding::kRowIndexV1:
       AppendWithRowIndex(cells, storage);
-      break;
+      return {.payload = storage.view(), .cells = cells, .plain_start = sizeof(uint16_t)};
   }
-  return storage.view();
+  return {.payload = storage.view(), .cells = cells, .landmarks = landmarks_};
 }
 
 }  // namespace hbulk

@@ -38,9 +38,42 @@ inline constexpr uint8_t kSameType = 0x20;
 inline constexpr uint8_t kSameValue = 0x40;
 }  // namespace fast_diff_flags
 
-// Returns the payload of a data block: a view of `storage`, or of `cells` under kNone. Requires at
-// least one cell, and one family.
-std::string_view EncodeCells(Encoding encoding, CellLayout layout, CellSpan cells, Buffer& storage);
+// Where a cell and its value start in a payload.
+struct Landmark {
+  uint32_t start;
+  uint32_t value;
+  uint64_t column = 0;  // See Key::column_word.
+};
+
+// The payload of a data block, and where its cells lie.
+struct EncodedCells {
+  Landmark LandmarkOf(size_t cell) const {
+    if (!landmarks.empty()) return landmarks[cell];
+    const auto place = [&](const char* byte) -> uint32_t {
+      return plain_start + (byte - cells.bytes().data());
+    };
+    return {place(cells[cell].bytes().data()), place(cells[cell].value().data())};
+  }
+
+  std::string_view payload;  // Padded.
+  CellSpan cells;
+  std::span<const Landmark> landmarks;  // One for each cell, or none if the cells are plain.
+  uint32_t plain_start = 0;             // Where the plain cells start.
+};
+
+// Keeps its memory from one block to the next. Not thread-safe.
+class CellEncoder {
+ public:
+  // The payload views `storage`, or `cells` under kNone. The landmarks are valid until the next
+  // call. Requires at least one cell, and one family.
+  EncodedCells Encode(Encoding encoding, CellLayout layout, CellSpan cells, Buffer& storage);
+
+  // Frees the working memory if an unusual block has made it larger than `bytes`.
+  void Trim(size_t bytes) { landmarks_.ClearAndTrim(bytes); }
+
+ private:
+  Array<Landmark> landmarks_;
+};
 
 struct BlockFormat {
   Encoding encoding = Encoding::kNone;

@@ -38,6 +38,12 @@ class Key {
   // The key without its timestamp and type. Two keys with equal column() are of one row and column.
   std::string_view column() const { return {bytes_.data(), tail()}; }
 
+  // Eight bytes that tell most columns apart, and are equal for one column in most rows: the end of
+  // the family and the qualifier, and if those are too short, the high bytes of the timestamp.
+  uint64_t column_word() const {
+    return LoadUnaligned<uint64_t>(std::max(row().end(), tail() - sizeof(uint64_t)));
+  }
+
   Cell ToCell() const { return {row(), family(), qualifier(), timestamp(), type(), {}, {}}; }
 
  private:

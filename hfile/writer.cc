@@ -86,8 +86,8 @@ class HFileWriter::State {
   Status WriteBlocks(bool last) {
     cutter_.Add(cells_.span(), cut_);
     if (last) cutter_.Flush(cut_);
-    for (const CellSpan cells : cut_.blocks) {
-      maker_.Make(options_.file, options_.layout, cells, block_);
+    for (const CutBlock& cut : cut_.blocks) {
+      maker_.Make(options_.file, options_.layout, cut, block_);
       HB_TRY(assembler_->Add(block_));
     }
     cut_.Clear();

@@ -54,6 +54,44 @@ void FuzzBlock(std::string_view bytes) {
   for (size_t i = 0; i < cells.size(); ++i) (void)CheckCell(cells.span()[i].ToCell(format.layout));
 }
 
+// Makes cells of the bytes, and requires that the codec's library reads back what hbulk compresses.
+void FuzzMatches(std::string_view bytes) {
+  ByteReader in(bytes);
+  const auto choice = in.Big<uint8_t>();
+  const size_t repeats = 1 + in.Big<uint8_t>();
+  PlainCells cells;
+  for (size_t round = 0; round < repeats && cells.byte_size() < 500 * kKiB; ++round) {
+    ByteReader parts(in.rest().substr(std::min(round % 3, in.rest().size())));
+    const auto part = [&] {
+      return parts.Bytes(std::min<size_t>(parts.Big<uint8_t>(), parts.rest().size()));
+    };
+    while (parts.rest().size() >= 3) {
+      cells.Add({.row = part(),
+                 .family = "f",
+                 .qualifier = part(),
+                 .timestamp = std::ssize(bytes),
+                 .value = part()},
+                {});
+    }
+  }
+  if (cells.empty()) return;
+  using enum Encoding;
+  CellEncoder encoder;
+  Buffer encoded;
+  const EncodedCells block =
+      encoder.Encode(std::array{kNone, kRowIndexV1, kPrefix, kDiff, kFastDiff}[choice % 5], {},
+                     cells.span(), encoded);
+  const Compression compression =
+      std::array{Compression::kSnappy, Compression::kLz4, Compression::kGzip}[choice / 5 % 3];
+  if (!Codec::CanGuide(compression, block.payload.size())) return;
+  static Codec codec;
+  Buffer stored;
+  Buffer raw;
+  codec.CompressGuided(compression, block, static_cast<Effort>(choice / 15 % 3), stored);
+  Ok(codec.Decompress(compression, stored.view(), block.payload.size(), raw));
+  if (raw.view() != block.payload) throw std::runtime_error("the block came back changed");
+}
+
 void FuzzFile(std::string_view bytes) {
   const auto reader = OpenHFile::Open(MemoryFile(std::string(bytes)));
   if (reader.ok()) (void)VerifyFile(**reader, 1);
@@ -152,13 +190,9 @@ void FuzzBookkeeping(std::string_view bytes) {
 
 const std::map<std::string_view, void (*)(std::string_view)>& FuzzTargets() {
   static const std::map<std::string_view, void (*)(std::string_view)> targets = {
-      {"block", FuzzBlock},
-      {"file", FuzzFile},
-      {"text", FuzzText},
-      {"mapping", FuzzMapping},
-      {"script", FuzzScript},
-      {"reply", FuzzReply},
-      {"bookkeeping", FuzzBookkeeping}};
+      {"block", FuzzBlock}, {"matches", FuzzMatches},        {"file", FuzzFile},
+      {"text", FuzzText},   {"mapping", FuzzMapping},        {"script", FuzzScript},
+      {"reply", FuzzReply}, {"bookkeeping", FuzzBookkeeping}};
   return targets;
 }
 

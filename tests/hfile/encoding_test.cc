@@ -11,7 +11,7 @@ class EncodingTest : public testing::TestWithParam<Encoding> {
     plain_.Clear();
     for (const TestCell& cell : cells) plain_.Add(cell.view(), layout);
     Buffer storage;
-    return std::string(EncodeCells(GetParam(), layout, plain_.span(), storage));
+    return std::string(CellEncoder().Encode(GetParam(), layout, plain_.span(), storage).payload);
   }
 
   Status Decode(std::string_view bytes, CellLayout layout) {

@@ -68,7 +68,7 @@ std::string ErrorWith(const std::function<void(PlainCells&, DataBlock&)>& tamper
   cells.Add({"b", "f", "q", 9}, {});
   cells.Add({"c", "f", "q", 7}, {});
   DataBlock block;
-  DataBlockMaker().Make({}, {}, cells.span(), block);
+  DataBlockMaker().Make({}, {}, {cells.span()}, block);
   tamper(cells, block);
   StringOutput out;
   FileAssembler assembler(out, {}, {});

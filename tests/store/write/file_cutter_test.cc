@@ -23,7 +23,7 @@ std::vector<Block> Cut(CellSpan cells, std::span<const std::string> splits, size
     cutter.Add(cells.From(at).First(std::min(batch, cells.size() - at)), out);
   cutter.EndFile(out);
   std::vector<Block> blocks;
-  for (const CellSpan block : out.cut.blocks) {
+  for (const auto& [block, trial] : out.cut.blocks) {
     const FileCutter::Placement placement = out.placements[blocks.size()];
     blocks.push_back({std::string(block.front().key().row()), std::string(block.back().key().row()),
                       block.size(), placement.region, placement.ends_file});
