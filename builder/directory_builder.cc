@@ -72,19 +72,28 @@ Status DirectoryBuilder::Add(const RecordBuffer& records, uint64_t first_number,
   return sorter_.Add(records);
 }
 
+Status DirectoryBuilder::ChooseSplits(std::vector<std::string>& splits) {
+  if (!sampler_) return {};
+  const RegionOptions& regions = options_.regions;
+  HB_ASSIGN(splits, sampler_->SplitKeys(ChooseRegionCount(regions.count, regions.bytes_each,
+                                                          sorter_.total_weight())));
+  sampler_.reset();
+  return {};
+}
+
 Result<BuildSummary> DirectoryBuilder::Finish(const PayloadCodec& format, const Locator& locate,
                                               BuildSummary summary) {
   HB_TRY(CheckFamilies(format.families(), true));
   summary.seconds.read = clock_.Lap();
   summary.splits = options_.regions.splits;
   summary.splits_are_the_tables = !options_.files.table.empty();
-  if (sampler_) {
-    const RegionOptions& regions = options_.regions;
-    HB_ASSIGN(summary.splits, sampler_->SplitKeys(ChooseRegionCount(
-                                  regions.count, regions.bytes_each, sorter_.total_weight())));
-    sampler_.reset();
-  }
-  HB_ASSIGN(const std::unique_ptr<SortedReader> reader, sorter_.Read());
+  // The sample is sorted on one thread, so the others deal or merge the records meanwhile.
+  std::unique_ptr<SortedReader> reader;
+  HB_TRY(ParallelFor(memory_.threads(), 2, [&](size_t task) -> Status {
+    if (task == 0) return ChooseSplits(summary.splits);
+    HB_ASSIGN(reader, sorter_.Read());
+    return {};
+  }));
   ReleaseFreeMemory();
   summary.spilled_bytes = sorter_.spilled_bytes();
   summary.merge_passes = sorter_.merge_passes();

@@ -37,6 +37,7 @@ class DirectoryBuilder {
                               BuildSummary summary);
 
  private:
+  Status ChooseSplits(std::vector<std::string>& splits);
   Status Write(SortedReader& reader, const PayloadCodec& format, const Locator& locate,
                BuildSummary& summary);
 

@@ -69,6 +69,7 @@ Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSin
   Pipeline pipeline(threads, 4 * threads * Chunk::kSize);
   std::vector<std::optional<Slot>> slots(pipeline.slots());
   const uint64_t total_bytes = source_.total_bytes();
+  pipeline.SetReadAhead([&] { return source_.ReadAhead(); });
   pipeline.SetSource([&](size_t slot) -> Result<size_t> {
     if (!slots[slot]) slots[slot].emplace(*this);
     HB_ASSIGN(const bool more, slots[slot]->batch->Fetch());

@@ -1,4 +1,5 @@
 #include "hfile/bloom.h"
+#include "base/hot_loop.h"
 
 namespace hbulk {
 
@@ -26,7 +27,7 @@ std::string_view BloomKeys::Bytes(Key key) {
   return column_.key().bytes();
 }
 
-void BloomKeys::Hash(CellSpan cells, Array<Entry>& entries) {
+HB_HOT_LOOP void BloomKeys::Hash(CellSpan cells, Array<Entry>& entries) {
   entries.Clear();
   if (bloom_.kind == Bloom::Kind::kNone) return;
   const auto collect = [&](const auto& identity_of) {

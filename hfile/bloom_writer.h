@@ -32,7 +32,8 @@ class BloomWriter {
   std::string_view last_key() const { return last_key_.view(); }
 
  private:
-  void SetBits();
+  // Sets the waiting keys' bits. If the chunk has none yet, it gets `size` bytes.
+  void SetBits(size_t size);
 
   BlockWriter& blocks_;
   BloomKeys keys_;

@@ -1,17 +1,36 @@
 #include "hfile/cell_stats.h"
+#include "base/hot_loop.h"
 
 namespace hbulk {
+namespace {
 
-CellStats CellStats::Of(CellSpan cells, CellLayout layout) {
-  CellStats stats;
-  stats.cells = cells.size();
+// The sizes and the latest timestamp, and the earliest as if every cell were a Put. Returns whether
+// every cell is one.
+HB_HOT_LOOP bool SurveyCells(CellSpan cells, CellStats& stats) {
+  uint64_t sizes = 0;  // A block has under 4 GiB, so the two halves of this sum stay apart.
+  int64_t earliest = kLatestTimestamp;
+  int64_t latest = -1;
+  uint32_t other_types = 0;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const Key key = cells[i].key();
+    sizes += LoadBig<uint64_t>(cells[i].bytes().data());
+    earliest = std::min(earliest, key.timestamp());
+    latest = std::max(latest, key.timestamp());
+    other_types |= std::to_underlying(key.type()) ^ std::to_underlying(CellType::kPut);
+  }
+  stats.key_bytes = sizes >> 32;
+  stats.value_bytes = static_cast<uint32_t>(sizes);
+  stats.earliest_put = earliest;
+  stats.max_timestamp = latest;
+  return other_types == 0;
+}
+
+void SurveyMarkers(CellSpan cells, CellStats& stats) {
+  stats.earliest_put = kLatestTimestamp;
   for (size_t i = 0; i < cells.size(); ++i) {
     const Key key = cells[i].key();
     const int64_t timestamp = key.timestamp();
-    stats.key_bytes += key.bytes().size();
-    stats.value_bytes += cells[i].value().size();
-    stats.max_timestamp = std::max(stats.max_timestamp, timestamp);
-    if (key.type() == CellType::kPut) [[likely]] {
+    if (key.type() == CellType::kPut) {
       stats.earliest_put = std::min(stats.earliest_put, timestamp);
     } else {
       const bool reaches_back =
@@ -21,6 +40,14 @@ CellStats CellStats::Of(CellSpan cells, CellLayout layout) {
       if (IsFamilyMarker(key.type())) ++stats.family_markers;
     }
   }
+}
+
+}  // namespace
+
+CellStats CellStats::Of(CellSpan cells, CellLayout layout) {
+  CellStats stats;
+  stats.cells = cells.size();
+  if (!SurveyCells(cells, stats)) SurveyMarkers(cells, stats);
   stats.min_timestamp = std::min(stats.min_timestamp, stats.earliest_put);
   for (size_t i = 0; layout != CellLayout{} && i < cells.size(); ++i) {
     const PlainCell::Extras extras = cells[i].extras(layout);

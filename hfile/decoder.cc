@@ -1,4 +1,5 @@
 #include "base/errors.h"
+#include "base/hot_loop.h"
 #include "hfile/block.h"
 #include "hfile/encoding.h"
 #include "hfile/tag_dictionary.h"
@@ -7,7 +8,7 @@ namespace hbulk {
 namespace {
 
 // Finds where each cell of cells.bytes() ends, checking that it is whole.
-bool IndexPlainCells(CellLayout layout, PlainCells& cells) {
+HB_HOT_LOOP bool IndexPlainCells(CellLayout layout, PlainCells& cells) {
   const size_t size = cells.byte_size();
   ByteReader in(cells.bytes().view());
   uint32_t* offset = cells.offsets().Room(size / PlainCell::kOverhead);

@@ -1,3 +1,4 @@
+#include "base/hot_loop.h"
 #include "hfile/encoding.h"
 
 namespace hbulk {
@@ -126,7 +127,7 @@ struct FastDiffEncoder {
 };
 
 template <typename Encoder>
-void AppendDeltas(CellLayout layout, CellSpan cells, Buffer& out, Landmark* landmarks) {
+HB_HOT_LOOP void AppendDeltas(CellLayout layout, CellSpan cells, Buffer& out, Landmark* landmarks) {
   // No cell grows by more than its varints and flags.
   constexpr size_t kMaxGrowth = 16;
   char* to = out.Room(4 + cells.bytes().size() + kMaxGrowth * cells.size());

@@ -54,6 +54,11 @@ class Key {
 
 // The order of CompareKeys for cells; negative, zero or positive.
 inline int CompareKeys(Key a, Key b) {
+  // Between rows of one size, and then families of one size, the first byte that differs decides.
+  const size_t limit = std::min(a.column().size(), b.column().size());
+  const size_t common = CommonPrefixPadded(a.bytes().data(), b.bytes().data(), limit);
+  if (common >= 2 && common < limit && common != 2 + a.row().size()) [[likely]]
+    return static_cast<uint8_t>(a.bytes()[common]) - static_cast<uint8_t>(b.bytes()[common]);
   if (const int order = ComparePadded(a.row(), b.row())) return order;
   if (const int order = ComparePadded(a.family(), b.family())) return order;
   if (const int order = ComparePadded(a.qualifier(), b.qualifier())) return order;

@@ -1,6 +1,7 @@
 #include "hfile/open_hfile.h"
 
 #include "base/errors.h"
+#include "base/hot_loop.h"
 #include "base/text.h"
 #include "hfile/bloom_writer.h"
 
@@ -24,7 +25,7 @@ bool IsStoredType(CellType type) {
   return code < 16 && (kStored >> code & 1) != 0;
 }
 
-[[gnu::flatten]] Status CheckCells(CellSpan cells) {
+HB_HOT_LOOP Status CheckCells(CellSpan cells) {
   for (size_t i = 0; i < cells.size(); ++i) {
     const Key key = cells[i].key();
     if (!IsStoredType(key.type())) [[unlikely]] {

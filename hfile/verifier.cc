@@ -221,12 +221,29 @@ Status VerifyFile(const OpenHFile& reader, size_t threads, const BlockLimits& li
   return sequence.Finish();
 }
 
-Status VerifyChecksumsOf(const RandomAccessFile& file) {
-  BlockReader blocks;
-  for (uint64_t offset = 0; offset + Trailer::kSize < file.size();) {
+CheckedFile::CheckedFile(std::unique_ptr<RandomAccessFile> file) : file_(std::move(file)) {}
+
+Status CheckedFile::CheckUpTo(uint64_t end) const {
+  const std::lock_guard lock(mutex_);
+  while (checked_ < end && checked_ + Trailer::kSize < size()) {
     HB_TRY(CheckInterrupt());
-    HB_ASSIGN(const BlockHeader header, blocks.Check(file, {offset}));
-    offset = header.handle.end();
+    const Result<BlockHeader> header = blocks_.Check(*file_, {checked_});
+    if (header.status().code() == Status::Code::kCorrupt)
+      return CorruptError("{}; copy or build the file again", header.status().message());
+    HB_TRY(header.status());
+    checked_ = header->handle.end();
+  }
+  return {};
+}
+
+Status CheckedFile::ReadAt(uint64_t offset, std::span<char> to) const {
+  // In short steps, the bytes that were just checked are still among those that the file read
+  // ahead.
+  constexpr size_t kStep = 128 * kKiB;
+  for (size_t at = 0; at < to.size(); at += kStep) {
+    const std::span<char> part = to.subspan(at, std::min(kStep, to.size() - at));
+    HB_TRY(CheckUpTo(offset + at + part.size()));
+    HB_TRY(file_->ReadAt(offset + at, part));
   }
   return {};
 }

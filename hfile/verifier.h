@@ -18,7 +18,24 @@ struct BlockLimits {
 // info and trailer agree with the cells. Returns the first fault, with its offset.
 Status VerifyFile(const OpenHFile& reader, size_t threads, const BlockLimits& limits = {});
 
-// Checks only each block's checksums, which is as fast as reading the file.
-Status VerifyChecksumsOf(const RandomAccessFile& file);
+// An HFile that checks each block's checksums before it hands out any byte of the block. That is as
+// fast as reading the file, so a copy of the file needs no pass of its own to check it.
+class CheckedFile final : public RandomAccessFile {
+ public:
+  explicit CheckedFile(std::unique_ptr<RandomAccessFile> file);
+
+  const std::string& name() const override { return file_->name(); }
+  uint64_t size() const override { return file_->size(); }
+  Status ReadAt(uint64_t offset, std::span<char> to) const override;
+
+  // Checks every block that starts before `end`.
+  Status CheckUpTo(uint64_t end) const;
+
+ private:
+  std::unique_ptr<RandomAccessFile> file_;
+  mutable std::mutex mutex_;
+  mutable BlockReader blocks_;
+  mutable uint64_t checked_ = 0;
+};
 
 }  // namespace hbulk

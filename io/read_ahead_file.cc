@@ -9,13 +9,10 @@
 namespace hbulk {
 namespace {
 
-// Even the smallest window covers, in one fetch, an HFile's trailer and its load-on-open section.
-constexpr size_t kMinWindow = 192 * kKiB;
-
 std::atomic<size_t> open_files{0};
 
-// The open files share the memory that two would get, though each gets at least kMinWindow.
-size_t MaxWindow() { return std::clamp(8 * kMiB / open_files, kMinWindow, 4 * kMiB); }
+// The open files share the memory that two would get, though each gets at least kMinReadAhead.
+size_t MaxWindow() { return std::clamp(8 * kMiB / open_files, kMinReadAhead, 4 * kMiB); }
 
 class FileStream final : public InputStream {
  public:
@@ -61,7 +58,7 @@ Status ReadAheadFile::ReadAt(uint64_t offset, std::span<char> to) const {
 }
 
 Status ReadAheadFile::Load(uint64_t offset, size_t wanted) const {
-  size_t size = std::max(wanted, kMinWindow);
+  size_t size = std::max(wanted, kMinReadAhead);
   if (!windows_.empty() && offset >= windows_.back().end() &&
       offset - windows_.back().end() < MaxWindow() / 2) {
     // Another thread may be about to read what lies between.

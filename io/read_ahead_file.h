@@ -6,9 +6,13 @@
 #include <mutex>
 #include <string>
 
+#include "base/bytes.h"
 #include "hbulk/file.h"
 
 namespace hbulk {
+
+// Even the smallest window covers, in one fetch, an HFile's trailer and its load-on-open section.
+inline constexpr size_t kMinReadAhead = 192 * kKiB;
 
 // A file for which every fetch costs a round trip. It reads ahead, in a window that grows while
 // reading is sequential, and keeps the last two fetches for threads that lag behind.

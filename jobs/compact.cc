@@ -155,7 +155,8 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
   }
   HB_ASSIGN(const std::unique_ptr<Output> directory, PrepareOutput(cluster, output, inputs));
   const MemoryPlan memory(output.resources);
-  HB_ASSIGN(std::vector<StoreFile> files, OpenStoreFiles(cluster, found.entries, memory.threads()));
+  HB_ASSIGN(std::vector<StoreFile> files,
+            OpenStoreFiles(cluster, found.entries, memory.threads(), memory.overlap_bytes()));
   const RulesByFamily known_rules = KnownRules(found);
   std::optional<ScratchDirectory> scratch;
   bool deletes_rows = false;
@@ -166,7 +167,8 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
     HB_ASSIGN(scratch, ScratchDirectory::Create(parent));
     HB_ASSIGN(deletes_rows, SpreadRowDeletes(files, known_rules, options, output, *scratch, found));
     files.clear();
-    HB_ASSIGN(files, OpenStoreFiles(cluster, found.entries, memory.threads()));
+    HB_ASSIGN(files,
+              OpenStoreFiles(cluster, found.entries, memory.threads(), memory.overlap_bytes()));
   }
 
   RewritePlan plan{.directory = directory == nullptr ? "" : directory->staging(),

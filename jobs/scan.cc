@@ -53,8 +53,9 @@ Result<CellMerge::Plan> PlanOf(const ScanOptions& options) {
 }
 
 Result<std::vector<StoreFile>> OpenFiles(const Cluster& cluster, const ScanOptions& options,
-                                         const FoundStores& found, size_t threads) {
-  HB_ASSIGN(std::vector<StoreFile> files, OpenStoreFiles(cluster, found.entries, threads));
+                                         const FoundStores& found, const MemoryPlan& memory) {
+  HB_ASSIGN(std::vector<StoreFile> files,
+            OpenStoreFiles(cluster, found.entries, memory.threads(), memory.overlap_bytes()));
   if (!options.row) return files;
   std::vector<StoreFile> likely;
   ReadScratch scratch;
@@ -151,7 +152,7 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
   HB_ASSIGN(const FoundStores found, FoundStores::Find(cluster, options.paths));
   if (!options.raw) HB_TRY(found.CheckHasDescriptor());
   if (!options.flushed_only) HB_TRY(CheckFlushed(cluster, found));
-  HB_ASSIGN(std::vector<StoreFile> opened, OpenFiles(cluster, options, found, memory.threads()));
+  HB_ASSIGN(std::vector<StoreFile> opened, OpenFiles(cluster, options, found, memory));
   HB_ASSIGN(const ReducedFiles reduced,
             ReduceOverlap(std::move(opened), {plan.start_row, plan.stop_row}, memory));
   const std::vector<StoreFile>& files = reduced.files;

@@ -142,8 +142,16 @@ bool LoadJob::HasSourcesOfJob() const {
   return SourcesMatchJournal(journal_->job(), sources_->WithRelativePaths(), apart);
 }
 
+// Reading files from a server is slow. If the load copies or cuts every file before it changes
+// anything, that one reading also checks them.
+bool LoadJob::CanCheckWhileCopying() const {
+  return !directory_.is_local() && !options_.move && !options_.dry_run && journal_ != nullptr &&
+         descriptor_ && !atomic_ && options_.destination.added_families.empty();
+}
+
 Status LoadJob::CheckForDamage() {
-  if (trusts_files_) return {};
+  checks_while_copying_ = !trusts_files_ && CanCheckWhileCopying();
+  if (trusts_files_ || checks_while_copying_) return {};
   return sources_->CheckForDamage(cluster_);
 }
 
@@ -335,6 +343,7 @@ Status LoadJob::SendFiles(Loader& loader) {
     for (LoadFile& file : files) file.path = stager_->files().UriOf(file.path);
   }
   files.insert(files.end(), row_deletes_.begin(), row_deletes_.end());
+  if (checks_while_copying_) stager_->CheckWhileCopying();
   return loader.Run(std::move(files), token, *stager_);
 }
 

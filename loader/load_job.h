@@ -33,6 +33,7 @@ class LoadJob {
   std::vector<LoadFile> AllFiles() const;
   bool HasSourcesOfJob() const;
   Result<bool> TableHoldsJob() const;
+  bool CanCheckWhileCopying() const;
   Status CheckForDamage();
   Status OpenStager();
   Result<std::vector<Region>> CountRegions();
@@ -67,6 +68,7 @@ class LoadJob {
   std::optional<ScratchDirectory> pieces_;  // Made when the job first writes a file.
   size_t cuts_ = 0;                         // Subdirectories made in pieces_ so far.
   bool trusts_files_ = false;
+  bool checks_while_copying_ = false;
   LoadSummary summary_;
 };
 

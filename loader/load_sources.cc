@@ -156,13 +156,11 @@ Status LoadSources::CheckForDamage(const FileSystem& file_system) const {
   std::atomic<uint64_t> done = 0;
   for (const LoadFile& file : files) total += file.size;
   return ParallelFor(kOpensAtOnce, files.size(), [&](size_t i) -> Status {
-    HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file,
+    HB_ASSIGN(std::unique_ptr<RandomAccessFile> file,
               file_system.OpenKnown({.path = files[i].path, .size = files[i].size}));
-    const Status status = VerifyChecksumsOf(*file);
-    if (status.code() == Status::Code::kCorrupt)
-      return CorruptError("{}; copy or build the file again", status.message());
-    ReportProgress({"checking", done += file->size(), total});
-    return status;
+    HB_TRY(CheckedFile(std::move(file)).CheckUpTo(files[i].size));
+    ReportProgress({"checking", done += files[i].size, total});
+    return {};
   });
 }
 

@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/local_file.h"
 #include "base/random_name.h"
+#include "hfile/verifier.h"
 #include "io/web_hdfs.h"
 
 namespace hbulk {
@@ -93,7 +94,8 @@ Result<std::string> Stager::Stage(const std::string& path) {
   if (const std::string& copy = copies_[KeyOf(path)]; !copy.empty()) return copy;
   lock.unlock();
   const std::string copy = FreshPath();
-  HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, sources_.Open(path));
+  HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, sources_.Open(path));
+  if (checks_) file = std::make_unique<CheckedFile>(std::move(file));
   HB_TRY(files_.Upload(*file, copy));
   lock.lock();
   bytes_uploaded_ += file->size();

@@ -52,6 +52,9 @@ class Stager {
   // their family and name, so that one can be staged before its directory has its final name.
   Result<std::string> Stage(const std::string& path);
 
+  // Makes Stage fail on an HFile that has a damaged block. Call it before any Stage.
+  void CheckWhileCopying() { checks_ = true; }
+
   // Records where the file's copy is now; empty if it is gone.
   void Relocate(const std::string& path, const std::string& copy);
 
@@ -66,6 +69,7 @@ class Stager {
   Path directory_;
   std::shared_ptr<const ScratchDirectory> scratch_;
   bool handed_over_ = false;
+  bool checks_ = false;
   mutable std::mutex mutex_;
   std::map<std::string, std::string> copies_;
   uint64_t bytes_uploaded_ = 0;

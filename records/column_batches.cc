@@ -58,10 +58,11 @@ class BatchColumn {
     if (type_.kind == Type::Kind::kChar) bytes_.Resize(start + (value.find_last_not_of(' ') + 1));
     constexpr size_t kInMicros = std::string_view("2024-05-17 09:30:00.123456").size();
     if (type_.kind == Type::Kind::kTimestamp && value.size() > kInMicros) {
-      HB_TRY(converter.AllowIfLenient(
-          InputError("{} is finer than Spark's microseconds; declare the column as a string, or "
-                     "give --lenient to cut it",
-                     Quote(value))));
+      if (!converter.MayAlter())
+        return InputError(
+            "{} is finer than Spark's microseconds; declare the column as a string, or "
+            "give --lenient to cut it",
+            Quote(value));
       bytes_.Resize(start + kInMicros);
     }
     return present;
@@ -164,9 +165,10 @@ class TableFileReader {
     const Fields given = piece.records.fields();
     const bool has_more = given.size() > fields_.size();
     if (has_more && !table_.last_takes_rest) {
-      HB_TRY(converter_.AllowIfLenient(
-          InputError("expected {}, but found {} in {}; --lenient drops the extra ones",
-                     CountOf(fields_.size(), "field"), given.size(), Quote(piece.records.text()))));
+      if (!converter_.MayAlter())
+        return InputError("expected {}, but found {} in {}; --lenient drops the extra ones",
+                          CountOf(fields_.size(), "field"), given.size(),
+                          Quote(piece.records.text()));
     }
     for (size_t i = 0; i < fields_.size(); ++i) {
       std::string_view text = i < given.size() ? given[i] : std::string_view();

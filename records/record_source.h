@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -32,6 +33,10 @@ class RecordSource {
   // Returns an empty batch that fetches from this source, and that the source must outlive.
   virtual std::unique_ptr<InputBatch> NewBatch() = 0;
 
+  // Does some work that a later fetch needs, or returns false. Unlike the other methods, any thread
+  // may call it at any time.
+  virtual bool ReadAhead() { return false; }
+
   // "file, line N", with lines counted from 1.
   virtual std::string Place(size_t part, uint64_t line) const = 0;
 
@@ -56,7 +61,7 @@ class RecordSource {
   // How the options say that text holds collections.
   Nesting NestingOfText() const;
 
-  uint64_t bytes_read_ = 0;
+  std::atomic<uint64_t> bytes_read_ = 0;
   TextReport report_;
 
  private:

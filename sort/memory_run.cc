@@ -15,7 +15,7 @@ constexpr size_t kFixedCost = 2 * kPadding;
 constexpr int kBucketShift = 48;
 constexpr uint64_t kOffsetMask = (uint64_t{1} << kBucketShift) - 1;
 constexpr size_t kMaxBuckets = 1 << 15;
-constexpr size_t kSamplesPerBucket = 32;
+constexpr size_t kSamplesPerBucket = 16;
 constexpr size_t kMinRecordsPerTask = 16384;
 
 // Finds a record's bucket: the number of splitters below it.
@@ -60,8 +60,8 @@ class Classifier {
 
 class Buckets final : public SliceSource {
  public:
-  Buckets(const Record* records, std::vector<size_t> starts)
-      : records_(records), starts_(std::move(starts)) {}
+  Buckets(const Record* records, std::vector<size_t> starts, size_t slice_bytes)
+      : records_(records), starts_(std::move(starts)), slice_bytes_(slice_bytes) {}
 
   Result<bool> Claim(Slice& slice) override {
     slice.bucket = next_;
@@ -71,13 +71,30 @@ class Buckets final : public SliceSource {
   Status Load(Slice& slice) const override {
     slice.records.Clear();
     slice.records.Append({records_ + starts_[slice.bucket], records_ + starts_[slice.bucket + 1]});
+    Gather(slice.records, slice.page_bytes);
     SortRecords(slice.records, slice.sort_space);
     return {};
   }
 
  private:
+  // A bucket's records lie scattered over the whole run, and every pass over them would miss the
+  // cache and the TLB again. So the short ones are copied together, as far as there is room.
+  void Gather(std::span<Record> records, Buffer& room) const {
+    constexpr size_t kAhead = 24;
+    constexpr size_t kShort = kKiB;
+    char* to = room.Resize(2 * slice_bytes_);
+    for (size_t i = 0; i < records.size(); ++i) {
+      const char* const ahead = records[std::min(i + kAhead, records.size() - 1)].data();
+      for (const int line : {0, 64, 128}) __builtin_prefetch(ahead + line);
+      const std::string_view bytes = records[i].bytes();
+      if (bytes.size() > std::min<size_t>(kShort, room.end() - to)) continue;
+      records[i] = Record(std::exchange(to, PutBytes(to, bytes)));
+    }
+  }
+
   const Record* records_;
   std::vector<size_t> starts_;
+  size_t slice_bytes_;
   size_t next_ = 0;
 };
 
@@ -180,7 +197,7 @@ Result<std::unique_ptr<SliceSource>> MemoryRun::Deal(size_t slice_bytes, size_t 
     }
     return Status();
   }));
-  return std::make_unique<Buckets>(dealt, std::move(starts));
+  return std::make_unique<Buckets>(dealt, std::move(starts), std::min(slice_bytes, bytes_));
 }
 
 }  // namespace hbulk

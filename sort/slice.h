@@ -29,7 +29,7 @@ struct Slice {
   RecordBuffer after;
   RecordBuffer through;
 
-  Buffer page_bytes;
+  Buffer page_bytes;  // Holds the records, whether they come from pages or from a bucket.
   Buffer stored_page;
   Buffer sort_space;
 };

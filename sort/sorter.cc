@@ -11,7 +11,7 @@ namespace hbulk {
 namespace {
 
 // Large enough to keep the number of buckets low, and small enough to stay in cache.
-constexpr size_t kBestSliceBytes = 2 * kMiB;
+constexpr size_t kBestSliceBytes = kMiB;
 
 // At worst, with tiny records, a slice in use takes this multiple of its records' bytes.
 constexpr size_t kSliceExpansion = 3;
@@ -35,7 +35,7 @@ size_t Sorter::SliceCount() const { return Threads() == 1 ? 2 : 3 + Threads() / 
 // While memory is full of records, an eighth of it is left for the slices being spilled or read.
 size_t Sorter::MemorySliceBytes() const {
   const size_t slices = std::max(SliceCount(), Pipeline::SlotsFor(Threads()));
-  return std::min(kBestSliceBytes, resources_.memory / 8 / slices / 2);
+  return std::min(kBestSliceBytes, resources_.memory / 8 / slices / 3);
 }
 
 // Once everything is on disk, all the memory is for slices.
@@ -108,7 +108,7 @@ Result<std::unique_ptr<SliceSource>> Sorter::Merge(size_t runs, size_t slices) c
   size_t boundary = 0;
   for (size_t i = 0; i < runs; ++i) boundary += inputs.emplace_back(runs_[i].run).largest_page;
   const size_t allowed = MergeSliceBytes(slices) - std::min(MergeSliceBytes(slices), boundary);
-  const size_t wanted = std::max(kBestSliceBytes, kBestPagesPerRun * runs * PageSize());
+  const size_t wanted = std::max(2 * kBestSliceBytes, kBestPagesPerRun * runs * PageSize());
   return MergeRuns(*spill_, inputs, std::clamp(allowed, PageSize(), wanted));
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "base/errors.h"
+#include "base/hot_loop.h"
 #include "base/local_file.h"
 #include "base/text.h"
 #include "io/scratch_directory.h"
@@ -16,8 +17,8 @@ namespace {
 
 // Appends the cells of `entries` to `out`. If the output has sequence ids, each cell gets one that
 // keeps its rank among equal keys.
-Status Copy(std::span<const CellMerge::Entry> entries, std::span<const StoreFile> files,
-            const RegionWriter::Family& family, PlainCells& out) {
+HB_HOT_LOOP Status Copy(std::span<const CellMerge::Entry> entries, std::span<const StoreFile> files,
+                        const RegionWriter::Family& family, PlainCells& out) {
   Buffer name;
   name.Assign(family.name);
   const bool has_extras = family.layout != CellLayout();

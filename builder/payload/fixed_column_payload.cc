@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "base/hash.h"
+#include "base/hot_loop.h"
 
 namespace hbulk {
 namespace {
@@ -50,9 +51,9 @@ Result<std::unique_ptr<FixedColumnPayload>> FixedColumnPayload::Create(
   return payload;
 }
 
-Result<size_t> FixedColumnPayload::Pack(const Mapping& mapping, const MappedRecord& record,
-                                        uint64_t position, size_t max_weight,
-                                        RecordBuffer& out) const {
+HB_HOT_LOOP Result<size_t> FixedColumnPayload::Pack(const Mapping& mapping,
+                                                    const MappedRecord& record, uint64_t position,
+                                                    size_t max_weight, RecordBuffer& out) const {
   const std::string_view row = record.row;
   if (row.empty() || row.size() > kMaxRowSize) [[unlikely]] {
     return row.data() == nullptr ? InputError("the row key is null") : CheckRow(row);
@@ -184,14 +185,19 @@ void FixedColumnPayload::Expand(Record record, std::span<PlainCells> out) const 
   }
 }
 
-size_t FixedColumnPayload::ExpandWholeRows(std::span<const Record> records,
-                                           std::span<PlainCells> out) const {
+HB_HOT_LOOP size_t FixedColumnPayload::ExpandEach(std::span<const Record> records,
+                                                  std::span<PlainCells> out) const {
   for (size_t i = 0; i < records.size(); ++i) {
     Record::PrefetchAhead(records, i);
     if (has_dynamic_cells_ && records[i].payload()[0] == 0) return i;
     own_timestamps_ ? Expand<true>(records[i], out) : Expand<false>(records[i], out);
   }
   return records.size();
+}
+
+size_t FixedColumnPayload::ExpandWholeRows(std::span<const Record> records,
+                                           std::span<PlainCells> out) const {
+  return ExpandEach(records, out);
 }
 
 }  // namespace hbulk

@@ -47,6 +47,7 @@ class FixedColumnPayload final : public PayloadCodec {
 
   char* PackDynamicCells(const MappedRecord& record, char* to, size_t& weight) const;
 
+  size_t ExpandEach(std::span<const Record> records, std::span<PlainCells> out) const;
   template <bool kOwnTimestamps>
   void Expand(Record record, std::span<PlainCells> out) const;
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/hash.h"
 #include "hbulk/status.h"
 #include "hfile/plain_cells.h"
 #include "sort/record.h"
@@ -52,17 +53,27 @@ class PayloadCodec {
 
   // For each record, a hash of its cells' keys. Records with equal hashes merge into one. Unlike
   // the other methods, this may be called while records are still being packed.
-  virtual Array<uint64_t> Identify(const RecordBuffer& records) const;
+  virtual Array<uint64_t> Identify(const RecordBuffer& records) const = 0;
 
   // A short cut for records that are each a whole row: appends their cells to `out`, which has an
   // element for each family. Stops at the first record that it cannot expand, and returns how many
   // it expanded.
-  virtual size_t ExpandWholeRows(std::span<const Record> /*records*/,
-                                 std::span<PlainCells> /*out*/) const {
-    return 0;
-  }
+  virtual size_t ExpandWholeRows(std::span<const Record> records,
+                                 std::span<PlainCells> out) const = 0;
 
  protected:
+  // The families' numbers are left out, since they can depend on the order in which threads ran.
+  class KeysHash {
+   public:
+    void Add(uint64_t qualifier_hash, int64_t timestamp) {
+      sum_ += SplitMix(qualifier_hash, timestamp);
+    }
+    uint64_t Of(Record record) const { return SplitMix(Hash(record.key()), sum_); }
+
+   private:
+    uint64_t sum_ = 0;
+  };
+
   // `cells` is scratch space.
   uint64_t HashCellKeys(Record record, std::vector<RowCell>& cells) const;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "base/hot_loop.h"
 #include "hfile/matches/huffman.h"
 #include "hfile/matches/match_writers.h"
 
@@ -145,7 +146,7 @@ void WriteCodeSizes(std::span<const HuffmanCode> codes, BitWriter& bits) {
 
 }  // namespace
 
-void AppendGzip(std::string_view text, std::span<const Match> matches, Buffer& out) {
+HB_HOT_LOOP void AppendGzip(std::string_view text, std::span<const Match> matches, Buffer& out) {
   Array<Token> tokens;
   Tokenize(text, matches, tokens);
   const auto counts = CountSymbols<kSymbols>(tokens);

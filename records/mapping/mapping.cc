@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "hbulk/cell.h"
 #include "records/mapping/column_entry.h"
+#include "records/mapping/name_index.h"
 
 namespace hbulk {
 namespace {
@@ -78,9 +79,9 @@ class Resolver {
     std::iota(order_.begin(), order_.end(), 0);
 
     std::vector<std::optional<size_t>> places;
-    for (const Type& field : schema) {
-      const Result<size_t> place = FindField(fields(), "", field.name);
-      places.push_back(place.ok() ? std::optional(*place) : std::nullopt);
+    if (!schema.empty()) {
+      const NameIndex names(fields(), &Type::name);
+      for (const Type& field : schema) places.push_back(names.Only(field.name));
     }
     const bool by_name = !std::ranges::contains(places, std::optional<size_t>());
     for (size_t i = 0; i < schema.size(); ++i) {

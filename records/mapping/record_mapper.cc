@@ -238,9 +238,9 @@ Status RecordMapper::ListDynamicCells() {
     if (!earlier) {
       dynamic_cells_.push_back(dynamic);
     } else if (*earlier != dynamic.value) {
-      HB_TRY(converter_.AllowIfLenient(
-          InputError("the record gives {} both {} and {}; give --lenient to keep the former",
-                     DescribeColumn(cell), Quote(*earlier), Quote(dynamic.value))));
+      if (!converter_.MayAlter())
+        return InputError("the record gives {} both {} and {}; give --lenient to keep the former",
+                          DescribeColumn(cell), Quote(*earlier), Quote(dynamic.value));
     }
   }
   record_.dynamic_cells = dynamic_cells_;

@@ -192,13 +192,13 @@ Status RowKey::Append(std::span<const ColumnEncoder> encoders, const InputRecord
       // The part, with the separator on the side from which a reader looks for one.
       const size_t from = i < free_part_ ? start : start - separator_.size();
       const Status checked = CheckPart(i, out.view().substr(from, end - start + separator_.size()));
-      if (!checked.ok()) HB_TRY(converter.AllowIfLenient(checked));
+      if (!checked.ok() && !converter.MayAlter()) return checked;
     }
   }
   if (all_empty) return CheckRow("");
   if (const std::string_view key = out.view().substr(key_start);
       shapes_ != nullptr && !AddShape(CountPlaces(key), shape | 1)) {
-    HB_TRY(converter.AllowIfLenient(CollisionError("the row key " + Quote(key) + " and another")));
+    if (!converter.MayAlter()) return CollisionError("the row key " + Quote(key) + " and another");
   }
   if (salt_ > 0) out[salt_at] = PhoenixSalt(out.view().substr(key_start), salt_);
   return {};

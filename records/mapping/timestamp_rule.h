@@ -15,8 +15,11 @@ struct TimestampRule {
 
   int64_t EarliestFor(std::string_view family) const;
 
+  bool Allows(int64_t timestamp, int64_t earliest) const {
+    return timestamp >= earliest && timestamp <= latest_allowed;
+  }
   Status Check(int64_t timestamp, int64_t earliest = 0) const {
-    return timestamp >= earliest && timestamp <= latest_allowed ? Status() : Explain(timestamp);
+    return Allows(timestamp, earliest) ? Status() : Explain(timestamp);
   }
 
  private:

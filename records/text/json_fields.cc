@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "base/errors.h"
@@ -87,7 +88,7 @@ class JsonFields::Parser {
     // field id in {"Id":1,"id":2}. Parse again, with the exact names known.
     const auto names = NamesIn(line);
     if (!names.ok()) return status;
-    exact_names_ = *names;
+    exact_names_.insert_range(*names);
     converter_.TakeAltered();
     return ParseMembers(line);
   }
@@ -136,9 +137,8 @@ class JsonFields::Parser {
     const auto loose = loose_numbers_.find(ToLower(Trim(name)));
     if (loose == loose_numbers_.end()) return fields.size();
     // The member that --key spells exactly never gives way to another.
-    const bool gives_way =
-        std::ranges::contains(exact_names_, mapping_.fields[loose->second].name) &&
-        !std::ranges::contains(mapping_.key.parts(), name, &RowKey::Part::name);
+    const bool gives_way = exact_names_.contains(mapping_.fields[loose->second].name) &&
+                           !std::ranges::contains(mapping_.key.parts(), name, &RowKey::Part::name);
     return gives_way ? fields.size() : loose->second;
   }
 
@@ -149,9 +149,11 @@ class JsonFields::Parser {
   }
 
   Status Unknown(std::string_view name) {
-    return converter_.AllowIfLenient(InputError(
-        "{} is not among the names expected; add it to --schema, or give --lenient to drop it",
-        Quote(name)));
+    return converter_.MayAlter() ? Status()
+                                 : InputError(
+                                       "{} is not among the names expected; add it to --schema, or "
+                                       "give --lenient to drop it",
+                                       Quote(name));
   }
 
   Result<Value> ReadValue(const Type& type, json::value value) {
@@ -174,9 +176,10 @@ class JsonFields::Parser {
       HB_ASSIGN(members[count++], ReadValue(type.members[0], element));
     }
     if (count != 1 || !IsStoredAsNothing(members[0])) return Value::Members(members);
-    HB_TRY(converter_.AllowIfLenient(InputError(
-        "an array of one empty member would be stored as an empty array; give --lenient to "
-        "accept that")));
+    if (!converter_.MayAlter())
+      return InputError(
+          "an array of one empty member would be stored as an empty array; give --lenient to "
+          "accept that");
     return Value::Members({});
   }
 
@@ -213,7 +216,8 @@ class JsonFields::Parser {
   ValueConverter& converter_;
   std::unordered_map<std::string_view, size_t> numbers_;
   std::unordered_map<std::string, size_t> loose_numbers_;
-  std::vector<std::string> exact_names_;  // The object's names, during a second parse only.
+  std::set<std::string, std::less<>>
+      exact_names_;  // The object's names, during a second parse only.
   json::parser parser_;
   ValueArena arena_;
 };

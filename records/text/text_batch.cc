@@ -136,7 +136,7 @@ class DelimitedBatch final : public TextBatch {
     }
     if (const Status split = records.SplitFields(); !split.ok()) [[unlikely]] {
       if (records.flaw() != RecordSplitter::Flaw::kTextAfterQuote) return split;
-      HB_TRY(mapper().converter().AllowIfLenient(split));
+      if (!mapper().converter().MayAlter()) return split;
     }
     Fields fields = records.fields();
     size_t size = records.text().size();
@@ -168,11 +168,11 @@ class DelimitedBatch final : public TextBatch {
     if (given.size() > wanted) {
       const bool closed = given.size() - wanted <= piece_.trailing_delimiters &&
                           std::ranges::all_of(given.subspan(wanted), &std::string_view::empty);
-      if (!closed) HB_TRY(mapper().converter().AllowIfLenient(mismatch()));
+      if (!closed && !mapper().converter().MayAlter()) return mismatch();
       return given.first(wanted);
     }
     if (habits.require_delimiter && given.size() == 1) return mismatch();
-    if (!habits.allow_short_records) HB_TRY(mapper().converter().AllowIfLenient(mismatch()));
+    if (!habits.allow_short_records && !mapper().converter().MayAlter()) return mismatch();
     if (given.size() == 1) ++counts_.undivided;
     const bool as_empty = habits.missing_is_empty && !piece_.mapping->options.schema.empty();
     fields_.assign(given.begin(), given.end());

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "records/habits.h"
 #include "records/mapping/mapping.h"
+#include "records/mapping/name_index.h"
 #include "records/text/charset.h"
 #include "records/text/record_splitter.h"
 #include "records/value/nesting.h"
@@ -23,6 +24,13 @@ constexpr std::string_view kDecimalDigits = "0123456789";
 struct Sample {
   bool Has(std::string_view name) const {
     return std::ranges::any_of(fields, [&](const auto& field) { return SameName(field, name); });
+  }
+  bool HasAll(std::span<const std::string> names) const {
+    // Most samples lack the first name, and need no index.
+    if (!Has(names[0])) return false;
+    const NameIndex index(fields);
+    return std::ranges::all_of(names,
+                               [&](const auto& name) { return index.FirstLike(name).has_value(); });
   }
   size_t CountFilled() const { return fields.size() - std::ranges::count(fields, ""); }
   size_t CountEmptyAtEnd() const {
@@ -183,11 +191,12 @@ class LayoutDetector {
           records.line());
       records.DropByteOrderMarks();
       sample.splits = records.SplitFields();
+      sample.fields.reserve(std::min(records.fields().size(), Mapping::kMaxFields + 1));
       for (const std::string_view field :
            records.fields() | std::views::take(Mapping::kMaxFields + 1))
         sample.fields.emplace_back(Trim(field));
       if (!reading.named_header && !header_names_.empty() && sample.splits.ok() &&
-          std::ranges::all_of(header_names_, [&](const auto& name) { return sample.Has(name); })) {
+          sample.HasAll(header_names_)) {
         reading.named_header = reading.samples.size() - 1;
       }
     }

@@ -6,11 +6,12 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "records/habits.h"
+#include "records/mapping/name_index.h"
 #include "records/text/charset.h"
 #include "records/text/decompress.h"
+#include "records/text/file_opener.h"
 #include "records/text/json_fields.h"
 #include "records/text/text_batch.h"
-#include "records/text/text_stream.h"
 
 namespace hbulk {
 namespace {
@@ -30,8 +31,8 @@ class TextFiles final : public TextSource {
         text_(this->settings().options.text),
         options_(this->settings().options.mapping),
         habits_(HabitsOf(options_)),
-        file_system_(file_system),
-        inputs_(std::move(inputs)) {
+        inputs_(std::move(inputs)),
+        opener_(file_system, inputs_.files, ToLower(text_.charset), bytes_read_) {
     report_.hidden_count = inputs_.hidden.size();
     inputs_.hidden.resize(std::min(inputs_.hidden.size(), TextReport::kListed));
     report_.hidden_paths = inputs_.hidden;
@@ -104,6 +105,8 @@ class TextFiles final : public TextSource {
     return true;
   }
 
+  bool ReadAhead() override { return opener_.OpenAhead(); }
+
   std::string Place(size_t part, uint64_t line) const override {
     return StrFormat("{}, line {}", FileName(part), line);
   }
@@ -115,9 +118,7 @@ class TextFiles final : public TextSource {
   }
 
  private:
-  std::string FileName(size_t file) const {
-    return inputs_.files[file].path == "-" ? "standard input" : inputs_.files[file].path;
-  }
+  std::string FileName(size_t file) const { return FileOpener::NameOf(inputs_.files[file]); }
 
   // Files of one job may mix CSV with TSV, but no other formats.
   TextFormat FormatOf(const std::string& path) const {
@@ -187,9 +188,7 @@ class TextFiles final : public TextSource {
     header_ = nullptr;
     folder_values_ = nullptr;
     HB_ASSIGN(layout_.dialect, DialectOf(format_, text_));
-    HB_ASSIGN(std::unique_ptr<InputStream> raw, file_system_.OpenStream(file.path));
-    HB_ASSIGN(TextStream text,
-              TextStream::Open(std::move(raw), name, ToLower(text_.charset), bytes_read_));
+    HB_ASSIGN(TextStream text, opener_.Next());
     reader_.emplace(std::move(text.stream), layout_.dialect, settings().max_record_size,
                     /*is_pipe=*/file.size == 0);
     HB_TRY(reader_->SkipLines(text_.skip_lines));
@@ -292,17 +291,19 @@ class TextFiles final : public TextSource {
     }
     mapping_ = headed_;
     if (std::ranges::equal(names, first_header_, SameName)) return {};
+    const NameIndex first(first_header_);
     for (std::string& name : names) {
-      const auto same = std::ranges::find_if(
-          first_header_, [&](const auto& first) { return SameName(first, name); });
-      if (same != first_header_.end() && !std::ranges::contains(first_header_, name)) name = *same;
+      const std::optional<size_t> same = first.FirstLike(name);
+      if (same && !first.HasExactly(name)) name = first_header_[*same];
     }
+    const NameIndex ours(names);
     const auto mapping = Resolve(options_, DelimitedSource(names));
     // A mapping by position would put reordered fields into the wrong columns.
     // --columns follows the schema if that names every field, and otherwise the header.
-    const bool by_name =
-        (options_.columns.empty() || schema_names_.size() == names.size()) &&
-        std::ranges::all_of(schema_names_, [&](const auto& name) { return HasName(names, name); });
+    const bool by_name = (options_.columns.empty() || schema_names_.size() == names.size()) &&
+                         std::ranges::all_of(schema_names_, [&](const auto& name) {
+                           return ours.FirstLike(name).has_value();
+                         });
     if (mapping.ok() && by_name) {
       mapping_ = *mapping;
       return {};
@@ -315,8 +316,8 @@ class TextFiles final : public TextSource {
   const TextOptions& text_;
   MappingOptions options_;
   const Habits& habits_;
-  const FileSystem& file_system_;
   InputFiles inputs_;
+  FileOpener opener_;
   std::vector<std::string> folder_names_;
   std::vector<std::string> schema_names_;  // Without the folders' fields.
   std::vector<std::string> first_header_;

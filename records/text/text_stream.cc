@@ -17,7 +17,8 @@ using namespace std::string_view_literals;
 // A stream whose first bytes are read in advance, so that they can be inspected.
 class PeekedStream final : public InputStream {
  public:
-  static Result<TextStream> Open(std::unique_ptr<InputStream> source, uint64_t* count = nullptr) {
+  static Result<TextStream> Open(std::unique_ptr<InputStream> source,
+                                 std::atomic<uint64_t>* count = nullptr) {
     auto stream = std::make_unique<PeekedStream>();
     stream->source_ = std::move(source);
     stream->count_ = count;
@@ -41,7 +42,7 @@ class PeekedStream final : public InputStream {
 
  private:
   std::unique_ptr<InputStream> source_;
-  uint64_t* count_ = nullptr;
+  std::atomic<uint64_t>* count_ = nullptr;
   Buffer head_;
   std::string_view unread_;
   bool ended_ = false;
@@ -148,7 +149,7 @@ Status RefuseLookalikesOfUtf8(std::string_view head, const std::string& name) {
 }  // namespace
 
 Result<TextStream> TextStream::Open(std::unique_ptr<InputStream> raw, const std::string& name,
-                                    std::string charset, uint64_t& raw_bytes) {
+                                    std::string charset, std::atomic<uint64_t>& raw_bytes) {
   HB_ASSIGN(TextStream text, PeekedStream::Open(std::move(raw), &raw_bytes));
   constexpr size_t kLongestMagic = 10;
   HB_TRY(RefuseOtherCompressors(text.head, name));

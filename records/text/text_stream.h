@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 
@@ -15,7 +16,7 @@ struct TextStream {
   // outranks the charset "utf-8"; "binary" converts nothing. `raw_bytes` counts what is read from
   // `raw`, and must outlive the stream.
   static Result<TextStream> Open(std::unique_ptr<InputStream> raw, const std::string& name,
-                                 std::string charset, uint64_t& raw_bytes);
+                                 std::string charset, std::atomic<uint64_t>& raw_bytes);
 
   std::unique_ptr<InputStream> stream;
   std::string_view head;  // The text's first kHeadSize bytes, or all of a shorter text.

@@ -17,11 +17,6 @@ Status IncompleteEntry(Value shown) {
 
 }  // namespace
 
-Status ValueConverter::AllowIfLenient(const Status& fault) {
-  altered_ = true;
-  return options_.lenient ? Status() : fault;
-}
-
 Result<bool> ValueConverter::Append(const ColumnEncoder& encoder, Value value, Buffer& out) {
   if (value.is_null()) return false;
   if (!encoder.type().is_collection()) return AppendScalar(encoder, value, out);
@@ -40,16 +35,17 @@ Result<bool> ValueConverter::AppendScalar(const ColumnEncoder& encoder, Value va
   }
   if (fit != Conversion::kLossy) out.Resize(size);
   if (fit == Conversion::kNull) return false;
-  HB_TRY(AllowIfLenient(
-      InputError("{} does not fit the type {}{}; correct it or the type, or give --lenient to {}",
-                 Quote(value.ToString()), type.ToString(),
-                 type.kind == Type::Kind::kBoolean     ? " (true or false)"
-                 : type.kind == Type::Kind::kDate      ? " (2024-05-17)"
-                 : type.kind == Type::Kind::kTimestamp ? " (2024-05-17 09:30:00, with no zone)"
-                                                       : "",
-                 fit == Conversion::kUnfit          ? "make it null"
-                 : type.kind == Type::Kind::kBinary ? "take what is not base64 as it is"
-                                                    : "round or cut it")));
+  if (!MayAlter())
+    return InputError(
+        "{} does not fit the type {}{}; correct it or the type, or give --lenient to {}",
+        Quote(value.ToString()), type.ToString(),
+        type.kind == Type::Kind::kBoolean     ? " (true or false)"
+        : type.kind == Type::Kind::kDate      ? " (2024-05-17)"
+        : type.kind == Type::Kind::kTimestamp ? " (2024-05-17 09:30:00, with no zone)"
+                                              : "",
+        fit == Conversion::kUnfit          ? "make it null"
+        : type.kind == Type::Kind::kBinary ? "take what is not base64 as it is"
+                                           : "round or cut it");
   return fit == Conversion::kLossy;
 }
 
@@ -62,10 +58,11 @@ Result<bool> ValueConverter::Unwrap(const Type& type, Value& collection) {
     return true;
   }
   if (!text.empty()) {
-    HB_TRY(AllowIfLenient(
-        InputError("{} does not fit the type {}; write it as [key#value,...], or give "
-                   "--lenient to make it null",
-                   Quote(text), type.ToString())));
+    if (!MayAlter())
+      return InputError(
+          "{} does not fit the type {}; write it as [key#value,...], or give "
+          "--lenient to make it null",
+          Quote(text), type.ToString());
   }
   return false;
 }
@@ -95,15 +92,19 @@ Status ValueConverter::AppendInCollection(const ColumnEncoder& encoder, Value me
   if (!present) out.Append(Nesting::kHiveNull);
   const std::string_view value = out.view().substr(start);
   if (present && value == Nesting::kHiveNull && !type.is_collection()) {
-    return AllowIfLenient(InputError(
-        "a member is the text \\N, which would be stored as null; give --lenient to accept that"));
+    return MayAlter() ? Status()
+                      : InputError(
+                            "a member is the text \\N, which would be stored as null; give "
+                            "--lenient to accept that");
   }
   const size_t clash = value.find_first_of(
       std::string_view(stored_.separators).substr(first_level_, level - first_level_));
   if (type.is_collection() || clash == std::string_view::npos) return {};
-  return AllowIfLenient(InputError(
-      "{} holds {}, which divides the stored members; choose others with --stored-delimiters",
-      Quote(value), Quote(value.substr(clash, 1))));
+  return MayAlter() ? Status()
+                    : InputError(
+                          "{} holds {}, which divides the stored members; choose others with "
+                          "--stored-delimiters",
+                          Quote(value), Quote(value.substr(clash, 1)));
 }
 
 Status ValueConverter::AppendCollection(const ColumnEncoder& encoder, Value collection,
@@ -122,7 +123,7 @@ Status ValueConverter::AppendCollection(const ColumnEncoder& encoder, Value coll
   MemberCursor member(type, nesting(), collection, level);
   while (member.Next()) {
     if (type.kind == Type::Kind::kMap) {
-      if (member.value().is_missing()) HB_TRY(AllowIfLenient(IncompleteEntry(collection)));
+      if (member.value().is_missing() && !MayAlter()) return IncompleteEntry(collection);
       HB_TRY(append_entry(member.key(), member.value()));
     } else {
       if (!member.is_first()) out.Push(separators[0]);
@@ -136,8 +137,9 @@ Status ValueConverter::AppendCollection(const ColumnEncoder& encoder, Value coll
 Status ValueConverter::CheckNoMoreMembers(const Type& type, Value collection,
                                           const MemberCursor& at_end) {
   if (!at_end.has_rest()) return {};
-  return AllowIfLenient(InputError("{} has more members than {}; give --lenient to drop them",
-                                   Quote(collection.text()), type.ToString()));
+  return MayAlter() ? Status()
+                    : InputError("{} has more members than {}; give --lenient to drop them",
+                                 Quote(collection.text()), type.ToString());
 }
 
 Status ValueConverter::ForEachHiveEntry(const ColumnEncoder& encoder, Value map, size_t level,
@@ -149,15 +151,16 @@ Status ValueConverter::ForEachHiveEntry(const ColumnEncoder& encoder, Value map,
     const Value value = entry.value();
     stored_key.Resize(0);
     HB_ASSIGN(const bool has_key, AppendMember(encoder.member(0), key, level + 2, stored_key));
-    if (!has_key || value.is_missing()) HB_TRY(AllowIfLenient(IncompleteEntry(map)));
+    if ((!has_key || value.is_missing()) && !MayAlter()) return IncompleteEntry(map);
     if (!has_key) continue;
     const auto [first, is_new] = values.emplace(stored_key.view(), value);
     if (is_new) {
       HB_TRY(take(key, value));
     } else if (first->second != value) {
-      HB_TRY(AllowIfLenient(InputError(
-          "a map gives {} both {} and {}; give --lenient to keep the former", Quote(key.ToString()),
-          Quote(first->second.ToString()), Quote(value.ToString()))));
+      if (!MayAlter())
+        return InputError("a map gives {} both {} and {}; give --lenient to keep the former",
+                          Quote(key.ToString()), Quote(first->second.ToString()),
+                          Quote(value.ToString()));
     }
   }
   return {};
@@ -173,7 +176,7 @@ Status ValueConverter::ForEachEntry(const Type& type, const ColumnEncoder& keys,
     entry_.Resize(0);
     HB_ASSIGN(const bool has_key, AppendMember(keys, entry.key(), 2, entry_));
     if (!has_key || entry.value().is_missing()) {
-      HB_TRY(AllowIfLenient(IncompleteEntry(has_key ? entry.key() : map)));
+      if (!MayAlter()) return IncompleteEntry(has_key ? entry.key() : map);
       continue;
     }
     const size_t key_size = entry_.size();

@@ -60,10 +60,14 @@ class ValueConverter {
 
   const Nesting& nesting() const { return syntax_.nesting; }
 
-  // Marks the record as altered. Returns success if the job is lenient, and otherwise `fault`.
-  Status AllowIfLenient(const Status& fault);
+  // Marks the record as altered, and returns whether the job is lenient. If it is not, the caller
+  // must fail. So a lenient job never pays for a message.
+  bool MayAlter() {
+    altered_ = true;
+    return options_.lenient;
+  }
 
-  // Whether AllowIfLenient has been called since the last call of this method.
+  // Whether MayAlter has been called since the last call of this method.
   bool TakeAltered() { return std::exchange(altered_, false); }
 
  private:

@@ -3,12 +3,15 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <deque>
+#include <mutex>
 #include <ranges>
 #include <set>
 
 #include "base/errors.h"
 #include "base/pipeline.h"
 #include "base/text.h"
+#include "io/read_ahead_file.h"
 
 namespace hbulk {
 namespace {
@@ -16,25 +19,54 @@ namespace {
 // Most descriptors are left for the output and for connections.
 size_t MaxOpenFiles() { return std::clamp<size_t>(sysconf(_SC_OPEN_MAX) / 8, 1, 64); }
 
-// Opens the file anew for each read, which costs little beside decompressing a block.
-class ReopenedFile final : public RandomAccessFile {
+// A file on a server holds no descriptor, but this much of its bytes.
+constexpr size_t kRemoteFileBytes = 2 * kMinReadAhead;
+
+// Keeps the files that were opened last open. Thread-safe.
+class FilePool {
  public:
-  ReopenedFile(const FileSystem& file_system, FileStatus file)
-      : file_system_(file_system), file_(std::move(file)) {}
+  FilePool(const FileSystem& file_system, size_t file_count, size_t capacity)
+      : file_system_(file_system), capacity_(capacity), files_(file_count) {}
+
+  Result<std::shared_ptr<RandomAccessFile>> Open(size_t number, const FileStatus& status) {
+    const std::lock_guard lock(mutex_);
+    if (files_[number] != nullptr) return files_[number];
+    HB_ASSIGN(std::shared_ptr<RandomAccessFile> file, file_system_.OpenKnown(status));
+    if (file->size() != status.size)
+      return IoError("{} changed while it was being read", status.path);
+    if (open_.size() == capacity_) {
+      files_[open_.front()].reset();
+      open_.pop_front();
+    }
+    open_.push_back(number);
+    return files_[number] = std::move(file);
+  }
+
+ private:
+  const FileSystem& file_system_;
+  const size_t capacity_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<RandomAccessFile>> files_;
+  std::deque<size_t> open_;
+};
+
+class PooledFile final : public RandomAccessFile {
+ public:
+  PooledFile(std::shared_ptr<FilePool> pool, size_t number, FileStatus file)
+      : pool_(std::move(pool)), number_(number), file_(std::move(file)) {}
 
   const std::string& name() const override { return file_.path; }
   uint64_t size() const override { return file_.size; }
   bool has_cheap_reads() const override { return file_.path.is_local(); }
 
   Status ReadAt(uint64_t offset, std::span<char> to) const override {
-    HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, file_system_.OpenKnown(file_));
-    if (file->size() != file_.size)
-      return IoError("{} changed while it was being read", file_.path);
+    HB_ASSIGN(const std::shared_ptr<RandomAccessFile> file, pool_->Open(number_, file_));
     return file->ReadAt(offset, to);
   }
 
  private:
-  const FileSystem& file_system_;
+  std::shared_ptr<FilePool> pool_;
+  size_t number_;
   FileStatus file_;
 };
 
@@ -118,12 +150,18 @@ size_t StoreFile::EstimateBlock(BlockHandle block) const {
 }
 
 Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
-                                              std::span<const StoreEntry> files, size_t threads) {
+                                              std::span<const StoreEntry> files, size_t threads,
+                                              size_t remote_bytes) {
+  const bool are_remote = std::ranges::none_of(
+      files, [](const StoreEntry& entry) { return entry.file.path.is_local(); });
+  const size_t capacity =
+      std::max(MaxOpenFiles(), are_remote ? remote_bytes / kRemoteFileBytes : 0);
+  const auto pool = std::make_shared<FilePool>(file_system, files.size(), capacity);
   std::vector<StoreFile> opened(files.size());
   HB_TRY(ParallelFor(threads, files.size(), [&](size_t i) -> Status {
     std::unique_ptr<RandomAccessFile> file;
-    if (files.size() > MaxOpenFiles()) {
-      file = std::make_unique<ReopenedFile>(file_system, files[i].file);
+    if (files.size() > capacity) {
+      file = std::make_unique<PooledFile>(pool, i, files[i].file);
     } else {
       HB_ASSIGN(file, file_system.OpenKnown(files[i].file));
     }
@@ -136,6 +174,7 @@ Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
     store_file.is_bulk = (loaded_as || info.Get(info_key::kBulkLoadTime)) &&
                          !info.GetFlag(info_key::kKeepCellSequenceIds);
     store_file.part = files[i].part;
+    if (are_remote && files.size() > MaxOpenFiles()) store_file.read_ahead_bytes = kRemoteFileBytes;
     // HBase adds one to the sequence id of a top half, so that the two halves of a file differ.
     if (store_file.part && store_file.part->to.empty() && store_file.sequence_id >= 0) {
       ++store_file.sequence_id;
@@ -152,7 +191,7 @@ size_t OverlapBytes(std::span<const StoreFile> files) {
   for (const StoreFile& file : files) {
     const OpenHFile& reader = *file.reader;
     if (reader.empty()) continue;
-    const size_t bytes = HeldBytes(file);
+    const size_t bytes = HeldBytes(file) + file.read_ahead_bytes;
     edges.emplace_back(reader.first_key().row(), false, bytes);
     edges.emplace_back(reader.last_key().row(), true, bytes);
   }

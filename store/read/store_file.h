@@ -20,6 +20,7 @@ struct StoreFile {
   // An earlier pass of this merge wrote it. One block then holds all of a key's cells from many
   // files.
   bool is_temporary = false;
+  size_t read_ahead_bytes = 0;  // What the file holds while it is read, if it is one of many.
 
   // The next three methods require that the file has cells.
   std::string_view family() const { return reader->first_key().family(); }
@@ -39,9 +40,10 @@ struct StoreEntry {
 // Opens `files` and sorts them so that, between equal keys, the earlier file wins. The order is
 // HBase's; between files that HBase does not rank, the one given later wins. Like HBase, this
 // leaves out a file that was compacted into another file of its store. Few descriptors stay open,
-// however many files there are.
+// however many files there are. Many files on a server keep up to `remote_bytes` of read-ahead.
 Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
-                                              std::span<const StoreEntry> files, size_t threads);
+                                              std::span<const StoreEntry> files, size_t threads,
+                                              size_t remote_bytes = 0);
 
 // The peak memory of a merge of `files`, which holds one block of each file whose key range
 // includes the current row.

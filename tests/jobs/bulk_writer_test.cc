@@ -48,6 +48,40 @@ TEST_F(BulkWriterTest, StopsAtItsOwnTokenAndLeavesNothing) {
   EXPECT_FALSE(std::filesystem::exists(dir_ / "out"));
 }
 
+TEST_F(BulkWriterTest, SortsRowsThatRepeatColumnsReorderThemOrOutgrowTheDictionary) {
+  Random random(1);
+  std::vector<TestCell> cells;
+  std::vector<std::string> names = {"b", "", "ab", "a", std::string(200, 'q')};
+  for (int row = 0; row < 6000; ++row) {
+    if (random.OneIn(20)) std::ranges::shuffle(names, random.engine());
+    if (row > 1000) names[random.Below(3)] = std::to_string(row);
+    const std::string key = random.Text(9, "0123456789");
+    for (const std::string& name : std::span(names).first(random.OneIn(10) ? 5 : 3)) {
+      for (const char* family : {"e", "dd"})
+        cells.push_back(
+            {key, family, name, random.OneIn(9) ? 5 : row, CellType::kPut, random.Awkward(40)});
+    }
+    if (random.OneIn(50)) cells.push_back({key, "e", names[0], 9000, CellType::kPut, "newer"});
+  }
+  AppendTag(cells[7].tags, {9, "tag"});
+  Ok(Write(cells, Duplicates::kFirst));
+  SortAndDeduplicate(cells);
+  EXPECT_TRUE(Stored() == TextOf(cells));
+}
+
+TEST_F(BulkWriterTest, ChecksACellInAColumnThatItKnows) {
+  options_.directory = dir_ / "out";
+  BulkWriter writer = Ok(BulkWriter::Create(options_));
+  for (const char* row : {"a", "b", "c"}) Ok(writer.Add({row, "d", "q", 1}));
+  EXPECT_THAT(ErrorOf(writer.Add({"", "d", "q", 1})), HasSubstr("empty"));
+  EXPECT_THAT(ErrorOf(writer.Add({std::string(kMaxRowSize + 1, 'r'), "d", "q", 1})),
+              HasSubstr("limit"));
+  EXPECT_THAT(ErrorOf(writer.Add({"d", "d", "q", -1})), HasSubstr("range"));
+  EXPECT_THAT(ErrorOf(writer.Add({"d", "d", "q", 1, CellType::kDeleteFamily})),
+              HasSubstr("qualifier"));
+  EXPECT_EQ(Ok(writer.Finish()).cells, 3);
+}
+
 TEST_F(BulkWriterTest, SortsAnyCellsIntoRegions) {
   Random random(1);
   std::vector<TestCell> cells = RandomCells(random, 5000, {.tags = true});

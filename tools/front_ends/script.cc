@@ -77,7 +77,7 @@ char ByteOfCharacter(std::string_view text) {
 
 Result<Syntax> ReadScript(const std::string& path) {
   constexpr size_t kMaxSize = kMiB;
-  uint64_t bytes_read = 0;
+  std::atomic<uint64_t> bytes_read = 0;
   HB_ASSIGN(std::unique_ptr<InputStream> file, LocalFiles().OpenStream(path));
   HB_ASSIGN(const TextStream text, TextStream::Open(std::move(file), path, "utf-8", bytes_read));
   Syntax script{.text = std::string(kMaxSize + 1, '\0')};
