@@ -20,7 +20,7 @@ ROUNDS = 3  # Of the peer, in one JVM, so that it is also timed on warm code.
 Inputs = Callable[[Bench, Path, Sequence[str]], list[Path]]
 
 
-def _dealt(workload: Workload, count: int, directory: Path, options: Sequence[str]) -> list[Path]:
+def dealt(workload: Workload, count: int, directory: Path, options: Sequence[str]) -> list[Path]:
     """Lines go to the files in turn, so each file spans all keys."""
     parts = [directory / f"{number}.tsv" for number in range(count)]
     with contextlib.ExitStack() as stack:
@@ -39,7 +39,7 @@ def _built(source: Path, options: Sequence[str]) -> list[Path]:
 
 
 def overlapping(count: int, bench: Bench, directory: Path, options: Sequence[str]) -> list[Path]:
-    return _dealt(bench.sized(ORDERS), count, directory, options)
+    return dealt(bench.sized(ORDERS), count, directory, options)
 
 
 def disjoint(bench: Bench, directory: Path, options: Sequence[str]) -> list[Path]:
@@ -53,7 +53,7 @@ def half_deletes(bench: Bench, directory: Path, options: Sequence[str]) -> list[
     The markers of one file delete; those of the other are older than their Puts.
     """
     workload = bench.sized(ORDERS.resized(ORDERS.rows // 2))
-    files = _dealt(workload, 2, directory, options)
+    files = dealt(workload, 2, directory, options)
     for number, timestamp in enumerate([TIMESTAMP + 1, TIMESTAMP - 1]):
         ends = [f"\td\t{column}\t{timestamp}\tDeleteColumn\t\n".encode() for column in COLUMNS]
         source = directory / f"markers{number}.cells"
@@ -94,12 +94,12 @@ def against_hbase(
         raise HarnessError(f"Of {name}, hbulk keeps {kept:,} cells and HBase {cells:,}")
     shutil.rmtree(directory)
     yield Figure("speed against HBase's compaction", peer.seconds / ours.seconds, at_least=target)
-    yield Figure("size against HBase's compaction", ours.output_mib / peer.output_mib, at_most=1.05)
+    yield Figure("size against HBase's compaction", ours.output_mib / peer.output_mib, at_most=1.02)
 
 
 _FOUR = functools.partial(overlapping, 4)
 CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
-    "compact": functools.partial(against_hbase, "4 overlapping files", _FOUR, target=5),
+    "compact": functools.partial(against_hbase, "4 overlapping files", _FOUR, target=9),
     "compact-small-files": functools.partial(
         against_hbase, "200 overlapping files", functools.partial(overlapping, 200)
     ),

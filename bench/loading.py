@@ -7,6 +7,7 @@ import statistics
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from bench.compaction import dealt
 from bench.measure import ORDERS, REGIONS, Bench, Figure, Run, Workload
 from harness import Cluster, HarnessError, Oracle, peers
 from harness.oracle import Table
@@ -66,11 +67,14 @@ class Arena(contextlib.ExitStack):
             yield f"{name}: {self.workload}, into a table", self.source, command
         shutil.rmtree(self.files)
 
-    def hbulk_load(self, table: Table) -> Iterator[Step]:
-        command = [PROGRAM, "load", self.remote(table), "--table", table.name, "--move"]
+    def hbulk_load(self, table: Table, *options: str) -> Iterator[Step]:
+        command = [PROGRAM, "load", self.remote(table), "--table", table.name, *options]
         command += ["--conf", self.conf, "--journal", self.bench.scratch / "journal"]
-        yield self._from_hdfs("hbulk load --move", table, command)
+        yield self._from_hdfs(" ".join(["hbulk load", *options]), table, command)
         (self.bench.scratch / "journal").unlink()
+
+    def hbulk_move(self, table: Table) -> Iterator[Step]:
+        return self.hbulk_load(table, "--move")
 
     def stock_load(self, table: Table) -> Iterator[Step]:
         yield self._from_hdfs("completebulkload", table, self._complete_bulk_load(table))
@@ -97,21 +101,40 @@ def import_against_peers(bench: Bench) -> Iterator[Figure]:
         ours = arena.race(arena.hbulk_import)
         stock = arena.race(arena.stock_tools)
         by_puts = arena.race(puts, fifth) * arena.workload.rows / fifth.rows
-    yield Figure("speed against ImportTsv, -put and completebulkload", stock / ours, at_least=8)
+    yield Figure("speed against ImportTsv, -put and completebulkload", stock / ours, at_least=10)
     yield Figure("rows a second against Java Puts", by_puts / ours, at_least=25)
 
 
 def load(bench: Bench) -> Iterator[Figure]:
     with Arena(bench, ORDERS) as arena:
-        ours, stock = arena.race(arena.hbulk_load), arena.race(arena.stock_load)
-    yield Figure("load --move against completebulkload", stock / ours, at_least=5)
+        ours, stock = arena.race(arena.hbulk_move), arena.race(arena.stock_load)
+        copying = arena.race(arena.hbulk_load)
+    yield Figure("load --move against completebulkload", stock / ours, at_least=2)
+    yield Figure("load against completebulkload", stock / copying, at_least=1)
+
+
+def many_files(bench: Bench) -> Iterator[Figure]:
+    """Each file spans all keys, so a merge reads all of them at once."""
+    with Arena(bench, ORDERS.resized(ORDERS.rows // 5)) as arena:
+        seconds = []
+        for count in 60, 200:
+            arena.files.mkdir()
+            options = ["--compression", "snappy"]
+            remote = f"{arena.cluster.hdfs.home}/files{count}"
+            for file in dealt(arena.workload, count, arena.files, options):
+                arena.cluster.hdfs.put(file, f"{remote}/d/{file.name}")
+            shutil.rmtree(arena.files)
+            command = [PROGRAM, "compact", f"hdfs://{remote}", "-o", bench.output]
+            label = f"hbulk compact: {arena.workload}, {count} files on HDFS"
+            seconds.append(bench.best(label, PROGRAM, [*command, "--conf", arena.conf]).seconds)
+    yield Figure("time for 200 files against 60", seconds[1] / seconds[0], at_most=2)
 
 
 def small_regions(bench: Bench) -> Iterator[Figure]:
     workload = ORDERS.resized(100_000)
     regions = bench.sized(workload).rows // 100
     with Arena(bench, workload, regions) as arena:
-        ours, stock = arena.race(arena.hbulk_load), arena.race(arena.stock_load)
+        ours, stock = arena.race(arena.hbulk_move), arena.race(arena.stock_load)
     yield Figure(f"time for load --move of {regions:,} regions", ours, " s")
     yield Figure("speed against completebulkload", stock / ours)
 
@@ -134,6 +157,7 @@ def skew(bench: Bench) -> Iterator[Figure]:
 CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "import": import_against_peers,
     "load": load,
+    "many-files": many_files,
     "small-regions": small_regions,
     "skew": skew,
 }

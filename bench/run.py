@@ -42,26 +42,26 @@ def against_java_writer(
     ours = bench.hbulk(workload, f"--compression {codec}{encoded} --regions {REGIONS}")
     peer = bench.java_writer(workload, codec, encoding)
     yield Figure("speed against the Java writer", peer.seconds / ours.seconds, at_least=target)
-    yield Figure("size against the Java writer", ours.output_mib / peer.output_mib, at_most=1.05)
+    yield Figure("size against the Java writer", ours.output_mib / peer.output_mib, at_most=1.02)
 
 
 def against_import_tsv(codec: str, bench: Bench) -> Iterator[Figure]:
     ours = bench.hbulk(ORDERS, f"--compression {codec} --regions {REGIONS}")
     peer = bench.import_tsv(ORDERS, codec)
-    yield Figure("speed against tuned ImportTsv", peer.seconds / ours.seconds, at_least=15)
-    yield Figure("size against tuned ImportTsv", ours.output_mib / peer.output_mib, at_most=1.05)
+    yield Figure("speed against tuned ImportTsv", peer.seconds / ours.seconds, at_least=28)
+    yield Figure("size against tuned ImportTsv", ours.output_mib / peer.output_mib, at_most=1.02)
 
 
 def add_cells(bench: Bench) -> Iterator[Figure]:
     ours, peer = bench.program(ADD_CELLS, ORDERS), bench.java_writer(ORDERS, "snappy")
-    yield Figure("speed against the Java writer", peer.seconds / ours.seconds, at_least=3)
+    yield Figure("speed against the Java writer", peer.seconds / ours.seconds, at_least=6)
 
 
 def floor(bench: Bench) -> Iterator[Figure]:
     seconds = bench.program(FLOOR, ORDERS).cpu_seconds / CORES
     yield Figure("the bare loop's CPU time for each core", seconds, " s")
     yield Figure(
-        "Snappy time over that floor", bench.hbulk(ORDERS, SNAPPY).seconds / seconds, at_most=1.1
+        "Snappy time over that floor", bench.hbulk(ORDERS, SNAPPY).seconds / seconds, at_most=1
     )
 
 
@@ -111,13 +111,13 @@ def start_up(bench: Bench) -> Iterator[Figure]:
 CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     **{
         codec: functools.partial(against_java_writer, ORDERS, codec, target)
-        for codec, target in {"snappy": 5, "lz4": 5, "none": 7, "gz": 2.5}.items()
+        for codec, target in {"snappy": 10, "lz4": 10, "none": 7, "gz": 5}.items()
     },
     **{
         f"fast-diff-{codec}": functools.partial(
             against_java_writer, ORDERS, codec, target, encoding="fast_diff"
         )
-        for codec, target in {"lz4": 10, "zstd": 6}.items()
+        for codec, target in {"lz4": 11, "zstd": 6}.items()
     },
     "add-cells": add_cells,
     "floor": floor,
@@ -139,7 +139,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     **spark.CASES,
     **{
         w.shape: functools.partial(
-            against_java_writer, w, "snappy", 2.5 if len(w.qualifiers) == 1 else 4
+            against_java_writer, w, "snappy", {"large-values": 2.5, "sorted": 6}.get(w.shape, 4)
         )
         for w in SHAPES
     },

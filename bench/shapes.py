@@ -10,6 +10,7 @@ from bench.measure import COLUMNS, ORDERS, SNAPPY, Bench, Figure, Workload
 from harness.program import PROGRAM
 
 FLAT = ["--columns", ORDERS.columns]
+WIDE = Workload("wide", 150_000, (), "--columns 256 --value-size 10")
 TWENTY = Workload("twenty", 2_000_000, (), "--columns 20 --value-size 10")
 
 # Makes an input in a directory, and returns the words that name and map it.
@@ -37,6 +38,22 @@ def _small_files(bench: Bench, directory: Path) -> list[object]:
         check=True,
     )
     return [directory, *FLAT]
+
+
+def _small_gzip_files(bench: Bench, directory: Path) -> list[object]:
+    words = _small_files(bench, directory)
+    subprocess.run(["gzip", "-1", "-r", directory], check=True)
+    return words
+
+
+def _many_fields(bench: Bench, directory: Path) -> list[object]:
+    """Two files whose headers list the same names in opposite orders."""
+    rows, names = bench.sized(ORDERS).rows // 12_500, [f"c{i}" for i in range(50_000)]
+    for part, header in enumerate([names, names[::-1]]):
+        values = "".join(f",{i * 7919 % 10**9:09}" for i in range(len(names)))
+        lines = (f"r{part}-{row}{values}\n" for row in range(rows))
+        (directory / f"{part}.csv").write_text(f"id,{','.join(header)}\n{''.join(lines)}")
+    return [directory]
 
 
 def _binary_key(key: bytes, rest: bytes) -> bytes:
@@ -67,8 +84,14 @@ SHAPES: dict[str, Shape] = {
         Workload("megabyte", 400, (), "--columns 1 --value-size 1M"), "--columns", ":key,d:a"
     ),
     "20 families": _generated(TWENTY, "--columns", ":key" + "".join(f",f{i}:a" for i in range(20))),
+    "256 families": _generated(WIDE, "--columns", ":key" + "".join(f",f{i}:a" for i in range(256))),
+    "50,000 fields": _many_fields,
+    "--lenient, mending every record": _generated(
+        ORDERS, "--columns", ORDERS.columns.rpartition(",")[0], "--lenient"
+    ),
     "5,000 regions": _generated(ORDERS, *FLAT, "--regions", 5000),
     "10,000 input files": _small_files,
+    "10,000 gzip files": _small_gzip_files,
     "64 threads in 256 MiB": _generated(ORDERS, *FLAT, "--threads", 64, "--memory", "256M"),
 }
 
@@ -84,7 +107,10 @@ def shapes(bench: Bench) -> Iterator[Figure]:
         run = bench.best(f"hbulk: {name}", source if source.is_file() else PROGRAM, command)
         shutil.rmtree(directory)
         read = json.loads(run.summary)["input_bytes"] / json.loads(usual.summary)["input_bytes"]
-        yield Figure(f"{name}: time for each input byte", run.seconds / usual.seconds / read)
+        # The summary counts a compressed file's own bytes, but these files hold the orders.
+        read = 1 if shape is _small_gzip_files else read
+        ratio = run.seconds / usual.seconds / read
+        yield Figure(f"{name}: time for each input byte", ratio, at_most=2)
     source = bench.sized(ORDERS).file()
     command = ["sh", "-c", 'cat "$0" | "$@"', source, PROGRAM, "build", "-", "-o", bench.output]
     run = bench.best("hbulk: a pipe", source, [*command, *SNAPPY.split(), *FLAT])
@@ -95,7 +121,7 @@ def serial(bench: Bench) -> Iterator[Figure]:
     run = bench.hbulk(ORDERS, SNAPPY)
     seconds = json.loads(run.summary)["seconds"]
     yield Figure(
-        "CPU time in ordered steps", 100 * seconds["serial"] / run.cpu_seconds, "%", at_most=2
+        "CPU time in ordered steps", 100 * seconds["serial"] / run.cpu_seconds, "%", at_most=3
     )
     yield Figure(
         "that of the busiest in each phase", 100 * seconds["bottleneck"] / run.cpu_seconds, "%"

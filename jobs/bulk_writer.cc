@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "base/errors.h"
+#include "base/thread.h"
 #include "builder/directory_builder.h"
 #include "builder/payload/cell_list_payload.h"
 #include "jobs/output/prepare_output.h"
@@ -17,14 +18,25 @@ struct BulkWriter::State {
         format(builder->timestamps()),
         packer(format) {}
 
+  // Passes the packed records on. The caller's thread is the bottleneck, so another thread samples
+  // and stores them while the caller packs more.
   Status Flush() {
     const Context context(job);
     packer.Flush(records);
-    error = CheckInterrupt();
-    if (error.ok())
-      error = builder->Add(records, std::exchange(packed, packed + records.size()), format);
+    HB_TRY(AwaitStoring());
+    std::swap(records, storing);
     records.Clear(8 * Chunk::kSize);
-    return error;
+    const auto store = [this, first = std::exchange(packed, packed + storing.size())] {
+      stored = CatchOutOfMemory([&] { return builder->Add(storing, first, format); });
+    };
+    if (builder->memory().threads() > 1) TryStartThread(helper, store);
+    if (helper.empty()) store();
+    return {};
+  }
+
+  Status AwaitStoring() {
+    helper.clear();
+    return error = stored.ok() ? CheckInterrupt() : stored;
   }
 
   std::unique_ptr<Cluster> cluster;  // For an output on HDFS, by the default site files.
@@ -36,6 +48,10 @@ struct BulkWriter::State {
   uint64_t cells = 0;
   uint64_t packed = 0;
   Status error;
+  // The helper has the next two members while it runs. It comes last, so that it ends first.
+  RecordBuffer storing;
+  Status stored;
+  std::vector<std::jthread> helper;
 };
 
 BulkWriter::BulkWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -64,7 +80,7 @@ Status BulkWriter::Add(const Cell& cell) {
     return UsageError("there are too many cells for one job");
   HB_TRY(state.packer.Add(cell, state.cells, state.records));
   ++state.cells;
-  return state.records.bytes().size() < Chunk::kSize ? Status() : state.Flush();
+  return state.records.bytes().size() < 2 * Chunk::kSize ? Status() : state.Flush();
 }
 
 Result<BuildSummary> BulkWriter::Finish() {
@@ -72,6 +88,8 @@ Result<BuildSummary> BulkWriter::Finish() {
   if (!state.error.ok()) return state.error;
   HB_TRY(state.Flush());
   const Context context(state.job);
+  HB_TRY(state.AwaitStoring());
+  state.storing.Clear(0);
   state.error = UsageError("the writer is already finished");
   const std::unique_ptr<DirectoryBuilder> builder = std::move(state.builder);
   return builder->Finish(state.format,

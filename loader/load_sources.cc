@@ -19,6 +19,9 @@ namespace {
 
 // On HDFS, opening a file is mostly waiting.
 constexpr size_t kOpensAtOnce = 16;
+// Files on HDFS share their read-ahead, and each request costs the servers much. So a few files in
+// large pieces are read sooner than many in small ones.
+constexpr size_t kChecksAtOnce = 4;
 
 struct Examined {
   LoadFile file;
@@ -155,7 +158,7 @@ Status LoadSources::CheckForDamage(const FileSystem& file_system) const {
   uint64_t total = 0;
   std::atomic<uint64_t> done = 0;
   for (const LoadFile& file : files) total += file.size;
-  return ParallelFor(kOpensAtOnce, files.size(), [&](size_t i) -> Status {
+  return ParallelFor(kChecksAtOnce, files.size(), [&](size_t i) -> Status {
     HB_ASSIGN(std::unique_ptr<RandomAccessFile> file,
               file_system.OpenKnown({.path = files[i].path, .size = files[i].size}));
     HB_TRY(CheckedFile(std::move(file)).CheckUpTo(files[i].size));

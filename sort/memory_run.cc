@@ -84,8 +84,7 @@ class Buckets final : public SliceSource {
     constexpr size_t kShort = kKiB;
     char* to = room.Resize(2 * slice_bytes_);
     for (size_t i = 0; i < records.size(); ++i) {
-      const char* const ahead = records[std::min(i + kAhead, records.size() - 1)].data();
-      for (const int line : {0, 64, 128}) __builtin_prefetch(ahead + line);
+      Record::PrefetchAhead(records, i, kAhead);
       const std::string_view bytes = records[i].bytes();
       if (bytes.size() > std::min<size_t>(kShort, room.end() - to)) continue;
       records[i] = Record(std::exchange(to, PutBytes(to, bytes)));

@@ -36,14 +36,15 @@ class Record {
   // The bytes of output that the record stands for; never zero.
   uint32_t weight() const { return LoadUnaligned<uint32_t>(data_ + 12); }
 
-  // Sorted records lie scattered in memory, and sorting has brought only their first bytes into
-  // cache. This prefetches a record a little after records[i]; the processor fetches the middle of
-  // a long record by itself. GCC drops a call that only prefetches, unless it is inlined first.
-  [[gnu::always_inline]] static void PrefetchAhead(std::span<const Record> records, size_t i) {
-    const Record ahead = records[std::min(i + 12, records.size() - 1)];
-    __builtin_prefetch(ahead.data_ + 64);
-    __builtin_prefetch(ahead.data_ + 128);
-    __builtin_prefetch(ahead.data_ + ahead.size() + kPadding / 2);
+  // Sorted records lie scattered in their slice. This prefetches a record a little after
+  // records[i]; the processor fetches the rest of a long record by itself. GCC drops a call that
+  // only prefetches, unless it is inlined first.
+  [[gnu::always_inline]] static void PrefetchAhead(std::span<const Record> records, size_t i,
+                                                   size_t distance = 12) {
+    const char* const ahead = records[std::min(i + distance, records.size() - 1)].data_;
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + 64);
+    __builtin_prefetch(ahead + 128);
   }
 
  private:

@@ -22,23 +22,31 @@ HB_HOT_LOOP Status Copy(std::span<const CellMerge::Entry> entries, std::span<con
   Buffer name;
   name.Assign(family.name);
   const bool has_extras = family.layout != CellLayout();
+  // The loop keeps its places in registers, which it could not do through `out`.
+  size_t bytes = 0;
+  for (const CellMerge::Entry entry : entries) bytes += entry.size + kMaxExtrasOverhead;
+  char* to = out.Room(bytes);
+  const char* const base = out.bytes().data();
+  uint32_t* offset = out.offsets().Room(entries.size());
+  const std::string_view expected = name.view();
   for (const CellMerge::Entry entry : entries) {
     const PlainCell cell = entry.cell();
-    const StoreFile& file = files[entry.file];
-    if (!EqualPadded(cell.key().family(), name.view())) [[unlikely]] {
-      return CorruptError("{} holds more than one family", file.reader->file().name());
+    if (!EqualPadded(cell.key().family(), expected)) [[unlikely]] {
+      return CorruptError("{} holds more than one family", files[entry.file].reader->file().name());
     }
-    char* to =
-        PutPadded(out.Room(entry.size + kMaxExtrasOverhead), {entry.data, cell.value().end()});
+    to = PutPadded(to, {entry.data, cell.value().end()});
     if (has_extras) [[unlikely]] {
+      const StoreFile& file = files[entry.file];
       PlainCell::Extras extras = cell.extras(file.reader->format().layout);
       // Adds one to every id, because a file that was never loaded has the id -1 and a stored id
       // cannot be negative.
       extras.sequence_id = (file.is_bulk ? file.sequence_id : extras.sequence_id) + 1;
       to = PutExtras(to, family.layout, extras);
     }
-    out.Commit(to);
+    *offset++ = static_cast<uint32_t>(to - base);
   }
+  out.bytes().SetEnd(to);
+  out.offsets().SetEnd(offset);
   return {};
 }
 

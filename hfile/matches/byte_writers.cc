@@ -129,7 +129,6 @@ HWY_INLINE char* PutMatches(char* to, std::string_view text, std::span<const Mat
     const auto high_byte = [](const uint32_t& word) {
       return reinterpret_cast<const uint8_t*>(&word)[3];
     };
-#pragma GCC unroll 2
     for (size_t i = 0; i < count; ++i) {
       const char* const literals = text.data() + done[i];
       if (tails[i] == 0) [[unlikely]] {
@@ -137,7 +136,12 @@ HWY_INLINE char* PutMatches(char* to, std::string_view text, std::span<const Mat
         continue;
       }
       Put(to, heads[i]);
-      std::memcpy(to + high_byte(heads[i]), literals, kShortLiterals);
+      // Most literals fit the first half, and a narrow move crosses fewer cache lines.
+      constexpr size_t kHalf = kShortLiterals / 2;
+      char* const body = to + high_byte(heads[i]);
+      std::memcpy(body, literals, kHalf);
+      if (to_tail[i] > kHalf) [[unlikely]]
+        std::memcpy(body + kHalf, literals + kHalf, kHalf);
       to += to_tail[i];
       Put(to, tails[i]);
       to += high_byte(tails[i]);

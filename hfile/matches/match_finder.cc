@@ -194,7 +194,8 @@ class Chooser {
     for (int32_t& place : reach) so_far = Most(so_far, std::exchange(place, so_far));
     reach_ = so_far;
 
-    std::array<std::array<uint64_t, kStrip>, kSlots> words;
+    // Each word is a Match, whose size and distance are zero unless it is taken.
+    std::array<std::array<uint64_t, kStrip>, kSlots> chosen;
     for (size_t i = 0; i < kStrip; ++i) {
       int32_t done = reach[i];
       for (size_t number = 0; number < kSlots; ++number) {
@@ -208,34 +209,25 @@ class Chooser {
         }
         done = takes ? slot.end[i] : done;
         const uint32_t rest = takes ? size | slot.distance[i] << 16 : 0;
-        words[number][i] = uint64_t{rest} << 32 | static_cast<uint32_t>(start);
+        chosen[number][i] = uint64_t{rest} << 32 | static_cast<uint32_t>(start);
       }
     }
-    AppendTaken(words, count * kSlots, matches);
+
+    // Every match is written, and then kept or overwritten, which is cheaper than a branch.
+    Match* next = matches.Room(count * kSlots);
+    for (size_t i = 0; i < count; ++i) {
+      for (const auto& slot : chosen) {
+        const uint64_t word = slot[i];
+        Put(reinterpret_cast<char*>(next), word);
+        next += static_cast<size_t>(word > UINT32_MAX);
+      }
+    }
+    matches.SetEnd(next);
   }
 
   std::array<Candidates, kSlots> slots;
 
  private:
-  // Each word is a Match, whose size is zero unless it is taken.
-  HWY_INLINE static void AppendTaken(const std::array<std::array<uint64_t, kStrip>, kSlots>& words,
-                                     size_t count, Array<Match>& matches) {
-    static_assert(sizeof(Match) == sizeof(uint64_t));
-    constexpr size_t kMaxLanes = 8;
-    const hn::CappedTag<uint64_t, kMaxLanes> tag;
-    std::array<uint64_t, kStrip * kSlots> in_order;
-    for (size_t i = 0; i < kStrip; ++i) {
-      for (size_t number = 0; number < kSlots; ++number)
-        in_order[i * kSlots + number] = words[number][i];
-    }
-    auto* next = reinterpret_cast<uint64_t*>(matches.Room(count + kMaxLanes));
-    for (size_t at = 0; at < count; at += hn::Lanes(tag)) {
-      const auto some = hn::LoadU(tag, &in_order[at]);
-      next += hn::CompressStore(some, hn::Ne(hn::ShiftRight<32>(some), hn::Zero(tag)), tag, next);
-    }
-    matches.SetEnd(reinterpret_cast<Match*>(next));
-  }
-
   int32_t reach_ = 0;
 };
 

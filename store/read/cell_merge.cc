@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/errors.h"
+#include "base/hot_loop.h"
 
 namespace hbulk {
 
@@ -42,8 +43,19 @@ class CellMerge::Cursor {
   // cells. A null `rival` takes every cell that is left.
   Entry* TakeRowsBefore(const Cursor* rival, Entry* to) {
     const std::string_view bound = rival == nullptr ? "" : rival->key().row();
-    for (; !done() && (rival == nullptr || ComparePadded(key().row(), bound) < 0); Next()) {
-      *to++ = entry();
+    while (!done()) {
+      // Local copies stay in registers while the entries are written.
+      const CellSpan cells = spans_[0];
+      const uint32_t number = number_;
+      size_t index = index_;
+      for (; index < cells.size(); ++index) {
+        const PlainCell cell = cells[index];
+        if (rival != nullptr && ComparePadded(cell.key().row(), bound) >= 0) break;
+        *to++ = {cell.bytes().data(), static_cast<uint32_t>(cell.bytes().size()), number};
+      }
+      index_ = index - 1;
+      Next();
+      if (index < cells.size()) break;
     }
     return to;
   }
@@ -158,7 +170,7 @@ Status CellMerge::Merge(Slot& slot) const {
   return {};
 }
 
-Status CellMerge::Filter(Slot& slot) const {
+HB_HOT_LOOP Status CellMerge::Filter(Slot& slot) const {
   Entry* kept = slot.cells.begin();
   const Entry* const end = slot.cells.end();
   for (const Entry* next = kept; next != end;) {

@@ -76,6 +76,40 @@ def test_hbase_reads_ours(build_cells, oracle, codec, encoding, bloom):
     assert_holds(output.path, CELLS)
 
 
+def orders(rows):
+    """Cells of a shape for which hbulk compresses from the block's structure."""
+    rng = random.Random(1)
+    for number in range(rows):
+        row = b"%012x" % (number * 7919)
+        for qualifier, value in {
+            b"amount": b"%d.%02d" % (rng.randrange(1000), rng.randrange(100)),
+            b"customer": b"cust-%06d" % rng.randrange(10**6),
+            b"digest": rng.randbytes(rng.choice([4, 5, 6, 40, 300] if number % 97 == 0 else [6])),
+            b"status": rng.choice([b"pending", b"paid", b"shipped", b"delivered"]),
+        }.items():
+            yield Cell(row, b"d", qualifier, TIMESTAMP, "Put", value)
+
+
+ORDERS = list(orders(7000))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "block_size"),
+    [("NONE", "64K"), ("NONE", "200K"), ("NONE", "500K"), ("FAST_DIFF", "64K")],
+)
+@pytest.mark.parametrize(
+    "codec", [name for name, codec in CODECS.items() if codec.option in {"snappy", "lz4", "gz"}], indirect=True
+)
+def test_hbase_reads_blocks_that_we_compress_ourselves(build_cells, oracle, codec, encoding, block_size):
+    options = ["--compression", codec.option, "--encoding", encoding, "--block-size", block_size]
+    [path] = build_cells(ORDERS, *options).files
+    assert oracle.file(path).scan() == ORDERS
+    # A level leaves every block to the library, so equal files would mean that this tests nothing.
+    level = {"lz4": 1, "gz": 5}.get(codec.option)
+    if level and encoding == "NONE" and (codec.option, block_size) != ("gz", "500K"):
+        assert build_cells(ORDERS, *options, "--level", level).files[0].name != path.name
+
+
 @every_bloom
 @every_encoding
 def test_we_read_hbases(theirs, oracle, codec, encoding, bloom):
