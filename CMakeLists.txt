@@ -32,6 +32,7 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/DefineLayer.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Arrow.cmake)
 include(cmake/Install.cmake)
 
 if(HBULK_BUILD_TESTS)

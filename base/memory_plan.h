@@ -14,8 +14,7 @@ namespace hbulk {
 class MemoryPlan {
  public:
   // Requires resolved resources.
-  explicit MemoryPlan(Resources resources, bool reads_database = false)
-      : all_(std::move(resources)), reads_database_(reads_database) {}
+  explicit MemoryPlan(Resources resources) : all_(std::move(resources)) {}
 
   size_t threads() const { return all_.threads; }
   size_t max_record_size() const { return std::min(all_.memory / 16, 256 * kMiB); }
@@ -64,13 +63,15 @@ class MemoryPlan {
     return share;
   }
 
-  // For sorting the records: the memory that the pipeline, disk buffers and side sorter leave.
-  Resources main_sorter() const {
+  // For Arrow's buffers while a job reads, or for a row group while it exports.
+  size_t decoder_bytes() const { return all_.memory / 4; }
+
+  // For sorting the records: the memory that the pipeline, disk buffers and side sorter leave, and
+  // the source with its `source_bytes`.
+  Resources main_sorter(size_t source_bytes = 0) const {
     const size_t rest =
         buffer_bytes() - pipeline_bytes() - disk_buffer_bytes() - side_sorter().memory;
-    // A database's client library loads OpenSSL, and holds a row up to four times.
-    const size_t client = reads_database_ ? 6 * kMiB + 4 * max_record_size() : 0;
-    return all_.WithMemory(rest - std::min(client, rest / 3 * 2));
+    return all_.WithMemory(rest - std::min(source_bytes, rest / 3 * 2));
   }
 
   // For the buffers of the files being written, of which each family has one.
@@ -81,7 +82,6 @@ class MemoryPlan {
   size_t buffer_bytes() const { return all_.memory - 8 * kMiB; }
 
   Resources all_;
-  bool reads_database_;
 };
 
 // Gives what malloc holds but does not use back to the system. Call it between two phases of a job,

@@ -37,14 +37,13 @@ Result<TimestampRule> MakeTimestampRule(const CellPolicy& policy) {
 }
 
 DirectoryBuilder::DirectoryBuilder(OutputOptions options, Duplicates duplicates,
-                                   TimestampRule timestamps, std::unique_ptr<Output> output,
-                                   bool reads_database)
+                                   TimestampRule timestamps, std::unique_ptr<Output> output)
     : options_(std::move(options)),
       duplicates_(duplicates),
       timestamps_(std::move(timestamps)),
-      memory_(options_.resources, reads_database),
+      memory_(options_.resources),
       output_(std::move(output)),
-      sorter_(memory_.main_sorter()) {
+      sorter_(std::in_place, memory_.main_sorter()) {
   // The sample is sized for this many regions when their number depends on the input's size.
   constexpr size_t kLikelyRegions = 16;
   const RegionOptions& regions = options_.regions;
@@ -69,14 +68,14 @@ Status DirectoryBuilder::CheckFamilies(std::span<const Family> families, bool ar
 Status DirectoryBuilder::Add(const RecordBuffer& records, uint64_t first_number,
                              const PayloadCodec& format) {
   if (sampler_) HB_TRY(sampler_->AddRepeating(records, first_number, format.Identify(records)));
-  return sorter_.Add(records);
+  return sorter_->Add(records);
 }
 
 Status DirectoryBuilder::ChooseSplits(std::vector<std::string>& splits) {
   if (!sampler_) return {};
   const RegionOptions& regions = options_.regions;
   HB_ASSIGN(splits, sampler_->SplitKeys(ChooseRegionCount(regions.count, regions.bytes_each,
-                                                          sorter_.total_weight())));
+                                                          sorter_->total_weight())));
   sampler_.reset();
   return {};
 }
@@ -91,12 +90,12 @@ Result<BuildSummary> DirectoryBuilder::Finish(const PayloadCodec& format, const 
   std::unique_ptr<SortedReader> reader;
   HB_TRY(ParallelFor(memory_.threads(), 2, [&](size_t task) -> Status {
     if (task == 0) return ChooseSplits(summary.splits);
-    HB_ASSIGN(reader, sorter_.Read());
+    HB_ASSIGN(reader, sorter_->Read());
     return {};
   }));
   ReleaseFreeMemory();
-  summary.spilled_bytes = sorter_.spilled_bytes();
-  summary.merge_passes = sorter_.merge_passes();
+  summary.spilled_bytes = sorter_->spilled_bytes();
+  summary.merge_passes = sorter_->merge_passes();
   summary.seconds.merge = clock_.Lap();
   HB_TRY(Write(*reader, format, locate, summary));
   BuildSummary::Records& records = summary.records;
@@ -125,7 +124,7 @@ Status DirectoryBuilder::Write(SortedReader& reader, const PayloadCodec& format,
   RegionWriter writer(std::move(plan), pipeline.slots());
   pipeline.SetReadAhead([&] { return reader.ReadAhead(); });
   pipeline.SetSource([&](size_t slot) {
-    ReportProgress({"writing", batcher.weight_claimed(), sorter_.total_weight()});
+    ReportProgress({"writing", batcher.weight_claimed(), sorter_->total_weight()});
     return batcher.Claim(slot);
   });
   std::atomic<uint64_t> cell_count{0};

@@ -19,10 +19,13 @@ class DirectoryBuilder {
  public:
   // `options` must have been through PrepareOutput, which returned `output`.
   DirectoryBuilder(OutputOptions options, Duplicates duplicates, TimestampRule timestamps,
-                   std::unique_ptr<Output> output, bool reads_database);
+                   std::unique_ptr<Output> output);
 
   const MemoryPlan& memory() const { return memory_; }
   const TimestampRule& timestamps() const { return timestamps_; }
+
+  // Takes the memory of a source from the sorter's. Call it before any Add.
+  void LeaveMemory(size_t source_bytes) { sorter_.emplace(memory_.main_sorter(source_bytes)); }
 
   // Fails if the file settings are invalid for one of `families`, or need too much memory. If
   // `are_all` says that the data has no other family, also fails if a setting names another.
@@ -48,7 +51,7 @@ class DirectoryBuilder {
   TimestampRule timestamps_;
   MemoryPlan memory_;
   std::unique_ptr<Output> output_;  // Null in a dry run.
-  Sorter sorter_;
+  std::optional<Sorter> sorter_;    // Always set.
   std::optional<KeySampler> sampler_;
 };
 

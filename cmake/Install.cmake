@@ -5,10 +5,15 @@ add_library(hbulk_library INTERFACE)
 add_library(hbulk::hbulk ALIAS hbulk_library)
 set_target_properties(hbulk_library PROPERTIES EXPORT_NAME hbulk)
 target_link_libraries(hbulk_library INTERFACE hbulk_jobs)
+add_dependencies(hbulk_library hbulk_arrow)
 target_compile_features(hbulk_library INTERFACE cxx_std_23)
 
 # The component `program` is what the packages hold.
 install(TARGETS hbulk COMPONENT program)
+install(TARGETS hbulk_arrow DESTINATION ${hbulk_module_dir} COMPONENT program)
+install(FILES ${hbulk_arrow_libraries} DESTINATION ${hbulk_module_dir} COMPONENT program)
+install(DIRECTORY ${hbulk_arrow_licences}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences/arrow
+        COMPONENT program)
 install(FILES python/hbulk_spark.py DESTINATION ${CMAKE_INSTALL_DATADIR}/hbulk COMPONENT program)
 install(FILES packaging/completion.bash RENAME hbulk
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT program)
@@ -43,7 +48,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # These are loaded on first use, where dpkg-shlibdeps does not see them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4, libarchive13")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4, libarchive13, tzdata")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "libpq5, libmariadb3, libsqlite3-0, libodbc2, libodbcinst2, libsasl2-modules-gssapi-mit, libssl3")
 if(PROJECT_IS_TOP_LEVEL)

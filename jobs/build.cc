@@ -10,6 +10,7 @@
 #include "hbulk/tables.h"
 #include "jobs/build_job.h"
 #include "jobs/output/prepare_output.h"
+#include "records/arrow/columnar_source.h"
 #include "records/sql/sql_source.h"
 #include "records/text/text_source.h"
 #include "store/write/splits.h"
@@ -33,6 +34,19 @@ Result<InputFiles> FindInputs(const FileSystem& file_system, const InputOptions&
   return inputs;
 }
 
+// Looks at the first file that has bytes, unless --format names a format of text. The stream is
+// null unless that file is the very first.
+Result<SniffedFile> SniffInput(const FileSystem& file_system, const InputFiles& inputs,
+                               std::optional<TextFormat> stated) {
+  if (stated) return SniffedFile{ColumnarFormatOf(*stated)};
+  const auto filled =
+      std::ranges::find_if(inputs.files, [](const FileStatus& file) { return file.size > 0; });
+  const FileStatus& file = filled == inputs.files.end() ? inputs.files.front() : *filled;
+  HB_ASSIGN(SniffedFile sniffed, SniffedFile::Open(file_system, file.path));
+  if (&file != inputs.files.data()) sniffed.stream.reset();
+  return sniffed;
+}
+
 Result<std::unique_ptr<RecordSource>> OpenSource(const BuildOptions& options,
                                                  const TimestampRule& timestamps,
                                                  const MemoryPlan& memory,
@@ -40,7 +54,12 @@ Result<std::unique_ptr<RecordSource>> OpenSource(const BuildOptions& options,
                                                  const InputFiles& inputs) {
   const SourceSettings settings = SettingsOfSource(options, timestamps, memory);
   if (inputs.files.empty()) return OpenSqlSource(settings);
-  HB_ASSIGN(auto source, OpenTextSource(settings, file_system, inputs));
+  HB_ASSIGN(SniffedFile first, SniffInput(file_system, inputs, options.input.text.format));
+  if (first.format) {
+    return OpenColumnarSource(settings, file_system, inputs, std::move(first),
+                              {memory.threads(), memory.decoder_bytes()});
+  }
+  HB_ASSIGN(auto source, OpenTextSource(settings, file_system, inputs, std::move(first.stream)));
   return source;
 }
 
@@ -103,10 +122,10 @@ Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const 
   const std::vector<FileStatus>& files = inputs.files;
   RejectsFile rejects;
   HB_TRY(rejects.Prepare(options.input, output.directory, output.overwrite, files, output.dry_run));
-  HB_ASSIGN(const auto builder, StartBuilder(cluster, output, options.policy, files,
-                                             /*reads_database=*/files.empty()));
+  HB_ASSIGN(const auto builder, StartBuilder(cluster, output, options.policy, files));
   const MemoryPlan& memory = builder->memory();
   HB_ASSIGN(const auto source, OpenSource(options, builder->timestamps(), memory, cluster, inputs));
+  builder->LeaveMemory(source->memory());
   RecordReader reader(*source);
   const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
     // A mistake in the families or their settings should not cost a pass over the input.
@@ -146,10 +165,10 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
   HB_TRY(rejects.Prepare(options.input, "", false, files));
   HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(options.policy));
   HB_ASSIGN(Resources resources, ResolveResources(options.output.resources));
-  const MemoryPlan memory(resources, /*reads_database=*/files.empty());
+  const MemoryPlan memory(resources);
   HB_ASSIGN(const auto source, OpenSource(options, timestamps, memory, file_system, inputs));
   RecordReader reader(*source);
-  KeySampler sampler(regions, memory.main_sorter());
+  KeySampler sampler(regions, memory.main_sorter(source->memory()));
   const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
     if (records.empty()) return {};
     return sampler.AddRepeating(records, first_number, reader.codec().Identify(records));

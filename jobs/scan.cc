@@ -1,7 +1,6 @@
 #include "hbulk/scan.h"
 
 #include <atomic>
-#include <deque>
 
 #include "base/context.h"
 #include "base/errors.h"
@@ -9,11 +8,9 @@
 #include "base/stopwatch.h"
 #include "hbase/cluster.h"
 #include "hfile/bloom_reader.h"
+#include "io/whole_file.h"
+#include "jobs/output/scan_output.h"
 #include "jobs/unflushed.h"
-#include "records/mapping/row_assembler.h"
-#include "records/text/cells_text.h"
-#include "records/text/record_printer.h"
-#include "records/text/shell_text.h"
 #include "store/read/cell_merge.h"
 #include "store/read/store_finder.h"
 #include "store/rewrite.h"
@@ -97,54 +94,8 @@ class RowCounter {
   std::atomic<bool> full_{false};
 };
 
-// The two halves of a scan that prints records.
-struct RecordExport {
-  std::unique_ptr<RowAssembler> assembler;
-  RecordPrinter printer;
-};
-
-Result<std::unique_ptr<RecordExport>> StartRecordExport(const ScanOptions& options) {
-  if (options.raw || options.versions > 1)
-    return UsageError("a record holds one value of each column; leave out --raw and --versions");
-  HB_ASSIGN(auto assembler,
-            RowAssembler::Create(options.mapping, options.text.format == TextFormat::kJsonLines));
-  HB_ASSIGN(RecordPrinter printer, RecordPrinter::Create(assembler->mapping(), options.text));
-  return std::make_unique<RecordExport>(std::move(assembler), std::move(printer));
-}
-
-// Turns cells into text. It is not thread-safe. If a scan prints records, all its printers share
-// one RecordExport and must not run at once.
-class Printer {
- public:
-  Printer(ScanFormat format, RecordExport* records) : format_(format), records_(records) {
-    if (records != nullptr) rows_ = records->printer.SinkTo(text_);
-  }
-  Printer(const Printer&) = delete;
-  Printer& operator=(const Printer&) = delete;
-
-  // The cell's bytes must be padded.
-  Status Add(const Cell& cell) {
-    if (records_ != nullptr) return records_->assembler->Add(cell, rows_);
-    format_ == ScanFormat::kShell ? shell_.Append(cell, text_) : AppendCellsText(cell, text_);
-    return {};
-  }
-
-  Status Flush(OutputStream& out) {
-    Status status = out.Write(text_.view());
-    text_.ClearAndTrim(4 * ReadScratch::kUsualBytes);
-    return status;
-  }
-
- private:
-  ScanFormat format_;
-  RecordExport* records_;
-  ShellPrinter shell_;
-  Buffer text_;
-  RowSink rows_;
-};
-
 Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::Plan plan,
-                 RowCounter& counter, RecordExport* records, OutputStream& out) {
+                 RowCounter& counter, ScanOutput& output) {
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
   const MemoryPlan memory(resources);
   plan.slice_bytes = memory.batch_bytes(1);
@@ -174,8 +125,10 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
   Pipeline pipeline(memory.threads(), memory.merge_bytes());
   CellMerge merge(files, plan, pipeline.slots());
   std::vector<std::optional<std::span<const CellMerge::Entry>>> admitted(pipeline.slots());
-  std::deque<Printer> printers;
-  while (printers.size() < pipeline.slots()) printers.emplace_back(options.format, records);
+  std::vector<std::unique_ptr<ScanOutput::Part>> parts(pipeline.slots());
+  for (auto& part : parts) {
+    HB_ASSIGN(part, output.NewPart());
+  }
   pipeline.SetSource([&](size_t slot) { return counter.full() ? 0 : merge.Claim(slot); });
   merge.AddStages(pipeline);
   if (options.format == ScanFormat::kShell || options.max_rows != UINT64_MAX) {
@@ -187,29 +140,30 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
   }
   const auto print = [&](size_t slot) -> Status {
     for (const CellMerge::Entry entry : admitted[slot].value_or(merge.cells(slot))) {
-      HB_TRY(printers[slot].Add(entry.cell().ToCell(files[entry.file].reader->format().layout)));
+      HB_TRY(parts[slot]->Add(entry.cell().ToCell(files[entry.file].reader->format().layout)));
     }
     merge.Release(slot);
     return {};
   };
-  records != nullptr ? pipeline.AddInOrder(print) : pipeline.AddParallel(print);
-  pipeline.AddInOrder([&](size_t slot) { return printers[slot].Flush(out); });
+  output.fills_in_order() ? pipeline.AddInOrder(print) : pipeline.AddParallel(print);
+  pipeline.AddInOrder([&](size_t slot) { return parts[slot]->Flush(); });
   return pipeline.Run();
 }
 
 Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellMerge::Plan& plan,
-                 RowCounter& counter, RecordExport* records, OutputStream& out) {
+                 RowCounter& counter, ScanOutput& output) {
   HB_ASSIGN(const TableName table, TableName::Parse(options.table));
   HB_ASSIGN(Catalog* const catalog, cluster.catalog());
-  TableScan scan{.start_row = plan.start_row,
-                 .stop_row = plan.stop_row,
-                 .versions = options.raw ? UINT32_MAX : options.versions,
-                 .raw = options.raw,
-                 .tags = options.format == ScanFormat::kCells};
+  TableScan scan{
+      .start_row = plan.start_row,
+      .stop_row = plan.stop_row,
+      .versions = options.raw ? UINT32_MAX : options.versions,
+      .raw = options.raw,
+      .tags = options.format == ScanFormat::kCells || options.format == ScanFormat::kCellRows};
   if (options.max_rows < scan.rows_per_call) scan.rows_per_call = options.max_rows + 1;
   PlainCells padded;
   std::vector<Cell> views;
-  Printer printer(options.format, records);
+  HB_ASSIGN(const std::unique_ptr<ScanOutput::Part> part, output.NewPart());
   return catalog->Scan(table, scan, [&](std::span<const Cell> cells) -> Result<bool> {
     padded.Clear();
     for (const Cell& cell : cells) {
@@ -221,40 +175,42 @@ Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellM
     for (size_t i = 0; i < padded.size(); ++i)
       views.push_back(padded.span()[i].ToCell({.tags = true}));
     for (const Cell& cell : counter.Admit<Cell>(views, std::mem_fn(&Cell::row))) {
-      HB_TRY(printer.Add(cell));
+      HB_TRY(part->Add(cell));
     }
-    HB_TRY(printer.Flush(out));
+    HB_TRY(part->Flush());
     return !counter.full();
   });
+}
+
+Status ScanWith(const Cluster& cluster, const ScanOptions& options, OutputStream& out) {
+  if (options.paths.empty() == options.table.empty())
+    return UsageError("name either HFiles and their directories, or a table with --table");
+  HB_ASSIGN(const CellMerge::Plan plan, PlanOf(options));
+  RowCounter counter(options.max_rows);
+  HB_ASSIGN(const std::unique_ptr<ScanOutput> output, ScanOutput::Start(options, out));
+  HB_TRY(options.table.empty() ? ScanFiles(cluster, options, plan, counter, *output)
+                               : ScanTable(cluster, options, plan, counter, *output));
+  return output->Finish(counter.rows());
 }
 
 }  // namespace
 
 Status Scan(const ScanOptions& options, OutputStream& out) {
   const Context context({}, options.stop);
-  if (options.paths.empty() == options.table.empty())
-    return UsageError("name either HFiles and their directories, or a table with --table");
-  HB_ASSIGN(const CellMerge::Plan plan, PlanOf(options));
+  return ScanWith(Cluster(options.cluster), options, out);
+}
+
+Status ScanToFile(const ScanOptions& options, const std::string& path, bool overwrite) {
+  const Context context({}, options.stop);
+  for (const std::string& input : options.paths) {
+    if (Path(path).IsWithin(input))
+      return UsageError("{} lies in the input {}; name a file outside it", path, input);
+  }
   const Cluster cluster(options.cluster);
-  RowCounter counter(options.max_rows);
-  std::unique_ptr<RecordExport> records;
-  Buffer text;
-  if (options.format == ScanFormat::kRecords) {
-    HB_ASSIGN(records, StartRecordExport(options));
-    if (options.text.header.value_or(false)) HB_TRY(records->printer.AppendHeader(text));
-  }
-  const bool shell = options.format == ScanFormat::kShell;
-  HB_TRY(out.Write(shell ? kShellHeading : text.view()));
-  HB_TRY(options.table.empty() ? ScanFiles(cluster, options, plan, counter, records.get(), out)
-                               : ScanTable(cluster, options, plan, counter, records.get(), out));
-  text.Assign(shell ? StrFormat("{} row(s)\n", counter.rows()) : "");
-  if (records != nullptr) {
-    HB_TRY(records->assembler->Finish(records->printer.SinkTo(text)));
-    if (const std::string doubt = records->assembler->MappingWarning();
-        options.warn && !doubt.empty())
-      options.warn(doubt);
-  }
-  return out.Write(text.view());
+  HB_ASSIGN(const std::unique_ptr<WholeFile> file,
+            WholeFile::Create(cluster, path, overwrite, options.resources.TmpDirOrHere()));
+  HB_TRY(ScanWith(cluster, options, *file));
+  return file->Commit();
 }
 
 }  // namespace hbulk

@@ -45,6 +45,10 @@ struct Habits {
   bool negative_timestamp_is_jobs = false;  // A negative timestamp stands for the job's timestamp.
   bool compare_key_shapes = false;          // Any part may hold the separator; see RowKey.
 
+  // Parquet, ORC and Arrow.
+  bool absent_columns_are_null = false;  // --schema may name a column that no file has.
+  bool like_pig_loaders = false;  // --schema goes by position, and Pig's own forms are refused.
+
   // Queries.
   bool like_jdbc = false;             // See Database::Reading.
   bool reprint_query_values = false;  // Values other than exact numbers are stored by their types.
@@ -85,6 +89,7 @@ inline constexpr Habits kHiveHabits = Imitating({
     .unique_map_keys = true,
     .collections_as_json = true,
     .negative_timestamp_is_jobs = true,
+    .absent_columns_are_null = true,
 });
 
 inline constexpr Habits kPigHabits = Imitating({
@@ -96,6 +101,7 @@ inline constexpr Habits kPigHabits = Imitating({
     .maps_in_brackets = true,
     .last_entry_wins = true,
     .null_is_empty_cell = true,
+    .like_pig_loaders = true,
 });
 
 inline constexpr Habits kSqoopHabits = Imitating({

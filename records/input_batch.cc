@@ -1,6 +1,7 @@
 #include "records/input_batch.h"
 
 #include "base/errors.h"
+#include "base/text.h"
 #include "records/habits.h"
 
 namespace hbulk {
@@ -9,6 +10,7 @@ void InputBatch::Decode(BatchSink& sink) {
   sink_ = &sink;
   counts_ = {};
   bad_.clear();
+  bad_rows_.clear();
   line_count_ = DecodeRecords();
 }
 
@@ -44,6 +46,12 @@ bool InputBatch::SetAside(size_t line, std::string_view text, const Status& reas
   bad_.push_back({line, text, !fatal && bad_.size() > kMaxReasons ? unexplained : reason, fatal});
   if (mapper_) mapper_->converter().TakeAltered();
   return !fatal && bad_.size() <= settings_.options.max_bad;
+}
+
+bool InputBatch::SetRowAside(size_t line, std::span<const Value> row, const Status& reason) {
+  std::vector<std::string> texts;
+  for (const Value value : row) texts.push_back(value.is_null() ? "\\N" : Escape(value.ToString()));
+  return SetAside(line, bad_rows_.emplace_back(Join(texts, "\t")), reason);
 }
 
 Status TooManyBadRecords(const Status& reason, const InputOptions& options) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -84,6 +85,8 @@ class InputBatch {
   Status TooLarge();
   // Returns whether to go on.
   bool SetAside(size_t line, std::string_view text, const Status& reason);
+  // As SetAside, for a record that has no text of its own.
+  bool SetRowAside(size_t line, std::span<const Value> row, const Status& reason);
 
   const SourceSettings& settings_;
   Origin origin_;
@@ -93,6 +96,7 @@ class InputBatch {
   BatchSink* sink_ = nullptr;
   std::optional<RecordMapper> mapper_;
   std::vector<BadRecord> bad_;
+  std::deque<std::string> bad_rows_;
   size_t line_count_ = 0;
   bool too_large_ = false;
 };

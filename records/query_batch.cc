@@ -29,7 +29,6 @@ QueryBatch::QueryBatch(const RecordSource& source, std::vector<bool> raw_fields)
 }
 
 size_t QueryBatch::DecodeRecords() {
-  bad_rows_.clear();
   const std::span<const Value> values = rows_.Finish();
   const size_t count = values.size() / fields_.size();
   const bool check_each = settings_.checks_utf8() && !IsUtf8(rows_.bytes().view());
@@ -37,11 +36,7 @@ size_t QueryBatch::DecodeRecords() {
     const std::span<const Value> row = values.subspan(line * fields_.size(), fields_.size());
     ++counts_.records;
     const Status status = AddRow(row, check_each, line);
-    if (status.ok()) continue;
-    std::vector<std::string> texts;
-    for (const Value value : row)
-      texts.push_back(value.is_null() ? "\\N" : Escape(value.ToString()));
-    if (!SetAside(line, bad_rows_.emplace_back(Join(texts, "\t")), status)) break;
+    if (!status.ok() && !SetRowAside(line, row, status)) break;
   }
   return count;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <string>
 #include <vector>
 
@@ -27,7 +26,6 @@ class QueryBatch : public InputBatch {
   std::vector<std::string_view> fields_;
   std::vector<Value> typed_;
   Buffer printed_;  // The numbers of one row whose fields need text.
-  std::deque<std::string> bad_rows_;
 };
 
 }  // namespace hbulk

@@ -40,6 +40,9 @@ class RecordSource {
   // "file, line N", with lines counted from 1.
   virtual std::string Place(size_t part, uint64_t line) const = 0;
 
+  // The most memory that the source takes, besides its batches.
+  virtual size_t memory() const { return 0; }
+
   virtual uint64_t total_bytes() const = 0;  // Zero if unknown.
 
   const SourceSettings& settings() const { return settings_; }

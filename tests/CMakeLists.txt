@@ -5,6 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cc support/*.cc fuzz/targets.
 add_executable(hbulk_tests ${sources})
 target_link_libraries(hbulk_tests PRIVATE hbulk_tools GTest::gmock GTest::gtest_main
                       PkgConfig::hbulk_highway)
+add_dependencies(hbulk_tests hbulk_arrow)
 target_compile_definitions(hbulk_tests PRIVATE HBULK_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 # The tests' own code does little work, and GoogleTest's templates are slow to compile.
 target_compile_options(hbulk_tests PRIVATE -O0)

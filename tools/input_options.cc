@@ -112,14 +112,18 @@ void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
                 "Files or directories, local or hdfs://, or - for standard input");
   TextOptions& text = input.text;
   set.Group("Text");
-  set.Choice<std::optional<TextFormat>, TextFormat>("--format", text.format,
-                                                    {{"tsv", TextFormat::kTsv},
-                                                     {"csv", TextFormat::kCsv},
-                                                     {"hive", TextFormat::kHive},
-                                                     {"postgres", TextFormat::kPostgres},
-                                                     {"jsonl", TextFormat::kJsonLines},
-                                                     {"cells", TextFormat::kCells}},
-                                                    "Default: by the file's name, else tsv");
+  set.Choice<std::optional<TextFormat>, TextFormat>(
+      "--format", text.format,
+      {{"tsv", TextFormat::kTsv},
+       {"csv", TextFormat::kCsv},
+       {"hive", TextFormat::kHive},
+       {"postgres", TextFormat::kPostgres},
+       {"jsonl", TextFormat::kJsonLines},
+       {"cells", TextFormat::kCells},
+       {"parquet", TextFormat::kParquet},
+       {"orc", TextFormat::kOrc},
+       {"arrow", TextFormat::kArrow}},
+      "Default: by the file's content or name, else tsv");
   DeclareDelimiters(set, text);
   set.Value("--skip-lines", "N", text.skip_lines, ParseCount<size_t>,
             "Lines to pass over at the start of each file");

@@ -8,7 +8,19 @@
 
 namespace hbulk {
 
-enum class TextFormat : uint8_t { kTsv, kCsv, kHive, kJsonLines, kCells, kPostgres };
+// The formats of files of records. An input in one of the last four is known by its content.
+enum class TextFormat : uint8_t {
+  kTsv,
+  kCsv,
+  kHive,
+  kJsonLines,
+  kCells,
+  kPostgres,
+  kParquet,
+  kOrc,
+  kArrow,
+  kArrowStream,
+};
 
 struct TextOptions {
   bool operator==(const TextOptions&) const = default;

@@ -14,9 +14,10 @@
 namespace hbulk {
 
 enum class ScanFormat : uint8_t {
-  kCells,    // One cell on each line, in tab-separated fields. Build reads this format.
-  kShell,    // As HBase's shell prints a scan.
-  kRecords,  // One record for each row, shaped by ScanOptions::text and ScanOptions::mapping.
+  kCells,     // One cell on each line, in tab-separated fields. Build reads this format.
+  kCellRows,  // One row for each cell, in the Parquet, ORC or Arrow that ScanOptions::text names.
+  kShell,     // As HBase's shell prints a scan.
+  kRecords,   // One record for each row, shaped by ScanOptions::text and ScanOptions::mapping.
 };
 
 struct ScanOptions {
@@ -49,5 +50,8 @@ struct ScanOptions {
 
 // Prints the cells of the table, or of the files as one ordered table.
 Status Scan(const ScanOptions& options, OutputStream& out);
+
+// As Scan, into a local or hdfs:// file that appears whole or not at all.
+Status ScanToFile(const ScanOptions& options, const std::string& path, bool overwrite = false);
 
 }  // namespace hbulk

@@ -64,12 +64,11 @@ Result<std::unique_ptr<Output>> PrepareOutput(const Cluster& cluster, OutputOpti
 Result<std::unique_ptr<DirectoryBuilder>> StartBuilder(const Cluster& cluster,
                                                        OutputOptions options,
                                                        const CellPolicy& policy,
-                                                       std::span<const FileStatus> inputs,
-                                                       bool reads_database) {
+                                                       std::span<const FileStatus> inputs) {
   HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(policy));
   HB_ASSIGN(std::unique_ptr<Output> output, PrepareOutput(cluster, options, inputs));
   return std::make_unique<DirectoryBuilder>(std::move(options), policy.duplicates, timestamps,
-                                            std::move(output), reads_database);
+                                            std::move(output));
 }
 
 }  // namespace hbulk

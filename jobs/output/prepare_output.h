@@ -19,7 +19,6 @@ Result<std::unique_ptr<Output>> PrepareOutput(const Cluster& cluster, OutputOpti
 Result<std::unique_ptr<DirectoryBuilder>> StartBuilder(const Cluster& cluster,
                                                        OutputOptions options,
                                                        const CellPolicy& policy,
-                                                       std::span<const FileStatus> inputs,
-                                                       bool reads_database = false);
+                                                       std::span<const FileStatus> inputs);
 
 }  // namespace hbulk

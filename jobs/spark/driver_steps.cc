@@ -12,7 +12,7 @@
 #include "jobs/spark/messages.h"
 #include "loader/load_checks.h"
 #include "records/batch_source.h"
-#include "records/text/input_files.h"
+#include "records/input_files.h"
 #include "store/write/splits.h"
 
 namespace hbulk::spark {

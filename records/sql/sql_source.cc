@@ -42,6 +42,8 @@ class SqlSource final : public RecordSource {
     return StrFormat("query, row {}", line);
   }
 
+  // A database's client library loads OpenSSL, and holds a row up to four times.
+  size_t memory() const override { return 6 * kMiB + 4 * settings().max_record_size; }
   uint64_t total_bytes() const override { return 0; }
 
  private:

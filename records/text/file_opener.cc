@@ -41,9 +41,12 @@ bool FileOpener::OpenAhead() {
   return true;
 }
 
-Result<TextStream> FileOpener::Open(const FileStatus& file) const {
-  HB_ASSIGN(std::unique_ptr<InputStream> raw, file_system_.OpenStream(file.path));
-  return TextStream::Open(std::move(raw), NameOf(file), charset_, raw_bytes_);
+Result<TextStream> FileOpener::Open(const FileStatus& file) {
+  std::unique_ptr<InputStream> raw = &file == files_.data() ? std::move(first_) : nullptr;
+  if (raw == nullptr) {
+    HB_ASSIGN(raw, file_system_.OpenStream(file.path));
+  }
+  return TextStream::Open(std::move(raw), InputFiles::NameOf(file), charset_, raw_bytes_);
 }
 
 }  // namespace hbulk

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <span>
 
-#include "io/file_system.h"
+#include "records/input_files.h"
 #include "records/text/text_stream.h"
 
 namespace hbulk {
@@ -15,18 +15,15 @@ namespace hbulk {
 // reading it, so idle threads may do that ahead of time. Thread-safe.
 class FileOpener {
  public:
-  // `file_system`, `files` and `raw_bytes` must outlive the opener and its streams.
+  // `file_system`, `files` and `raw_bytes` must outlive the opener and its streams. `first` is
+  // null, or the first file's stream.
   FileOpener(const FileSystem& file_system, std::span<const FileStatus> files, std::string charset,
-             std::atomic<uint64_t>& raw_bytes)
+             std::atomic<uint64_t>& raw_bytes, std::unique_ptr<InputStream> first)
       : file_system_(file_system),
         files_(files),
         charset_(std::move(charset)),
-        raw_bytes_(raw_bytes) {}
-
-  // How messages name a file.
-  static std::string NameOf(const FileStatus& file) {
-    return file.path == "-" ? "standard input" : file.path.text();
-  }
+        raw_bytes_(raw_bytes),
+        first_(std::move(first)) {}
 
   // Requires that a file is left.
   Result<TextStream> Next();
@@ -35,12 +32,13 @@ class FileOpener {
   bool OpenAhead();
 
  private:
-  Result<TextStream> Open(const FileStatus& file) const;
+  Result<TextStream> Open(const FileStatus& file);
 
   const FileSystem& file_system_;
   std::span<const FileStatus> files_;
   std::string charset_;
   std::atomic<uint64_t>& raw_bytes_;
+  std::unique_ptr<InputStream> first_;
   std::mutex mutex_;
   size_t started_ = 0;
   std::deque<std::future<Result<TextStream>>> ahead_;

@@ -26,16 +26,15 @@ bool HasName(std::span<const std::string> names, std::string_view name) {
 
 class TextFiles final : public TextSource {
  public:
-  TextFiles(SourceSettings settings, const FileSystem& file_system, InputFiles inputs)
+  TextFiles(SourceSettings settings, const FileSystem& file_system, InputFiles inputs,
+            std::unique_ptr<InputStream> first)
       : TextSource(std::move(settings)),
         text_(this->settings().options.text),
         options_(this->settings().options.mapping),
         habits_(HabitsOf(options_)),
         inputs_(std::move(inputs)),
-        opener_(file_system, inputs_.files, ToLower(text_.charset), bytes_read_) {
-    report_.hidden_count = inputs_.hidden.size();
-    inputs_.hidden.resize(std::min(inputs_.hidden.size(), TextReport::kListed));
-    report_.hidden_paths = inputs_.hidden;
+        opener_(file_system, inputs_.files, ToLower(text_.charset), bytes_read_, std::move(first)) {
+    inputs_.ReportHidden(report_);
   }
 
   Status CheckOptions() {
@@ -118,7 +117,7 @@ class TextFiles final : public TextSource {
   }
 
  private:
-  std::string FileName(size_t file) const { return FileOpener::NameOf(inputs_.files[file]); }
+  std::string FileName(size_t file) const { return InputFiles::NameOf(inputs_.files[file]); }
 
   // Files of one job may mix CSV with TSV, but no other formats.
   TextFormat FormatOf(const std::string& path) const {
@@ -338,9 +337,10 @@ class TextFiles final : public TextSource {
 }  // namespace
 
 Result<std::unique_ptr<TextSource>> OpenTextSource(SourceSettings settings,
-                                                   const FileSystem& file_system,
-                                                   InputFiles inputs) {
-  auto source = std::make_unique<TextFiles>(std::move(settings), file_system, std::move(inputs));
+                                                   const FileSystem& file_system, InputFiles inputs,
+                                                   std::unique_ptr<InputStream> first) {
+  auto source = std::make_unique<TextFiles>(std::move(settings), file_system, std::move(inputs),
+                                            std::move(first));
   HB_TRY(source->CheckOptions());
   return source;
 }

@@ -3,16 +3,10 @@
 #include <memory>
 
 #include "records/input_batch.h"
-#include "records/text/input_files.h"
+#include "records/input_files.h"
 #include "records/text/text_layout.h"
 
 namespace hbulk {
-
-// A field that all records of a file get from a folder named name=value.
-struct FolderValue {
-  size_t field = 0;
-  Buffer text;  // Null unless it has been assigned.
-};
 
 // A chunk of a file, and what a thread needs in order to parse the chunk.
 struct TextPiece {
@@ -36,9 +30,10 @@ class TextSource : public RecordSource {
 };
 
 // Checks the options first, and requires at least one file.
-// `file_system` must outlive the source.
+// `file_system` must outlive the source. `first` is the first file's stream, if that is open
+// already.
 Result<std::unique_ptr<TextSource>> OpenTextSource(SourceSettings settings,
-                                                   const FileSystem& file_system,
-                                                   InputFiles inputs);
+                                                   const FileSystem& file_system, InputFiles inputs,
+                                                   std::unique_ptr<InputStream> first = nullptr);
 
 }  // namespace hbulk

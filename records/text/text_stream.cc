@@ -60,11 +60,15 @@ constexpr std::string_view kSaveAsCsv =
 constexpr std::string_view kAskSpark =
     "read it with `hbulk spark`, or convert it to CSV or JSON Lines";
 
+constexpr std::string_view kGiveItAlone =
+    "give it as it was written, with no text files beside it and no --format for text";
+
 constexpr auto kForeignFormats = std::to_array<ForeignFormat>({
     {0, "PK\x03\x04", "a spreadsheet (.xlsx or .ods) or a zip archive", kSaveAsCsv},
     {0, "\xD0\xCF\x11\xE0", "a spreadsheet (.xls)", kSaveAsCsv},
-    {0, "PAR1", "a Parquet file", kAskSpark},
-    {0, "ORC", "an ORC file", kAskSpark},
+    {0, "PAR1", "a Parquet file", kGiveItAlone},
+    {0, "ORC", "an ORC file", kGiveItAlone},
+    {0, "ARROW1", "an Arrow file", kGiveItAlone},
     {0, "Obj\x01", "an Avro file", kAskSpark},
     {0, "SEQ\x06", "a SequenceFile", "print it with `hadoop fs -text`"},
     {0, "RCF\x01", "an RCFile", kAskSpark},

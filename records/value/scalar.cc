@@ -7,6 +7,7 @@
 #include "base/format.h"
 #include "base/text.h"
 #include "records/value/civil_time.h"
+#include "records/value/exact_text.h"
 
 namespace hbulk {
 namespace {
@@ -73,20 +74,7 @@ Scaled ParseScaled(std::string_view text, int scale, bool rounds, bool takes_exp
 }
 
 void AppendScaled(Wide units, size_t scale, Buffer& out) {
-  if (units < 0) out.Push('-');
-  std::array<char, 40> digits;
-  const auto size = units < 0 ? -static_cast<__uint128_t>(units) : static_cast<__uint128_t>(units);
-  const char* end =
-      size <= UINT64_MAX
-          ? std::to_chars(digits.begin(), digits.end(), static_cast<uint64_t>(size)).ptr
-          : PutBytes(digits.data(), StrFormat("{}", size));
-  const std::string_view text(digits.data(), end);
-  const size_t whole = text.size() - std::min(text.size(), scale);
-  out.Append(whole == 0 ? "0" : text.substr(0, whole));
-  if (scale == 0) return;
-  out.Push('.');
-  for (size_t i = text.size(); i < scale; ++i) out.Push('0');
-  out.Append(text.substr(whole));
+  out.SetEnd(PutDecimal(out.Room(kMaxExactText), units, scale));
 }
 
 bool FitsInteger(Wide value, size_t size) {

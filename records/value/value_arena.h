@@ -11,12 +11,24 @@ namespace hbulk {
 // size allocates nothing.
 class ValueArena {
  public:
-  void Clear() { memory_.release(); }
-
-  Value CopyText(std::string_view text) {
-    char* copy = static_cast<char*>(memory_.allocate(text.size() + 1, 1));
-    return Value::Text({copy, PutBytes(copy, text)});
+  void Clear() {
+    memory_.release();
+    next_ = end_ = nullptr;
   }
+
+  // To add text in place: write up to `size` bytes at TextRoom, and pass their end to EndText. The
+  // text is padded.
+  char* TextRoom(size_t size) {
+    if (size >= static_cast<size_t>(end_ - next_)) [[unlikely]] {
+      const size_t room = std::max(size + 1, kUsualSize / 4);
+      next_ = static_cast<char*>(memory_.allocate(room + kPadding, 1));
+      end_ = next_ + room;
+    }
+    return next_;
+  }
+  Value EndText(char* end) { return Value::Text({std::exchange(next_, end), end}); }
+
+  Value CopyText(std::string_view text) { return EndText(PutBytes(TextRoom(text.size()), text)); }
 
   // Returns `count` nulls.
   std::span<Value> NewMembers(size_t count) {
@@ -30,6 +42,8 @@ class ValueArena {
 
   std::unique_ptr<char[]> first_block_ = std::make_unique_for_overwrite<char[]>(kUsualSize);
   std::pmr::monotonic_buffer_resource memory_{first_block_.get(), kUsualSize};
+  char* next_ = nullptr;
+  char* end_ = nullptr;
 };
 
 }  // namespace hbulk

@@ -14,15 +14,6 @@ def in_scratch_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture
-def public_data():
-    """Other people's files, which are not part of the project."""
-    path = Path(__file__).resolve().parents[3] / "shared" / "data"
-    if not path.is_dir():
-        pytest.skip(f"the public test data is not at {path}")
-    return path
-
-
 @pytest.fixture(scope="module")
 def started():
     """Starts each database once, on first use."""

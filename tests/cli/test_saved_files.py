@@ -193,8 +193,6 @@ def tarball():
         pytest.param(
             b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504), "spreadsheet", "CSV", id="xls"
         ),
-        pytest.param(b"PAR1\x15\x00\x15\x14\x00\x00\x00PAR1", "Parquet", "CSV", id="parquet"),
-        pytest.param(b"ORC\x11\x00\x00\x0a\x06", "ORC", "spark", id="orc"),
         pytest.param(b"Obj\x01\x04\x16avro.schema\x00", "Avro", "spark", id="avro"),
         pytest.param(b"SEQ\x06\x19org.apache\x00", "SequenceFile", "hadoop fs -text", id="seq"),
         pytest.param(b"SQLite format 3\0" + bytes(84), "SQLite", "--odbc", id="sqlite"),
@@ -208,7 +206,8 @@ def test_a_file_that_is_not_text_is_refused_by_name_with_the_way_out(refusal, da
 
 
 def test_text_that_starts_like_such_a_file_is_text(values):
-    assert values("in.csv", "ORCID,a\nk,1\n") == {"k d:a": "1"}
+    for name in "ORCID", "PARENT":
+        assert values("in.csv", f"{name},a\nk,1\n") == {"k d:a": "1"}
 
 
 def test_a_spreadsheets_tab_separated_text_is_asked_about(built, refusal):

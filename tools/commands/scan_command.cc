@@ -1,4 +1,5 @@
 #include "hbulk/scan.h"
+#include "records/arrow/columnar_format.h"
 #include "tools/commands.h"
 #include "tools/console.h"
 #include "tools/input_options.h"
@@ -15,6 +16,7 @@ class ScanCommand final : public Command {
   hbulk scan --table shop:orders --prefix 2024- --conf /etc/hbase/conf
   hbulk scan out --row 'user\x00\x2A' --versions 5 --format shell
   hbulk scan --table people --columns HBASE_ROW_KEY,d:name,d:city --format csv --header
+  hbulk scan --table people --schema 'id int, name string' -o people.parquet
   set -o pipefail; hbulk scan old --raw | hbulk build - --format cells -o new --compression zstd)"};
   }
 
@@ -35,8 +37,13 @@ class ScanCommand final : public Command {
          {"tsv", {ScanFormat::kRecords, TextFormat::kTsv}},
          {"csv", {ScanFormat::kRecords, TextFormat::kCsv}},
          {"hive", {ScanFormat::kRecords, TextFormat::kHive}},
-         {"jsonl", {ScanFormat::kRecords, TextFormat::kJsonLines}}},
-        "Default: cells, or with a mapping tsv");
+         {"jsonl", {ScanFormat::kRecords, TextFormat::kJsonLines}},
+         {"parquet", {ScanFormat::kRecords, TextFormat::kParquet}},
+         {"orc", {ScanFormat::kRecords, TextFormat::kOrc}},
+         {"arrow", {ScanFormat::kRecords, TextFormat::kArrow}}},
+        "Default: by the name of -o; else cells, or with a mapping tsv");
+    set.Text("-o,--output", "FILE", output_, "Write this file, whole or not at all");
+    set.Flag("--overwrite", overwrite_, "Replace that file if it exists");
     set.Group("Rows (write a byte as \\xHH)");
     set.Value("--row", "KEY", options_.row, Unescape, "Only this row");
     set.Value("--start", "KEY", options_.start_row, Unescape, "From this row on");
@@ -58,13 +65,10 @@ class ScanCommand final : public Command {
     if (!mapped && (options_.mapping != MappingOptions() || options_.text != TextOptions())) {
       return UsageError("the options for records, mapping and keys need --columns or --schema");
     }
-    std::tie(options_.format, options_.text.format) = format_.value_or(
-        Format(mapped ? ScanFormat::kRecords : ScanFormat::kCells, TextFormat::kTsv));
-    if (mapped && options_.format != ScanFormat::kRecords) {
-      return UsageError(
-          "--columns and --schema make records; give --format tsv, csv, hive or jsonl");
-    }
+    if (overwrite_ && output_.empty()) return UsageError("--overwrite goes with -o");
+    HB_TRY(ChooseFormat(mapped));
     options_.warn = [](std::string_view text) { PrintNote(StrFormat("{}\n", text)); };
+    if (!output_.empty()) return ScanToFile(options_, output_, overwrite_);
     DataOutput out;
     return Scan(options_, out);
   }
@@ -72,7 +76,53 @@ class ScanCommand final : public Command {
  private:
   using Format = std::pair<ScanFormat, TextFormat>;
 
+  std::optional<Format> FormatByName() const {
+    const std::string name = ToLower(output_);
+    if (name.ends_with(".cells")) return Format(ScanFormat::kCells, TextFormat::kCells);
+    using enum TextFormat;
+    for (const auto& [ending, format] :
+         std::initializer_list<std::pair<const char*, TextFormat>>{{".parquet", kParquet},
+                                                                   {".orc", kOrc},
+                                                                   {".arrow", kArrow},
+                                                                   {".feather", kArrow},
+                                                                   {".arrows", kArrowStream},
+                                                                   {".csv", kCsv},
+                                                                   {".tsv", kTsv},
+                                                                   {".jsonl", kJsonLines},
+                                                                   {".ndjson", kJsonLines}}) {
+      if (name.ends_with(ending)) return Format(ScanFormat::kRecords, format);
+    }
+    return std::nullopt;
+  }
+
+  Status ChooseFormat(bool mapped) {
+    std::optional<Format> format = format_ ? format_ : FormatByName();
+    if (!format && !output_.empty()) {
+      return UsageError(
+          "the name {} gives no format; end it in .parquet, .orc, .arrow, .csv, .tsv, .jsonl or "
+          ".cells, or give --format",
+          Quote(output_));
+    }
+    auto [shape, file] = format.value_or(
+        Format(mapped ? ScanFormat::kRecords : ScanFormat::kCells, TextFormat::kTsv));
+    if (mapped && shape != ScanFormat::kRecords)
+      return UsageError(
+          "--columns and --schema make records; give --format tsv, csv, hive, jsonl, parquet, orc "
+          "or arrow");
+    // What reads standard output cannot seek to an Arrow file's footer.
+    if (file == TextFormat::kArrow && (output_.empty() || output_.ends_with(".arrows")))
+      file = TextFormat::kArrowStream;
+    if (!mapped && ColumnarFormatOf(file)) shape = ScanFormat::kCellRows;
+    if (file == TextFormat::kCsv && !output_.empty() && !options_.text.header)
+      options_.text.header = true;
+    options_.format = shape;
+    options_.text.format = file;
+    return {};
+  }
+
   ScanOptions options_;
+  std::string output_;
+  bool overwrite_ = false;
   std::optional<Format> format_;
 };
 

@@ -1,6 +1,7 @@
 #include "records/text/record_splitter.h"
 
 #include "base/local_file.h"
+#include "io/file_system.h"
 #include "tests/support/testing.h"
 
 namespace hbulk {

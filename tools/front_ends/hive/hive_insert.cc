@@ -92,14 +92,14 @@ Status HiveScript::Insert(const Syntax& insert, const Syntax& insertion) {
   return {};
 }
 
-// Returns false if the query does more than pick columns of a text table.
+// Returns false if the query does more than pick columns of a table of text, Parquet or ORC.
 Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable& target,
                                       std::span<const size_t> order, PlainCommand& command) {
   const Result<Syntax> selection = ParseColumnSelection({.text = query});
   const HiveTable* source = selection.ok() && selection->Find("limit") == nullptr
                                 ? FindTable(selection->Find("table"))
                                 : nullptr;
-  if (source == nullptr || !source->IsPlainText()) return false;
+  if (source == nullptr || !source->IsPlain()) return false;
   const std::optional<std::vector<size_t>> picked = FindColumns(*source, *selection);
   for (const Syntax* name : picked ? std::vector<const Syntax*>() : selection->FindAll("name")) {
     const std::string word = ToLower(name->Value());
@@ -128,7 +128,7 @@ Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable&
   for (const HiveTable::Fill& fill : source->fills)
     command.operands.insert(command.operands.end(), fill.paths.begin(), fill.paths.end());
   if (command.operands.empty()) return false;
-  source->SetTextOptions(command);
+  source->SetFileOptions(command);
   HB_TRY(projection.AddTo(command));
   // A query's ORDER BY would choose between duplicates, but an import knows only input order. So
   // with an ORDER BY, duplicates stay an error.

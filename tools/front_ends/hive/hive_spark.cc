@@ -381,7 +381,7 @@ std::string HiveScript::AddSource(const HiveTable& table, const HiveTable::Fill&
   }
   if (is_text) {
     PlainCommand reader;
-    table.SetTextOptions(reader);
+    table.SetFileOptions(reader);
     std::erase_if(reader.options,
                   [](const auto& option) { return IsAmong(option.name, "--format --header"); });
     reader.Set("--fields", Join(fields, ", "));

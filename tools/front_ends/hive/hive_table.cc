@@ -113,14 +113,18 @@ Result<std::vector<Type>> ColumnsIn(const Syntax& list) {
   return columns;
 }
 
+// Whether hbulk itself can read the file system that holds the table.
+bool IsInReach(const HiveTable& table) {
+  const std::string scheme = Path(table.location.value_or("")).scheme();
+  return scheme.empty() || scheme == "file" || scheme.ends_with("hdfs");
+}
+
 // Sets the kind and the format of a table that is not in HBase.
 void ChooseReader(HiveTable& table, const Syntax& create) {
   const std::string format = ToLower(create.ValueOf("format").value_or("textfile"));
   const std::string serde = create.ValueOf("serde").value_or("LazySimpleSerDe");
-  const std::string scheme = Path(table.location.value_or("")).scheme();
   if ((format == "textfile" || format.ends_with(".textinputformat")) &&
-      serde.ends_with("LazySimpleSerDe") &&
-      (scheme.empty() || scheme == "file" || scheme.ends_with("hdfs"))) {
+      serde.ends_with("LazySimpleSerDe") && IsInReach(table)) {
     return;
   }
   table.kind = HiveTable::Kind::kColumnar;
@@ -233,8 +237,9 @@ Status HiveTable::CheckProperties() const {
   return {};
 }
 
-bool HiveTable::IsPlainText() const {
-  return kind == Kind::kText && !columns.empty() && partition_columns.empty() &&
+bool HiveTable::IsPlain() const {
+  return (kind == Kind::kText || (kind == Kind::kColumnar && IsInReach(*this))) &&
+         !columns.empty() && partition_columns.empty() &&
          std::ranges::all_of(fills, &std::string::empty, &Fill::view) &&
          Property("skip.footer.line.count", "0") == "0" &&
          !SameName(Property("serialization.last.column.takes.rest"), "true");
@@ -245,7 +250,11 @@ std::string HiveTable::Property(const std::string& key, std::string_view fallbac
   return found == properties.end() ? std::string(fallback) : found->second;
 }
 
-void HiveTable::SetTextOptions(PlainCommand& command) const {
+void HiveTable::SetFileOptions(PlainCommand& command) const {
+  if (kind == Kind::kColumnar) {
+    command.Set("--format", format);
+    return;
+  }
   command.Set("--format", "hive");
   command.Set("--header", "false");
   for (const auto& [key, option] : std::initializer_list<std::pair<const char*, const char*>>{

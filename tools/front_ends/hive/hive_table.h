@@ -13,7 +13,7 @@ namespace hbulk {
 struct HiveTable {
   enum class Kind : uint8_t {
     kText,      // hbulk reads the files, on Spark too.
-    kColumnar,  // Spark reads Parquet and ORC.
+    kColumnar,  // Parquet or ORC, which hbulk reads, or Spark for a query.
     kSerde,     // Spark reads the files with Hive's own classes.
     kHBase,
     kView,
@@ -37,9 +37,9 @@ struct HiveTable {
   // Fails if a property could change the rows and hbulk does not honour it. The error names it.
   Status CheckProperties() const;
   // Whether a plain import can read the table.
-  bool IsPlainText() const;
-  // For a text table, sets the options that describe its files.
-  void SetTextOptions(PlainCommand& command) const;
+  bool IsPlain() const;
+  // For a table of text, Parquet or ORC, sets the options that describe its files.
+  void SetFileOptions(PlainCommand& command) const;
   // For a table in HBase, sets the options that say how values are stored.
   void SetStorageOptions(PlainCommand& command) const;
 

@@ -84,7 +84,8 @@ class PigCommand final : public FrontEnd {
     return {"pig", "Run a Pig script that stores a file in HBase: -f FILE | -e TEXT",
             R"(  hbulk pig -f names.pig --conf /etc/hbase/conf
   hbulk pig -x local -p day=2024-05-17 -f orders.pig
-It takes -x, -p, -param_file and -D, and LOAD with PigStorage, a FOREACH that picks fields, and STORE.)"};
+It takes -x, -p, -param_file and -D, and LOAD with PigStorage, ParquetLoader or OrcStorage,
+a FOREACH that picks fields, and STORE.)"};
   }
 
  private:

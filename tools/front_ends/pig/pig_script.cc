@@ -18,6 +18,7 @@ struct Relation {
   std::vector<Type> loaded;        // Empty if LOAD gives no schema.
   std::vector<size_t> fields;      // Indexes into `loaded`.
   std::vector<std::string> names;
+  bool has_types_in_files = false;  // A columnar file gives a type that LOAD does not state.
 };
 
 // The second argument of HBaseStorage.
@@ -127,10 +128,19 @@ class PigScript {
   Status Load(const Syntax& load) {
     const std::string function = load.ValueOf("function").value_or("PigStorage");
     const std::vector<const Syntax*> arguments = load.FindAll("argument");
-    if (function != "PigStorage" && function != "org.apache.pig.builtin.PigStorage") {
-      return UnsupportedFeature("the loader " + function,
-                                "use PigStorage, or give the files to `hbulk import`");
+    const std::string_view name = std::string_view(function).substr(function.rfind('.') + 1);
+    const std::string columnar = name == "ParquetLoader" ? "parquet"
+                                 : name == "OrcStorage"  ? "orc"
+                                                         : "";
+    if (function != "PigStorage" && function != "org.apache.pig.builtin.PigStorage" &&
+        columnar.empty()) {
+      return UnsupportedFeature(
+          "the loader " + function,
+          "use PigStorage, ParquetLoader or OrcStorage, or give the files to `hbulk import`");
     }
+    if (!columnar.empty() && !arguments.empty())
+      return UnsupportedFeature("arguments to " + function,
+                                "name the fields with AS, and pick them with FOREACH");
     const std::string option(arguments.size() > 1 ? Trim(arguments[1]->Value()) : "");
     if (!option.empty() && option != "-schema" && option != "-noschema") {
       return UnsupportedFeature("PigStorage's " + option, "name the fields with AS");
@@ -146,10 +156,12 @@ class PigScript {
       relation.command.operands.insert(relation.command.operands.end(), paths.begin(), paths.end());
     }
     relation.command.options = {{"--like", "pig"},
-                                {"--format", "tsv"},
-                                {"--header", "false"},
-                                {"--charset", "binary"},
-                                {"--duplicates", "last"}};
+                                {"--format", columnar.empty() ? "tsv" : columnar}};
+    if (columnar.empty()) {
+      relation.command.Set("--header", "false");
+      relation.command.Set("--charset", "binary");
+    }
+    relation.command.Set("--duplicates", "last");
     if (!arguments.empty()) {
       // PigStorage undoes escapes once more.
       const std::string text = arguments[0]->Value();
@@ -163,13 +175,16 @@ class PigScript {
       relation.command.Set("--delimiter", delimiter.size() == 1 ? Escape(delimiter) : delimiter);
     }
     Syntax schema = load;
-    if (load.Find("field") == nullptr && option != "-noschema") {
+    if (load.Find("field") == nullptr && option != "-noschema" && columnar.empty()) {
       HB_ASSIGN(const ClusterOptions cluster, translation_.cluster());
       HB_ASSIGN(schema, ReadStoredPigSchema(Cluster(cluster), relation.command.operands));
       if (schema.children.empty() && option == "-schema")
         return InputError("there is no .pig_schema with the input; name the fields with AS");
     }
+    relation.has_types_in_files = !columnar.empty() && schema.Find("field") == nullptr;
     for (const Syntax* field : schema.FindAll("field")) {
+      if (!columnar.empty() && field->Find("type") == nullptr && field->Find("map") == nullptr)
+        relation.has_types_in_files = true;
       relation.fields.push_back(relation.loaded.size());
       HB_ASSIGN(relation.loaded.emplace_back(), PigType(*field));
       relation.loaded.back().name = relation.names.emplace_back(*field->ValueOf("name"));
@@ -179,7 +194,9 @@ class PigScript {
   }
 
   Status Project(const Syntax& project, const Relation& source) {
-    Relation relation{source.command, source.loaded};
+    Relation relation{.command = source.command,
+                      .loaded = source.loaded,
+                      .has_types_in_files = source.has_types_in_files};
     for (const Syntax* field : project.FindAll("field")) {
       const std::string name = *field->ValueOf("source");
       const size_t place = name[0] == '$'
@@ -204,6 +221,9 @@ class PigScript {
         const StorageOptions options,
         ParseStorageOptions(arguments.size() > 1 ? arguments[1]->Value() : "",
                             translation_.Property("pig.hbase.caster", "Utf8StorageConverter")));
+    if (options.binary && source.has_types_in_files)
+      return UnsupportedFeature("HBaseBinaryConverter on fields of no stated type",
+                                "give each its type in LOAD's AS");
     std::vector<std::string> columns = {":key"};
     if (options.has_timestamp) columns.emplace_back(":timestamp");
     if (options.has_tombstone) columns.emplace_back("-");

@@ -1,10 +1,11 @@
-#include "records/text/input_files.h"
+#include "records/input_files.h"
 
 #include <algorithm>
 #include <filesystem>
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "records/table_formats.h"
 
 namespace hbulk {
 namespace {
@@ -63,6 +64,8 @@ Result<InputFiles> InputFiles::Find(const FileSystem& file_system,
     HB_ASSIGN(const std::vector<FileStatus> files, FindFiles(file_system, path, &hidden));
     const bool is_file = !files.empty() && files[0].path == path;
     for (const FileStatus& file : files) HB_TRY(CheckIsComplete(file.path, is_file));
+    HB_TRY(CheckHoldsNoTable(path, files, hidden));
+    if (!is_file) found.directories.push_back(path);
     found.files.append_range(files);
     const std::string whole = NormalPath(path.text() + (is_file ? "" : "/"));
     if (!base) base = whole;
@@ -74,6 +77,12 @@ Result<InputFiles> InputFiles::Find(const FileSystem& file_system,
   }
   found.base = base.value_or("");
   return found;
+}
+
+void InputFiles::ReportHidden(TextReport& report) const {
+  report.hidden_count = hidden.size();
+  report.hidden_paths.assign_range(
+      std::span(hidden).first(std::min(hidden.size(), TextReport::kListed)));
 }
 
 std::vector<std::string> InputFiles::FolderNames() const {
