@@ -6,7 +6,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from bench import compaction, front_ends, inputs, loading, security, shapes, spark
+from bench import columnar, compaction, front_ends, inputs, loading, security, shapes, spark
 from bench.chart import chart
 from bench.measure import (
     ADD_CELLS,
@@ -134,6 +134,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     **loading.CASES,
     **compaction.CASES,
     **inputs.CASES,
+    **columnar.CASES,
     **front_ends.CASES,
     **security.CASES,
     **spark.CASES,

@@ -101,10 +101,14 @@ def against_java_job(bench: Bench) -> Iterator[Figure]:
                 session._jvm.SparkPeer.write, frame._jdf, *arguments, bench.output.as_uri()
             )
         ours, *peers = _race(bench, jobs)
+    command = [PROGRAM, "build", home / "orders", *options, "-o", bench.output]
+    native = bench.best(f"hbulk: {workload}, Spark's Parquet files", PROGRAM, command)
     shutil.rmtree(home)
     alone = bench.hbulk(ORDERS, SNAPPY)
     yield Figure("speed against a Spark job in Java", min(peers) / ours, at_least=3)
     yield Figure("time against `hbulk build` of TSV", ours / alone.seconds)
+    name = "speed of `hbulk build` of those files, against that job"
+    yield Figure(name, min(peers) / native.seconds, at_least=5)
 
 
 CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {"spark": against_java_job}

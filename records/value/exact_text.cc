@@ -1,6 +1,6 @@
 #include "records/value/exact_text.h"
 
-#include <array>
+#include <algorithm>
 #include <charconv>
 #include <chrono>
 #include <utility>
@@ -21,18 +21,16 @@ char* PutDecimal(char* to, __int128 units, size_t scale) {
   if (units < 0) *to++ = '-';
   const auto size = units < 0 ? -static_cast<__uint128_t>(units) : static_cast<__uint128_t>(units);
   constexpr uint64_t kLow = 10'000'000'000'000'000'000U;  // The most digits that a word holds.
-  std::array<char, kMaxExactText> digits;
-  const auto put = [&](uint64_t part) {
-    return std::to_chars(digits.begin(), digits.end(), part).ptr;
-  };
-  const char* const end =
-      size <= UINT64_MAX ? put(size) : PutDigits(put(size / kLow), size % kLow, 19);
-  const std::string_view text(digits.data(), end);
-  const size_t whole = text.size() - std::min(text.size(), scale);
-  to = PutBytes(to, whole == 0 ? "0" : text.substr(0, whole));
-  if (scale == 0) return to;
-  to = PutDigits(Put(to, '.'), 0, scale - (text.size() - whole));
-  return PutBytes(to, text.substr(whole));
+  const auto put = [to](uint64_t part) { return std::to_chars(to, to + 20, part).ptr; };
+  char* const end = size <= UINT64_MAX ? put(size) : PutDigits(put(size / kLow), size % kLow, 19);
+  if (scale == 0) return end;
+  // The fraction's digits move right, to make room for the point and for any leading zeros.
+  const size_t digits = end - to;
+  char* const point = to + std::max(digits, scale + 1) - scale;
+  for (size_t i = 0; i < scale; ++i) point[scale - i] = i < digits ? to[digits - 1 - i] : '0';
+  if (digits <= scale) *to = '0';
+  *point = '.';
+  return point + 1 + scale;
 }
 
 char* PutDate(char* to, int64_t days, Calendar calendar) {

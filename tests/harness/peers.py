@@ -86,10 +86,7 @@ def pretty_printer(file: Path, option: str, codec: Codec) -> list[str]:
     )
 
 
-def import_tsv_args(
-    table: str, source: Path, output: Path, scratch: Path, *options: str
-) -> list[str]:
-    """ImportTsv's arguments for a local job. The cluster gives it only the table's layout."""
+def _local_job(scratch: Path) -> list[str]:
     return [
         "-Dfs.defaultFS=file:///",
         "-Dmapreduce.framework.name=local",
@@ -98,6 +95,29 @@ def import_tsv_args(
         f"-Dhadoop.tmp.dir={scratch}/hadoop",
         f"-Dhbase.fs.tmp.dir={scratch}/hbase",
         f"-Dmapreduce.jobtracker.staging.root.dir={scratch}/staging",
+    ]
+
+
+def export(conf_dir: Path, table: str, output: Path, scratch: Path) -> list[str]:
+    """HBase's Export, with a task on every core and large replies. It does not compress."""
+    tuning = [
+        f"-Dmapreduce.local.map.tasks.maximum={len(os.sched_getaffinity(0))}",
+        "-Dhbase.client.scanner.caching=10000",
+    ]
+    return java_command(
+        "org.apache.hadoop.hbase.mapreduce.Export",
+        *(*_local_job(scratch), *tuning, table, output.resolve().as_uri()),
+        flags=TUNING,
+        conf_dir=conf_dir,
+    )
+
+
+def import_tsv_args(
+    table: str, source: Path, output: Path, scratch: Path, *options: str
+) -> list[str]:
+    """ImportTsv's arguments for a local job. The cluster gives it only the table's layout."""
+    return [
+        *_local_job(scratch),
         f"-Dimporttsv.bulk.output={output.resolve().as_uri()}",
         *options,
         table,

@@ -116,9 +116,9 @@ class ArrayReader {
     return {};
   }
 
-  template <typename T>
+  template <typename T, int64_t kUnitsInDay>
   Value Date(int64_t row) const {
-    const int64_t days = DivideDown(Number<T>(row), units_).first;
+    const int64_t days = DivideDown(Number<T>(row), kUnitsInDay).first;
     const TimeRules::Era era = shared_.rules.dates;
     if (days < kFirstGregorianDay && era == TimeRules::Era::kUnknown)
       return Refuse("a date", "1582-10-15");
@@ -238,10 +238,9 @@ class ArrayReader {
       case FIXED_SIZE_BINARY:
         return is_uuid ? Use<&Self::Uuid>() : Use<&Self::Bytes<arrow::FixedSizeBinaryArray>>();
       case DATE32:
-        return Use<&Self::Date<int32_t>>();
+        return Use<&Self::Date<int32_t, 1>>();
       case DATE64:
-        units_ = 1000 * kSecondsInDay;
-        return Use<&Self::Date<int64_t>>();
+        return Use<&Self::Date<int64_t, 1000 * kSecondsInDay>>();
       case TIME32:
       case TIME64:
         TakeUnit<arrow::TimeType>();
@@ -282,7 +281,7 @@ class ArrayReader {
   std::vector<ArrayReader> members_;
   const char* fixed_ = nullptr;  // The values, if they have a fixed width.
   int64_t width_ = 0;
-  int64_t units_ = 1;  // In a day for a date, and in a second for a time.
+  int64_t units_ = 1;  // How many of a time's units make a second.
   size_t scale_ = 0;
 };
 

@@ -117,6 +117,7 @@ class ParquetReader final : public ArrowReader {
     decoding.set_batch_size(batch_rows);
     decoding.set_coerce_int96_timestamp_unit(int96_unit);
     decoding.set_arrow_extensions_enabled(true);
+    decoding.set_smallest_decimal_enabled(true);
     parquet::arrow::FileReaderBuilder builder;
     ARROW_RETURN_NOT_OK(builder.Open(file_, properties, footer_));
     return builder.memory_pool(&context_->pool)->properties(decoding)->Build().Value(&reader_);
