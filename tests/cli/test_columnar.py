@@ -93,7 +93,10 @@ VALUES = {
     "nanos": (pa.array([-1], pa.timestamp("ns")), "1969-12-31 23:59:59.999999999"),
     "zoned": (pa.array([MOMENT * 1000], pa.timestamp("ms", "Asia/Tokyo")), "2024-05-17 09:30:00"),
     "time": (pa.array([dt.time(9, 30, 0, 5)]), "09:30:00.000005"),
-    "uuid": (pa.array([uuid.UUID(int=2**127 + 10).bytes], pa.uuid()), str(uuid.UUID(int=2**127 + 10))),
+    "uuid": (
+        pa.array([uuid.UUID(int=2**127 + 10).bytes], pa.uuid()),
+        str(uuid.UUID(int=2**127 + 10)),
+    ),
     "dictionary": (pa.array(["other", "b"]).dictionary_encode()[1:], "b"),
     "large": (pa.array(["x"], pa.large_string()), "x"),
     "view": (pa.array(["longer than twelve"], pa.string_view()), "longer than twelve"),
@@ -110,12 +113,16 @@ def test_every_type_is_stored_exactly(built, form):
 
 
 def test_a_schema_retypes_columns_and_with_columns_picks_them(built, refusal):
-    data = saved({"a": [[1, 2]], "id": [7], "n": ["12"], "odd": pa.array([None], pa.decimal256(60))})
+    data = saved(
+        {"a": [[1, 2]], "id": [7], "n": ["12"], "odd": pa.array([None], pa.decimal256(60))}
+    )
     assert "'odd' has the type 'decimal256(60, 0)'" in refusal("in", data)
     words = ["--schema", "id, n smallint, a array<string>", "--columns", ":key,d:n#b,d:a"]
     assert shown(built("in", data, *words)) == {"7 d:a": "1\x022", "7 d:n": "\0\x0c"}
     words = ["--schema", "id, a int", "--columns", ":key,d:a"]
-    assert "'a' is array<bigint> in in, and cannot be read as int" in refusal("in", data, *words, status=2)
+    assert "'a' is array<bigint> in in, and cannot be read as int" in refusal(
+        "in", data, *words, status=2
+    )
 
 
 def int96(times, unit):
@@ -130,7 +137,9 @@ def test_int96_keeps_both_far_years_and_nanoseconds(built):
 
 
 def test_a_far_timestamp_in_orc_is_refused_and_not_shifted(refusal):
-    data = saved({"id": [1], "at": pa.array([dt.datetime(9999, 12, 31)], pa.timestamp("us"))}, "orc")
+    data = saved(
+        {"id": [1], "at": pa.array([dt.datetime(9999, 12, 31)], pa.timestamp("us"))}, "orc"
+    )
     assert "'at' has timestamps outside the years 1678 to 2261" in refusal("in", data)
 
 
@@ -152,14 +161,21 @@ def test_the_marks_of_an_older_calendar_are_heeded(built, refusal):
         marked({"writer.date.proleptic": "false"}, day, hive),
     ):
         assert shown(built("in", data)) == {"k d:v": "0001-01-01"}
-    assert shown(built("in", marked({"org.apache.spark.version": "3.5.1"}, day))) == {"k d:v": "0000-12-30"}
+    assert shown(built("in", marked({"org.apache.spark.version": "3.5.1"}, day))) == {
+        "k d:v": "0000-12-30"
+    }
     assert "in, row 1: field 'v': a date before 1582" in refusal("in", marked({}, day, hive))
     assert "before 1900" in refusal("in", marked(legacy, {"v": [dt.datetime(1800, 1, 1)]}))
 
 
 def test_hives_timestamps_are_read_on_its_writers_clock(built):
     times = {"v": pa.array([MOMENT], pa.timestamp("s"))}
-    data = marked({"writer.time.zone": "America/New_York"}, times, b"parquet-mr ", use_deprecated_int96_timestamps=True)
+    data = marked(
+        {"writer.time.zone": "America/New_York"},
+        times,
+        b"parquet-mr ",
+        use_deprecated_int96_timestamps=True,
+    )
     assert shown(built("in", data)) == {"k d:v": "2024-05-17 05:30:00"}
 
 
@@ -182,7 +198,10 @@ def test_files_may_differ_in_columns_and_folders_add_fields():
 @pytest.mark.parametrize(
     ("other", "message"),
     [
-        ({"t/b.parquet": saved({"id": [2], "v": ["x"]})}, "'v' is bigint in t/a.parquet, but string in t/b.parquet"),
+        (
+            {"t/b.parquet": saved({"id": [2], "v": ["x"]})},
+            "'v' is bigint in t/a.parquet, but string in t/b.parquet",
+        ),
         ({"t/b.parquet": b""}, "t/b.parquet is empty"),
         ({"t/b.csv": b"id,v\n2,3\n"}, "t/b.csv is text"),
         ({"t/0.csv": b"id,v\n2,3\n"}, "t/a.parquet is a Parquet file, not text"),
@@ -205,7 +224,12 @@ def test_a_cut_file_is_refused_whatever_max_bad_allows(refusal, form):
 
 
 def test_a_changed_page_fails_its_checksum(refusal):
-    data = saved({"id": ["k"], "v": ["genuine"]}, compression="none", write_page_checksum=True, write_statistics=False)
+    data = saved(
+        {"id": ["k"], "v": ["genuine"]},
+        compression="none",
+        write_page_checksum=True,
+        write_statistics=False,
+    )
     assert "in is cut short or damaged" in refusal("in", data.replace(b"genuine", b"spoiled"))
 
 
@@ -219,7 +243,9 @@ def test_an_encrypted_file_is_refused_by_name(refusal):
 
 def test_a_bad_value_has_its_file_row_and_column_and_can_be_set_aside(built, refusal):
     data = saved({"id": list(range(30000)), "n": [300 if i == 25000 else 1 for i in range(30000)]})
-    assert "in, row 25001: field 'n': '300' does not fit" in refusal("in", data, "--schema", "n tinyint")
+    assert "in, row 25001: field 'n': '300' does not fit" in refusal(
+        "in", data, "--schema", "n tinyint"
+    )
     summary = built("in", data, "--schema", "n tinyint", "--max-bad", 1).summary
     assert (summary["records_written"], summary["records_rejected"]) == (29999, 1)
     assert Path("out.rejects").read_text() == "25000\t300\n"
@@ -291,7 +317,16 @@ def test_hive_reads_its_tables_without_spark(form, names):
 def test_pigs_loaders_become_plain_imports_with_pigs_habits(built):
     script = """r = LOAD 'in' USING org.apache.parquet.pig.ParquetLoader() AS (v:chararray, k:long);
         s = FOREACH r GENERATE k, v; STORE s INTO 'hbase://t' USING HBaseStorage('d:v');"""
-    words = ["--like", "pig", "--format", "parquet", "--schema", "v string, k bigint", "--columns", "d:v,:key"]
+    words = [
+        "--like",
+        "pig",
+        "--format",
+        "parquet",
+        "--schema",
+        "v string, k bigint",
+        "--columns",
+        "d:v,:key",
+    ]
     printed = hbulk("pig", "-x", "local", "-e", script, "--explain").stdout
     assert all(word in printed for word in words)
     data = saved({"k": ["x", None], "v": [1, 2]})
@@ -304,8 +339,20 @@ SCHEMA = (
 )
 MAPPING = ["--schema", SCHEMA, "--columns", ":key,d:x#b,d:ok,d:p#b,d:day,d:at,d:raw#b,d:l,d:h,m:"]
 RECORDS = [
-    {"id": 1, "x": 0.5, "ok": True, "price": 7.1, "day": "2024-02-29", "at": "2024-05-17 09:30:00.25"}
-    | {"raw": "AP8=", "parts": ["a", None], "home": {"city": "Köln", "zip": 5}, "tags": {"p": 2**40}},
+    {
+        "id": 1,
+        "x": 0.5,
+        "ok": True,
+        "price": 7.1,
+        "day": "2024-02-29",
+        "at": "2024-05-17 09:30:00.25",
+    }
+    | {
+        "raw": "AP8=",
+        "parts": ["a", None],
+        "home": {"city": "Köln", "zip": 5},
+        "tags": {"p": 2**40},
+    },
     {"id": 2, "ok": False},
 ]
 
@@ -319,7 +366,9 @@ def records(built):
 def test_an_export_is_imported_as_the_same_cells(records, ending):
     options = [*MAPPING, *(["--null", ""] if ending == "csv" else [])]
     hbulk("scan", records.path, *options, "-o", f"export.{ending}")
-    again = build(Path("again"), f"export.{ending}", *options, "--timestamp", records.scan()[0].timestamp)
+    again = build(
+        Path("again"), f"export.{ending}", *options, "--timestamp", records.scan()[0].timestamp
+    )
     assert again.manifest == records.manifest
 
 
@@ -327,7 +376,14 @@ def test_duckdb_reads_typed_records_and_cells(records):
     hbulk("scan", records.path, *MAPPING, "-o", "records.parquet")
     assert duckdb.sql("FROM 'records.parquet'").fetchall() == [
         (
-            *(1, 0.5, True, Decimal("7.10"), dt.date(2024, 2, 29), dt.datetime(2024, 5, 17, 9, 30, 0, 250000)),
+            *(
+                1,
+                0.5,
+                True,
+                Decimal("7.10"),
+                dt.date(2024, 2, 29),
+                dt.datetime(2024, 5, 17, 9, 30, 0, 250000),
+            ),
             *(b"\0\xff", ["a", None], {"city": "Köln", "zip": 5}, {"p": 2**40}),
         ),
         (2, None, False, None, None, None, None, None, None, {}),
@@ -353,7 +409,9 @@ def test_an_export_is_whole_or_absent_and_replaces_nothing_unasked(built):
     write({"x.parquet": b"earlier"})
     before = set(Path().iterdir())
     assert "--overwrite" in hbulk(*words, status=1).stderr
-    assert "row 'b': field 'v': '\\xFF' is not UTF-8" in hbulk(*words, "--overwrite", status=1).stderr
+    assert (
+        "row 'b': field 'v': '\\xFF' is not UTF-8" in hbulk(*words, "--overwrite", status=1).stderr
+    )
     assert (set(Path().iterdir()), Path("x.parquet").read_bytes()) == (before, b"earlier")
     hbulk(*words, "--overwrite", "--charset", "binary")
     assert pq.read_table("x.parquet")["v"].to_pylist() == [b"good", b"\xff"]

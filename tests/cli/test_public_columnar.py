@@ -29,5 +29,8 @@ def with_maps(value, type_):
 def test_parquet_gives_the_values_that_duckdb_reads(public_data, name):
     path = public_data / "parquet" / f"{name}.parquet"
     table = duckdb.read_parquet(str(path))
-    rows = [dict(zip(table.columns, map(with_maps, row, table.types), strict=True)) for row in table.fetchall()]
+    rows = [
+        dict(zip(table.columns, map(with_maps, row, table.types), strict=True))
+        for row in table.fetchall()
+    ]
     assert_stored(path, rows, Path())

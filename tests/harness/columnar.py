@@ -54,7 +54,9 @@ def _is_stored_as(value: Any, stored: bytes, level: int = 0) -> bool:
 def assert_stored(path: Path, rows: Sequence[Mapping[str, Any]], scratch: Path) -> None:
     """The key is the column with the most values, or else a constant. The first of equal keys wins."""
     keys = {
-        name: {_text(row[name]) for row in rows if isinstance(row[name], int | str | bytes | Decimal)}
+        name: {
+            _text(row[name]) for row in rows if isinstance(row[name], int | str | bytes | Decimal)
+        }
         for name in rows[0]
     }
     key = max(keys, key=lambda name: len(keys[name]))
@@ -73,7 +75,9 @@ def assert_stored(path: Path, rows: Sequence[Mapping[str, Any]], scratch: Path) 
     output = build(scratch / "out", folder.parent, *options)
     stored = {(cell.row, cell.qualifier): cell.value for cell in output.scan()}
     if output.summary["records_read"] != len(rows) or stored.keys() != expected.keys():
-        raise AssertionError(f"{path}: rows or cells differ: {list(stored.keys() ^ expected.keys())[:5]}")
+        raise AssertionError(
+            f"{path}: rows or cells differ: {list(stored.keys() ^ expected.keys())[:5]}"
+        )
     for place, value in expected.items():
         if not _is_stored_as(value, stored[place]):
             raise AssertionError(f"{path}, {place}: {value!r} is stored as {stored[place]!r}")

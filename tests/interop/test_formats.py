@@ -98,9 +98,13 @@ ORDERS = list(orders(7000))
     [("NONE", "64K"), ("NONE", "200K"), ("NONE", "500K"), ("FAST_DIFF", "64K")],
 )
 @pytest.mark.parametrize(
-    "codec", [name for name, codec in CODECS.items() if codec.option in {"snappy", "lz4", "gz"}], indirect=True
+    "codec",
+    [name for name, codec in CODECS.items() if codec.option in {"snappy", "lz4", "gz"}],
+    indirect=True,
 )
-def test_hbase_reads_blocks_that_we_compress_ourselves(build_cells, oracle, codec, encoding, block_size):
+def test_hbase_reads_blocks_that_we_compress_ourselves(
+    build_cells, oracle, codec, encoding, block_size
+):
     options = ["--compression", codec.option, "--encoding", encoding, "--block-size", block_size]
     [path] = build_cells(ORDERS, *options).files
     assert oracle.file(path).scan() == ORDERS

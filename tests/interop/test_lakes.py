@@ -46,20 +46,33 @@ SCHEMA = (
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("form", "rebase"), [("parquet", "CORRECTED"), ("parquet", "LEGACY"), ("orc", "LEGACY")])
-def test_a_partitioned_table_from_spark_is_imported_and_read_back(spark, oracle, user, form, rebase):
+@pytest.mark.parametrize(
+    ("form", "rebase"), [("parquet", "CORRECTED"), ("parquet", "LEGACY"), ("orc", "LEGACY")]
+)
+def test_a_partitioned_table_from_spark_is_imported_and_read_back(
+    spark, oracle, user, form, rebase
+):
     spark.conf.set("spark.sql.parquet.datetimeRebaseModeInWrite", rebase)
     orders = spark.sql(ORDERS)
     orders.write.partitionBy("dt").format(form).save(Path("orders").resolve().as_uri())
     table, key = oracle.table(), ["--key", "customer,n", "--timestamp", str(TIMESTAMP)]
-    hbulk("import", user.put(Path("orders"), f"{user.home}/orders"), *key, "--table", table.name, "--create")
+    hbulk(
+        "import",
+        user.put(Path("orders"), f"{user.home}/orders"),
+        *key,
+        "--table",
+        table.name,
+        "--create",
+    )
 
     sparks.driver().write(orders, [*key, "-o", str(Path("by-spark").resolve())], str(PROGRAM))
     assert table.scan() == scan("by-spark")
     hbulk("scan", "--table", table.name, "--schema", SCHEMA, *key[:2], "-o", "back.parquet")
     back = spark.read.parquet(Path("back.parquet").resolve().as_uri())
     as_text = "cast(struct(*) AS string)"
-    assert sorted(back.selectExpr(as_text).collect()) == sorted(orders.selectExpr(as_text).collect())
+    assert sorted(back.selectExpr(as_text).collect()) == sorted(
+        orders.selectExpr(as_text).collect()
+    )
 
 
 @pytest.mark.slow
@@ -67,7 +80,11 @@ def test_spark_reads_exported_orc(spark):
     Path("in.tsv").write_text("1\t7.10\t2024-02-29\t2024-05-17 09:30:00.25\ta\x02b\n")
     schema = ["--schema", "id int, price decimal(9,2), day date, at timestamp, parts array<string>"]
     hbulk("scan", build(Path("out"), "in.tsv", *schema).path, *schema, "-o", "out.orc")
-    [[text]] = spark.read.orc(Path("out.orc").resolve().as_uri()).selectExpr("cast(struct(*) AS string)").collect()
+    [[text]] = (
+        spark.read.orc(Path("out.orc").resolve().as_uri())
+        .selectExpr("cast(struct(*) AS string)")
+        .collect()
+    )
     assert text == "{1, 7.10, 2024-02-29, 2024-05-17 09:30:00.25, [a, b]}"
 
 
@@ -83,7 +100,10 @@ def plain(value):
 @pytest.mark.parametrize(
     "name",
     [
-        *(f"orc/TestOrcFile.{n}.orc" for n in ("test1", "testDate1900", "testSnappy", "testTimestamp")),
+        *(
+            f"orc/TestOrcFile.{n}.orc"
+            for n in ("test1", "testDate1900", "testSnappy", "testTimestamp")
+        ),
         *(f"orc/{n}.orc" for n in ("complextypes_iceberg", "decimal", "over1k_bloom")),
         "parquet/hadoop_lz4_compressed.parquet",
     ],
