@@ -174,4 +174,32 @@ std::string ToLower(std::string_view text) {
   return lower;
 }
 
+std::string Suggestion(std::string_view word, std::span<const std::string> names) {
+  constexpr size_t kLongest = 64;
+  const std::string typed = ToLower(word);
+  size_t fewest = typed.size() < 3 || typed.size() > kLongest ? 0 : typed.size() < 5 ? 2 : 3;
+  std::string suggestion;
+  for (const std::string& name : names) {
+    if (name.size() > kLongest) continue;
+    // slips[i][j] counts the letters to add, drop, change or swap between the two prefixes.
+    const std::string meant = ToLower(name);
+    std::array<std::array<uint8_t, kLongest + 1>, kLongest + 1> slips;
+    for (size_t i = 0; fewest > 0 && i <= typed.size(); ++i) {
+      for (size_t j = 0; j <= meant.size(); ++j) {
+        slips[i][j] =
+            i == 0 || j == 0
+                ? i + j
+                : std::min({slips[i - 1][j] + 1, slips[i][j - 1] + 1,
+                            slips[i - 1][j - 1] + (typed[i - 1] == meant[j - 1] ? 0 : 1)});
+        if (i > 1 && j > 1 && typed[i - 1] == meant[j - 2] && typed[i - 2] == meant[j - 1])
+          slips[i][j] = std::min<int>(slips[i][j], slips[i - 2][j - 2] + 1);
+      }
+    }
+    if (fewest == 0 || slips[typed.size()][meant.size()] >= fewest) continue;
+    fewest = slips[typed.size()][meant.size()];
+    suggestion = StrFormat("did you mean {}?", Quote(name));
+  }
+  return suggestion;
+}
+
 }  // namespace hbulk

@@ -65,4 +65,7 @@ std::string ToLower(std::string_view text);
 // Whether two names are equal, ignoring letter case and the spaces around them.
 bool SameName(std::string_view a, std::string_view b);
 
+// "did you mean 'x'?" for the name that a slip or two would turn into `word`, or else empty.
+std::string Suggestion(std::string_view word, std::span<const std::string> names);
+
 }  // namespace hbulk

@@ -6,7 +6,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from bench import columnar, compaction, front_ends, inputs, loading, security, shapes, spark
+from bench import columnar, compaction, expressions, front_ends, inputs, loading, security, shapes, spark
 from bench.chart import chart
 from bench.measure import (
     ADD_CELLS,
@@ -135,6 +135,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     **compaction.CASES,
     **inputs.CASES,
     **columnar.CASES,
+    **expressions.CASES,
     **front_ends.CASES,
     **security.CASES,
     **spark.CASES,

@@ -99,7 +99,8 @@ Result<BuildSummary> DirectoryBuilder::Finish(const PayloadCodec& format, const 
   summary.seconds.merge = clock_.Lap();
   HB_TRY(Write(*reader, format, locate, summary));
   BuildSummary::Records& records = summary.records;
-  records.written = records.read - records.rejected - records.merged - records.without_cells;
+  records.written =
+      records.read - records.rejected - records.merged - records.without_cells - records.filtered;
   return summary;
 }
 

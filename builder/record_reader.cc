@@ -19,9 +19,9 @@ class RecordReader::Slot final : public BatchSink {
         max_size_(reader.source_.settings().max_record_size),
         cells_(reader.cell_list_) {}
 
-  void Pack() {
+  void Pack(uint64_t most) {
     records.Clear(8 * Chunk::kSize);
-    batch->Decode(*this);
+    batch->Decode(*this, most);
     cells_.Flush(records);
   }
 
@@ -66,11 +66,19 @@ Status RecordReader::ChooseCodec() {
 
 Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSink& rejects) {
   HB_TRY(ChooseCodec());
+  // With a limit, each batch must know how many records the earlier batches have kept.
+  const std::optional<uint64_t> limit = source_.settings().options.limit;
+  if (limit) threads = 1;
+  const auto records_left = [&] {
+    return limit ? *limit - (counts_.records - counts_.filtered - counts_.rejected) : UINT64_MAX;
+  };
+  bool has_started = false;  // Even a limit of zero needs the first batch, for its header.
   Pipeline pipeline(threads, 4 * threads * Chunk::kSize);
   std::vector<std::optional<Slot>> slots(pipeline.slots());
   const uint64_t total_bytes = source_.total_bytes();
   pipeline.SetReadAhead([&] { return source_.ReadAhead(); });
   pipeline.SetSource([&](size_t slot) -> Result<size_t> {
+    if (std::exchange(has_started, true) && records_left() == 0) return 0;
     if (!slots[slot]) slots[slot].emplace(*this);
     HB_ASSIGN(const bool more, slots[slot]->batch->Fetch());
     HB_TRY(ChooseCodec());
@@ -81,7 +89,7 @@ Status RecordReader::Run(size_t threads, const RecordSink& sink, const RejectSin
     return size > 4 * Chunk::kSize ? 4 * size : size + 1;
   });
   pipeline.AddParallel([&](size_t slot) {
-    slots[slot]->Pack();
+    slots[slot]->Pack(records_left());
     return Status();
   });
   pipeline.AddInOrder([&](size_t slot) { return Account(*slots[slot], rejects); });
@@ -110,6 +118,7 @@ Status RecordReader::Account(Slot& slot, const RejectSink& rejects) {
   lines_ = slot.first_line + batch.line_count();
   counts_.records += batch.counts().records;
   counts_.without_cells += batch.counts().without_cells;
+  counts_.filtered += batch.counts().filtered;
   counts_.altered += batch.counts().altered;
   counts_.undivided += batch.counts().undivided;
   counts_.continued_lines += batch.counts().continued_lines;

@@ -24,7 +24,7 @@ hbulk_layer(sort USES base
 hbulk_layer(records USES base io hfile
             HEADERS input_options.h text_report.h
             LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4 PkgConfig::hbulk_highway
-                  PkgConfig::hbulk_text simdjson::simdjson ${CMAKE_DL_LIBS})
+                  PkgConfig::hbulk_text ${hbulk_unistring} simdjson::simdjson ${CMAKE_DL_LIBS})
 hbulk_layer(store USES base io hfile
             HEADERS output_file.h retention_rules.h store_options.h table_options.h
             LINKS PkgConfig::hbulk_formats ${json})

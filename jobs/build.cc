@@ -11,8 +11,10 @@
 #include "jobs/build_job.h"
 #include "jobs/output/prepare_output.h"
 #include "records/arrow/columnar_source.h"
+#include "records/folder_filter.h"
 #include "records/sql/sql_source.h"
 #include "records/text/text_source.h"
+#include "records/values_source.h"
 #include "store/write/splits.h"
 
 namespace hbulk {
@@ -22,9 +24,12 @@ Result<InputFiles> FindInputs(const FileSystem& file_system, const InputOptions&
   if (options.sql.connection.empty() != options.sql.query.empty()) {
     return UsageError("--odbc and --query go together");
   }
-  if (options.paths.empty() == options.sql.query.empty()) {
+  if (!options.values.empty() && (!options.paths.empty() || !options.sql.query.empty()))
+    return UsageError("--values takes the place of input files and of --query; give one of them");
+  if (options.values.empty() && options.paths.empty() == options.sql.query.empty()) {
     return UsageError("name input files, or - for standard input, or else give --odbc and --query");
   }
+  HB_TRY(Computation::FieldsNamedBy(options.mapping).status());
   if (options.paths.empty()) return InputFiles();
   HB_ASSIGN(InputFiles inputs, InputFiles::Find(file_system, options.paths));
   if (inputs.files.empty()) {
@@ -50,10 +55,11 @@ Result<SniffedFile> SniffInput(const FileSystem& file_system, const InputFiles& 
 Result<std::unique_ptr<RecordSource>> OpenSource(const BuildOptions& options,
                                                  const TimestampRule& timestamps,
                                                  const MemoryPlan& memory,
-                                                 const FileSystem& file_system,
-                                                 const InputFiles& inputs) {
+                                                 const FileSystem& file_system, InputFiles inputs) {
   const SourceSettings settings = SettingsOfSource(options, timestamps, memory);
+  if (!options.input.values.empty()) return OpenValuesSource(settings);
   if (inputs.files.empty()) return OpenSqlSource(settings);
+  SkipExcludedFolders(settings, inputs);
   HB_ASSIGN(SniffedFile first, SniffInput(file_system, inputs, options.input.text.format));
   if (first.format) {
     return OpenColumnarSource(settings, file_system, inputs, std::move(first),
@@ -80,7 +86,9 @@ SourceSettings SettingsOfSource(const BuildOptions& options, const TimestampRule
 
 Status CheckSomeRecordIsLeft(const BuildSummary& summary) {
   const BuildSummary::Records& records = summary.records;
-  if (records.rejected == 0 || records.rejected + records.without_cells < records.read) return {};
+  if (records.rejected == 0 ||
+      records.rejected + records.without_cells + records.filtered < records.read)
+    return {};
   return InputError(
       "no record gave a cell, and {} of {} were rejected{}", FormatCount(records.rejected),
       FormatCount(records.read),
@@ -140,7 +148,8 @@ Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const 
   BuildSummary summary{.records = {.read = counts.records,
                                    .rejected = counts.rejected,
                                    .without_cells = counts.without_cells,
-                                   .altered = counts.altered},
+                                   .altered = counts.altered,
+                                   .filtered = counts.filtered},
                        .input_bytes = source->bytes_read(),
                        .text = reader.Report(),
                        .rejects_path = rejects.path(),
@@ -177,7 +186,8 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
   const ReadCounts& counts = reader.counts();
   HB_TRY(CheckSomeRecordIsLeft({.records = {.read = counts.records,
                                             .rejected = counts.rejected,
-                                            .without_cells = counts.without_cells},
+                                            .without_cells = counts.without_cells,
+                                            .filtered = counts.filtered},
                                 .first_rejects = rejects.first_reasons()}));
   HB_TRY(rejects.Commit());
   SampledSplits sampled;

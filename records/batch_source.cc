@@ -58,7 +58,7 @@ class BatchSource final : public RecordSource {
    private:
     size_t DecodeRecords() override {
       const bool whole = SplitFrame();
-      const size_t width = mapper().mapping().fields.size();
+      const size_t width = mapper().mapping().inputs().size();
       const size_t rows = rows_.value_count() / width;
       if (whole && rows_.value_count() == rows * width &&
           (!extra_size_ || extra_size_ == rows * sizeof(uint64_t))) {

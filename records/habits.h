@@ -34,16 +34,22 @@ struct Habits {
   char true_byte = '\x01';            // The binary form of true.
 
   // Collections.
-  bool maps_in_brackets = false;     // Text holds a map as [key#value,key#value].
-  bool unique_map_keys = false;      // A map in one cell keeps only the first entry of each key.
-  bool last_entry_wins = false;      // A lenient job keeps a repeated qualifier's last value.
-  bool collections_as_json = false;  // An export prints collections as JSON in any format.
+  bool maps_in_brackets = false;        // Text holds a map as [key#value,key#value].
+  bool unique_map_keys = false;         // A map in one cell keeps only the first entry of each key.
+  bool null_members_are_empty = false;  // In one cell, a null member is no bytes, and not \N.
+  bool last_entry_wins = false;         // A lenient job keeps a repeated qualifier's last value.
+  bool collections_as_json = false;     // An export prints collections as JSON in any format.
 
   // Cells and row keys.
   bool null_is_empty_cell = false;
   bool trim_timestamp_field = true;
   bool negative_timestamp_is_jobs = false;  // A negative timestamp stands for the job's timestamp.
   bool compare_key_shapes = false;          // Any part may hold the separator; see RowKey.
+
+  // Expressions.
+  bool empty_text_is_null = false;  // An empty field of a text file is null.
+  // The tool counts a character beyond 16 bits as two. A function that counts refuses such text.
+  bool positions_in_utf16 = false;
 
   // Parquet, ORC and Arrow.
   bool absent_columns_are_null = false;  // --schema may name a column that no file has.
@@ -87,6 +93,7 @@ inline constexpr Habits kHiveHabits = Imitating({
     .allow_non_base64 = true,
     .any_bytes_in_strings = true,
     .unique_map_keys = true,
+    .null_members_are_empty = true,
     .collections_as_json = true,
     .negative_timestamp_is_jobs = true,
     .absent_columns_are_null = true,
@@ -101,6 +108,8 @@ inline constexpr Habits kPigHabits = Imitating({
     .maps_in_brackets = true,
     .last_entry_wins = true,
     .null_is_empty_cell = true,
+    .empty_text_is_null = true,
+    .positions_in_utf16 = true,
     .like_pig_loaders = true,
 });
 

@@ -6,8 +6,10 @@
 
 namespace hbulk {
 
-void InputBatch::Decode(BatchSink& sink) {
+void InputBatch::Decode(BatchSink& sink, uint64_t most) {
   sink_ = &sink;
+  most_ = most;
+  computed_bytes_ = 0;
   counts_ = {};
   bad_.clear();
   bad_rows_.clear();
@@ -17,10 +19,27 @@ void InputBatch::Decode(BatchSink& sink) {
 bool InputBatch::UseMapping(const std::shared_ptr<const Mapping>& mapping) {
   if (mapper_ && &mapper_->mapping() == mapping.get()) return false;
   mapper_.emplace(mapping, settings_.timestamps.job_timestamp);
+  computer_.reset();
+  if (mapping->computation)
+    computer_.emplace(*mapping, mapper_->converter(), settings_.max_record_size);
   return true;
 }
 
-Status InputBatch::Add(const InputRecord& record, size_t line) {
+Status InputBatch::AddComputed(const InputRecord& record, size_t line) {
+  HB_ASSIGN(const InputRecord* const kept, computer_->Apply(record));
+  if (kept == nullptr) {
+    ++counts_.filtered;
+    if (mapper_->converter().TakeAltered()) ++counts_.altered;
+    return {};
+  }
+  // A batch is held whole, and the memory plan expects it to be about as large as its input.
+  computed_bytes_ += kept->size - std::min(kept->size, record.size);
+  if (computed_bytes_ > settings_.max_record_size + 4 * kMiB)
+    return UsageError("--select makes the records many times larger; give more --memory");
+  return Map(*kept, line);
+}
+
+Status InputBatch::Map(const InputRecord& record, size_t line) {
   HB_TRY(mapper_->Map(record));
   HB_ASSIGN(const size_t size, sink_->AddRecord(mapper_->mapping(), mapper_->record(), line));
   if (size == 0) ++counts_.without_cells;

@@ -17,6 +17,7 @@ struct ReadCounts {
   uint64_t records = 0;
   uint64_t rejected = 0;
   uint64_t without_cells = 0;
+  uint64_t filtered = 0;
   uint64_t altered = 0;          // Records that only --lenient let through.
   uint64_t undivided = 0;        // Records with no delimiter, padded out to the expected fields.
   uint64_t continued_lines = 0;  // Lines that continue a record which began on an earlier line.
@@ -62,8 +63,9 @@ class InputBatch {
   virtual Result<bool> Fetch() = 0;
   const Origin& origin() const { return origin_; }
 
-  // Stops early once the batch has more bad records than the job allows.
-  void Decode(BatchSink& sink);
+  // Stops early once the batch has more bad records than the job allows, or has kept `most`
+  // records.
+  void Decode(BatchSink& sink, uint64_t most = UINT64_MAX);
   const ReadCounts& counts() const { return counts_; }
   const std::vector<BadRecord>& bad() const { return bad_; }
   size_t line_count() const { return line_count_; }
@@ -72,14 +74,17 @@ class InputBatch {
   // `settings` must outlive the batch.
   explicit InputBatch(const SourceSettings& settings) : settings_(settings) {}
 
-  // Calls Add or SetAside for each record, and returns the number of lines.
+  // Calls Add or SetAside for each record until is_full(), and returns the number of lines.
   virtual size_t DecodeRecords() = 0;
+  bool is_full() const { return counts_.records - counts_.filtered - bad_.size() >= most_; }
 
   // Sets the mapping that Add applies. Returns false if that mapping is in use already.
   bool UseMapping(const std::shared_ptr<const Mapping>& mapping);
   RecordMapper& mapper() { return *mapper_; }
 
-  Status Add(const InputRecord& record, size_t line);
+  Status Add(const InputRecord& record, size_t line) {
+    return computer_ ? AddComputed(record, line) : Map(record, line);
+  }
   Status Add(const Cell& cell, size_t line);
   // Returns the error for a record over the job's limit, which SetAside then counts as fatal.
   Status TooLarge();
@@ -93,8 +98,14 @@ class InputBatch {
   ReadCounts counts_;
 
  private:
+  Status AddComputed(const InputRecord& record, size_t line);
+  Status Map(const InputRecord& record, size_t line);
+
   BatchSink* sink_ = nullptr;
+  uint64_t most_ = UINT64_MAX;
   std::optional<RecordMapper> mapper_;
+  std::optional<RecordComputer> computer_;
+  size_t computed_bytes_ = 0;
   std::vector<BadRecord> bad_;
   std::deque<std::string> bad_rows_;
   size_t line_count_ = 0;

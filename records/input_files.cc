@@ -24,20 +24,6 @@ std::string NormalPath(const std::string& path) {
   return std::filesystem::path(path).lexically_normal().string();
 }
 
-// Hive and Spark write a special character in a folder's name as %HH.
-std::string DecodeFolderText(std::string_view text) {
-  std::string decoded;
-  for (size_t at = 0; at < text.size(); ++at) {
-    uint8_t byte = 0;
-    const char* const digits = &text[at] + 1;
-    const bool encoded = text[at] == '%' && at + 2 < text.size() &&
-                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += encoded ? static_cast<char>(byte) : text[at];
-    if (encoded) at += 2;
-  }
-  return decoded;
-}
-
 std::vector<std::pair<std::string, std::string>> FoldersBetween(const std::string& base,
                                                                 const FileStatus& file) {
   const std::string path = NormalPath(file.path);
@@ -54,6 +40,19 @@ std::vector<std::pair<std::string, std::string>> FoldersBetween(const std::strin
 }
 
 }  // namespace
+
+std::string DecodeFolderText(std::string_view text) {
+  std::string decoded;
+  for (size_t at = 0; at < text.size(); ++at) {
+    uint8_t byte = 0;
+    const char* const digits = &text[at] + 1;
+    const bool encoded = text[at] == '%' && at + 2 < text.size() &&
+                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    decoded += encoded ? static_cast<char>(byte) : text[at];
+    if (encoded) at += 2;
+  }
+  return decoded;
+}
 
 Result<InputFiles> InputFiles::Find(const FileSystem& file_system,
                                     std::span<const std::string> paths) {
@@ -76,23 +75,19 @@ Result<InputFiles> InputFiles::Find(const FileSystem& file_system,
     if (path.name() != "_SUCCESS" && !path.name().ends_with(".crc")) found.hidden.push_back(path);
   }
   found.base = base.value_or("");
+  for (const FileStatus& file : found.files) {
+    for (const auto& [name, value] : FoldersBetween(found.base, file)) {
+      if (!std::ranges::contains(found.folder_names, name)) found.folder_names.push_back(name);
+    }
+  }
   return found;
 }
 
-void InputFiles::ReportHidden(TextReport& report) const {
+void InputFiles::ReportSkipped(TextReport& report) const {
+  report.excluded_files = excluded_count;
   report.hidden_count = hidden.size();
   report.hidden_paths.assign_range(
       std::span(hidden).first(std::min(hidden.size(), TextReport::kListed)));
-}
-
-std::vector<std::string> InputFiles::FolderNames() const {
-  std::vector<std::string> names;
-  for (const FileStatus& file : files) {
-    for (const auto& [name, value] : FoldersBetween(base, file)) {
-      if (!std::ranges::contains(names, name)) names.push_back(name);
-    }
-  }
-  return names;
 }
 
 std::optional<std::string> InputFiles::FolderValue(const FileStatus& file,

@@ -17,6 +17,9 @@ struct FolderValue {
   Buffer text;  // Null unless it has been assigned.
 };
 
+// Hive and Spark write a special character in a folder's name as %HH.
+std::string DecodeFolderText(std::string_view text);
+
 // The files that a job's INPUTs stand for.
 struct InputFiles {
   // Takes files as FindFiles does, and refuses one that is still being written, or may be dead.
@@ -27,10 +30,7 @@ struct InputFiles {
     return file.path == "-" ? "standard input" : file.path.text();
   }
 
-  void ReportHidden(TextReport& report) const;
-
-  // The names of the name=value folders between `base` and the files.
-  std::vector<std::string> FolderNames() const;
+  void ReportSkipped(TextReport& report) const;
 
   // The value in the file's folder `name`=value. Returns nothing if there is no such folder, or if
   // the value is Hive's name for null.
@@ -40,7 +40,9 @@ struct InputFiles {
   std::vector<Path> directories;  // The INPUTs that are not files.
   // Paths left out for starting with _ or a dot, other than _SUCCESS and .crc files.
   std::vector<std::string> hidden;
-  std::string base;  // The deepest directory that is or holds every INPUT.
+  std::string base;                       // The deepest directory that is or holds every INPUT.
+  std::vector<std::string> folder_names;  // Of the name=value folders between `base` and the files.
+  size_t excluded_count = 0;              // The files that SkipExcludedFolders has removed.
 };
 
 }  // namespace hbulk

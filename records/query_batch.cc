@@ -33,6 +33,7 @@ size_t QueryBatch::DecodeRecords() {
   const size_t count = values.size() / fields_.size();
   const bool check_each = settings_.checks_utf8() && !IsUtf8(rows_.bytes().view());
   for (size_t line = 0; line < count; ++line) {
+    if (is_full()) return line;
     const std::span<const Value> row = values.subspan(line * fields_.size(), fields_.size());
     ++counts_.records;
     const Status status = AddRow(row, check_each, line);

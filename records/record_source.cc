@@ -8,6 +8,7 @@ namespace hbulk {
 Result<std::shared_ptr<const Mapping>> RecordSource::Resolve(const MappingOptions& options,
                                                              SourceFields fields) {
   fields.table_families = settings_.table_families;
+  fields.now_millis = settings_.now_millis;
   HB_ASSIGN(Mapping resolved, Mapping::Resolve(options, fields));
   if (first_mapping_ != nullptr) resolved.key.ShareShapesWith(first_mapping_->key);
   auto mapping = std::make_shared<const Mapping>(std::move(resolved));

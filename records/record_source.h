@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
@@ -23,6 +24,9 @@ struct SourceSettings {
   TimestampRule timestamps;
   size_t max_record_size = 0;
   std::vector<std::string> table_families;  // See SourceFields.
+  // What current_timestamp gives throughout the job.
+  int64_t now_millis =
+      std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
 };
 
 // Where a job's records come from. It settles what their fields mean. Not thread-safe.

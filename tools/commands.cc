@@ -54,6 +54,11 @@ Status RunCommandLine(std::span<const std::string> words) {
     return words.size() == 1 ? PrintData(Overview())
                              : RunCommandLine(std::array<std::string, 2>{words[1], "--help"});
   }
+  if (name == "sqoop-import") {
+    std::vector<std::string> respelt = {"sqoop", "import"};
+    respelt.append_range(words.subspan(1));
+    return RunCommandLine(respelt);
+  }
   const std::unique_ptr<Command> command = MakeCommand(name);
   if (command == nullptr)
     return UsageError("there is no command {}\nSee `hbulk --help`.", Quote(name));

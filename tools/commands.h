@@ -16,6 +16,7 @@ std::unique_ptr<Command> MakeInspectCommand();
 std::unique_ptr<Command> MakeVerifyCommand();
 std::unique_ptr<Command> MakeBenchCommand();
 std::unique_ptr<Command> MakeSparkCommand();
+bool IsSparkInstalled();  // Whether that command would find spark-submit.
 std::unique_ptr<Command> MakeSparkStepCommand();
 std::unique_ptr<Command> MakeImportTsvCommand();
 std::unique_ptr<Command> MakeCompleteBulkLoadCommand();

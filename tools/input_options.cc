@@ -140,6 +140,20 @@ void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
       [](const std::string& path) { return ReadPassword(LocalFiles(), path); },
       "Or - to be asked (default: $HBULK_ODBC_PASSWORD)");
 
+  const auto parse_expressions = [](const std::string& text) -> Result<std::string> {
+    if (Trim(text).empty()) return UsageError("it cannot be empty");
+    return text;
+  };
+  set.Group("Expressions, in Hive's syntax");
+  set.Value("--where", "EXPR", input.mapping.where, parse_expressions,
+            "Keep only the records for which this is true");
+  set.Value("--select", "'EXPR [AS name], ...'", input.mapping.select, parse_expressions,
+            "The fields to map; * is all of the input's");
+  set.Value("--limit", "N", input.limit, ParseCount<uint64_t>,
+            "Stop reading once N records are kept");
+  set.Value("--values", "ROWS", input.values, parse_expressions,
+            "In place of INPUT: \"(1, 'a'), (2, 'b')\"");
+
   DeclareRecords(set, input, policy);
 }
 

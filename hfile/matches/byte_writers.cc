@@ -40,7 +40,7 @@ struct Snappy {
   HWY_INLINE static uint32_t Tail(uint32_t size, uint32_t distance) {
     const uint32_t as_short = 1 | (size - 4) << 2 | distance >> 8 << 5 | distance << 8 | 2 << 24;
     const uint32_t as_long = 2 | (size - 1) << 2 | distance << 8 | 3 << 24;
-    return (size < 12) & (distance < 2048) ? as_short : as_long;
+    return ((size < 12) & (distance < 2048)) ? as_short : as_long;
   }
 
   HWY_INLINE static char* PutLiterals(char* to, std::string_view bytes) {

@@ -205,7 +205,9 @@ class Chooser {
         bool takes = (size >= int32_t{Match::kMinSize}) & (slot.distance[i] <= UINT16_MAX);
         if (number + 1 < kSlots) {
           const Candidates& next = slots[number + 1];  // It may do the work of both.
-          takes &= (next.start[i] > start + 1) | (next.end[i] <= slot.end[i] + 1);
+          const bool starts_later = next.start[i] > start + 1;
+          const bool ends_as_soon = next.end[i] <= slot.end[i] + 1;
+          takes &= starts_later | ends_as_soon;
         }
         done = takes ? slot.end[i] : done;
         const uint32_t rest = takes ? size | slot.distance[i] << 16 : 0;
@@ -266,7 +268,7 @@ class PlainScout {
     const uint32_t shift = shift_;
     for (size_t i = 0; i < count; ++i) {
       const size_t start = offsets[i] + shift;
-      const PlainCell cell({text.bytes + start, 0});
+      const PlainCell cell({text.bytes + start, text.bytes + start});
       const size_t family = cell.key().row().end() - text.bytes;
       const size_t value = cell.value().data() - text.bytes;
       const uint64_t column = kMixer * cell.key().column_word();

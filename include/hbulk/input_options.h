@@ -81,6 +81,11 @@ struct MappingOptions {
 
   Manner manner = Manner::kOwn;
   bool lenient = false;  // Cuts, rounds or nulls values that do not fit, and drops extra fields.
+
+  // Expressions in Hive's syntax; see docs/expressions.md. Both read the input's fields. With
+  // `select`, every option above but `schema` refers to the selected fields.
+  std::string where;   // "qty > 0 AND city <> 'Oslo'"
+  std::string select;  // "concat(city, '-', id) AS k, qty"
 };
 
 struct InputOptions {
@@ -88,8 +93,10 @@ struct InputOptions {
   SqlOptions sql;                  // An alternative to `paths`.
   TextOptions text;
   MappingOptions mapping;
-  uint64_t max_bad = 0;  // How many bad records to set aside before giving up.
-  std::string rejects;   // The file for bad records. If empty, it goes beside the output.
+  uint64_t max_bad = 0;           // How many bad records to set aside before giving up.
+  std::string rejects;            // The file for bad records. If empty, it goes beside the output.
+  std::string values;             // An alternative to `paths`: rows such as "(1, 'a'), (2, 'b')".
+  std::optional<uint64_t> limit;  // Reading stops once this many records have been kept.
 };
 
 }  // namespace hbulk

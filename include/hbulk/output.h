@@ -45,15 +45,16 @@ struct CellPolicy {
 };
 
 struct BuildSummary {
-  // read = written + rejected + merged + without_cells. A record is merged when its first cell
-  // repeats another record's.
+  // read = written + rejected + merged + without_cells + filtered. A record is merged when its
+  // first cell repeats another record's.
   struct Records {
     uint64_t read = 0;
     uint64_t written = 0;
     uint64_t rejected = 0;
     uint64_t merged = 0;
     uint64_t without_cells = 0;
-    uint64_t altered = 0;  // Changed by --lenient. Each is also in one of the counts above.
+    uint64_t altered = 0;   // Changed by --lenient. Each is also in one of the other counts.
+    uint64_t filtered = 0;  // Dropped by --where.
   };
 
   struct Seconds {

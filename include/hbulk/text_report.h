@@ -36,6 +36,7 @@ struct TextReport {
   std::vector<std::string> titles;
   std::vector<std::string> hidden_paths;  // Skipped because their names start with '_' or '.'.
   uint64_t hidden_count = 0;
+  uint64_t excluded_files = 0;  // Not read, because --where excludes their folders.
 };
 
 }  // namespace hbulk

@@ -85,7 +85,7 @@ class Benchmark {
   Status PrepareInput() {
     InputOptions& input = build_.input;
     const auto pipe = std::ranges::find(input.paths, "-");
-    const bool generates = input.paths.empty() && input.sql.query.empty();
+    const bool generates = input.paths.empty() && input.sql.query.empty() && input.values.empty();
     if (!generates && pipe == input.paths.end()) return {};
     const std::string path = scratch_ + "/records";
     HB_ASSIGN(LocalFile file, LocalFile::Open(path, O_WRONLY | O_CREAT));

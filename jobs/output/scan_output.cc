@@ -31,6 +31,7 @@ Result<std::unique_ptr<ScanOutput>> ScanOutput::Start(const ScanOptions& options
   const std::optional<ColumnarFormat> columnar = ColumnarFormatOf(format);
   if (options.format == ScanFormat::kCellRows && !columnar)
     return UsageError("only Parquet, ORC and Arrow take a row for each cell");
+  if (Computes(options.mapping)) return UsageError("a scan takes no expressions");
   if (options.format == ScanFormat::kRecords) {
     if (options.raw || options.versions > 1)
       return UsageError("a record holds one value of each column; leave out --raw and --versions");

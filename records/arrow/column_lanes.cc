@@ -86,7 +86,8 @@ Result<ColumnLanes::Rows> ColumnLanes::Next(size_t bytes) {
   rows.bytes = rows.count * bytes_a_row;
   for (Lane& lane : lanes_) {
     Ready& front = lane.ready.front();
-    if ((front.taken += rows.count) < front.batch->rows()) continue;
+    front.taken += rows.count;
+    if (front.taken < front.batch->rows()) continue;
     lane.ready_bytes -= front.bytes_a_row * front.batch->rows();
     lane.ready.pop_front();
   }

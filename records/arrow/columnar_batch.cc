@@ -3,15 +3,6 @@
 #include "records/arrow/cell_columns.h"
 
 namespace hbulk {
-namespace {
-
-// Stands in a record's fields for a typed value, and for an empty cell.
-std::string_view NoText() {
-  static constexpr std::array<char, kPadding> kNothing{};
-  return {kNothing.data(), 0};
-}
-
-}  // namespace
 
 ColumnarBatch::ColumnarBatch(const RecordSource& source)
     : InputBatch(source.settings()), mapping_(source.first_mapping().get()) {
@@ -19,8 +10,8 @@ ColumnarBatch::ColumnarBatch(const RecordSource& source)
 }
 
 size_t ColumnarBatch::DecodeRecords() {
-  const size_t width = mapping_ != nullptr ? mapping_->fields.size() : CellRow().size();
-  const bool null_is_empty = mapping_ != nullptr && mapping_->habits.null_is_empty_cell;
+  const size_t width = mapping_ != nullptr ? mapping_->inputs().size() : CellRow().size();
+  const bool null_is_empty = mapping_ != nullptr && mapping_->WantsNullAsEmpty();
   fields_.assign(width, null_is_empty ? NoText() : std::string_view());
   typed_.assign(width, {});
   folder_bytes_ = 0;
@@ -33,7 +24,7 @@ size_t ColumnarBatch::DecodeRecords() {
   for (size_t first = 0; goes_on && first < rows_.count; first += strip) {
     const size_t count = std::min(strip, rows_.count - first);
     ReadStrip(first, count);
-    for (size_t row = 0; goes_on && row < count; ++row) {
+    for (size_t row = 0; goes_on && row < count && !is_full(); ++row) {
       ++counts_.records;
       const Status status =
           faults_.empty() || faults_[row].ok() ? AddRecord(row, count, first + row) : faults_[row];
@@ -42,7 +33,7 @@ size_t ColumnarBatch::DecodeRecords() {
     }
   }
   rows_.parts.clear();
-  return rows_.count;
+  return is_full() ? counts_.records : rows_.count;
 }
 
 void ColumnarBatch::ReadStrip(size_t first, size_t count) {
@@ -57,12 +48,12 @@ void ColumnarBatch::ReadStrip(size_t first, size_t count) {
     faults.clear();
     batch->Read(column.number, start + first, values, arena_, faults);
     if (mapping_ == nullptr) continue;
-    const Type& type = mapping_->fields[column.field];
+    const Type& type = mapping_->inputs()[column.field];
     for (const auto& [row, reason] : faults) {
       faults_.resize(count);
       faults_[row] = reason.Within("field " + Quote(type.name));
     }
-    const bool null_is_empty = mapping_->habits.null_is_empty_cell;
+    const bool null_is_empty = mapping_->WantsNullAsEmpty();
     for (Value& value : values) {
       if (value.is_text()) [[likely]] {
         if (null_is_empty && value.is_null()) value = Value::Text(NoText());

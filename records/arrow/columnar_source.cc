@@ -28,7 +28,7 @@ class ColumnarSource final : public RecordSource {
         threads_(limits.threads),
         budget_{limits.memory},
         files_(inputs_.files.size()) {
-    inputs_.ReportHidden(report_);
+    inputs_.ReportSkipped(report_);
   }
 
   Status Start(SniffedFile first) {
@@ -45,7 +45,7 @@ class ColumnarSource final : public RecordSource {
     HB_ASSIGN(arrow_, LoadArrowModule());
     HB_TRY(DescribeFiles(std::move(first)));
     if (options.text.folder_fields.value_or(HabitsOf(options.mapping).folder_fields))
-      folder_names_ = inputs_.FolderNames();
+      folder_names_ = inputs_.folder_names;
     HB_TRY(columns_.Arrange(folder_names_, options.mapping));
 
     SourceFields source{.syntax = {NestingOfText(), true}};
@@ -237,8 +237,8 @@ class ColumnarSource final : public RecordSource {
         if (!field || !used_[*field]) continue;
         bytes += file.bytes[lanes[lane][number]];
         const bool is_retyped =
-            first_mapping() != nullptr &&
-            first_mapping()->fields[*field].ToString() != columns_.fields()[*field].type.ToString();
+            first_mapping() != nullptr && first_mapping()->inputs()[*field].ToString() !=
+                                              columns_.fields()[*field].type.ToString();
         fields->columns.push_back({lane, number, *field, is_retyped});
       }
     }

@@ -99,8 +99,11 @@ Status InputColumns::Arrange(std::span<const std::string> folder_names,
     fields_.push_back({.type = {.name = name}});
   }
   for (size_t i = 0; i < fields_.size(); ++i) places_.emplace_back(i);
-  if (!options.columns.empty() && Split(options.columns, ',').size() == schema.size())
-    Select(schema, habits);
+  const bool picks =
+      options.select.empty()
+          ? !options.columns.empty() && Split(options.columns, ',').size() == schema.size()
+          : !schema.empty() && (habits.absent_columns_are_null || habits.like_pig_loaders);
+  if (picks) Select(schema, habits);
   return {};
 }
 
@@ -123,30 +126,16 @@ void InputColumns::Select(std::span<const Type> schema, const Habits& habits) {
 }
 
 Result<std::vector<bool>> InputColumns::CheckAgainst(const Mapping& mapping) const {
-  std::vector<bool> used(fields_.size());
-  for (const RowKey::Part& part : mapping.key.parts()) used[part.field] = true;
-  for (const Mapping::Column& column : mapping.columns) used[column.field] = true;
-  for (const Mapping::DynamicColumn& dynamic : mapping.dynamic_columns) {
-    used[dynamic.column.field] = true;
-    if (dynamic.name_field) used[*dynamic.name_field] = true;
-  }
-  for (const auto& role : {mapping.timestamp_field, mapping.ttl_field, mapping.delete_field}) {
-    if (role) used[*role] = true;
-  }
+  const std::vector<bool> used = mapping.UsedInputs();
   for (size_t i = 0; i < fields_.size(); ++i) {
     const Field& field = fields_[i];
     if (!used[i]) continue;
     HB_TRY(field.problem);
-    if (field.has_type && !CanReadAs(field.type, mapping.fields[i])) {
+    if (field.has_type && !CanReadAs(field.type, mapping.inputs()[i])) {
       return UsageError("the column {} is {} in {}, and cannot be read as {}; correct --schema",
                         Quote(field.type.name), field.type.ToString(), field.file,
-                        mapping.fields[i].ToString());
+                        mapping.inputs()[i].ToString());
     }
-    const bool is_single =
-        i == mapping.timestamp_field || i == mapping.ttl_field || i == mapping.delete_field;
-    if (is_single && field.type.is_collection())
-      return UsageError("the column {} is {}, and not one value", Quote(field.type.name),
-                        field.type.ToString());
     if (mapping.habits.like_pig_loaders && !IsPrintedAsPigDoes(field.type)) {
       return UnsupportedError(
           "the column {} is {}, which Pig stores in a form of its own; leave it out, or give the "

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string_view>
 
@@ -13,6 +14,12 @@ struct NamedValue {
   std::string_view name;
   std::string_view value;
 };
+
+// Stands in a record's fields for a typed value, and for an empty cell.
+inline std::string_view NoText() {
+  static constexpr std::array<char, kPadding> kNothing{};
+  return {kNothing.data(), 0};
+}
 
 // One record, as a source hands it to the mapping. Delimited text sets only `fields` and `size`.
 struct InputRecord {

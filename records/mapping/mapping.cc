@@ -13,7 +13,9 @@
 namespace hbulk {
 namespace {
 
-auto NameOf(const Mapping::Column& column) { return std::tie(column.family, column.qualifier); }
+auto FamilyAndQualifier(const Mapping::Column& column) {
+  return std::tie(column.family, column.qualifier);
+}
 
 // What --columns writes after a column that is stored in this form.
 std::string_view MarkOf(StoredForm form) { return form == StoredForm::kHBaseBytes ? "#b" : ""; }
@@ -39,8 +41,10 @@ class Resolver {
   Result<Mapping> Run() {
     HB_TRY(SettleFields());
     if (fields().size() > Mapping::kMaxFields) return TooManyFieldsError();
+    if (Computes(options_)) HB_TRY(Compute());
     HB_TRY(FindRoles());
     HB_TRY(options_.columns.empty() ? ColumnsFromNames() : ColumnsFromEntries());
+    HB_TRY(CheckRoles());
     if (const std::optional<size_t> time = mapping_.timestamp_field)
       fields()[*time] = TrueType(*time);
     for (const RowKey::Part& part : key_) HB_TRY(SettleStorage(part.field, part.form));
@@ -48,9 +52,10 @@ class Resolver {
     for (size_t i = 0; i < fields().size(); ++i) true_types.push_back(TrueType(i));
     mapping_.key = RowKey(key_, options_, true_types);
     if (options_.keep_key) HB_TRY(KeepKey());
-    std::ranges::stable_sort(mapping_.columns, {}, NameOf);
+    std::ranges::stable_sort(mapping_.columns, {}, FamilyAndQualifier);
     HB_TRY(CheckColumns());
     HB_TRY(ListFamilies());
+    if (mapping_.selects()) ListKindsTaken();
     return std::move(mapping_);
   }
 
@@ -102,18 +107,70 @@ class Resolver {
     return {};
   }
 
+  // With --select, the selected fields then take the place of the source's.
+  Status Compute() {
+    Scope scope{.now_millis = source_.now_millis,
+                .counts_utf16 = mapping_.habits.positions_in_utf16};
+    for (size_t i = 0; i < fields().size(); ++i) {
+      scope.fields.push_back(TrueType(i));
+      scope.json_fields.push_back(source_.by_name && fields()[i].kind == Type::Kind::kString);
+    }
+    HB_ASSIGN(mapping_.computation, Computation::Compile(options_, scope, order_));
+    if (!mapping_.selects()) return {};
+    const std::vector<Type> inputs = std::exchange(fields(), {});
+    const std::set<size_t> declared = std::exchange(declared_, {});
+    source_types_.clear();
+    order_.clear();
+    for (const auto& [term, name] : mapping_.computation->outputs) {
+      if (!term->field || declared.contains(*term->field)) declared_.insert(fields().size());
+      order_.push_back(fields().size());
+      fields().push_back(term->field ? inputs[*term->field] : term->type);
+      fields().back().name = name;
+      source_types_.push_back(term->type);
+    }
+    return fields().size() > Mapping::kMaxFields ? TooManyFieldsError() : Status();
+  }
+
+  // An input takes a number only if each field that it passes through to does.
+  void ListKindsTaken() {
+    const Computation& computation = *mapping_.computation;
+    mapping_.kinds_taken.resize(computation.inputs.size());
+    using enum Value::Kind;
+    for (const Value::Kind kind : {kBoolean, kInteger, kFloat, kDouble}) {
+      const size_t bit = std::to_underlying(kind);
+      for (size_t i = 0; i < computation.inputs.size(); ++i)
+        mapping_.kinds_taken[i][bit] = TakesNumber(computation.inputs[i], kind);
+      for (size_t i = 0; i < fields().size(); ++i) {
+        const std::optional<size_t> input = computation.outputs[i].term->field;
+        if (input && !mapping_.FieldTakes(i, kind)) mapping_.kinds_taken[*input][bit] = false;
+      }
+    }
+  }
+
+  // Whether the options may name fields that the source has not shown, as any JSON object may have.
+  bool is_open() const { return source_.by_name && options_.schema.empty() && !mapping_.selects(); }
+
+  Status CheckRoles() const {
+    for (const auto& role : {mapping_.timestamp_field, mapping_.ttl_field, mapping_.delete_field}) {
+      if (!role || !mapping_.fields[*role].is_collection()) continue;
+      const Type& field = mapping_.fields[*role];
+      return UsageError("the field {} is {}, and not one value", Quote(field.name),
+                        field.ToString());
+    }
+    return {};
+  }
+
   // The type that the schema gives the field, or else the type that a query gives it.
   Type TrueType(size_t field) const {
     if (declared_.contains(field) || !source_knows_types()) return mapping_.fields[field];
-    Type type = source_.fields[field];
+    Type type = source_types_[field];
     type.name = mapping_.fields[field].name;
     return type;
   }
 
   Status FindRole(const std::string& name, std::string_view option, std::optional<size_t>& role) {
     if (name.empty()) return {};
-    // A JSON object need not have every field.
-    if (source_.by_name && options_.schema.empty() && !FindField(fields(), option, name).ok()) {
+    if (is_open() && !FindField(fields(), option, name).ok()) {
       order_.push_back(fields().size());
       fields().push_back({.name = name});
     }
@@ -154,8 +211,9 @@ class Resolver {
           "without a header, name each field with --schema id,name,... or --columns "
           "HBASE_ROW_KEY,d:name,...");
     }
-    mapping_.takes_other_names = source_.by_name && options_.schema.empty();
-    if (fields().size() == 1 && !source_.by_name && !options_.keep_key) {
+    mapping_.takes_other_names =
+        source_.by_name && options_.schema.empty() && mapping_.keeps_all_inputs();
+    if (fields().size() == 1 && !source_.by_name && !options_.keep_key && !mapping_.selects()) {
       if (source_.fields.empty()) {
         return UsageError(
             "--schema has only the field {}, and no header names it; check its spelling, or list "
@@ -222,7 +280,9 @@ class Resolver {
     if (entries.size() != order_.size()) {
       return Status(source_.fields.empty() ? Status::Code::kUsage : Status::Code::kBadInput,
                     StrFormat("the {} has {} and --columns has {}; write - for a field to skip",
-                              source_.fields.empty() ? "schema" : "header",
+                              mapping_.selects()       ? "list of --select"
+                              : source_.fields.empty() ? "schema"
+                                                       : "header",
                               CountOf(fields().size(), "field"), entries.size()));
     }
     for (size_t i = 0; i < entries.size(); ++i) {
@@ -271,7 +331,7 @@ class Resolver {
       HB_TRY(SettleStorage(name_field, entry.name_form));
       return SettleStorage(field, entry.form);
     }
-    if (entry.qualifier.empty() && source_.by_name && options_.schema.empty()) {
+    if (entry.qualifier.empty() && is_open()) {
       type = {.kind = Type::Kind::kMap, .members = {{}, {}}, .name = type.name};
     }
     if (entry.qualifier.empty() && type.kind == Type::Kind::kMap) {
@@ -302,7 +362,7 @@ class Resolver {
         !mapping_.delete_field) {
       return UsageError("no field is mapped to a column, so there are no cells");
     }
-    const auto twin = std::ranges::adjacent_find(columns, {}, NameOf);
+    const auto twin = std::ranges::adjacent_find(columns, {}, FamilyAndQualifier);
     if (twin != columns.end()) {
       return UsageError(
           "fields {} and {} both go to the column {}; give each its own with --columns",
@@ -331,8 +391,9 @@ class Resolver {
   const MappingOptions& options_;
   const SourceFields& source_;
   Mapping mapping_;
-  std::vector<size_t> order_;  // The fields, as the user lists them.
-  std::set<size_t> declared_;  // The fields whose types the schema gives.
+  std::vector<Type> source_types_ = source_.fields;  // By field.
+  std::vector<size_t> order_;                        // The fields, as the user lists them.
+  std::set<size_t> declared_;                        // The fields whose types the schema gives.
   std::vector<RowKey::Part> key_;
 };
 
@@ -394,10 +455,27 @@ std::string Mapping::Describe() const {
 }
 
 bool Mapping::HasColumnsOf(const Mapping& other) const {
-  return std::ranges::equal(columns, other.columns, {}, NameOf, NameOf);
+  return std::ranges::equal(columns, other.columns, {}, FamilyAndQualifier, FamilyAndQualifier);
 }
 
-bool Mapping::Takes(size_t field, Value::Kind kind) const {
+std::vector<bool> Mapping::UsedInputs() const {
+  std::vector<bool> used = computation ? computation->is_read : std::vector<bool>();
+  used.resize(inputs().size());
+  const auto use = [&](std::optional<size_t> field) {
+    if (field && selects()) field = computation->outputs[*field].term->field;
+    if (field) used[*field] = true;
+  };
+  for (const RowKey::Part& part : key.parts()) use(part.field);
+  for (const Column& column : columns) use(column.field);
+  for (const DynamicColumn& dynamic : dynamic_columns) {
+    use(dynamic.column.field);
+    use(dynamic.name_field);
+  }
+  for (const std::optional<size_t> role : {timestamp_field, ttl_field, delete_field}) use(role);
+  return used;
+}
+
+bool Mapping::FieldTakes(size_t field, Value::Kind kind) const {
   if (field == ttl_field || field == delete_field) return false;
   if (field == timestamp_field && kind != Value::Kind::kInteger) return false;
   return TakesNumber(fields[field], kind);

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <bitset>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "hbulk/input_options.h"
 #include "hbulk/status.h"
 #include "records/habits.h"
+#include "records/mapping/computation.h"
 #include "records/mapping/row_key.h"
 #include "records/value/schema.h"
 
@@ -28,7 +31,12 @@ struct SourceFields {
   bool by_name = false;  // As in JSON, where each record names the fields that it has.
   std::vector<std::string> table_families;  // If known; deleting a row deletes them all.
   std::string_view advice;                  // Ends the message about a name that no field has.
+  int64_t now_millis = 0;                   // See Scope.
 };
+
+inline bool Computes(const MappingOptions& options) {
+  return !options.where.empty() || !options.select.empty();
+}
 
 // What becomes of each field of a record.
 struct Mapping {
@@ -64,8 +72,23 @@ struct Mapping {
            options.null_deletes;
   }
 
-  // Whether a record may give the field a number or a boolean of this kind in place of text.
-  bool Takes(size_t field, Value::Kind kind) const;
+  // The fields that the source hands over. They are `fields`, unless --select makes others of them.
+  const std::vector<Type>& inputs() const { return selects() ? computation->inputs : fields; }
+  bool selects() const { return computation && !computation->outputs.empty(); }
+  bool keeps_all_inputs() const { return !computation || computation->keeps_all; }
+
+  // By input: whether it has any bearing on the cells.
+  std::vector<bool> UsedInputs() const;
+
+  // Whether a record may give the input a number or a boolean of this kind in place of text.
+  bool Takes(size_t input, Value::Kind kind) const {
+    return selects() ? kinds_taken[input][std::to_underlying(kind)] : FieldTakes(input, kind);
+  }
+  // As Takes, for one of `fields`.
+  bool FieldTakes(size_t field, Value::Kind kind) const;
+
+  // Whether a source that has nulls must hand over empty text in their place.
+  bool WantsNullAsEmpty() const { return habits.null_is_empty_cell && !selects(); }
 
   const Type& TypeOfNames(const DynamicColumn& dynamic) const {
     return dynamic.name_field ? fields[*dynamic.name_field]
@@ -81,7 +104,9 @@ struct Mapping {
   MappingOptions options;
   Habits habits;
   ValueSyntax syntax;
-  std::vector<Type> fields;  // In the source's order. Their names may be empty.
+  std::optional<Computation> computation;
+  std::vector<std::bitset<8>> kinds_taken;  // With --select: by input and Value::Kind, for Takes.
+  std::vector<Type> fields;  // In the order of the source or of --select. Their names may be empty.
   RowKey key;
   std::optional<size_t> timestamp_field;
   std::optional<size_t> ttl_field;

@@ -70,12 +70,13 @@ class JsonFields::Parser {
  public:
   Parser(const Mapping& mapping, ValueConverter& converter)
       : mapping_(mapping), converter_(converter) {
-    for (size_t i = 0; i < mapping.fields.size(); ++i) {
-      numbers_.emplace(mapping.fields[i].name, i);
-      const bool has_role = i == mapping.timestamp_field || i == mapping.ttl_field ||
-                            i == mapping.delete_field || mapping.key.Uses(i);
+    for (size_t i = 0; i < mapping.inputs().size(); ++i) {
+      numbers_.emplace(mapping.inputs()[i].name, i);
+      const bool has_role =
+          !mapping.selects() && (i == mapping.timestamp_field || i == mapping.ttl_field ||
+                                 i == mapping.delete_field || mapping.key.Uses(i));
       if (!mapping.takes_other_names || has_role)
-        loose_numbers_.emplace(ToLower(mapping.fields[i].name), i);
+        loose_numbers_.emplace(ToLower(mapping.inputs()[i].name), i);
     }
   }
 
@@ -94,7 +95,7 @@ class JsonFields::Parser {
   }
 
   Status ParseMembers(std::string_view line) {
-    fields.assign(mapping_.fields.size(), {});
+    fields.assign(mapping_.inputs().size(), {});
     given.assign(fields.size(), 0);
     named_values.clear();
     typed.clear();
@@ -102,22 +103,22 @@ class JsonFields::Parser {
     size_bound = line.size();
     size_t next = 0;
     return ForEachMember(parser_, line, [&](std::string_view name, json::value value) -> Status {
-      if (next >= fields.size() || name != mapping_.fields[next].name) [[unlikely]] {
+      if (next >= fields.size() || name != mapping_.inputs()[next].name) [[unlikely]] {
         next = NumberOf(name);
         if (next == fields.size()) return AddDynamicCell(name, value);
       }
       const size_t field = next++;
       if (std::exchange(given[field], 1) != 0)
         return InputError("the object has two members for the field {}",
-                          Quote(mapping_.fields[field].name));
-      if (!mapping_.fields[field].is_collection() || value.type() == json::json_type::null)
+                          Quote(mapping_.inputs()[field].name));
+      if (!mapping_.inputs()[field].is_collection() || value.type() == json::json_type::null)
           [[likely]] {
         fields[field] = TextOf(value);
         return {};
       }
       const char* const start = value.raw_json_token().data();
       typed.resize(fields.size());
-      const Result<Value> collection = ReadValue(mapping_.fields[field], value);
+      const Result<Value> collection = ReadValue(mapping_.inputs()[field], value);
       if (!collection.ok()) return collection.status().Within("field " + Quote(name));
       typed[field] = *collection;
       fields[field] = Trim({start, value.current_location().value()});
@@ -137,7 +138,7 @@ class JsonFields::Parser {
     const auto loose = loose_numbers_.find(ToLower(Trim(name)));
     if (loose == loose_numbers_.end()) return fields.size();
     // The member that --key spells exactly never gives way to another.
-    const bool gives_way = exact_names_.contains(mapping_.fields[loose->second].name) &&
+    const bool gives_way = exact_names_.contains(mapping_.inputs()[loose->second].name) &&
                            !std::ranges::contains(mapping_.key.parts(), name, &RowKey::Part::name);
     return gives_way ? fields.size() : loose->second;
   }
@@ -145,7 +146,9 @@ class JsonFields::Parser {
   Status AddDynamicCell(std::string_view name, json::value value) {
     const std::string_view text = TextOf(value);
     if (mapping_.takes_other_names) named_values.push_back({name, text});
-    return mapping_.takes_other_names ? Status() : Unknown(name);
+    // A --select without a * has said which members count.
+    const bool is_settled = mapping_.takes_other_names || !mapping_.keeps_all_inputs();
+    return is_settled ? Status() : Unknown(name);
   }
 
   Status Unknown(std::string_view name) {

@@ -63,7 +63,9 @@ class TextBatch : public InputBatch {
     const bool check_each = is_utf8 && !IsUtf8(piece_.chunk.text.view());
     const bool skips_blank =
         HabitsOf(settings_.options.mapping).skip_blank_records || piece_.mapping == nullptr;
-    while (records.Next()) {
+    size_t continued_lines = 0;
+    while (!is_full() && records.Next()) {
+      continued_lines += records.line_count() - records.line() - 1;
       // Only these first bytes can start a blank record or a byte order mark.
       if (const char first = records.text()[0];
           static_cast<int8_t>(first) <= '"' || first == delimiter) [[unlikely]] {
@@ -75,7 +77,7 @@ class TextBatch : public InputBatch {
       ++counts_.records;
       if (!status.ok() && !SetRecordAside(records, status)) break;
     }
-    counts_.continued_lines = records.CountContinuedLines();
+    counts_.continued_lines = is_full() ? continued_lines : records.CountContinuedLines();
     return records.line_count();
   }
 
@@ -107,7 +109,7 @@ class DelimitedBatch final : public TextBatch {
     if (piece_.mapping != nullptr) {
       UseMapping(piece_.mapping);
       if (piece_.chunk.dialect.escape) {
-        for (const Type& field : piece_.mapping->fields) nested.push_back(field.is_collection());
+        for (const Type& field : piece_.mapping->inputs()) nested.push_back(field.is_collection());
       }
     }
     piece_.records.Start(piece_.chunk, piece_.null, std::move(nested));
@@ -140,11 +142,11 @@ class DelimitedBatch final : public TextBatch {
     }
     Fields fields = records.fields();
     size_t size = records.text().size();
-    if (fields.size() != piece_.mapping->fields.size() || piece_.folder_values != nullptr)
+    if (fields.size() != piece_.mapping->inputs().size() || piece_.folder_values != nullptr)
         [[unlikely]] {
       std::span<const FolderValue> folders;
       if (piece_.folder_values != nullptr) folders = *piece_.folder_values;
-      HB_ASSIGN(fields, FitFields(piece_.mapping->fields.size() - folders.size()));
+      HB_ASSIGN(fields, FitFields(piece_.mapping->inputs().size() - folders.size()));
       if (!folders.empty()) with_folders_.assign_range(fields);
       for (const FolderValue& value : folders) {
         with_folders_.insert(with_folders_.begin() + static_cast<ptrdiff_t>(value.field),

@@ -104,7 +104,7 @@ size_t CountLineEnds(std::string_view text) {
 bool AnnouncesHeader(const TextOptions& text, const MappingOptions& mapping) {
   const bool uses_names = !mapping.key.empty() || !mapping.timestamp_field.empty() ||
                           !mapping.ttl_field.empty() || !mapping.delete_field.empty() ||
-                          mapping.columns.contains('{');
+                          mapping.columns.contains('{') || Computes(mapping);
   return text.header.value_or(mapping.schema.empty() && uses_names);
 }
 
@@ -162,16 +162,19 @@ class LayoutDetector {
       HB_ASSIGN(const std::vector<Type> schema, ParseSchema(mapping_.schema));
       for (const Type& field : schema) header_names_.push_back(field.name);
     } else if (const auto parts = RowKey::ParseParts(mapping_.key);
-               !mapping_.key.empty() && parts.ok()) {
+               !mapping_.key.empty() && parts.ok() && mapping_.select.empty()) {
       for (const RowKey::Part& part : *parts) header_names_.push_back(part.name);
+    } else {
+      HB_ASSIGN(header_names_, Computation::FieldsNamedBy(mapping_));
     }
     std::erase_if(header_names_, [&](const std::string& name) { return !IsInFile(name); });
     if (text_.header == false) header_names_.clear();
     if (needs_header_) return {};
     if (const Result<Mapping> mapping = Mapping::Resolve(mapping_, {}); mapping.ok()) {
-      for (const Type& field : mapping->fields) expected_.push_back({field.name});
-      for (const Mapping::Column& column : mapping->columns)
-        expected_[column.field].qualifier = column.qualifier;
+      for (const Type& field : mapping->inputs()) expected_.push_back({field.name});
+      for (const Mapping::Column& column : mapping->columns) {
+        if (!mapping->selects()) expected_[column.field].qualifier = column.qualifier;
+      }
       std::erase_if(expected_, [&](const Expected& field) { return !IsInFile(field.name); });
     }
     return {};

@@ -34,7 +34,7 @@ class TextFiles final : public TextSource {
         habits_(HabitsOf(options_)),
         inputs_(std::move(inputs)),
         opener_(file_system, inputs_.files, ToLower(text_.charset), bytes_read_, std::move(first)) {
-    inputs_.ReportHidden(report_);
+    inputs_.ReportSkipped(report_);
   }
 
   Status CheckOptions() {
@@ -46,7 +46,7 @@ class TextFiles final : public TextSource {
       if (options_.key.empty() && options_.timestamp_field.empty() && options_.ttl_field.empty() &&
           options_.delete_field.empty() && !splits && options_.columns.empty() &&
           options_.schema.empty() && !options_.skip_empty && options_.salt == 0 &&
-          !options_.null_deletes) {
+          !Computes(options_) && !options_.null_deletes) {
         return {};
       }
       return UsageError("the cells format is fixed; leave out the options for fields and columns");
@@ -64,8 +64,8 @@ class TextFiles final : public TextSource {
           "--null-deletes needs to know which text is null; give --null '' or --null '\\N'");
     }
     // With a schema, a header may yet turn up, and name more fields.
-    if (NeedsHeader(text_, options_) ||
-        (!schema_names_.empty() && !text_.header && options_.columns.empty())) {
+    if (NeedsHeader(text_, options_) || (!schema_names_.empty() && !text_.header &&
+                                         (options_.columns.empty() || Computes(options_)))) {
       return {};
     }
     HB_ASSIGN(headless_, Resolve(options_, DelimitedSource({})));
@@ -132,7 +132,7 @@ class TextFiles final : public TextSource {
 
   // Lists the fields that come from folders, and those that the schema expects of the files.
   Status ListFields(TextFormat format) {
-    if (text_.folder_fields.value_or(habits_.folder_fields)) folder_names_ = inputs_.FolderNames();
+    if (text_.folder_fields.value_or(habits_.folder_fields)) folder_names_ = inputs_.folder_names;
     std::vector<std::string> unlisted = folder_names_;
     if (!options_.schema.empty()) {
       HB_ASSIGN(const std::vector<Type> schema, ParseSchema(options_.schema));
@@ -143,7 +143,9 @@ class TextFiles final : public TextSource {
       }
       for (const std::string& name : unlisted) options_.schema += StrFormat(",`{}`", name);
     }
-    if (unlisted.empty() || (options_.columns.empty() && format != TextFormat::kCells)) return {};
+    if (unlisted.empty() ||
+        ((options_.columns.empty() || !options_.select.empty()) && format != TextFormat::kCells))
+      return {};
     return UsageError(
         "the folders named {} hold a field that has no column; {}give --folder-fields=false to "
         "leave it out",
@@ -155,7 +157,7 @@ class TextFiles final : public TextSource {
     auto values = std::make_shared<std::vector<FolderValue>>();
     for (const std::string& name : folder_names_) {
       FolderValue& value = values->emplace_back();
-      HB_ASSIGN(value.field, FindField(mapping_->fields, "the folders' field", name));
+      HB_ASSIGN(value.field, FindField(mapping_->inputs(), "the folders' field", name));
       if (const auto text = inputs_.FolderValue(inputs_.files[next_file_ - 1], name))
         value.text.Assign(*text);
     }
@@ -268,7 +270,9 @@ class TextFiles final : public TextSource {
       if (!HasName(names, name)) names.push_back(name);
     }
     HB_ASSIGN(mapping_, Resolve(options_, JsonSource(names)));
-    return options_.key.empty() && options_.columns.empty() ? implied_key_.Start(names) : Status();
+    return options_.key.empty() && options_.columns.empty() && options_.select.empty()
+               ? implied_key_.Start(names)
+               : Status();
   }
 
   Status AdoptHeader(std::vector<std::string> names) {
@@ -299,7 +303,8 @@ class TextFiles final : public TextSource {
     const auto mapping = Resolve(options_, DelimitedSource(names));
     // A mapping by position would put reordered fields into the wrong columns.
     // --columns follows the schema if that names every field, and otherwise the header.
-    const bool by_name = (options_.columns.empty() || schema_names_.size() == names.size()) &&
+    const bool by_name = (options_.columns.empty() || schema_names_.size() == names.size() ||
+                          !headed_->keeps_all_inputs()) &&
                          std::ranges::all_of(schema_names_, [&](const auto& name) {
                            return ours.FirstLike(name).has_value();
                          });

@@ -13,7 +13,6 @@ namespace hbulk {
 namespace {
 
 using Kind = Type::Kind;
-using Wide = __int128;
 
 void AppendBigEndian(Wide value, size_t size, Buffer& out) {
   for (char* to = out.Extend(size); size-- > 0; value >>= 8) to[size] = static_cast<char>(value);
@@ -25,67 +24,8 @@ Wide FromBigEndian(std::string_view bytes) {
   return value;
 }
 
-// A number in decimal, as a count of units of 10^-scale.
-struct Scaled {
-  Wide units = 0;
-  Conversion fit = Conversion::kExact;
-};
-
-Scaled ParseScaled(std::string_view text, int scale, bool rounds, bool takes_exponent) {
-  constexpr Scaled kUnfit{0, Conversion::kUnfit};
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  const auto take_digits = [&] {
-    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-    const size_t count = std::ranges::find_if_not(text, is_digit) - text.begin();
-    return std::exchange(text, text.substr(count)).substr(0, count);
-  };
-  const std::string_view whole = take_digits();
-  if (text.starts_with('.')) text.remove_prefix(1);
-  const std::string_view fraction = take_digits();
-  if (whole.empty() && fraction.empty()) return kUnfit;
-  if (!text.empty()) {
-    const auto exponent =
-        ParseInteger<int8_t>(text.substr(text.substr(1).starts_with('+') ? 2 : 1));
-    if (!takes_exponent || (text[0] != 'e' && text[0] != 'E') || !exponent) return kUnfit;
-    scale += *exponent;
-  }
-
-  Scaled number;
-  int64_t places = std::ssize(whole) + scale;  // How many more digits belong to `units`.
-  const auto push = [&](int digit) {
-    constexpr Wide kMostBefore = Wide{10'000'000'000'000'000'000U} * 1'000'000'000'000'000'000;
-    if (number.units >= kMostBefore) number.fit = Conversion::kUnfit;
-    if (number.fit != Conversion::kUnfit) number.units = 10 * number.units + digit;
-  };
-  for (const std::string_view digits : {whole, fraction}) {
-    for (const char digit : digits) {
-      if (--places >= 0) {
-        push(digit - '0');
-      } else if (digit != '0') {
-        number.fit = std::max(number.fit, Conversion::kLossy);
-        if (rounds && places == -1 && digit >= '5') ++number.units;
-      }
-    }
-  }
-  while (--places >= 0) push(0);
-  if (negative) number.units = -number.units;
-  return number;
-}
-
 void AppendScaled(Wide units, size_t scale, Buffer& out) {
   out.SetEnd(PutDecimal(out.Room(kMaxExactText), units, scale));
-}
-
-bool FitsInteger(Wide value, size_t size) {
-  const Wide limit = Wide{1} << (8 * size - 1);
-  return value >= -limit && value < limit;
-}
-
-Wide PowerOfTen(uint32_t exponent) {
-  Wide power = 1;
-  for (uint32_t i = 0; i < exponent; ++i) power *= 10;
-  return power;
 }
 
 // Returns false if the number has too many digits for the type.
@@ -296,6 +236,48 @@ bool IsTrimmed(const Type& type, const Habits& habits) {
 }
 
 }  // namespace
+
+Scaled ParseScaled(std::string_view text, int scale, bool rounds, bool takes_exponent) {
+  constexpr Scaled kUnfit{0, Conversion::kUnfit};
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  const auto take_digits = [&] {
+    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+    const size_t count = std::ranges::find_if_not(text, is_digit) - text.begin();
+    return std::exchange(text, text.substr(count)).substr(0, count);
+  };
+  const std::string_view whole = take_digits();
+  if (text.starts_with('.')) text.remove_prefix(1);
+  const std::string_view fraction = take_digits();
+  if (whole.empty() && fraction.empty()) return kUnfit;
+  if (!text.empty()) {
+    const auto exponent =
+        ParseInteger<int8_t>(text.substr(text.substr(1).starts_with('+') ? 2 : 1));
+    if (!takes_exponent || (text[0] != 'e' && text[0] != 'E') || !exponent) return kUnfit;
+    scale += *exponent;
+  }
+
+  Scaled number;
+  int64_t places = std::ssize(whole) + scale;  // How many more digits belong to `units`.
+  const auto push = [&](int digit) {
+    constexpr Wide kMostBefore = Wide{10'000'000'000'000'000'000U} * 1'000'000'000'000'000'000;
+    if (number.units >= kMostBefore) number.fit = Conversion::kUnfit;
+    if (number.fit != Conversion::kUnfit) number.units = 10 * number.units + digit;
+  };
+  for (const std::string_view digits : {whole, fraction}) {
+    for (const char digit : digits) {
+      if (--places >= 0) {
+        push(digit - '0');
+      } else if (digit != '0') {
+        number.fit = std::max(number.fit, Conversion::kLossy);
+        if (rounds && places == -1 && digit >= '5') ++number.units;
+      }
+    }
+  }
+  while (--places >= 0) push(0);
+  if (negative) number.units = -number.units;
+  return number;
+}
 
 bool HasStoredForm(const Type& type, StoredForm form) {
   return form == StoredForm::kText || !type.is_time();

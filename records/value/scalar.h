@@ -1,6 +1,7 @@
 // Values of the types that are not collections, between the input and the bytes that are stored.
 #pragma once
 
+#include <array>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,33 @@ enum class Conversion : uint8_t {
   kLossy,  // The text fits only when rounded or cut short, as Hive would do.
   kUnfit,
 };
+
+using Wide = __int128;
+
+// A number in decimal, as a count of units of 10^-scale.
+struct Scaled {
+  Wide units = 0;
+  Conversion fit = Conversion::kExact;
+};
+
+// Digits beyond the scale are rounded half up, or else cut. More than 38 digits are unfit.
+Scaled ParseScaled(std::string_view text, int scale, bool rounds, bool takes_exponent);
+
+// Whether the number is within the range of a signed integer of `size` bytes.
+inline bool FitsInteger(Wide value, size_t size) {
+  const Wide limit = Wide{1} << (8 * size - 1);
+  return value >= -limit && value < limit;
+}
+
+// The exponent is 38 at most.
+inline Wide PowerOfTen(size_t exponent) {
+  static constexpr auto kPowers = [] {
+    std::array<Wide, 39> powers{1};
+    for (size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+    return powers;
+  }();
+  return kPowers[exponent];
+}
 
 // How a value is read and stored.
 struct ValueEncoding {

@@ -38,6 +38,12 @@ class SchemaParser {
     return fields;
   }
 
+  Result<Type> ParseOne() {
+    HB_ASSIGN(Type type, ParseType(0));
+    if (!Trim(rest_).empty()) return Expected("the end of the type");
+    return type;
+  }
+
  private:
   Status Expected(std::string_view what) const {
     return UsageError("expected {} at {}", what,
@@ -174,5 +180,7 @@ std::string Type::ToString() const {
 Result<std::vector<Type>> ParseSchema(std::string_view text) {
   return SchemaParser(text).ParseAll().Within("--schema");
 }
+
+Result<Type> ParseType(std::string_view text) { return SchemaParser(text).ParseOne(); }
 
 }  // namespace hbulk

@@ -32,6 +32,8 @@ struct Type {
   static constexpr size_t kMaxLevels = 7;
 
   bool is_collection() const { return kind >= Kind::kArray; }
+  bool is_text() const { return kind <= Kind::kVarchar; }
+  bool is_number() const { return kind >= Kind::kInteger && kind <= Kind::kDecimal; }
   bool is_time() const { return kind == Kind::kDate || kind == Kind::kTimestamp; }
   std::string ToString() const;
 
@@ -47,5 +49,8 @@ struct Type {
 
 // "id int, `full name` string, tags map<string,int>". A field without a type is a string.
 Result<std::vector<Type>> ParseSchema(std::string_view text);
+
+// One type, such as "decimal(7,2)".
+Result<Type> ParseType(std::string_view text);
 
 }  // namespace hbulk

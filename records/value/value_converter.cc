@@ -49,7 +49,6 @@ Result<bool> ValueConverter::AppendScalar(const ColumnEncoder& encoder, Value va
   return fit == Conversion::kLossy;
 }
 
-// Removes Pig's brackets from a collection. Returns false if the text counts as null.
 Result<bool> ValueConverter::Unwrap(const Type& type, Value& collection) {
   if (!syntax_.nesting.brackets || !collection.is_text()) return true;
   const std::string_view text = collection.text();
@@ -89,7 +88,7 @@ Status ValueConverter::AppendInCollection(const ColumnEncoder& encoder, Value me
   const Type& type = encoder.type();
   const size_t start = out.size();
   HB_ASSIGN(const bool present, AppendMember(encoder, member, level, out));
-  if (!present) out.Append(Nesting::kHiveNull);
+  if (!present && !habits_.null_members_are_empty) out.Append(Nesting::kHiveNull);
   const std::string_view value = out.view().substr(start);
   if (present && value == Nesting::kHiveNull && !type.is_collection()) {
     return MayAlter() ? Status()
@@ -116,7 +115,14 @@ Status ValueConverter::AppendCollection(const ColumnEncoder& encoder, Value coll
     if (count++ > 0) out.Push(separators[0]);
     HB_TRY(AppendInCollection(encoder.member(0), key, level + 2, out));
     out.Push(separators[1]);
-    return AppendInCollection(encoder.member(1), value, level + 2, out);
+    const size_t start = out.size();
+    HB_TRY(AppendInCollection(encoder.member(1), value, level + 2, out));
+    // Hive writes only the key of an entry whose value is null.
+    const Type& value_type = encoder.member(1).type();
+    const bool may_be_empty = value_type.kind <= Type::Kind::kBinary || value_type.is_collection();
+    if (habits_.null_members_are_empty && out.size() == start && (!may_be_empty || IsNull(value)))
+      out.Resize(start - 1);
+    return Status();
   };
   if (type.kind == Type::Kind::kMap && habits_.unique_map_keys)
     return ForEachHiveEntry(encoder, collection, level, append_entry);

@@ -58,6 +58,9 @@ class ValueConverter {
   // Fails, unless the job is lenient, if text is left after the last member of a struct.
   Status CheckNoMoreMembers(const Type& type, Value collection, const MemberCursor& at_end);
 
+  // Removes Pig's brackets from a collection. Returns false if the text counts as null.
+  Result<bool> Unwrap(const Type& type, Value& collection);
+
   const Nesting& nesting() const { return syntax_.nesting; }
 
   // Marks the record as altered, and returns whether the job is lenient. If it is not, the caller
@@ -75,7 +78,6 @@ class ValueConverter {
   Status AppendCollection(const ColumnEncoder& encoder, Value collection, size_t level,
                           Buffer& out);
   Status AppendInCollection(const ColumnEncoder& encoder, Value member, size_t level, Buffer& out);
-  Result<bool> Unwrap(const Type& type, Value& collection);
 
   const MappingOptions& options_;
   const Habits& habits_;

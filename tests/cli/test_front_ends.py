@@ -153,7 +153,7 @@ def test_later_site_files_and_properties_outrank_earlier_ones():
         ("--odbc-driver", [*SQOOP, "--connect", "jdbc:netezza://db.invalid:5480/sales"]),
         ("--column-family", ["sqoop", "import", "--connect", "shop", "--hbase-table", "t"]),
         ("import", ["sqoop", "export", "--connect", "shop"]),
-        ("FILTER", ["pig", "-e", f"{LOAD} a = FILTER a BY v > 1; {STORE}"]),
+        ("DISTINCT", ["pig", "-e", f"{LOAD} a = DISTINCT a; {STORE}"]),
         ("JsonLoader", ["pig", "-e", f"a = LOAD 'in' USING JsonLoader(); {STORE}"]),
         ("-tagFile", ["pig", "-e", f"a = LOAD 'in' USING PigStorage(',', '-tagFile'); {STORE}"]),
         ("bigdecimal", ["pig", "-e", f"a = LOAD 'in' AS (k, v:bigdecimal); {STORE}"]),
@@ -318,7 +318,7 @@ def test_a_collection_in_a_familys_map_has_hives_third_separator():
 def test_a_map_in_one_cell_keeps_the_first_entry_for_a_key():
     Path("in").write_text("k,1\x03a\x0201\x03b\x02\\N\x03c\x022\n")
     script = tables("k string, v map<int,string>") + INSERT
-    assert cells_of("hive", "-e", script, "--lenient") == ["k d:v=1\x03a\x022\x03\\N"]
+    assert cells_of("hive", "-e", script, "--lenient") == ["k d:v=1\x03a\x022"]
 
 
 @pytest.mark.parametrize("words", [["-D importtsv.dry.run=true"], ["-conf", "job.xml"]])

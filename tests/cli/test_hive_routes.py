@@ -154,7 +154,7 @@ class TestInOneApplication:
         """Runs the script's one command in the shared application, and returns its outcome."""
 
         def on_spark(script, *options):
-            plan = hbulk("hive", "-e", script, *options, "--json", "--explain").stdout
+            plan = hbulk("hive", "-e", script, *options, "--on-spark", "--json", "--explain").stdout
             _, name, *words = shlex.split(plan)
             assert name == "spark"
             results = tmp_path_factory.mktemp("results")
@@ -174,7 +174,10 @@ class TestInOneApplication:
         script, options = generated_job(seed)
         direct = take_outcome(json.loads(hbulk("hive", "-e", script, *options, "--json").stdout))
         assert direct[1]["read"] == 120 and direct[1]["merged"] > 0
-        assert on_spark(script + " WHERE k IS NOT NULL", *options) == direct
+        script += " WHERE k IS NOT NULL"
+        printed = hbulk("hive", "-e", script, *options, "--json").stdout
+        assert take_outcome(json.loads(printed)) == direct
+        assert on_spark(script, *options) == direct
 
     def test_a_bad_value_stops_the_job_with_its_file_and_line(self, pairs):
         write({"in": "a,1\n\nb,x\n"})

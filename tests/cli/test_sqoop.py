@@ -196,3 +196,24 @@ def test_a_qualifier_is_the_columns_name_as_it_is(database):
     )
     names = ["2nd", "_x", "class", "unit price"]
     assert cells_of(database.url(), *TABLE) == [f"1 d:{name}=1" for name in names]
+
+
+@on(*DATABASES)
+@pytest.mark.parametrize("source", [[*TABLE, "--where", "v = 'x' OR v = 'y'"], ["--query", "SELECT * FROM t WHERE v <> 'z' AND $CONDITIONS"]])
+def test_an_incremental_import_takes_the_rows_after_the_last_value(database, source):
+    database.execute("CREATE TABLE t (id int, v varchar(9), changed timestamp);")
+    database.execute(
+        "INSERT INTO t VALUES (1, 'y', '2020-01-01 00:00:00'), (2, 'x', '2021-01-01 00:00:00'),"
+        " (3, 'z', '2021-01-01 00:00:00'), (4, 'y', '2037-01-01 00:00:00');"
+    )
+
+    def rows(*words):
+        cells = cells_of(database.url(), *source, "--hbase-row-key", "id", "--incremental", *words)
+        return sorted({cell.split()[0] for cell in cells})
+
+    assert rows("append", "--check-column", "id", "--last-value", "1") == ["2", "4"]
+    assert rows("append", "--check-column", "id") == ["1", "2", "4"]
+    since = ["--last-value", "2021-01-01 00:00:00"]
+    assert rows("lastmodified", "--check-column", "changed", *since) == ["2"]
+    words = ["--connect", database.url(), *source, "--incremental", "append", "--check-column", "v"]
+    assert "needs a --check-column of numbers" in hbulk(*IMPORT, *words, status=2).stderr

@@ -19,6 +19,7 @@
 #include "tests/support/memory_file_system.h"
 #include "tests/support/testing.h"
 #include "tools/front_ends/hive/hive_table.h"
+#include "tools/front_ends/pig/pig_operators.h"
 #include "tools/front_ends/pig/pig_schema.h"
 #include "tools/front_ends/sqoop/jdbc_url.h"
 
@@ -153,12 +154,31 @@ void FuzzMapping(std::string_view bytes) {
   ReadAndPrint(options, bytes);
 }
 
+// The first line is --where, the second is --select, and the rest are records.
+void FuzzExpression(std::string_view bytes) {
+  InputOptions options{
+      .text = {.format = TextFormat::kCsv, .header = false, .map_key_delimiter = '='},
+      .mapping =
+          {.schema =
+               "s, i bigint, m decimal(9,2), d double, t timestamp, p map<string,array<int>>"},
+      .max_bad = 100};
+  for (std::string* option : {&options.mapping.where, &options.mapping.select}) {
+    *option = bytes.substr(0, bytes.find('\n'));
+    bytes.remove_prefix(std::min(bytes.size(), option->size() + 1));
+  }
+  ReadAndPrint(options, bytes);
+}
+
 void FuzzScript(std::string_view bytes) {
   const Syntax source{.text =
                           Substitute(bytes, true, [](const std::string& name) { return name; })};
   (void)ParsePigScript(source);
   (void)ParseColumnSelection(source);
   (void)SplitHiveStatements(source);
+  const Flow table = Flow::Of({}, *ParseSchema("k string, n int"));
+  (void)PlanHiveQuery(source.text, [&](const std::string& /*name*/) { return Flows{table}; });
+  if (Result<TokenReader> tokens = TokenReader::Open(source.text); tokens.ok())
+    (void)PlanPigOperator(*tokens, {{"a", PigRelation{{table, {true, false}}}}});
   (void)JdbcUrl::Parse(source.text, "driver");
   (void)ParseAttributes(source.text);
   const Result<Syntax> statement = ParseHiveStatement(source);
@@ -190,9 +210,9 @@ void FuzzBookkeeping(std::string_view bytes) {
 
 const std::map<std::string_view, void (*)(std::string_view)>& FuzzTargets() {
   static const std::map<std::string_view, void (*)(std::string_view)> targets = {
-      {"block", FuzzBlock}, {"matches", FuzzMatches},        {"file", FuzzFile},
-      {"text", FuzzText},   {"mapping", FuzzMapping},        {"script", FuzzScript},
-      {"reply", FuzzReply}, {"bookkeeping", FuzzBookkeeping}};
+      {"block", FuzzBlock}, {"matches", FuzzMatches},         {"file", FuzzFile},
+      {"text", FuzzText},   {"mapping", FuzzMapping},         {"script", FuzzScript},
+      {"reply", FuzzReply}, {"bookkeeping", FuzzBookkeeping}, {"expression", FuzzExpression}};
   return targets;
 }
 

@@ -37,7 +37,7 @@ def _is_stored_as(value: Any, stored: bytes, level: int = 0) -> bool:
         if isinstance(value, Entries):
             halves = (part.split(_SEPARATORS[level + 1], 1) for part in parts)
             # Not every reader keeps a map's order.
-            entries = {key: rest for key, rest in halves}
+            entries = dict(halves)
             return all(_is_stored_as(v, entries[_text(k)], level + 2) for k, v in value.items())
         members = value.values() if isinstance(value, dict) else value
         return all(_is_stored_as(m, p, level + 1) for m, p in zip(members, parts, strict=True))
@@ -52,7 +52,7 @@ def _is_stored_as(value: Any, stored: bytes, level: int = 0) -> bool:
 
 
 def assert_stored(path: Path, rows: Sequence[Mapping[str, Any]], scratch: Path) -> None:
-    """The key is the column with the most values, or else a constant. The first of equal keys wins."""
+    """The key is the column with the most values, or else a constant. The first duplicate wins."""
     keys = {
         name: {
             _text(row[name]) for row in rows if isinstance(row[name], int | str | bytes | Decimal)

@@ -25,7 +25,7 @@ _OPENS = """java.io java.nio sun.nio.ch java.lang jdk.internal.ref java.lang.ref
     java.util.concurrent java.net sun.security.x509 sun.security.util"""
 _EXPORTS = """java.base/jdk.internal.misc java.base/sun.net.dns java.base/sun.net.util
     java.security.jgss/sun.security.krb5"""
-_FLAGS = [
+FLAGS = [
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENS.split()),
     *(f"--add-exports={package}=ALL-UNNAMED" for package in _EXPORTS.split()),
     "-Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true",
@@ -34,7 +34,7 @@ _FLAGS = [
 
 
 @functools.cache
-def _hbase_java() -> str:
+def hbase_java() -> str:
     """The `java` of JDK 17, from $HBULK_JDK17 or else from Debian's package, and never from PATH.
 
     Every class of the harness uses the Hadoop that HBase 2.6 is built on. That Hadoop finds its
@@ -52,8 +52,9 @@ def _maven(pom: str, *args: str) -> None:
     run("mvn", "-B", "-q", "-f", SOURCE / pom, *args)
 
 
-def _jars(pom: str, release: str | None = None) -> str:
+def jars(pom: str, release: str | None = None) -> str:
     """The classpath of a project's dependencies, which are fetched if need be."""
+    BUILD.mkdir(parents=True, exist_ok=True)
     listing = BUILD / f"{Path(pom).stem}-{release or 'ours'}.classpath"
     version = [f"-Dhbase.version={release}"] if release else []
     _maven(pom, "dependency:build-classpath", f"-Dmdep.outputFile={listing}", *version)
@@ -66,15 +67,15 @@ def classpath() -> str:
     sources = [SOURCE / "pom.xml", *SOURCE.glob("java/**/*.java"), *SOURCE.glob("resources/*")]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()
     target = BUILD / "target"
-    stamp, jars = target / f"{digest}.built", target / "classpath"
+    stamp, listing = target / f"{digest}.built", target / "classpath"
     BUILD.mkdir(parents=True, exist_ok=True)
     with (BUILD / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (stamp.exists() and all(map(os.path.exists, jars.read_text().split(os.pathsep)))):
+        if not (stamp.exists() and all(map(os.path.exists, listing.read_text().split(os.pathsep)))):
             shutil.rmtree(target, ignore_errors=True)
             _maven("pom.xml", "compile")
             stamp.touch()
-    return f"{target / 'classes'}{os.pathsep}{jars.read_text()}"
+    return f"{target / 'classes'}{os.pathsep}{listing.read_text()}"
 
 
 @functools.cache
@@ -82,20 +83,20 @@ def _reader_classpath(release: str) -> str:
     """Our classes, on the file reader of another release of HBase, with our release's codecs."""
     classes, *ours = classpath().split(os.pathsep)
     codecs = [jar for jar in ours if re.search("lz4|snappy|zstd", Path(jar).name)]
-    return os.pathsep.join([classes, *codecs, _jars("readers.xml", release)])
+    return os.pathsep.join([classes, *codecs, jars("readers.xml", release)])
 
 
 @functools.cache
 def _server_classpath(release: str) -> str:
     """Our classes, on the servers of another release of HBase."""
     classes = classpath().partition(os.pathsep)[0]
-    return os.pathsep.join([classes, _jars("servers.xml", release)])
+    return os.pathsep.join([classes, jars("servers.xml", release)])
 
 
 @functools.cache
 def _pig_classpath() -> str:
     """Apache Pig, on our release of Hadoop and HBase."""
-    return os.pathsep.join([classpath(), _jars("pig.xml")])
+    return os.pathsep.join([classpath(), jars("pig.xml")])
 
 
 def site_xml(settings: Mapping[str, str], extra: str = "") -> str:
@@ -130,9 +131,9 @@ def java_command(
     Of another `release` it gets the file reader alone, or else the `servers` too.
     """
     other = _server_classpath if servers else _reader_classpath
-    jars = other(release) if release else _pig_classpath() if pig else classpath()
-    path = f"{conf_dir}{os.pathsep}{jars}" if conf_dir else jars
-    return [_hbase_java(), *_FLAGS, *flags, "-cp", path, main, *map(str, args)]
+    classes = other(release) if release else _pig_classpath() if pig else classpath()
+    path = f"{conf_dir}{os.pathsep}{classes}" if conf_dir else classes
+    return [hbase_java(), *FLAGS, *flags, "-cp", path, main, *map(str, args)]
 
 
 class Service:

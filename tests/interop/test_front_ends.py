@@ -349,3 +349,30 @@ def test_sqoop_creates_a_missing_family(oracle):
         hbulk(*job, status=1)
         hbulk(*job, "--hbase-create-table")
     assert shown(table.scan()) == ["1 e:v=2"]
+
+
+def test_hive_drops_a_table_only_when_allowed_and_passes_over_a_count(oracle):
+    table = oracle.table()
+    script = f"""DROP TABLE IF EXISTS h; {text_table("k string, n int", "in")}
+        {hbase_table(table, "k string, n int", ":key,d:n")}
+        INSERT OVERWRITE TABLE h SELECT k, n + 1 FROM s; SELECT count(*) FROM h;"""
+    Path("in").write_text("a,1\n")
+    assert "Passed over 'SELECT count(*) FROM h'" in hbulk("hive", "-e", script).stderr
+    Path("in").write_text("b,2\n")
+    assert "--allow-drop" in hbulk("hive", "-e", script, status=2).stderr
+    for harmless in "--dry-run", "--explain":
+        hbulk("hive", "-e", script, "--allow-drop", harmless)
+    assert shown(table.scan()) == ["a d:n=2"]
+    hbulk("hive", "-e", script, "--allow-drop")
+    assert shown(table.scan()) == ["b d:n=3"]
+
+
+def test_sqoop_prints_the_last_value_for_its_next_run(oracle):
+    table = oracle.table()
+    with DATABASES["sqlite"]() as database:
+        database.execute("CREATE TABLE t (id integer primary key, v text); INSERT INTO t VALUES (1, 'a'), (2, 'b');")
+        words = ["sqoop-import", "--connect", database.url(), "--table", "t", "--hbase-table", table.name]
+        words += ["--column-family", "d", "--hbase-create-table", "--incremental", "append", "--check-column", "id"]
+        assert "--check-column id --last-value 2\n" in hbulk(*words, "--last-value", 1).stderr
+        assert "--last-value 2\n" in hbulk(*words, "--last-value", 2).stderr
+    assert shown(table.scan()) == ["2 d:v=b"]

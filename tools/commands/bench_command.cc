@@ -122,7 +122,7 @@ It tries each codec with each encoding, unless one is named. With a cluster it a
 
   Status Run() override {
     InputOptions& input = options_.build.input;
-    const bool generates = input.paths.empty() && input.sql.query.empty();
+    const bool generates = input.paths.empty() && input.sql.query.empty() && input.values.empty();
     if (const std::optional<size_t> count = ParseInteger<size_t>(input.mapping.columns);
         count && generates) {
       options_.generator.columns = *count;

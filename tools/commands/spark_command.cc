@@ -200,6 +200,14 @@ class SparkStepCommand final : public Command {
 
 }  // namespace
 
+bool IsSparkInstalled() {
+  if (std::getenv("SPARK_HOME") != nullptr) return true;
+  const char* path = std::getenv("PATH");
+  return std::ranges::any_of(Split(path == nullptr ? "" : path, ':'), [](std::string_view folder) {
+    return access(StrFormat("{}/spark-submit", folder).c_str(), X_OK) == 0;
+  });
+}
+
 std::unique_ptr<Command> MakeSparkCommand() { return std::make_unique<SparkCommand>(); }
 std::unique_ptr<Command> MakeSparkStepCommand() { return std::make_unique<SparkStepCommand>(); }
 

@@ -49,7 +49,8 @@ In HBase's shell: create 'orders', 'd', SPLITS_FILE => 'splits.txt')"};
     const uint32_t salt = options_.input.mapping.salt;
     const size_t regions =
         options_.output.regions.count == 0 ? salt : options_.output.regions.count;
-    const bool has_input = !options_.input.paths.empty() || !options_.input.sql.query.empty();
+    const bool has_input = !options_.input.paths.empty() || !options_.input.sql.query.empty() ||
+                           !options_.input.values.empty();
     if (create_ == table_.table.empty() && (create_ || regions != 0 || has_input)) {
       return UsageError("to make a table, give both --table and --create");
     }

@@ -1,38 +1,18 @@
 #include "tools/front_ends/script.h"
 
+#include <unistd.h>
+
 #include <bit>
 #include <cctype>
-#include <charconv>
 
 #include "base/bytes.h"
 #include "base/errors.h"
 #include "base/local_file.h"
 #include "base/text.h"
+#include "records/expression/tokens.h"
 #include "records/text/text_stream.h"
 
 namespace hbulk {
-namespace {
-
-// Takes what follows a backslash off `rest`, and appends what it stands for, as in Java.
-void AppendEscape(std::string_view& rest, std::string& out) {
-  const bool unicode = rest[0] == 'u';
-  const std::string_view digits = rest.substr(unicode ? 1 : 0, unicode ? 4 : 3);
-  unsigned code = 0;
-  const char* end = std::from_chars(digits.begin(), digits.end(), code, unicode ? 16 : 8).ptr;
-  if (end == digits.end() && digits.size() == (unicode ? 4 : 3) && (unicode || code < 0x100)) {
-    // An octal escape is a byte, and \u is a character, which becomes UTF-8.
-    const int more = !unicode || code < 0x80 ? 0 : code < 0x800 ? 1 : 2;
-    out += static_cast<char>(code >> 6 * more | (more == 0 ? 0 : more == 1 ? 0xC0 : 0xE0));
-    for (int i = more; i-- > 0;) out += static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
-    rest.remove_prefix(end - rest.begin());
-    return;
-  }
-  const size_t letter = std::string_view("tnrb0").find(rest[0]);
-  out += letter == std::string_view::npos ? rest[0] : "\t\n\r\b"[letter];
-  rest.remove_prefix(1);
-}
-
-}  // namespace
 
 const Syntax* Syntax::Find(std::string_view wanted) const {
   const std::vector<const Syntax*> found = FindAll(wanted);
@@ -52,7 +32,8 @@ std::string Syntax::Value() const {
   std::string value;
   for (std::string_view rest = std::string_view(text).substr(1, text.size() - 2); !rest.empty();) {
     const char c = std::exchange(rest, rest.substr(1))[0];
-    c == '\\' && text[0] != '`' && !rest.empty() ? AppendEscape(rest, value) : value.push_back(c);
+    c == '\\' && text[0] != '`' && !rest.empty() ? AppendJavaEscape(rest, value)
+                                                 : value.push_back(c);
   }
   return value;
 }
@@ -75,6 +56,12 @@ char ByteOfCharacter(std::string_view text) {
   return static_cast<char>(size == 4 ? (code - 0x10000) >> 10 : code);
 }
 
+Result<std::string> PathOfOnlyScript(std::span<const std::string> files, size_t texts) {
+  if (files.size() + texts > 1 || (files.size() + texts == 0 && isatty(STDIN_FILENO) != 0))
+    return UsageError("give one script, with -f FILE or -e TEXT, or on standard input");
+  return texts > 0 ? "-e" : files.empty() ? "-" : files[0];
+}
+
 Result<Syntax> ReadScript(const std::string& path) {
   constexpr size_t kMaxSize = kMiB;
   std::atomic<uint64_t> bytes_read = 0;
@@ -85,6 +72,8 @@ Result<Syntax> ReadScript(const std::string& path) {
   if (size > kMaxSize)
     return UsageError("{} is over the limit of {} for a script", path, FormatSize(kMaxSize));
   script.text.resize(size);
+  if (path == "-" && Trim(script.text).empty())
+    return UsageError("give one script, with -f FILE or -e TEXT, or on standard input");
   if (script.text.starts_with(kByteOrderMark)) script.text.erase(0, kByteOrderMark.size());
   return script;
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,8 @@ Result<Syntax> ParsePigScript(const Syntax& source);
 // `text` must not be empty.
 char ByteOfCharacter(std::string_view text);
 
+// Returns the script's file, "-e" if the script is the one text, or "-" for standard input.
+Result<std::string> PathOfOnlyScript(std::span<const std::string> files, size_t texts);
 Result<Syntax> ReadScript(const std::string& path);
 
 // Replaces ${NAME}, and with `bare` also $NAME, where `look_up` knows the name.

@@ -297,11 +297,18 @@ Result<std::vector<std::string>> Translation::InputsAt(const std::string& patter
 }
 
 void Translation::Add(PlainCommand command) {
-  AddUsersOptions(command);
+  for (const char* option : {"--where", "--select", "--limit", "--values"}) {
+    const bool is_used =
+        std::ranges::contains(command.options, option, &PlainCommand::Option::name);
+    if (is_used && command.reads_records && HasPlain(option)) clash_ = option;
+  }
+  if (!command.action) AddUsersOptions(command);
   commands_.push_back(std::move(command));
 }
 
 Status Translation::Finish() const {
+  if (!clash_.empty())
+    return UsageError("{} would replace a part of the script; write it into the script", clash_);
   ClusterOptionReader reader;
   for (const auto& [name, value] : plain_options_) {
     const auto takes_it = [&name = name](const PlainCommand& command) {
@@ -316,6 +323,11 @@ Status Translation::Finish() const {
   std::vector<std::unique_ptr<Command>> ready;
   std::string explanation;
   for (const PlainCommand& command : commands_) {
+    if (command.action) {
+      ready.emplace_back();
+      explanation += StrFormat("# {}\n", Printable(command.name));
+      continue;
+    }
     const std::vector<std::string> words = command.Words();
     ready.push_back(MakeCommand(command.name));
     HB_TRY(ParseOptions(*ready.back(), std::span(words).subspan(1)).status());
@@ -329,8 +341,9 @@ Status Translation::Finish() const {
   }
   if (explains_) return DataOutput().Write(explanation);
   for (size_t i = 0; i < ready.size(); ++i) {
-    const Status status = ready[i]->Run();
+    const Status status = commands_[i].action ? commands_[i].action() : ready[i]->Run();
     if (!commands_[i].may_exist || status.code() != Status::Code::kExists) HB_TRY(status);
+    if (!commands_[i].note_after.empty()) PrintNote(commands_[i].note_after);
   }
   return {};
 }

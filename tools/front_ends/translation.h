@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -29,6 +30,9 @@ struct PlainCommand {
   // If false, the command gets only those of the user's options that are for the cluster or Spark.
   bool reads_records = true;
   bool may_exist = false;  // It is no error if the table to create exists already.
+  std::string note_after;  // Printed once the command has succeeded.
+  // If set, this runs in place of a command, and --explain shows `name` as a remark.
+  std::function<Status()> action;
 };
 
 // An option of the tool that a front end stands in for.
@@ -85,6 +89,7 @@ class Translation {
   std::vector<PlainCommand::Option> plain_options_;
   std::set<std::string> defined_;  // The keys set by -D, which overrides a -conf file.
   bool explains_ = false;
+  std::string clash_;  // An option of the user that a script needs for itself.
   std::vector<PlainCommand> commands_;
 };
 

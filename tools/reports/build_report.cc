@@ -13,8 +13,8 @@ std::string DescribeRecords(const BuildSummary::Records& records) {
   std::string text =
       StrFormat("{} read = {} written", FormatCount(records.read), FormatCount(records.written));
   for (const auto& [count, decision] :
-       {std::pair(records.rejected, "rejected"), std::pair(records.merged, "merged"),
-        std::pair(records.without_cells, "without cells")}) {
+       {std::pair(records.filtered, "filtered"), std::pair(records.rejected, "rejected"),
+        std::pair(records.merged, "merged"), std::pair(records.without_cells, "without cells")}) {
     if (count > 0) text += StrFormat(" + {} {}", FormatCount(count), decision);
   }
   return text;
@@ -67,6 +67,8 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
   for (const std::string& path : input.hidden_paths) line("skipped", path + ", for its name");
   if (input.hidden_count > input.hidden_paths.size())
     line("skipped", CountOf(input.hidden_count, "such name") + " in all");
+  if (input.excluded_files > 0)
+    line("skipped", CountOf(input.excluded_files, "file") + " in folders that --where excludes");
   for (const std::string& title : input.titles) line("skipped", "the title " + Quote(title));
   if (input.lines.read > 0) line("lines", DescribeLines(input.lines, summary.records.read));
   line("records", DescribeRecords(summary.records));
@@ -114,11 +116,13 @@ Json BuildAsJson(const BuildSummary& summary) {
           {"records_rejected", summary.records.rejected},
           {"records_merged", summary.records.merged},
           {"records_without_cells", summary.records.without_cells},
+          {"records_filtered", summary.records.filtered},
           {"records_altered", summary.records.altered},
           {"cells", summary.cells},
           {"files", summary.files.size()},
           {"columns", summary.columns},
           {"titles", summary.text.titles},
+          {"excluded_files", summary.text.excluded_files},
           {"layouts", LayoutsAsJson(summary.text.layouts)},
           {"lines",
            {{"read", lines.read},

@@ -122,7 +122,7 @@ Status ArrowErrors::Explain(const arrow::Status& status) {
 
 arrow::Status BudgetPool::Allocate(int64_t size, int64_t alignment, uint8_t** out) {
   if (size < 0) return arrow::Status::Invalid("a buffer has a negative size");
-  if ((budget_.used += size) > budget_.limit) {
+  if (budget_.used.fetch_add(size) + size > budget_.limit) {
     budget_.used -= size;
     return errors_.Note(UsageError(
         "decoding it takes more than {}, which is a quarter of --memory; give more, or write the "

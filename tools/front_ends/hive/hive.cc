@@ -14,6 +14,8 @@ constexpr auto kHiveOptions = std::to_array<ToolOption>({{"-f", true},
                                                          {"--hiveconf -hiveconf", true},
                                                          {"--hivevar -hivevar -d --define", true},
                                                          {"--auxpath", true},
+                                                         {"--allow-drop", false},
+                                                         {"--on-spark", false},
                                                          {"-S --silent -v --verbose", false}});
 
 class HiveCommand final : public FrontEnd {
@@ -23,18 +25,18 @@ class HiveCommand final : public FrontEnd {
             R"(  hbulk hive -f load_students.hql --conf /etc/hbase/conf
   hbulk hive -i tables.hql -e 'INSERT INTO hbase_student SELECT * FROM student'
   hbulk hive -i tables.hql -e 'SELECT * FROM hbase_student LIMIT 10'
-It takes --hiveconf, --hivevar and --database too.
-A query that does more than pick the columns of a text table runs on Spark.)"};
+It takes --hiveconf, --hivevar and --database too, and a script on standard input.
+A query with a join, a grouping or a window runs on Spark, and with --on-spark every query does.
+DROP TABLE removes a table in HBase only with --allow-drop.)"};
   }
 
  private:
   Status Translate(std::span<const std::string> words, Translation& translation) const override {
     HB_TRY(translation.Read(words, kHiveOptions));
-    const std::optional<std::string> file = translation.Last("-f");
-    if (!translation.operands().empty() ||
-        translation.All("-f").size() + translation.All("-e").size() != 1) {
+    if (!translation.operands().empty())
       return UsageError("give one script, with -f FILE or -e TEXT");
-    }
+    HB_ASSIGN(const std::string name,
+              PathOfOnlyScript(translation.All("-f"), translation.All("-e").size()));
     for (const auto& [option, prefix] :
          {std::pair("--hiveconf", ""), std::pair("--hivevar", "hivevar:")}) {
       for (const std::string& setting : translation.All(option)) {
@@ -53,8 +55,8 @@ A query that does more than pick the columns of a text table runs on Spark.)"};
       HB_TRY(script.Add(source, path, true));
     }
     HB_ASSIGN(const Syntax source,
-              file ? ReadScript(*file) : Syntax{.text = *translation.Last("-e")});
-    HB_TRY(script.Add(source, file.value_or("-e"), false));
+              name == "-e" ? Syntax{.text = *translation.Last("-e")} : ReadScript(name));
+    HB_TRY(script.Add(source, name, false));
     return script.Translate();
   }
 };

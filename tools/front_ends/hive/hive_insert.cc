@@ -2,6 +2,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "hbase/find_table.h"
+#include "tools/console.h"
 #include "tools/front_ends/hive/hive_script.h"
 #include "tools/front_ends/projection.h"
 
@@ -52,6 +53,26 @@ std::optional<std::vector<size_t>> FindColumns(const HiveTable& table, const Syn
   return places;
 }
 
+// Returns an import that needs no expressions, if the flow only picks fields and --schema can say
+// how each is cast.
+std::optional<PlainCommand> ImportOfPickedFields(const Flow& flow, std::span<const Type> columns,
+                                                 std::span<const std::string> entries) {
+  const std::optional<std::vector<size_t>> picked = flow.PickedInputs();
+  if (!picked || picked->size() != columns.size() || flow.command.operands.empty())
+    return std::nullopt;
+  Projection projection(flow.inputs);
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const Type& from = flow.inputs[(*picked)[i]];
+    const Type& to = columns[i];
+    const bool widens_as_text = from.kind == Type::Kind::kInteger && to.kind == from.kind &&
+                                to.size > from.size && !entries[i].ends_with("#b");
+    const std::optional<Type> type = widens_as_text ? from : TypeForCast(from, to);
+    if (!type || !projection.Send((*picked)[i], *type, entries[i])) return std::nullopt;
+  }
+  PlainCommand command = flow.command;
+  return projection.AddTo(command).ok() ? std::optional(command) : std::nullopt;
+}
+
 }  // namespace
 
 Status HiveScript::Insert(const Syntax& insert, const Syntax& insertion) {
@@ -59,7 +80,11 @@ Status HiveScript::Insert(const Syntax& insert, const Syntax& insertion) {
   const std::string from = insert.Find("from") == nullptr ? "" : insert.Find("from")->text + " ";
   const std::string query = with + from + insertion.Find("query")->text;
   if (insertion.Find("directory") != nullptr) return WriteDirectory(insertion, query);
-  const HiveTable* target = FindTable(insertion.Find("table"));
+  HiveTable* const target = FindTable(insertion.Find("table"));
+  if (target != nullptr && target->holds_range_keys) {
+    PassOver(insertion, "hbulk sorts the rows itself");
+    return {};
+  }
   if (target == nullptr || target->kind != HiveTable::Kind::kHBase) {
     if (insertion.Find("unless") != nullptr)
       return UnsupportedFeature("IF NOT EXISTS in an INSERT", "leave it out");
@@ -69,79 +94,90 @@ Status HiveScript::Insert(const Syntax& insert, const Syntax& insertion) {
   const std::optional<std::vector<size_t>> order = FindColumns(*target, insertion);
   if (!order) return UsageError("the list names a column that {} lacks", target->name);
 
-  PlainCommand command{"import"};
-  HB_ASSIGN(const bool direct, ReadDirectly(query, *target, *order, command));
-  if (!direct) {
-    // The columns take the target's names, so that they match by position.
-    std::vector<Type> fields;
-    std::vector<std::string> names;
-    for (const size_t column : *order)
-      names.push_back("`" + fields.emplace_back(target->columns[column]).name + "`");
-    HB_ASSIGN(command,
-              OnSpark(query, "SELECT * FROM (", StrFormat(") AS inserted({})", Join(names, ", "))));
-    command.Set("--duplicates", "last");
-    Projection projection(fields);
-    for (size_t i = 0; i < fields.size(); ++i)
-      projection.Send(i, fields[i], target->entries[(*order)[i]]);
-    HB_TRY(projection.AddTo(command));
+  if (target->writes_hfiles) {
+    const std::string path = SettingOf(*target, "hfile.family.path");
+    if (path.empty())
+      return UsageError("set hfile.family.path to DIRECTORY/FAMILY for {}", target->name);
+    target->MapToFamily(std::string(Path(path).name()));
   }
-  HB_TRY(SetTarget(*target, command));
-  if (order->size() < target->columns.size() && command.name != "build")
-    command.Set("--add-families", Join(target->families, ","));
-  translation_.Add(command);
+
+  Result<std::vector<PlainCommand>> commands = ImportsFor(query, *target, *order);
+  if (commands.status().code() == Status::Code::kBadInput)
+    return UsageError("{}", commands.status().message());
+  if (!commands.ok()) {
+    HB_ASSIGN(const PlainCommand job, SparkJobFor(query, *target, *order, commands.status()));
+    commands = std::vector{job};
+  }
+  for (PlainCommand& command : *commands) {
+    HB_TRY(SetTarget(*target, command));
+    if (order->size() < target->columns.size() && !WritesFiles(*target))
+      command.Set("--add-families", Join(target->families, ","));
+    translation_.Add(command);
+  }
   return {};
 }
 
-// Returns false if the query does more than pick columns of a table of text, Parquet or ORC.
-Result<bool> HiveScript::ReadDirectly(const std::string& query, const HiveTable& target,
-                                      std::span<const size_t> order, PlainCommand& command) {
-  const Result<Syntax> selection = ParseColumnSelection({.text = query});
-  const HiveTable* source = selection.ok() && selection->Find("limit") == nullptr
-                                ? FindTable(selection->Find("table"))
-                                : nullptr;
-  if (source == nullptr || !source->IsPlain()) return false;
-  const std::optional<std::vector<size_t>> picked = FindColumns(*source, *selection);
-  for (const Syntax* name : picked ? std::vector<const Syntax*>() : selection->FindAll("name")) {
-    const std::string word = ToLower(name->Value());
-    const bool is_constant = word[0] <= '9' || word == "null" || word == "true" ||
-                             word == "false" || word.starts_with("current_");
-    if (!is_constant && !std::ranges::contains(source->columns, word, &Type::name)) {
-      return UsageError("{} has no column {}", source->name, Quote(word));
-    }
+// `order` lists the target's columns that the query fills. The errors are those of PlanHiveQuery.
+Result<std::vector<PlainCommand>> HiveScript::ImportsFor(const std::string& query,
+                                                         const HiveTable& target,
+                                                         std::span<const size_t> order) {
+  if (translation_.Last("--on-spark")) return UnsupportedError("--on-spark is given");
+  std::vector<Type> columns;
+  std::vector<std::string> entries;
+  for (const size_t column : order) {
+    columns.push_back(target.columns[column]);
+    entries.push_back(target.entries[column]);
   }
-  if (!picked) return false;
-  if (picked->size() != order.size()) {
-    return UsageError("the query gives {}, but {} takes {}", CountOf(picked->size(), "column"),
-                      target.name, order.size());
+  HB_ASSIGN(Flows flows, PlanQuery(query, columns));
+  if (!std::ranges::all_of(flows, &Flow::IsEmpty))
+    std::erase_if(flows, std::mem_fn(&Flow::IsEmpty));
+  if (flows.size() > 1 && WritesFiles(target))
+    return UnsupportedError("hbulk lacks one output for several inputs");
+  Flows fitted = flows;
+  HB_TRY(FitFlows(fitted, columns));
+  std::vector<PlainCommand> commands;
+  for (size_t i = 0; i < flows.size(); ++i) {
+    const std::optional<PlainCommand> plain = ImportOfPickedFields(flows[i], columns, entries);
+    HB_ASSIGN(commands.emplace_back(), plain ? *plain : fitted[i].Import(entries));
+    // A query's ORDER BY would choose between duplicates, but an import knows only input order. So
+    // with an ORDER BY, duplicates stay an error.
+    if (!flows[i].is_sorted) commands.back().Set("--duplicates", "last");
   }
-  Projection projection(source->columns);
-  for (size_t i = 0; i < order.size(); ++i) {
-    const Type& from = source->columns[(*picked)[i]];
-    const Type& to = target.columns[order[i]];
-    const bool widens_as_text = from.kind == Type::Kind::kInteger && to.kind == from.kind &&
-                                to.size > from.size && !target.entries[order[i]].ends_with("#b");
-    const std::optional<Type> type = widens_as_text ? from : TypeForCast(from, to);
-    if (!type || !projection.Send((*picked)[i], *type, target.entries[order[i]])) return false;
-  }
-  HB_TRY(source->CheckProperties());
-  HB_ASSIGN(command.operands, OwnFiles(*source));
-  for (const HiveTable::Fill& fill : source->fills)
-    command.operands.insert(command.operands.end(), fill.paths.begin(), fill.paths.end());
-  if (command.operands.empty()) return false;
-  source->SetFileOptions(command);
+  return commands;
+}
+
+Result<PlainCommand> HiveScript::SparkJobFor(const std::string& query, const HiveTable& target,
+                                             std::span<const size_t> order, const Status& reason) {
+  // The columns take the target's names, so that they match by position.
+  std::vector<Type> fields;
+  std::vector<std::string> names;
+  for (const size_t column : order)
+    names.push_back("`" + fields.emplace_back(target.columns[column]).name + "`");
+  HB_ASSIGN(PlainCommand command,
+            OnSpark(query, "SELECT * FROM (", StrFormat(") AS inserted({})", Join(names, ", "))));
+  if (!translation_.explains())
+    PrintNote(
+        StrFormat("{}. So the query goes to Spark.\n", current_->WithPosition(reason).message()));
+  command.Set("--duplicates", "last");
+  Projection projection(fields);
+  for (size_t i = 0; i < fields.size(); ++i)
+    projection.Send(i, fields[i], target.entries[order[i]]);
   HB_TRY(projection.AddTo(command));
-  // A query's ORDER BY would choose between duplicates, but an import knows only input order. So
-  // with an ORDER BY, duplicates stay an error.
-  if (selection->Find("order") == nullptr) command.Set("--duplicates", "last");
-  return true;
+  return command;
+}
+
+std::string HiveScript::SettingOf(const HiveTable& target, const std::string& key) const {
+  return target.Property(key, translation_.Property(key));
+}
+
+bool HiveScript::WritesFiles(const HiveTable& target) const {
+  return target.writes_hfiles || SameName(SettingOf(target, "hive.hbase.generatehfiles"), "true");
 }
 
 Status HiveScript::SetTarget(const HiveTable& target, PlainCommand& command) {
   target.SetStorageOptions(command);
   unfilled_.erase(target.hbase_name);
-  const auto setting = [&](const std::string& key) {
-    return target.Property(key, translation_.Property(key));
-  };
+  const auto setting = [&](const std::string& key) { return SettingOf(target, key); };
   if (const std::string timestamp = setting("hbase.put.timestamp");
       !timestamp.empty() && timestamp[0] != '-') {
     command.Set("--timestamp", timestamp);
@@ -150,7 +186,7 @@ Status HiveScript::SetTarget(const HiveTable& target, PlainCommand& command) {
     if (const size_t at = ("," + columns + ",").find(",:timestamp,"); at != std::string::npos)
       columns.replace(at, 10, "-");
   }
-  if (!SameName(setting("hive.hbase.generatehfiles"), "true")) {
+  if (!WritesFiles(target)) {
     command.Set("--table", target.hbase_name);
     command.Set("--create");
     return {};

@@ -1,10 +1,12 @@
 #include "tools/front_ends/hive/hive_script.h"
 
+#include <ranges>
 #include "base/errors.h"
 #include "base/local_file.h"
 #include "base/text.h"
 #include "hbase/find_table.h"
 #include "store/table/table_settings.h"
+#include "tools/commands.h"
 #include "tools/console.h"
 #include "tools/front_ends/projection.h"
 #include "tools/front_ends/settings.h"
@@ -17,6 +19,13 @@ std::string KeyOfSet(const Syntax& set) {
   constexpr std::string_view kPrefix = "hiveconf:";
   const std::string_view key = Trim(set.Find("key")->text);
   return std::string(key.starts_with(kPrefix) ? key.substr(kPrefix.size()) : key);
+}
+
+Status DropNeedsOption(const std::string& table) {
+  return UsageError(
+      "DROP TABLE would remove the table {} from HBase, with all of its rows; give --allow-drop to "
+      "let it, or leave the statement out to add to those rows",
+      table);
 }
 
 }  // namespace
@@ -114,7 +123,9 @@ Status HiveScript::Run(const Statement& statement) {
   if (syntax.kind == "drop") return Drop(syntax);
   if (syntax.kind == "query") return Select(syntax);
   if (syntax.kind == "set") return Set(syntax);
-  if (syntax.kind == "other") {
+  if (syntax.kind == "other" && CopiesRangeKeys(syntax)) {
+    PassOver(syntax, "hbulk sorts the rows itself");
+  } else if (syntax.kind == "other") {
     return UnsupportedFeature("the statement " + Quote(syntax.text),
                               "run it in Hive, or leave it out");
   }
@@ -124,9 +135,21 @@ Status HiveScript::Run(const Statement& statement) {
     setup_.statements.push_back("USE `" + database_ + "`");
   }
   if (syntax.kind == "setup") setup_.statements.push_back(syntax.text);
-  if (syntax.kind == "idle" && !translation_.explains())
-    PrintNote(StrFormat("Passed over {}, which changes no rows.\n", Quote(syntax.text)));
+  if (syntax.kind == "idle") PassOver(syntax, "it changes no rows");
   return {};
+}
+
+void HiveScript::PassOver(const Syntax& statement, std::string_view reason) const {
+  if (!translation_.explains())
+    PrintNote(StrFormat("Passed over {}, since {}.\n", Quote(statement.text), reason));
+}
+
+// Hive's bulk recipe copies its split keys to where its partitioner looks for them.
+bool HiveScript::CopiesRangeKeys(const Syntax& statement) const {
+  return std::ranges::any_of(tables_ | std::views::values, [&](const HiveTable& table) {
+    return table.holds_range_keys && table.location &&
+           statement.text.starts_with("dfs -cp " + *table.location);
+  });
 }
 
 Status HiveScript::Set(const Syntax& set) {
@@ -173,15 +196,33 @@ Status HiveScript::Create(const Syntax& create, bool defines_only) {
     return UsageError("the table {} has no columns; list them", name);
   }
   tables_[name] = table;
-  if (table.kind != HiveTable::Kind::kHBase) return {};
+  if (table.kind != HiveTable::Kind::kHBase || table.writes_hfiles) return {};
+  // An earlier run of the script has made the table that its DROP TABLE means.
+  if (dropped_.erase(name) > 0 && !table.external) HB_TRY(DropInHBase(table.hbase_name));
   if (!defines_only && !table.external) unfilled_[table.hbase_name] = table;
-  if (!dropped_.contains(name) || table.external || translation_.explains()) return {};
-  HB_ASSIGN(const ClusterOptions cluster, translation_.cluster());
-  HB_ASSIGN(const std::optional<TableDescriptor> earlier,
-            hbulk::FindTable(Cluster(cluster), table.hbase_name, true));
-  return earlier ? UnsupportedFeature("DROP TABLE for " + table.hbase_name,
-                                      "it never removes data, so drop the table in HBase's shell")
-                 : Status();
+  return {};
+}
+
+Status HiveScript::DropInHBase(const std::string& name) {
+  HB_ASSIGN(const ClusterOptions options, translation_.cluster());
+  if (!translation_.Last("--allow-drop")) {
+    if (translation_.explains()) return {};
+    HB_ASSIGN(const auto existing, hbulk::FindTable(Cluster(options), name, true));
+    return existing ? DropNeedsOption(name) : Status();
+  }
+  unfilled_.erase(name);
+  HB_ASSIGN(const TableName table, TableName::Parse(name));
+  const auto drop = [=, is_dry = translation_.HasPlain("--dry-run")]() -> Status {
+    const Cluster cluster(options);
+    HB_ASSIGN(const auto existing, hbulk::FindTable(cluster, name, true));
+    if (!existing) return {};
+    HB_ASSIGN(Catalog* const catalog, cluster.catalog());
+    if (!is_dry) HB_TRY(catalog->Drop(table));
+    PrintNote(StrFormat("{} the table {}.\n", is_dry ? "Would drop" : "Dropped", name));
+    return {};
+  };
+  translation_.Add({.name = StrFormat("Drop the table {}, if it exists.", name), .action = drop});
+  return {};
 }
 
 Status HiveScript::CreateView(const Syntax& view) {
@@ -191,14 +232,13 @@ Status HiveScript::CreateView(const Syntax& view) {
     return view.Find("unless") != nullptr ? Status() : UsageError("{} is defined twice", name);
   }
   std::vector<std::string> names;
-  for (const Syntax* column : view.FindAll("name")) names.push_back(column->text);
+  for (const Syntax* column : view.FindAll("name")) names.push_back(ToLower(column->Value()));
   const std::string& query = view.Find("query")->text;
   tables_[name] = {.kind = HiveTable::Kind::kView,
                    .name = name,
-                   .query = names.empty() ? query
-                                          : StrFormat("SELECT * FROM ({}\n) AS named({})", query,
-                                                      Join(names, ", ")),
-                   .query_database = database_};
+                   .query = query,
+                   .query_database = database_,
+                   .view_columns = names};
   return {};
 }
 
@@ -263,10 +303,10 @@ Status HiveScript::Drop(const Syntax& drop) {
   const std::string name = FullName(*drop.Find("table"));
   const auto entry = tables_.extract(name);
   if (entry && entry.mapped().kind == HiveTable::Kind::kHBase) {
-    return entry.mapped().external
-               ? Status()
-               : UnsupportedFeature("DROP TABLE for a table in HBase",
-                                    "it never removes data, so drop the table in HBase's shell");
+    const HiveTable& table = entry.mapped();
+    if (table.external || table.writes_hfiles) return {};
+    return translation_.Last("--allow-drop") ? DropInHBase(table.hbase_name)
+                                             : DropNeedsOption(table.hbase_name);
   }
   if (entry && entry.mapped().location) {
     HB_ASSIGN(inputs_.emplace_back(), DirectoryOf(entry.mapped()));
@@ -340,10 +380,10 @@ Result<HiveTable::Fill> HiveScript::FillFor(const HiveTable& table, const Syntax
 Status HiveScript::Select(const Syntax& query) {
   const Result<Syntax> selection = ParseColumnSelection(query);
   const HiveTable* table = selection.ok() ? FindTable(selection->Find("table")) : nullptr;
-  if (table == nullptr || table->kind != HiveTable::Kind::kHBase ||
+  if (table == nullptr || table->kind != HiveTable::Kind::kHBase || table->writes_hfiles ||
       selection->FindAll("name").size() != 1 || selection->ValueOf("name") != "*" ||
       selection->Find("order") != nullptr) {
-    return PrintOnSpark(query.text);
+    return ShowOrPassOver(query);
   }
   if (translation_.HasPlain("--dry-run")) return {};
   CreateUnfilledTables();
@@ -362,6 +402,21 @@ Status HiveScript::Select(const Syntax& query) {
     command.Set("--limit", limit);
   if (SameName(translation_.Property("hive.cli.print.header"), "true")) command.Set("--header");
   translation_.Add(command);
+  return {};
+}
+
+// A look at some rows must not keep a script that loads from running.
+Status HiveScript::ShowOrPassOver(const Syntax& query) {
+  const bool loads = std::ranges::any_of(
+      statements_, [](const Statement& one) { return one.syntax.kind == "insert"; });
+  if (loads && !IsSparkInstalled()) {
+    PassOver(query, "it changes no rows and only Spark could answer it");
+    return {};
+  }
+  const Status status = PrintOnSpark(query.text);
+  if (!loads || !reads_hbase_) return status;
+  reads_hbase_ = false;
+  PassOver(query, "it changes no rows and `hbulk scan` is the way to read HBase");
   return {};
 }
 

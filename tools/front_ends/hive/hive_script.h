@@ -7,9 +7,9 @@
 
 namespace hbulk {
 
-// Turns Hive's statements into plain commands. An INSERT that only picks columns of a text table is
-// an import, and any other query goes to Spark. The script's tables are kept here and reach Spark
-// as temporary views, so no statement moves a file or changes a metastore.
+// Turns Hive's statements into plain commands. An INSERT whose query works on one record at a time
+// is an import, and any other query goes to Spark. The script's tables are kept here and reach
+// Spark as temporary views, so no statement moves a file or changes a metastore.
 class HiveScript {
  public:
   // `translation` must outlive this.
@@ -56,7 +56,11 @@ class HiveScript {
   Status Alter(const Syntax& alter);
   Status Load(const Syntax& load);
   Status Drop(const Syntax& drop);
+  Status DropInHBase(const std::string& name);
   Status Select(const Syntax& query);
+  Status ShowOrPassOver(const Syntax& query);
+  bool CopiesRangeKeys(const Syntax& statement) const;
+  void PassOver(const Syntax& statement, std::string_view reason) const;
   Result<std::string> DirectoryOf(const HiveTable& table) const;
   Result<std::vector<std::string>> OwnFiles(const HiveTable& table);
   Result<HiveTable*> TableOfFiles(const Syntax& statement);
@@ -66,9 +70,21 @@ class HiveScript {
 
   // In hive_insert.cc.
   Status Insert(const Syntax& insert, const Syntax& insertion);
-  Result<bool> ReadDirectly(const std::string& query, const HiveTable& target,
-                            std::span<const size_t> order, PlainCommand& command);
+  Result<std::vector<PlainCommand>> ImportsFor(const std::string& query, const HiveTable& target,
+                                               std::span<const size_t> order);
+  Result<PlainCommand> SparkJobFor(const std::string& query, const HiveTable& target,
+                                   std::span<const size_t> order, const Status& reason);
+  std::string SettingOf(const HiveTable& target, const std::string& key) const;
+  bool WritesFiles(const HiveTable& target) const;
   Status SetTarget(const HiveTable& target, PlainCommand& command);
+
+  // In hive_rows.cc. Their errors are those of PlanHiveQuery.
+  Result<Flows> PlanQuery(const std::string& query, std::span<const Type> wanted = {});
+  Result<Flows> PlanFill(const HiveTable& table, const HiveTable::Fill& fill,
+                         std::span<const std::string> given, const std::string& query);
+  Result<Flows> FlowsOf(const std::string& name);
+  Result<Flows> FlowsOfView(HiveTable& view);
+  Status FindPartitions(const HiveTable& table, HiveTable::Fill& fill);
 
   // In hive_spark.cc.
   Result<PlainCommand> OnSpark(const std::string& query, const std::string& before,
@@ -103,7 +119,8 @@ class HiveScript {
   std::vector<std::pair<std::string, const Statement*>> output_directories_;
   SparkSetup setup_;
   size_t view_count_ = 0;
-  bool has_announced_spark_ = false;
+  size_t views_open_ = 0;
+  bool reads_hbase_ = false;  // The last query for Spark has failed because it reads HBase.
   // Views whose rows differ each time that Spark computes them, as with rand().
   std::set<std::string> unrepeatable_;
   // The unrepeatable views that a command already reads. A second reader is refused.

@@ -5,7 +5,6 @@
 #include "base/errors.h"
 #include "base/local_file.h"
 #include "base/text.h"
-#include "tools/console.h"
 #include "tools/front_ends/hive/hive_script.h"
 #include "tools/front_ends/settings.h"
 
@@ -141,6 +140,13 @@ std::string WithoutPartitions(const std::string& earlier, const std::string& add
                    Join(same, " AND "));
 }
 
+bool Calls(const std::string& query, std::string_view function) {
+  const std::vector<QueryWord> words = WordsOfQuery(query);
+  return std::ranges::adjacent_find(words, [&](const QueryWord& name, const QueryWord& next) {
+           return SameName(name.text, function) && next.text == "(";
+         }) != words.end();
+}
+
 bool IsUnrepeatable(const std::string& query) {
   const std::vector<QueryWord> words = WordsOfQuery(query);
   for (size_t i = 0; i < words.size(); ++i) {
@@ -160,14 +166,15 @@ bool IsUnrepeatable(const std::string& query) {
 // `before` and `after` are the rest of the statement that holds the query.
 Result<PlainCommand> HiveScript::OnSpark(const std::string& query, const std::string& before,
                                          const std::string& after) {
-  if (!translation_.explains() && !std::exchange(has_announced_spark_, true)) {
-    const Status note = UnsupportedError(
-        "this does more than pick columns of a plain text table, so it goes to Spark");
-    PrintNote(StrFormat("{}\n", current_->WithPosition(note).message()));
-  }
   SparkSetup setup = setup_;
   reached_.clear();
   HB_ASSIGN(const std::string bound, Bind(query, setup));
+  const auto hashes = [](const std::string& text) { return Calls(text, "hash"); };
+  if (hashes(bound) || std::ranges::any_of(setup.statements, hashes)) {
+    return UnsupportedFeature(
+        "Hive's hash in a query that goes to Spark, whose hash gives other numbers",
+        "use crc32 or md5, or give the query's result to `hbulk import --select`");
+  }
   for (const std::string& view : reached_) {
     if (!spent_.insert(view).second) {
       return UnsupportedFeature(
@@ -240,10 +247,18 @@ Status HiveScript::Stage(HiveTable& table, const Syntax& statement, const std::s
       known.insert(column.name);
     }
   }
-  for (std::string& name : given) {
+  for (const std::string& name : given) {
     if (!known.contains(name)) return UsageError("{} has no column {}", table.name, Quote(name));
-    name = SqlName(name);
   }
+  const Result<Flows> flows =
+      IsUnrepeatable(query)
+          ? UnsupportedError("{} is filled with random values or the time", table.name)
+          : PlanFill(table, fill, given, query);
+  if (flows.status().code() == Status::Code::kBadInput)
+    return UsageError("{}", flows.status().message());
+  fill.refusal = flows.status();
+  if (flows.ok()) fill.flows = *flows;
+  for (std::string& name : given) name = SqlName(name);
   if (!table.columns.empty()) {
     rows = StrFormat("SELECT {} FROM ({}) AS inserted({})", Join(values, ", "), rows,
                      Join(given, ", "));
@@ -306,9 +321,10 @@ Result<std::string> HiveScript::Bind(const std::string& query, SparkSetup& setup
 Result<std::string> HiveScript::RowsOf(HiveTable& table, const Mentions& mentions,
                                        SparkSetup& setup) {
   if (table.kind == HiveTable::Kind::kHBase) {
+    reads_hbase_ = true;
     return UnsupportedFeature(
         StrFormat("any use of {}, a table in HBase, but INSERT and SELECT *", table.name),
-        "export it with `hbulk scan --format csv`, and query that");
+        "export it with `hbulk scan -o FILE.parquet`, and query that");
   }
   if (table.kind == HiveTable::Kind::kView) return RowsOfView(table, setup);
   unread_.erase(table.name);
@@ -332,11 +348,7 @@ Result<std::string> HiveScript::RowsOf(HiveTable& table, const Mentions& mention
     const std::string added =
         StrFormat("SELECT {} FROM {}", Join(names, ", "),
                   fill.view.empty() ? AddSource(table, fill, mentions, i, setup) : fill.view);
-    const auto shares_partition = [&](const HiveTable::Fill& other) {
-      return other.partition.size() < table.partition_columns.size() ||
-             fill.partition.size() < table.partition_columns.size();
-    };
-    if (fill.overwrites && std::ranges::any_of(std::span(fills).first(i), shares_partition))
+    if (table.OverwritesSome(fill, std::span(fills).first(i)))
       rows = WithoutPartitions(rows, added, table, fill);
     rows += (rows.empty() ? "" : " UNION ALL ") + added;
   }
@@ -349,7 +361,12 @@ Result<std::string> HiveScript::RowsOfView(HiveTable& view, SparkSetup& setup) {
   const std::string database = std::exchange(database_, view.query_database);
   if (database != database_) setup.statements.push_back("USE " + SqlName(database_));
   HB_ASSIGN(const std::string bound, Bind(query, setup));
-  const std::string name = AddView(bound, setup);
+  std::vector<std::string> columns;
+  for (const std::string& column : view.view_columns) columns.push_back(SqlName(column));
+  const std::string name = AddView(
+      columns.empty() ? bound
+                      : StrFormat("SELECT * FROM ({}) AS named({})", bound, Join(columns, ", ")),
+      setup);
   if (database != database_) setup.statements.push_back("USE " + SqlName(database));
   database_ = database;
   view.query = query;

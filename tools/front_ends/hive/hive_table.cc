@@ -186,10 +186,18 @@ Result<HiveTable> HiveTable::Define(const std::string& name, const Syntax& creat
       table.properties[std::string(delimiter.kind)] = delimiter.Value();
   }
   table.SetProperties(create);
-  if (create.ValueOf("output").value_or("").ends_with("HiveHFileOutputFormat")) {
-    return UnsupportedFeature(
-        "HiveHFileOutputFormat",
-        "define the table as STORED BY the HBase handler, and set hive.hbase.generatehfiles");
+  const std::string output = create.ValueOf("output").value_or("");
+  table.holds_range_keys = output.ends_with("HiveNullValueSequenceFileOutputFormat");
+  if (output.ends_with("HiveHFileOutputFormat")) {
+    if (table.columns.size() < 2 || !table.partition_columns.empty())
+      return UsageError("a table of HFiles has a key, at least one more column, and no partitions");
+    if (std::ranges::any_of(table.columns, &Type::is_collection))
+      return UnsupportedFeature("collections in a table of HFiles",
+                                "make strings of them with concat_ws");
+    table.kind = Kind::kHBase;
+    table.writes_hfiles = true;
+    HB_TRY(table.CheckProperties());
+    return table;
   }
   const std::optional<std::string> handler = create.ValueOf("handler");
   if (!handler) {
@@ -226,6 +234,20 @@ void HiveTable::Add(Fill fill) {
   fills.push_back(std::move(fill));
 }
 
+bool HiveTable::OverwritesSome(const Fill& fill, std::span<const Fill> earlier) const {
+  const auto may_share_partition = [&](const Fill& other) {
+    return std::min(other.partition.size(), fill.partition.size()) < partition_columns.size();
+  };
+  return fill.overwrites && std::ranges::any_of(earlier, may_share_partition);
+}
+
+void HiveTable::MapToFamily(const std::string& family) {
+  families = {family};
+  entries = {":key"};
+  for (const Type& column : std::span(columns).subspan(1))
+    entries.push_back(ColumnEntry::Spell(family + ":" + column.name));
+}
+
 Status HiveTable::CheckProperties() const {
   for (const auto& [key, value] : properties) {
     if (Honours(*this, key) || IsIdleTableProperty(key, value)) continue;
@@ -239,9 +261,7 @@ Status HiveTable::CheckProperties() const {
 
 bool HiveTable::IsPlain() const {
   return (kind == Kind::kText || (kind == Kind::kColumnar && IsInReach(*this))) &&
-         !columns.empty() && partition_columns.empty() &&
-         std::ranges::all_of(fills, &std::string::empty, &Fill::view) &&
-         Property("skip.footer.line.count", "0") == "0" &&
+         (!columns.empty() || !has_own_files) && Property("skip.footer.line.count", "0") == "0" &&
          !SameName(Property("serialization.last.column.takes.rest"), "true");
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "records/value/schema.h"
+#include "tools/front_ends/hive/hive_query.h"
 #include "tools/front_ends/script.h"
 #include "tools/front_ends/translation.h"
 
@@ -25,6 +26,8 @@ struct HiveTable {
     std::string view;                              // A temporary view in Spark.
     std::map<std::string, std::string> partition;  // The values that the statement fixes.
     bool overwrites = false;
+    Flows flows;     // The view's rows without Spark.
+    Status refusal;  // Why there are no such flows.
   };
 
   // `name` is DATABASE.TABLE. Reports the errors that Hive finds in a mapping to HBase.
@@ -32,6 +35,11 @@ struct HiveTable {
   // Takes the TBLPROPERTIES and SERDEPROPERTIES of a CREATE TABLE or an ALTER TABLE.
   void SetProperties(const Syntax& statement);
   void Add(Fill fill);
+  // Whether `fill` may replace some rows of the earlier fills, but not all of their rows.
+  bool OverwritesSome(const Fill& fill, std::span<const Fill> earlier) const;
+  // Maps a table of HiveHFileOutputFormat: the first column is the key, and each other one goes to
+  // the family under its own name.
+  void MapToFamily(const std::string& family);
 
   std::string Property(const std::string& key, std::string_view fallback = "") const;
   // Fails if a property could change the rows and hbulk does not honour it. The error names it.
@@ -61,11 +69,15 @@ struct HiveTable {
 
   std::string query;  // Of a view.
   std::string query_database;
+  std::vector<std::string> view_columns;  // Empty if the query names the columns.
 
   // Of a table in HBase.
   std::string hbase_name;
   std::vector<std::string> entries;  // For each column, its entry of --columns.
   std::vector<std::string> families;
+  bool writes_hfiles = false;  // It has HiveHFileOutputFormat, and so no table in HBase.
+  // It holds the split keys for Hive's bulk recipe, which hbulk does not need.
+  bool holds_range_keys = false;
 };
 
 }  // namespace hbulk

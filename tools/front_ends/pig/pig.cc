@@ -84,8 +84,8 @@ class PigCommand final : public FrontEnd {
     return {"pig", "Run a Pig script that stores a file in HBase: -f FILE | -e TEXT",
             R"(  hbulk pig -f names.pig --conf /etc/hbase/conf
   hbulk pig -x local -p day=2024-05-17 -f orders.pig
-It takes -x, -p, -param_file and -D, and LOAD with PigStorage, ParquetLoader or OrcStorage,
-a FOREACH that picks fields, and STORE.)"};
+It takes -x, -p, -param_file and -D, and a script on standard input. A script may LOAD with
+PigStorage, ParquetLoader or OrcStorage, and use FILTER, FOREACH, SPLIT, UNION, LIMIT and ORDER.)"};
   }
 
  private:
@@ -93,11 +93,9 @@ a FOREACH that picks fields, and STORE.)"};
     HB_TRY(translation.Read(words, kPigOptions));
     std::vector<std::string> files = translation.All("-f");
     files.insert(files.end(), translation.operands().begin(), translation.operands().end());
-    if (files.size() + translation.All("-e").size() != 1)
-      return UsageError("give one script, with -f FILE or -e TEXT");
-    const std::string name = files.empty() ? "-e" : files[0];
+    HB_ASSIGN(const std::string name, PathOfOnlyScript(files, translation.All("-e").size()));
     HB_ASSIGN(Syntax source,
-              files.empty() ? Syntax{.text = *translation.Last("-e")} : ReadScript(name));
+              name == "-e" ? Syntax{.text = *translation.Last("-e")} : ReadScript(name));
     HB_ASSIGN(source.text, Preprocess(source.text, translation).Within(name));
     return TranslatePigScript(source, translation.Last("-x").value_or("").ends_with("local"),
                               translation)

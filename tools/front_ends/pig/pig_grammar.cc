@@ -1,4 +1,4 @@
-// The statements of Pig Latin that take a file to HBase. Others are only delimited.
+// The statements of Pig Latin that read and store. Others are only delimited here.
 
 #include "tools/front_ends/lexical_rules.h"
 
@@ -18,10 +18,6 @@ struct Target : seq<Part<"target", Name>, Sign<"=">> {};
 
 struct Load : Part<"load", Target, Word<"LOAD">, Part<"path", String>, opt<Word<"USING">, Function>,
                    opt<Word<"AS">, InBrackets<List<Field>>>> {};
-struct Generated : Part<"field", Part<"source", sor<Name, seq<one<'$'>, plus<digit>>>>,
-                        opt<Word<"AS">, Part<"name", Name>>> {};
-struct Project : Part<"project", Target, Word<"FOREACH">, Part<"source", Name>, Word<"GENERATE">,
-                      List<Generated>, at<sor<Sign<";">, End>>> {};
 struct Store
     : Part<"store", Word<"STORE">, Part<"source", Name>, Word<"INTO">, Part<"path", String>,
            opt<Word<"USING">, Function>, opt<Word<"PARALLEL">, Name>> {};
@@ -29,18 +25,23 @@ struct Set
     : Part<"set", Word<"SET">, Part<"key", sor<String, plus<not_one<' ', '\t', '=', ';'>>>>,
            opt<Sign<"=">>, Part<"value", sor<String, plus<not_one<' ', '\t', '\r', '\n', ';'>>>>> {
 };
-struct Idle
-    : seq<OneOf<"REGISTER", "DESCRIBE", "DUMP">, not_at<Sign<"=">>, star<not_one<';', '\n'>>> {};
+struct Idle : seq<OneOf<"REGISTER", "DESCRIBE", "DUMP", "ILLUSTRATE", "EXPLAIN">, not_at<Sign<"=">>,
+                  star<not_one<';', '\n'>>> {};
 // Pig reads no further.
 struct Quit : seq<sor<Word<"QUIT">, Sign<"\\q">>, not_at<Sign<"=">>, star<any>> {};
-struct OtherStatement : Part<"other",
-                             sor<seq<Target, not_at<Word<"LOAD">>, Part<"verb", Name>>,
-                                 Part<"verb", OneOf<"SPLIT", "DEFINE", "IMPORT", "ILLUSTRATE",
-                                                    "EXPLAIN", "ASSERT", "fs", "rmf", "sh">>>,
-                             star<Token>> {};
+// A nested FOREACH and a macro have statements of their own, and need no semicolon after them.
+struct Block
+    : seq<Sign<"{">, star<sor<Block, Sign<";">, seq<not_at<Sign<"}">>, Token>>>, Sign<"}">> {};
+struct Body : Part<"body", plus<not_at<Sign<"{">>, Token>,
+                   opt<Block, star<sor<Sign<",">, Sign<")">>, star<Token>>>> {};
+struct Derive : Part<"derive", Target, not_at<Word<"LOAD">>, Body> {};
+struct Split : Part<"split", at<Word<"SPLIT">>, Body> {};
+struct Define : Part<"define", Word<"DEFINE">, Part<"name", Name>, Body> {};
+struct OtherStatement
+    : Part<"other", Part<"verb", OneOf<"IMPORT", "ASSERT", "fs", "rmf", "sh">>, star<Token>> {};
 
-struct Script : star<sor<Sign<";">, Set, Idle, Quit,
-                         seq<sor<Load, Project, Store, OtherStatement>, sor<Sign<";">, End>>>> {};
+struct Script : star<sor<Sign<";">, Set, Idle, Quit, Derive, Split, Define,
+                         seq<sor<Load, Store, OtherStatement>, sor<Sign<";">, End>>>> {};
 
 }  // namespace grammar::pig
 

@@ -6,20 +6,12 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "records/mapping/column_entry.h"
+#include "tools/front_ends/pig/pig_operators.h"
 #include "tools/front_ends/pig/pig_schema.h"
 #include "tools/front_ends/projection.h"
 
 namespace hbulk {
 namespace {
-
-// A Pig relation: the files of a LOAD, and the fields that FOREACH has picked from them.
-struct Relation {
-  PlainCommand command{"import"};  // Has the files and the options for their format.
-  std::vector<Type> loaded;        // Empty if LOAD gives no schema.
-  std::vector<size_t> fields;      // Indexes into `loaded`.
-  std::vector<std::string> names;
-  bool has_types_in_files = false;  // A columnar file gives a type that LOAD does not state.
-};
 
 // The second argument of HBaseStorage.
 struct StorageOptions {
@@ -35,15 +27,13 @@ Result<Type> PigType(const Syntax& field) {
     HB_ASSIGN(const Type value, PigType(*map));
     return Type{.kind = Type::Kind::kMap, .members = {{}, value}};
   }
-  const std::string name = ToLower(field.ValueOf("type").value_or("bytearray"));
-  const std::map<std::string_view, std::string> types = {
-      {"bytearray", "string"}, {"chararray", "string"},  {"int", "int"},
-      {"long", "bigint"},      {"float", "float"},       {"double", "double"},
-      {"boolean", "boolean"},  {"datetime", "timestamp"}};
-  if (!types.contains(name))
-    return UnsupportedFeature("Pig's type " + Quote(name),
-                              "load the field as chararray, which stores it as written");
-  return ParseSchema("x " + types.at(name))->front();
+  return PigScalarType(field.ValueOf("type").value_or("bytearray"));
+}
+
+bool IsBytearray(const Syntax& field) {
+  const Syntax* map = field.Find("map");
+  return SameName((map == nullptr ? field : *map).ValueOf("type").value_or("bytearray"),
+                  "bytearray");
 }
 
 std::vector<std::string> SplitOnAny(std::string text, std::string_view separators) {
@@ -109,23 +99,48 @@ class PigScript {
   PigScript(bool local, Translation& translation) : local_(local), translation_(translation) {}
 
   Status Run(const Syntax& statement) {
-    if (statement.kind == "load") return Load(statement);
     if (statement.kind == "set") return {};
-    if (statement.kind == "other") {
-      return UnsupportedFeature(
-          StrFormat("this use of Pig's {}", *statement.ValueOf("verb")),
-          "STORE the result as text with Pig and LOAD that, or write it as a query for `hbulk "
-          "spark`");
+    if (statement.kind == "store") return Store(statement);
+    if (statement.kind == "define") {
+      defined_.insert(*statement.ValueOf("name"));
+      return {};
     }
-    const auto source = relations_.find(*statement.ValueOf("source"));
-    if (source == relations_.end())
-      return UsageError("there is no relation {}", Quote(*statement.ValueOf("source")));
-    return statement.kind == "store" ? Store(statement, source->second)
-                                     : Project(statement, source->second);
+    if (statement.kind == "other") {
+      return statement.WithPosition(
+          UnsupportedFeature(StrFormat("Pig's {}", *statement.ValueOf("verb")),
+                             "run that statement with Pig, or leave it out"));
+    }
+    if (statement.kind == "split") {
+      HB_ASSIGN(const PigRelations parts, Plan(statement, PlanPigSplit));
+      for (const auto& [name, relation] : parts) relations_.insert_or_assign(name, relation);
+      return {};
+    }
+    Result<PigRelation> relation =
+        statement.kind == "load" ? Load(statement) : Plan(statement, PlanPigOperator);
+    if (!relation.ok() && statement.kind == "load")
+      relation = statement.WithPosition(relation.status());
+    relations_.insert_or_assign(*statement.ValueOf("target"), std::move(relation));
+    return {};
   }
 
  private:
-  Status Load(const Syntax& load) {
+  // An error has the position of the statement that caused it, which may be an earlier one.
+  template <typename T>
+  Result<T> Plan(const Syntax& statement,
+                 Result<T> (*plan)(TokenReader&, const PigRelations&)) const {
+    const Syntax& body = *statement.Find("body");
+    HB_ASSIGN(TokenReader tokens, TokenReader::Open(body.text));
+    for (size_t i = 0; tokens.Peek(i).kind != Token::Kind::kEnd; ++i) {
+      if (defined_.contains(tokens.Peek(i).Name()) && tokens.Peek(i + 1).Is("("))
+        return statement.WithPosition(UnsupportedFeature(
+            "Pig's DEFINE for " + Quote(tokens.Peek(i).text), "use Pig's built-in functions"));
+    }
+    const Result<T> planned = plan(tokens, relations_);
+    if (planned.ok() || planned.status().message().starts_with("line ")) return planned;
+    return statement.WithPosition(UsageError("{}", planned.status().message()));
+  }
+
+  Result<PigRelation> Load(const Syntax& load) {
     const std::string function = load.ValueOf("function").value_or("PigStorage");
     const std::vector<const Syntax*> arguments = load.FindAll("argument");
     const std::string_view name = std::string_view(function).substr(function.rfind('.') + 1);
@@ -145,7 +160,7 @@ class PigScript {
     if (!option.empty() && option != "-schema" && option != "-noschema") {
       return UnsupportedFeature("PigStorage's " + option, "name the fields with AS");
     }
-    Relation relation;
+    PlainCommand command{"import"};
     std::string list = *load.ValueOf("path");
     for (int depth = 0; char& c : list) {
       depth += c == '{' ? 1 : c == '}' ? -1 : 0;
@@ -153,15 +168,13 @@ class PigScript {
     }
     for (const std::string& pattern : SplitOnAny(list, "")) {
       HB_ASSIGN(const std::vector<std::string> paths, translation_.InputsAt(pattern, local_));
-      relation.command.operands.insert(relation.command.operands.end(), paths.begin(), paths.end());
+      command.operands.insert(command.operands.end(), paths.begin(), paths.end());
     }
-    relation.command.options = {{"--like", "pig"},
-                                {"--format", columnar.empty() ? "tsv" : columnar}};
+    command.options = {{"--like", "pig"}, {"--format", columnar.empty() ? "tsv" : columnar}};
     if (columnar.empty()) {
-      relation.command.Set("--header", "false");
-      relation.command.Set("--charset", "binary");
+      command.Set("--header", "false");
+      command.Set("--charset", "binary");
     }
-    relation.command.Set("--duplicates", "last");
     if (!arguments.empty()) {
       // PigStorage undoes escapes once more.
       const std::string text = arguments[0]->Value();
@@ -172,46 +185,38 @@ class PigScript {
         delimiter = {ByteOfCharacter(delimiter)};
       if (!as_is && delimiter.size() != 1)
         return UsageError("PigStorage's delimiter must be one character");
-      relation.command.Set("--delimiter", delimiter.size() == 1 ? Escape(delimiter) : delimiter);
+      command.Set("--delimiter", delimiter.size() == 1 ? Escape(delimiter) : delimiter);
     }
     Syntax schema = load;
     if (load.Find("field") == nullptr && option != "-noschema" && columnar.empty()) {
       HB_ASSIGN(const ClusterOptions cluster, translation_.cluster());
-      HB_ASSIGN(schema, ReadStoredPigSchema(Cluster(cluster), relation.command.operands));
+      HB_ASSIGN(schema, ReadStoredPigSchema(Cluster(cluster), command.operands));
       if (schema.children.empty() && option == "-schema")
         return InputError("there is no .pig_schema with the input; name the fields with AS");
     }
-    relation.has_types_in_files = !columnar.empty() && schema.Find("field") == nullptr;
+    std::vector<Type> inputs;
+    std::vector<bool> bytes_fields;
     for (const Syntax* field : schema.FindAll("field")) {
-      if (!columnar.empty() && field->Find("type") == nullptr && field->Find("map") == nullptr)
-        relation.has_types_in_files = true;
-      relation.fields.push_back(relation.loaded.size());
-      HB_ASSIGN(relation.loaded.emplace_back(), PigType(*field));
-      relation.loaded.back().name = relation.names.emplace_back(*field->ValueOf("name"));
+      HB_ASSIGN(inputs.emplace_back(), PigType(*field));
+      inputs.back().name = *field->ValueOf("name");
+      bytes_fields.push_back(IsBytearray(*field));
     }
-    relations_[*load.ValueOf("target")] = relation;
+    const bool has_hidden_types =
+        !columnar.empty() && (inputs.empty() || std::ranges::contains(bytes_fields, true));
+    return PigRelation{
+        {Flow::Of(command, inputs), bytes_fields, !inputs.empty(), has_hidden_types}};
+  }
+
+  Status Store(const Syntax& store) {
+    const Result<PigRelation> relation = FindPigRelation(*store.ValueOf("source"), relations_);
+    if (!relations_.contains(*store.ValueOf("source")))
+      return store.WithPosition(relation.status());
+    HB_TRY(relation.status());
+    for (const PigFlow& branch : *relation) HB_TRY(store.WithPosition(StoreBranch(store, branch)));
     return {};
   }
 
-  Status Project(const Syntax& project, const Relation& source) {
-    Relation relation{.command = source.command,
-                      .loaded = source.loaded,
-                      .has_types_in_files = source.has_types_in_files};
-    for (const Syntax* field : project.FindAll("field")) {
-      const std::string name = *field->ValueOf("source");
-      const size_t place = name[0] == '$'
-                               ? ParseInteger<size_t>(name.substr(1)).value_or(SIZE_MAX)
-                               : std::ranges::find(source.names, name) - source.names.begin();
-      if (place >= source.fields.size())
-        return UsageError("there is no field {}; name the fields in LOAD's AS", Quote(name));
-      relation.fields.push_back(source.fields[place]);
-      relation.names.push_back(field->ValueOf("name").value_or(source.names[place]));
-    }
-    relations_[*project.ValueOf("target")] = relation;
-    return {};
-  }
-
-  Status Store(const Syntax& store, const Relation& source) {
+  Status StoreBranch(const Syntax& store, const PigFlow& source) {
     const std::vector<const Syntax*> arguments = store.FindAll("argument");
     if (!store.ValueOf("function").value_or("").ends_with("HBaseStorage") || arguments.empty()) {
       return UnsupportedFeature("any STORE but USING HBaseStorage('COLUMNS')",
@@ -221,8 +226,9 @@ class PigScript {
         const StorageOptions options,
         ParseStorageOptions(arguments.size() > 1 ? arguments[1]->Value() : "",
                             translation_.Property("pig.hbase.caster", "Utf8StorageConverter")));
-    if (options.binary && source.has_types_in_files)
-      return UnsupportedFeature("HBaseBinaryConverter on fields of no stated type",
+    if (source.has_hidden_types && (options.binary || !source.flow.PickedInputs()))
+      return UnsupportedFeature(options.binary ? "HBaseBinaryConverter on fields of no stated type"
+                                               : "expressions on fields of no stated type",
                                 "give each its type in LOAD's AS");
     std::vector<std::string> columns = {":key"};
     if (options.has_timestamp) columns.emplace_back(":timestamp");
@@ -232,50 +238,67 @@ class PigScript {
                     options.separators + (options.spaces_separate ? " \t\r" : ""))) {
       columns.push_back(column);
     }
-    PlainCommand command = source.command;
+    HB_ASSIGN(PlainCommand command, source.has_schema
+                                        ? MapFields(source.flow, columns, options)
+                                        : MapRawFields(source.flow, columns, options));
     const std::string table = *store.ValueOf("path");
     command.Set("--table", table.starts_with("hbase://") ? table.substr(8) : table);
-    HB_TRY(source.loaded.empty() ? MapRawFields(columns, options, command)
-                                 : MapFields(source, columns, options, command));
+    // An ORDER would choose between duplicates, so they then stay an error.
+    if (!source.flow.is_sorted) command.Set("--duplicates", "last");
     translation_.Add(command);
     return {};
   }
 
-  static Status MapRawFields(std::vector<std::string> columns, const StorageOptions& options,
-                             PlainCommand& command) {
+  static Result<PlainCommand> MapRawFields(const Flow& flow, std::vector<std::string> columns,
+                                           const StorageOptions& options) {
+    if (!flow.conditions.empty())
+      return UsageError("a relation that is filtered needs a schema; name the fields in LOAD's AS");
     if (options.has_tombstone)
       return UsageError("-includeTombstone takes a boolean; declare its field so in LOAD's AS");
     for (std::string& column : columns) {
       HB_ASSIGN(column, TranslatePigColumn(column, {}, false));
     }
+    PlainCommand command = flow.command;
+    if (flow.limit) command.Set("--limit", std::to_string(*flow.limit));
     command.Set("--columns", Join(columns, ","));
-    return {};
+    return command;
   }
 
-  static Status MapFields(const Relation& source, std::span<const std::string> columns,
-                          const StorageOptions& options, PlainCommand& command) {
-    if (source.fields.size() > columns.size()) {
+  static Result<PlainCommand> MapFields(Flow flow, std::vector<std::string> entries,
+                                        const StorageOptions& options) {
+    if (flow.fields.size() > entries.size()) {
       return UsageError(
           "the relation has {}, but with the row key there is room for {}; list a column for each",
-          CountOf(source.fields.size(), "field"), columns.size());
+          CountOf(flow.fields.size(), "field"), entries.size());
     }
-    Projection projection(source.loaded);
-    for (size_t i = 0; i < source.fields.size(); ++i) {
-      const Type& type = source.loaded[source.fields[i]];
-      std::string entry = columns[i];
-      if (entry == "-") command.Set("--delete-field", type.name);
-      if (entry != "-" && entry != ":timestamp") {
-        HB_ASSIGN(entry, TranslatePigColumn(entry, type, options.binary));
+    entries.resize(flow.fields.size());
+    const std::optional<std::vector<size_t>> picked = flow.PickedInputs();
+    Projection projection(flow.inputs);
+    bool only_picks = picked.has_value();
+    for (size_t i = 0; i < entries.size(); ++i) {
+      HB_ASSIGN(const Type type, flow.TypeOf(flow.fields[i].value));
+      if (entries[i] != "-" && entries[i] != ":timestamp") {
+        HB_ASSIGN(entries[i], TranslatePigColumn(entries[i], type, options.binary));
       }
-      if (!projection.Send(source.fields[i], type, entry))
-        return UnsupportedFeature("storing one field in two columns", "STORE it twice");
+      only_picks = only_picks && projection.Send((*picked)[i], type, entries[i]);
+      // Pig's names may be missing, and may differ only in letter case.
+      flow.fields[i].name = StrFormat("c{}", i);
     }
-    return projection.AddTo(command);
+    PlainCommand command = flow.command;
+    if (only_picks) {
+      HB_TRY(projection.AddTo(command));
+    } else {
+      HB_ASSIGN(command, flow.Import(entries));
+    }
+    if (const size_t at = std::ranges::find(entries, "-") - entries.begin(); at < entries.size())
+      command.Set("--delete-field", only_picks ? flow.fields[at].value.text : flow.fields[at].name);
+    return command;
   }
 
   bool local_;
   Translation& translation_;
-  std::map<std::string, Relation> relations_;
+  PigRelations relations_;
+  std::set<std::string> defined_;  // By DEFINE.
 };
 
 }  // namespace
@@ -287,8 +310,7 @@ Status TranslatePigScript(const Syntax& source, bool local, Translation& transla
     HB_TRY(
         set->WithPosition(translation.SetProperty(*set->ValueOf("key"), *set->ValueOf("value"))));
   PigScript pig(local, translation);
-  for (const Syntax& statement : script.children)
-    HB_TRY(statement.WithPosition(pig.Run(statement)));
+  for (const Syntax& statement : script.children) HB_TRY(pig.Run(statement));
   return script.Find("store") != nullptr
              ? Status()
              : UsageError("the script has no STORE, or quits before it, so it does nothing");

@@ -82,11 +82,41 @@ Status SettleSslMode(const Product& product, JdbcParameters& parameters) {
 // know.
 Status AddKnownParameters(const Product& product, JdbcParameters parameters, JdbcUrl& url) {
   HB_TRY(SettleSslMode(product, parameters));
-  const std::set<std::string_view> tuning = {
-      "useunicode",      "characterencoding",       "autoreconnect",    "connecttimeout",
-      "sockettimeout",   "usecursorfetch",          "defaultfetchsize", "defaultrowfetchsize",
-      "applicationname", "allowpublickeyretrieval", "tcpkeepalive",     "donttrackopenresources",
-      "usecompression",  "rewritebatchedstatements"};
+  const std::set<std::string_view> tuning = {"useunicode",
+                                             "characterencoding",
+                                             "autoreconnect",
+                                             "connecttimeout",
+                                             "sockettimeout",
+                                             "usecursorfetch",
+                                             "defaultfetchsize",
+                                             "defaultrowfetchsize",
+                                             "applicationname",
+                                             "allowpublickeyretrieval",
+                                             "tcpkeepalive",
+                                             "donttrackopenresources",
+                                             "usecompression",
+                                             "rewritebatchedstatements",
+                                             "autoreconnectforpools",
+                                             "maxreconnects",
+                                             "failoverreadonly",
+                                             "initialtimeout",
+                                             "interactiveclient",
+                                             "allowmultiqueries",
+                                             "useserverprepstmts",
+                                             "cacheprepstmts",
+                                             "prepstmtcachesize",
+                                             "prepstmtcachesqllimit",
+                                             "cacheresultsetmetadata",
+                                             "cacheserverconfiguration",
+                                             "uselocalsessionstate",
+                                             "elidesetautocommits",
+                                             "maintaintimestats",
+                                             "nettimeoutforstreamingresults",
+                                             "createdatabaseifnotexist",
+                                             "allowloadlocalinfile",
+                                             "useaffectedrows",
+                                             "nullcatalogmeanscurrent",
+                                             "charactersetresults"};
   const std::map<std::string_view, std::string_view> attributes =
       product.scheme == "postgresql"
           ? decltype(attributes){{"sslmode", "SSLmode"},
@@ -103,8 +133,9 @@ Status AddKnownParameters(const Product& product, JdbcParameters parameters, Jdb
   for (const auto& [key, value] : parameters) {
     // With serverTimezone=UTC, as without the parameter, a JVM in UTC shows times as the server
     // sends them.
-    const bool is_usual =
-        key == "servertimezone" && (SameName(value, "UTC") || SameName(value, "GMT"));
+    const bool is_usual = ((key == "servertimezone" || key == "connectiontimezone") &&
+                           (SameName(value, "UTC") || SameName(value, "GMT"))) ||
+                          key == "uselegacydatetimecode" || key == "usejdbccomplianttimezoneshift";
     if (key == "currentschema") {
       url.schema = value;
     } else if (attributes.contains(key)) {

@@ -35,11 +35,12 @@ constexpr auto kSqoopOptions = std::to_array<ToolOption>({
     {"--hbase-create-table", false},
     {"--hbase-null-incremental-mode", true},
     {"--incremental", true},
-    {"--check-column --last-value", true},
+    {"--check-column", true},
+    {"--last-value", true},
     {"--map-column-java", true},
     // These tune the old engine, or shape text that never reaches HBase.
     {"-m --num-mappers --fetch-size --split-limit "
-     "--outdir --bindir --class-name --package-name --target-dir --warehouse-dir "
+     "--merge-key --outdir --bindir --class-name --package-name --target-dir --warehouse-dir "
      "--temporary-rootdir --mapreduce-job-name --hadoop-mapred-home --hadoop-home "
      "--compression-codec --inline-lob-limit --null-string --null-non-string "
      "--fields-terminated-by --lines-terminated-by --enclosed-by --escaped-by "
@@ -125,9 +126,6 @@ class SqoopImport {
     for (const char* key :
          {"mapred.jdbc.input.bounding.query", "mapreduce.jdbc.input.bounding.query"})
       HB_TRY(translation_.RefuseProperty(key, "", "give --boundary-query"));
-    if (translation_.Last("--incremental") || translation_.Last("--check-column"))
-      return UnsupportedFeature("--incremental and --check-column",
-                                "choose the new rows with --where");
     if (translation_.Last("--map-column-java"))
       return UnsupportedFeature("--map-column-java", "CAST those columns in --query");
     HB_ASSIGN(url_, JdbcUrl::Parse(Get("--connect"), Get("--odbc-driver")));
@@ -191,7 +189,7 @@ class SqoopImport {
     if (translation_.Last("--table").has_value() == translation_.Last("--query").has_value()) {
       return UsageError("give either --table or --query");
     }
-    if (std::string query = Get("--query"); !query.empty()) {
+    if (const std::string query = Get("--query"); !query.empty()) {
       if (translation_.Last("--columns") || translation_.Last("--where")) {
         return UsageError(
             "--columns and --where go with --table; with --query, write them into it");
@@ -201,11 +199,20 @@ class SqoopImport {
       constexpr std::string_view kSlot = "$CONDITIONS";
       if (translation_.Last("--boundary-query") && !query.contains(kSlot))
         return UsageError("--boundary-query needs $CONDITIONS in the WHERE of --query");
+      if (translation_.Last("--incremental") && !query.contains(kSlot))
+        return UsageError("--incremental needs $CONDITIONS in the WHERE of --query");
+      const auto filled = [&](const std::string& condition) {
+        std::string whole = query;
+        for (size_t at = 0; (at = whole.find(kSlot, at)) != std::string::npos;
+             at += condition.size())
+          whole.replace(at, kSlot.size(), condition);
+        return whole;
+      };
       HB_ASSIGN(const std::string bounds, Bounds());
-      const std::string condition = bounds.empty() ? "(1 = 1)" : bounds;
-      for (size_t at = 0; (at = query.find(kSlot, at)) != std::string::npos; at += condition.size())
-        query.replace(at, kSlot.size(), condition);
-      return query;
+      HB_ASSIGN(const std::string increment,
+                Increment(StrFormat("({}) sqoop_rows", filled("(1 = 1)"))));
+      const std::string condition = Both(bounds, increment);
+      return filled(condition.empty() ? "(1 = 1)" : condition);
     }
     table_ = Get("--table");
     if (translation_.Last("--schema")) url_.schema = Get("--schema");
@@ -220,11 +227,88 @@ class SqoopImport {
       for (const std::string_view name : Split(list, ','))
         columns.push_back(url_.QuoteName(Trim(name)));
     }
-    HB_ASSIGN(std::string condition, Bounds());
-    if (const std::string where = Get("--where"); !where.empty())
-      condition = condition.empty() ? where : StrFormat("{} AND ({})", condition, where);
+    HB_ASSIGN(const std::string bounds, Bounds());
+    const std::string where = Get("--where");
+    HB_ASSIGN(const std::string increment,
+              Increment(where.empty() ? table : StrFormat("{} WHERE {}", table, where)));
+    const std::string condition = Both(Both(bounds, increment), where);
     return StrFormat("SELECT {} FROM {}{}{}", columns.empty() ? "*" : Join(columns, ", "), table,
                      condition.empty() ? "" : " WHERE ", condition);
+  }
+
+  // Either condition may be empty. Only the second may have an OR.
+  static std::string Both(const std::string& first, const std::string& second) {
+    return first.empty() || second.empty() ? first + second
+                                           : StrFormat("{} AND ({})", first, second);
+  }
+
+  // Returns the condition for the rows of an incremental import, which is empty for any other. Its
+  // upper bound is the next --last-value, so that a row which arrives meanwhile is left for the
+  // next run. `rows` is what follows FROM in a query of all the rows.
+  Result<std::string> Increment(const std::string& rows) {
+    const std::string mode = Get("--incremental");
+    if (mode.empty()) {
+      if (!translation_.Last("--check-column") && !translation_.Last("--last-value")) return "";
+      return UsageError("--check-column and --last-value go with --incremental");
+    }
+    const bool appends = mode == "append";
+    if (!appends && mode != "lastmodified")
+      return UsageError("--incremental is append or lastmodified");
+    if (Get("--check-column").empty()) return UsageError("--incremental needs --check-column");
+    const std::string column = url_.QuoteName(Get("--check-column"));
+    HB_ASSIGN(const std::unique_ptr<Database> database, Connect());
+    // SQLite's MAX has no declared type, so the column is asked for by itself.
+    HB_ASSIGN(
+        const Database::Rows declared,
+        database
+            ->Read(StrFormat("SELECT {} FROM {}", column,
+                             rows.starts_with('(')
+                                 ? rows + " WHERE 1 = 0"
+                                 : StrFormat("(SELECT * FROM {}) sqoop_rows WHERE 1 = 0", rows)),
+                   1)
+            .Within("--check-column"));
+    const Type& type = declared.columns[0];
+    if (appends ? !type.is_number() && !type.is_time() : !type.is_time())
+      return UsageError("--incremental {} needs a --check-column of {}dates or timestamps", mode,
+                        appends ? "numbers, " : "");
+    HB_ASSIGN(const std::unique_ptr<Database> second, Connect());
+    const std::string now = url_.scheme == "postgresql" ? "SELECT LOCALTIMESTAMP"
+                            : url_.scheme == "oracle"   ? "SELECT SYSDATE FROM dual"
+                                                        : "SELECT CURRENT_TIMESTAMP";
+    HB_ASSIGN(const Database::Rows top,
+              second->Read(appends ? StrFormat("SELECT MAX({}) FROM {}", column, rows) : now, 1));
+    const std::optional<std::string> last = translation_.Last("--last-value");
+    const std::optional<std::string> next = top.values.at(0);
+    if (!next) return "1 = 0";
+    HB_ASSIGN(const std::string high, BoundaryLiteral(next, type));
+    std::string condition = StrFormat("{} {} {}", column, appends ? "<=" : "<", high);
+    if (last) {
+      HB_ASSIGN(const std::string low, BoundaryLiteral(last, type));
+      condition = StrFormat("{} {} {} AND {}", column, appends ? ">" : ">=", low, condition);
+    }
+    if (!translation_.HasPlain("--dry-run")) {
+      command_.note_after = StrFormat(
+          "To import the rows that come after these, give:\n  --incremental {} --check-column {} "
+          "--last-value {}\n",
+          mode, Printable(ShellWord(Get("--check-column"))), Printable(ShellWord(*next)));
+    }
+    return condition;
+  }
+
+  static Result<std::string> BoundaryLiteral(const std::optional<std::string>& boundary,
+                                             const Type& type) {
+    const std::string value = boundary.value_or("");
+    if (!boundary || value.contains('\\') || type.kind == Type::Kind::kBinary) {
+      return UnsupportedFeature("a boundary that is null, is binary or holds a backslash",
+                                "choose the rows with --where");
+    }
+    const bool is_number = type.kind >= Type::Kind::kBoolean && type.kind <= Type::Kind::kDecimal &&
+                           (value == "true" || value == "false" ||
+                            (value.find_first_not_of("0123456789+-.eE") == std::string::npos &&
+                             !value.contains("--")));
+    std::string literal;
+    for (const char c : value) literal.append(c == '\'' ? 2 : 1, c);
+    return is_number ? literal : "'" + literal + "'";
   }
 
   Result<std::unique_ptr<Database>> Connect() const {
@@ -257,21 +341,9 @@ class SqoopImport {
     if (row.values.size() < 2)
       return UsageError("--boundary-query must give a row with the lowest and the highest value");
     if (!row.values[0] && !row.values[1]) return StrFormat("({} IS NULL)", column);
-    std::array<std::string, 2> bounds;
-    for (size_t i = 0; i < bounds.size(); ++i) {
-      const std::string value = row.values[i].value_or("");
-      const Type::Kind kind = row.columns[i].kind;
-      if (!row.values[i] || value.contains('\\') || kind == Type::Kind::kBinary) {
-        return UnsupportedFeature("a boundary that is null, is binary or holds a backslash",
-                                  "choose the rows with --where");
-      }
-      const bool is_number = kind >= Type::Kind::kBoolean && kind <= Type::Kind::kDecimal &&
-                             (value == "true" || value == "false" ||
-                              value.find_first_not_of("0123456789+-.eE") == std::string::npos);
-      for (const char c : value) bounds[i].append(c == '\'' ? 2 : 1, c);
-      if (!is_number) bounds[i] = "'" + bounds[i] + "'";
-    }
-    return StrFormat("({0} >= {1} AND {0} <= {2})", column, bounds[0], bounds[1]);
+    HB_ASSIGN(const std::string low, BoundaryLiteral(row.values[0], row.columns[0]));
+    HB_ASSIGN(const std::string high, BoundaryLiteral(row.values[1], row.columns[1]));
+    return StrFormat("({0} >= {1} AND {0} <= {2})", column, low, high);
   }
 
   Result<std::string> RowKey() const {
@@ -304,8 +376,8 @@ class SqoopCommand final : public FrontEnd {
       --options-file orders.options
 It takes --connect, --username, -P, --password-file, --odbc-driver, --table, --schema, --columns,
 --where, --query, --split-by, --boundary-query, --hbase-table, --column-family, --hbase-row-key,
---hbase-create-table, --hbase-null-incremental-mode and --options-file, and passes over those that
-only tune Sqoop.)"};
+--hbase-create-table, --hbase-null-incremental-mode, --incremental, --check-column, --last-value
+and --options-file, and passes over those that only tune Sqoop.)"};
   }
 
  private:
