@@ -19,7 +19,8 @@ def filter_and_key(bench: Bench) -> Iterator[Figure]:
     selects = {
         "a filter and a joined key": SELECT,
         "a filter and a salted key": f"concat(lpad(pmod(hash(id), 16), 2, '0'), id) AS k, {rest}",
-        "a regular expression and a date": f"concat(regexp_extract(sku, '(\\\\d+)'), date_format(`date`, 'yyMM'), id) AS k, {rest}",
+        "a regular expression and a date": f"concat(regexp_extract(sku, '(\\\\d+)'), "
+        f"date_format(`date`, 'yyMM'), id) AS k, {rest}",
     }
     for name, select in selects.items():
         options = ["--schema", fields({"qty": "int"}), "--where", WHERE, "--select", select]
@@ -32,13 +33,20 @@ def hive_script(bench: Bench) -> Iterator[Figure]:
     script = f"""SET hive.hbase.generatehfiles=true; SET hfile.family.path={bench.output}/d;
         CREATE TABLE orders ({fields(TYPES)}) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t';
         LOAD DATA LOCAL INPATH '{file}' INTO TABLE orders;
-        CREATE EXTERNAL TABLE h ({fields(TYPES)}) STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'
+        CREATE EXTERNAL TABLE h ({fields(TYPES)})
+        STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'
         WITH SERDEPROPERTIES ('hbase.columns.mapping' = ':key,{mapping}');
         INSERT INTO h SELECT {SELECT} FROM orders WHERE {WHERE}"""
     command = [PROGRAM, "hive", "-e", script, "--compression", "snappy", "--regions", REGIONS]
     ours = bench.best(f"hbulk hive: {bench.sized(ORDERS)}, a filter and a key", file, command)
-    settings = {"spark.master": "local[*]", "spark.driver.memory": "4g", "spark.driver.extraJavaOptions": "-XX:+UseParallelGC"}
-    with mock.patch.dict(os.environ, sparks.environment(bench.scratch / "spark", settings, metastore=False)):
+    settings = {
+        "spark.master": "local[*]",
+        "spark.driver.memory": "4g",
+        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+    }
+    with mock.patch.dict(
+        os.environ, sparks.environment(bench.scratch / "spark", settings, metastore=False)
+    ):
         label = f"hbulk hive --on-spark: {bench.sized(ORDERS)}, a filter and a key"
         peer = bench.best(label, file, [*command, "--on-spark"], repeats=1)
     yield Figure("speed against local Spark", peer.seconds / ours.seconds, at_least=10)

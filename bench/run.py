@@ -6,7 +6,17 @@ import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from bench import columnar, compaction, expressions, front_ends, inputs, loading, security, shapes, spark
+from bench import (
+    columnar,
+    compaction,
+    expressions,
+    front_ends,
+    inputs,
+    loading,
+    security,
+    shapes,
+    spark,
+)
 from bench.chart import chart
 from bench.measure import (
     ADD_CELLS,

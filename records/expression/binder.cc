@@ -27,17 +27,13 @@ const std::map<std::string_view, const Function*>& FunctionsByName() {
   return functions;
 }
 
-// Java would replace each byte that is not UTF-8, and so lose it.
 Term CheckedAsUtf8(const Term& text, bool takes_pairs) {
   return Strict(
       StringType(),
       [takes_pairs](Frame& frame, Value value) {
         const std::string_view bytes = value.text();
-        if (std::ranges::fold_left(bytes, uint8_t{0}, std::bit_or<uint8_t>()) < 0x80) return value;
-        if (!IsUtf8(bytes)) {
-          return frame.Fail(
-              InputError("{} is not UTF-8; name its encoding with --charset", Quote(bytes)));
-        }
+        if (IsAscii(bytes)) return value;
+        if (!CheckIsUtf8(frame, bytes)) return Value();
         if (takes_pairs || std::ranges::none_of(bytes, StartsSurrogatePair)) return value;
         return frame.Fail(InputError("{} has a character that Pig counts as two, and hbulk as one",
                                      Quote(bytes)));
@@ -135,6 +131,17 @@ Result<Term> BindField(const std::string& name, const Scope& scope) {
   return FieldTerm(std::ranges::find_if(scope.fields, matches) - scope.fields.begin(), scope);
 }
 
+// Hive casts a decimal to an integer, a float or a boolean by way of a decimal(38,18).
+Result<Term> ExplicitCast(const Term& term, const Type& to) {
+  const Type& from = term->type;
+  if (from.kind != Type::Kind::kDecimal || (from.scale <= 18 && from.size - from.scale <= 20) ||
+      to.kind < Type::Kind::kBoolean || to.kind > Type::Kind::kFloat) {
+    return CastTo(term, to);
+  }
+  HB_ASSIGN(const Term narrowed, CastTo(term, {from.kind, 38, 18}));
+  return CastTo(narrowed, to);
+}
+
 Result<Term> BindOne(const Expression& expression, std::vector<Term> operands, const Scope& scope) {
   const std::string& text = expression.text;
   switch (expression.kind) {
@@ -155,13 +162,19 @@ Result<Term> BindOne(const Expression& expression, std::vector<Term> operands, c
     case Expression::Kind::kMember:
       return MemberOf(operands[0], text);
     case Expression::Kind::kCast:
-      return (text == "fit" ? FitTo : CastTo)(operands[0], expression.type);
+      return (text == "fit" ? FitTo : ExplicitCast)(operands[0], expression.type);
     default:
       return BindCall(expression, std::move(operands), scope);
   }
 }
 
 }  // namespace
+
+bool CheckIsUtf8(Frame& frame, std::string_view text) {
+  if (IsUtf8(text)) return true;
+  frame.Fail(InputError("{} is not UTF-8; name its encoding with --charset", Quote(text)));
+  return false;
+}
 
 Result<Term> Bind(const Expression& expression, const Scope& scope) {
   std::vector<Term> operands;

@@ -112,6 +112,14 @@ Value CastScalar(Frame& frame, Value value, const Type& from, const Type& to) {
   }
 }
 
+// Reads a number as the job reads a field of that type.
+Value ReadAsField(Frame& frame, std::string_view text, const Type& type) {
+  Value number;
+  const Conversion fit =
+      ColumnEncoder(type, {.habits = &frame.habits()}).Parse(text, number, frame.Draft());
+  return fit == Conversion::kUnfit ? Value() : number;
+}
+
 // Whether `cast` says less than `value` does. Every number fits a float.
 bool IsLossy(Frame& frame, Value value, const Type& from, Value cast, const Type& to) {
   if (cast.is_null()) return !from.is_text() || !value.text().empty();
@@ -127,7 +135,8 @@ bool IsLossy(Frame& frame, Value value, const Type& from, Value cast, const Type
   }
   Value ignored;
   return to.kind != Type::Kind::kTimestamp &&
-         ColumnEncoder(to, {}).Parse(value.text(), ignored, frame.Draft()) != Conversion::kExact;
+         ColumnEncoder(to, {.habits = frame.habits().java_integers ? &frame.habits() : &kOwnHabits})
+                 .Parse(value.text(), ignored, frame.Draft()) != Conversion::kExact;
 }
 
 Value CastValue(Frame& frame, Value value, const Type& from, const Type& to, bool is_checked) {
@@ -140,7 +149,10 @@ Value CastValue(Frame& frame, Value value, const Type& from, const Type& to, boo
     }
     return frame.Keep(members);
   }
-  const Value cast = CastScalar(frame, value, from, to);
+  const bool reads_as_pig = is_checked && from.is_text() && to.kind == Type::Kind::kInteger &&
+                            frame.habits().java_integers;
+  const Value cast =
+      reads_as_pig ? ReadAsField(frame, value.text(), to) : CastScalar(frame, value, from, to);
   if (!is_checked || !IsLossy(frame, value, from, cast, to) || frame.MayAlter()) return cast;
   Buffer& shown = frame.Draft();
   AppendAsString(value, from, shown);

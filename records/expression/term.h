@@ -2,12 +2,12 @@
 //
 // A value of each type is held as a Value:
 //
-//   string, varchar, binary   Text. Bytes are not in base64.
+//   string, varchar, binary   Text, which is padded. Bytes are not in base64.
 //   char                      Text, without the spaces at its end.
 //   boolean, integer, float   The Value of that kind.
 //   date                      Integer: days since 1970.
-//   decimal, timestamp        Frame::Keep(Wide): units of the last digit, or nanoseconds since
-//   1970. array, map, struct        Members.
+//   decimal, timestamp        A kept Wide: units of the last digit, or nanoseconds since 1970.
+//   array, map, struct        Members.
 #pragma once
 
 #include <functional>
@@ -33,6 +33,8 @@ class Frame {
   // See ValueConverter::MayAlter.
   bool MayAlter() { return converter_ != nullptr && converter_->MayAlter(); }
 
+  const Habits& habits() const { return converter_ != nullptr ? converter_->habits() : kOwnHabits; }
+
   // Forgets the previous record's values and fault.
   void Reset();
 
@@ -53,6 +55,14 @@ class Frame {
   Value Keep(std::string_view text) { return Spend(text.size()) ? arena_.CopyText(text) : Value(); }
   Value Keep(Wide number) { return Keep({reinterpret_cast<const char*>(&number), sizeof(number)}); }
   Value Keep(std::span<const Value> members);
+
+  // As Keep, for padded pieces of text that have `size` bytes in all.
+  Value KeepJoined(std::span<const Value> pieces, size_t size) {
+    if (!Spend(size)) return {};
+    char* to = arena_.TextRoom(size);
+    for (const Value piece : pieces) to = PutPadded(to, piece.text());
+    return arena_.EndText(to);
+  }
 
  private:
   bool Spend(size_t bytes) {

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/bytes.h"
+
 namespace hbulk {
 
 inline bool StartsCharacter(char byte) { return (static_cast<uint8_t>(byte) & 0xC0) != 0x80; }
@@ -13,8 +15,21 @@ inline bool StartsCharacter(char byte) { return (static_cast<uint8_t>(byte) & 0x
 // Java holds such a character, as an emoji is, as two of its chars.
 inline bool StartsSurrogatePair(char byte) { return static_cast<uint8_t>(byte) >= 0xF0; }
 
+// The text must be padded.
+inline bool IsAscii(std::string_view text) {
+  uint64_t bits = 0;
+  for (; text.size() >= 8; text.remove_prefix(8)) bits |= LoadUnaligned<uint64_t>(text.data());
+  bits |= LoadUnaligned<uint64_t>(text.data()) & ((uint64_t{1} << 8 * text.size()) - 1);
+  return (bits & 0x8080808080808080) == 0;
+}
+
 inline int64_t CountCharacters(std::string_view text) {
   return std::ranges::count_if(text, StartsCharacter);
+}
+
+// The number of Java's chars.
+inline int64_t CountUtf16(std::string_view text) {
+  return CountCharacters(text) + std::ranges::count_if(text, StartsSurrogatePair);
 }
 
 // The offset of the character that has `count` others before it, or else the size of the text.

@@ -3,6 +3,7 @@
 #include "base/base64.h"
 #include "base/text.h"
 #include "records/expression/casts.h"
+#include "records/expression/functions/function.h"
 #include "records/expression/parser.h"
 #include "records/expression/utf8.h"
 #include "records/mapping/mapping.h"
@@ -102,6 +103,13 @@ RecordComputer::RecordComputer(const Mapping& mapping, ValueConverter& converter
     encoders_.push_back(
         converter.EncoderFor(type, is_binary ? StoredForm::kHBaseBytes : StoredForm::kText));
   }
+  for (uint32_t i = 0; i < fields_.size(); ++i) {
+    if (const std::optional<size_t> input = computation_.outputs[i].term->field) {
+      passed_.emplace_back(i, *input);
+    } else {
+      computed_.push_back(i);
+    }
+  }
   output_ = {.fields = fields_, .typed = typed_, .given = given_};
 }
 
@@ -120,28 +128,38 @@ Result<const InputRecord*> RecordComputer::Apply(const InputRecord& input) {
 }
 
 void RecordComputer::Select(const InputRecord& input) {
-  output_.named = input.named;
-  output_.size = input.named.empty() ? 0 : input.size;
-  for (size_t i = 0; i < fields_.size(); ++i) {
-    const TermNode& term = *computation_.outputs[i].term;
-    if (term.field) {
-      fields_[i] = input.fields[*term.field];
-      typed_[i] = input.typed.empty() ? Value() : input.typed[*term.field];
-      if (!input.given.empty()) given_[i] = input.given[*term.field];
-    } else {
-      Value value = term.evaluate(*this);
-      if (!term.type.is_text()) value = AsFieldValue(*this, value, term.type, mapping_.syntax);
-      if (!value.is_text() && !term.type.is_collection() && !mapping_.FieldTakes(i, value.kind())) {
-        Buffer& text = Draft();
-        PrintAsHive(value, text);
-        value = Keep(text.view());
-      }
-      fields_[i] = value.is_text() ? value.text() : NoText();
-      typed_[i] = value.is_text() ? Value() : value;
-    }
-    if (fields_[i].data() == nullptr && mapping_.habits.null_is_empty_cell) fields_[i] = NoText();
-    output_.size += fields_[i].size();
+  std::string_view* const fields = fields_.data();
+  const std::string_view* const inputs = input.fields.data();
+  size_t size = input.named.empty() ? 0 : input.size;
+  for (const auto& [to, from] : passed_) {
+    fields[to] = inputs[from];
+    size += inputs[from].size();
   }
+  // A source that gives `given` may give `typed` for only some records.
+  if (!input.typed.empty() || !input.given.empty()) {
+    for (const auto& [to, from] : passed_) {
+      typed_[to] = input.typed.empty() ? Value() : input.typed[from];
+      given_[to] = input.Lacks(from) ? 0 : 1;
+    }
+  }
+  for (const uint32_t i : computed_) {
+    const TermNode& term = *computation_.outputs[i].term;
+    Value value = term.evaluate(*this);
+    if (!term.type.is_text()) value = AsFieldValue(*this, value, term.type, mapping_.syntax);
+    if (!value.is_text() && !term.type.is_collection() && !mapping_.FieldTakes(i, value.kind())) {
+      Buffer& text = Draft();
+      PrintAsHive(value, text);
+      value = Keep(text.view());
+    }
+    fields[i] = value.is_text() ? value.text() : NoText();
+    typed_[i] = value.is_text() ? Value() : value;
+    size += fields[i].size();
+  }
+  if (mapping_.habits.null_is_empty_cell)
+    std::ranges::replace_if(
+        fields_, [](std::string_view field) { return field.data() == nullptr; }, NoText());
+  output_.named = input.named;
+  output_.size = size;
 }
 
 Value RecordComputer::Field(size_t number) {
@@ -150,10 +168,16 @@ Value RecordComputer::Field(size_t number) {
   // JSON keeps the text of an object that a family takes.
   if (value.kind() == Value::Kind::kMembers && !encoder.type().is_collection())
     value = Value::Text(input_->fields[number]);
-  if (encoder.type().kind == Type::Kind::kString && !value.text().empty()) [[likely]]
-    return value;
+  const Type& type = encoder.type();
+  if (value.is_text() && !value.text().empty()) [[likely]] {
+    if (type.kind == Type::Kind::kString) return value;
+    if (type.kind == Type::Kind::kInteger && type.read_size == 0) {
+      const std::optional<int64_t> plain = ParseInteger<int64_t>(value.text());
+      if (plain && FitsInteger(*plain, type.size)) return Value::Integer(*plain);
+    }
+  }
   const Result<Value> read = Read(encoder, value, 0);
-  return read.ok() ? *read : Fail(read.status().Within("field " + Quote(encoder.type().name)));
+  return read.ok() ? *read : Fail(read.status().Within("field " + Quote(type.name)));
 }
 
 // `level` is the first level of nesting that the value may use.
@@ -198,8 +222,13 @@ Result<Value> RecordComputer::ReadCollection(const ColumnEncoder& encoder, Value
       HB_ASSIGN(members.emplace_back(), Read(encoder.member(1), value, level + 2));
       return {};
     };
-    HB_TRY(converter_.ForEachHiveEntry(encoder, collection, level, add_entry));
-    return Keep(members);
+    if (!mapping_.habits.last_entry_wins) {
+      HB_TRY(converter_.ForEachHiveEntry(encoder, collection, level, add_entry));
+      return Keep(members);
+    }
+    for (MemberCursor entry(type, converter_.nesting(), collection, level); entry.Next();)
+      HB_TRY(add_entry(entry.key(), entry.value()));
+    return KeepMap(*this, std::move(members), type.members[0]);
   }
   MemberCursor member(type, converter_.nesting(), collection, level);
   while (member.Next()) {

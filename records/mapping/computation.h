@@ -56,6 +56,9 @@ class RecordComputer final : private Frame {
   const InputRecord* input_ = nullptr;
   Buffer stored_;
 
+  // Each pair is an output and the input that passes through to it.
+  std::vector<std::pair<uint32_t, uint32_t>> passed_;
+  std::vector<uint32_t> computed_;  // The other outputs.
   InputRecord output_;
   std::vector<std::string_view> fields_;
   std::vector<Value> typed_;

@@ -61,6 +61,7 @@ class ValueConverter {
   // Removes Pig's brackets from a collection. Returns false if the text counts as null.
   Result<bool> Unwrap(const Type& type, Value& collection);
 
+  const Habits& habits() const { return habits_; }
   const Nesting& nesting() const { return syntax_.nesting; }
 
   // Marks the record as altered, and returns whether the job is lenient. If it is not, the caller

@@ -190,7 +190,12 @@ def test_files_may_differ_in_columns_and_folders_add_fields():
         }
     )
     assert shown(build(Path("out"), "t", "--key", "id")) == {
-        "1 d:dt": "a/b", "1 d:v": "x", "2 d:dt": "c", "2 d:late": "2.5", "2 d:v": "y", "3 d:v": "z",
+        "1 d:dt": "a/b",
+        "1 d:v": "x",
+        "2 d:dt": "c",
+        "2 d:late": "2.5",
+        "2 d:v": "y",
+        "3 d:v": "z",
     }
 
 

@@ -42,7 +42,10 @@ def test_text_is_filtered_and_computed_and_the_summary_adds_up(built):
 def test_parquet_gives_the_same_cells_and_reads_only_what_is_used():
     prices = pa.array([Decimal("1.50"), Decimal(2), Decimal("0.25")], pa.decimal128(5, 2))
     columns = {"id": [1, 2, 3], "city": ["Oslo", "Rome", "Oslo"], "price": prices}
-    columns |= {"qty": pa.array([3, 0, 7], pa.int32()), "wide": pa.array([Decimal(1)] * 3, pa.decimal256(50, 0))}
+    columns |= {
+        "qty": pa.array([3, 0, 7], pa.int32()),
+        "wide": pa.array([Decimal(1)] * 3, pa.decimal256(50, 0)),
+    }
     pq.write_table(pa.table(columns), "in.parquet")
     assert shown(build(Path("out"), "in.parquet", *JOB).scan()) == CELLS
 
@@ -50,7 +53,9 @@ def test_parquet_gives_the_same_cells_and_reads_only_what_is_used():
 def test_a_query_gives_the_same_cells():
     with Sqlite() as database:
         database.execute("CREATE TABLE t (id integer, city text, qty integer, price text);")
-        database.execute("INSERT INTO t VALUES (1,'Oslo',3,'1.50'), (2,'Rome',0,'2'), (3,'Oslo',7,'.25');")
+        database.execute(
+            "INSERT INTO t VALUES (1,'Oslo',3,'1.50'), (2,'Rome',0,'2'), (3,'Oslo',7,'.25');"
+        )
         source = ["--odbc", database.connection, "--query", "SELECT * FROM t"]
         assert shown(build(Path("out"), *source, *JOB, *TYPES).scan()) == CELLS
 
@@ -62,26 +67,41 @@ def test_values_give_the_same_cells():
 
 
 def test_json_is_read_at_any_depth_and_keeps_its_numbers_as_written(values):
-    text = '{"id":1,"user":{"Name":"Ann","tags":[{"n":1.50}]},"x":0}\n{"id":2,"user":null,"new":1}\n'
+    text = (
+        '{"id":1,"user":{"Name":"Ann","tags":[{"n":1.50}]},"x":0}\n{"id":2,"user":null,"new":1}\n'
+    )
     select = "id, user.name, user.tags[0].n, user['tags'] AS all, user.none.deeper"
     assert values("in.jsonl", text, "--select", select) == {
-        "1 d:name": "Ann", "1 d:n": "1.50", "1 d:all": '[{"n":1.50}]'
+        "1 d:name": "Ann",
+        "1 d:n": "1.50",
+        "1 d:all": '[{"n":1.50}]',
     }
     assert values("in.jsonl", text, "--where", "user IS NULL") == {"2 d:new": "1"}
-    assert values("in.jsonl", text, "--select", "*, -id AS m", "--where", "id = 2") == {"2 d:new": "1", "2 d:m": "-2.0"}
+    assert values("in.jsonl", text, "--select", "*, -id AS m", "--where", "id = 2") == {
+        "2 d:new": "1",
+        "2 d:m": "-2.0",
+    }
 
 
 def test_a_selected_field_is_stored_as_written_and_keeps_its_name(values):
     text = "Id,Zip,n\na,007,1.50\n"
-    assert values("in.csv", text, "--select", "id, zip, N AS m") == {"a d:Zip": "007", "a d:m": "1.50"}
+    assert values("in.csv", text, "--select", "id, zip, N AS m") == {
+        "a d:Zip": "007",
+        "a d:m": "1.50",
+    }
 
 
 def test_computed_fields_take_every_role(built):
-    select = "named_struct('a', id, 'b', 7) k, str_to_map(tags, ';', '=') m, day + 1000 ts, id = 'x' gone"
+    select = "named_struct('a', id, 'b', 7) k, str_to_map(tags, ';', '=') m,"
+    select += "day + 1000 ts, id = 'x' gone"
     options = ["--select", select, "--schema", "day bigint", "--columns", ":key,t:,:timestamp,-"]
-    cells = built("in.csv", "id,tags,day\na,p=1;q=2,5\nx,,6\n", *options, "--delete-field", "gone").scan("--raw")
+    cells = built(
+        "in.csv", "id,tags,day\na,p=1;q=2,5\nx,,6\n", *options, "--delete-field", "gone"
+    ).scan("--raw")
     assert [(c.row, c.qualifier, c.timestamp, c.type) for c in cells] == [
-        (b"a\x027", b"p", 1005, "Put"), (b"a\x027", b"q", 1005, "Put"), (b"x\x027", b"", 1006, "DeleteFamily"),
+        (b"a\x027", b"p", 1005, "Put"),
+        (b"a\x027", b"q", 1005, "Put"),
+        (b"x\x027", b"", 1006, "DeleteFamily"),
     ]
 
 
@@ -98,8 +118,15 @@ def test_a_field_is_checked_only_when_it_is_read(built, refusal):
 
 @pytest.mark.parametrize(
     ("value", "kind", "cast"),
-    [("'1.9'", "int", "1"), ("300", "tinyint", "44"), ("1.255", "decimal(3,2)", "1.26"), ("'abc'", "varchar(2)", "ab"),
-     ("'yes'", "boolean", "true"), ("'2024-05-17 10:00:00'", "date", "2024-05-17"), ("array(1.5)", "array<int>", "1")],
+    [
+        ("'1.9'", "int", "1"),
+        ("300", "tinyint", "44"),
+        ("1.255", "decimal(3,2)", "1.26"),
+        ("'abc'", "varchar(2)", "ab"),
+        ("'yes'", "boolean", "true"),
+        ("'2024-05-17 10:00:00'", "date", "2024-05-17"),
+        ("array(1.5)", "array<int>", "1"),
+    ],
 )
 def test_fit_refuses_what_cast_would_lose(values, refusal, value, kind, cast):
     options = ["--header", "--select", f"k, fit({value} AS {kind}) v"]
@@ -147,9 +174,18 @@ def test_the_current_time_is_the_clocks_and_not_the_timestamp_of_the_cells(built
 @pytest.mark.parametrize(
     ("where", "message"),
     [
-        ("qty >", "--where: character 6: expected a field, a value or a function, but found the end"),
-        ("qty > 1 AND ctiy = 'x'", "character 13: there is no field named 'ctiy'; did you mean 'city'?"),
-        ("lenght(city) > 1", "character 1: hbulk lacks the function 'lenght'; did you mean 'length'?"),
+        (
+            "qty >",
+            "--where: character 6: expected a field, a value or a function, but found the end",
+        ),
+        (
+            "qty > 1 AND ctiy = 'x'",
+            "character 13: there is no field named 'ctiy'; did you mean 'city'?",
+        ),
+        (
+            "lenght(city) > 1",
+            "character 1: hbulk lacks the function 'lenght'; did you mean 'length'?",
+        ),
         ("city = 'it''s'", "write a quote in a string as \\'"),
         ("city", "compare it with a value"),
         ("substr(city) = ''", "substr takes 2 to 3 arguments, and not 1"),
@@ -158,7 +194,10 @@ def test_the_current_time_is_the_clocks_and_not_the_timestamp_of_the_cells(built
         ("date_format(city, 'YYYY') = ''", "yyyy is the year"),
         ("(" * 5000 + "TRUE" + ")" * 5000, "the limit of 100 levels"),
         ("1" + "+1" * 5000 + " > 0", "the limit of 100 levels"),
-        ("CASE " * 40 + "1" + " WHEN 1 THEN 1 WHEN 2 THEN 2 END" * 40, "the limit of 100,000 parts"),
+        (
+            "CASE " * 40 + "1" + " WHEN 1 THEN 1 WHEN 2 THEN 2 END" * 40,
+            "the limit of 100,000 parts",
+        ),
     ],
     ids=lambda text: text[:20],
 )

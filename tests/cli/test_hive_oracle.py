@@ -9,7 +9,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-
 import pytest
 
 from cli import hive_forms
@@ -24,7 +23,7 @@ ALL_FORMS = [form for kind in hive_forms.FORMS for form in hive_forms.forms_of(k
 
 
 def evaluated(number, expression):
-    """The type, and by row the value or None. A bad record has no entry. Nothing if it is refused."""
+    """The type, and each good record's value. None stands for null, and for a refusal."""
     schema = ", ".join(f"{name} {kind}" for name, kind in SCHEMA.items())
     output = f"out{number}"
     words = ["build", "in", "-o", output, "--format", "hive", "--header=false"]
@@ -44,7 +43,9 @@ def comparable(kind, value):
     """Hive keeps char and varchar through more functions, and writes base64 without its padding."""
     if value is None or value == b"\\N":
         return None
-    return value.rstrip(b" ") if "char" in kind else value.rstrip(b"=") if kind == "binary" else value
+    return (
+        value.rstrip(b" ") if "char" in kind else value.rstrip(b"=") if kind == "binary" else value
+    )
 
 
 def test_every_expression_gives_hives_value_or_no_value_at_all():
@@ -63,7 +64,9 @@ def test_every_expression_gives_hives_value_or_no_value_at_all():
             continue
         counts["refused" if own is None else "taken"] += 1
         kind, values = own or (hives["type"], {})
-        if len({re.sub(r"(var)?char\(\d+\)|void", "string", k) for k in (kind, hives["type"])}) > 1 and set(map(str, hives["values"])) != {"\\N"}:
+        if len(
+            {re.sub(r"(var)?char\(\d+\)|void", "string", k) for k in (kind, hives["type"])}
+        ) > 1 and set(map(str, hives["values"])) != {"\\N"}:
             wrong.append(f"{expression} is {kind}, and in Hive {hives['type']}")
             continue
         for row, text in enumerate(hives["values"]):
@@ -90,7 +93,10 @@ def test_every_function_in_the_manual_has_a_form():
     page = (ROOT / "docs" / "expressions.md").read_text()
     table = page.partition("## Operators and functions")[2].partition("\n## ")[0]
     listed = {
-        name for row in table.splitlines()[4:] if row.startswith("|") for name in re.findall(r"`([a-z_0-9]+)[(`]", row.split(" | ")[1])
+        name
+        for row in table.splitlines()[4:]
+        if row.startswith("|")
+        for name in re.findall(r"`([a-z_0-9]+)[(`]", row.split(" | ")[1])
     }
     assert len(listed) > 80
     assert listed - set(re.findall(r"\w+", " ".join(ALL_FORMS))) == set()
@@ -131,14 +137,17 @@ def test_cells_equal_those_of_hives_hbase_serde(key_type, key_entry, key, proper
     Path("in").write_text("".join(line + "\n" for line in lines))
     types = [key_type, *(kind for kind, _, _ in COLUMNS)]
     names = [f"c{i}" for i in range(len(types))]
-    properties = properties | {"hbase.columns.mapping": ",".join([key_entry, *(entry for _, entry, _ in COLUMNS)])}
+    properties = properties | {
+        "hbase.columns.mapping": ",".join([key_entry, *(entry for _, entry, _ in COLUMNS)])
+    }
     table = {"columns": ",".join(names), "columns.types": ":".join(types)}
     theirs = hive_oracle.cells(table, table | properties, lines)
 
     columns = ", ".join(map(" ".join, zip(names, types, strict=True)))
     pairs = ", ".join(f"'{name}' = '{value}'" for name, value in properties.items())
     script = f"""CREATE TABLE s ({columns}); LOAD DATA LOCAL INPATH 'in' INTO TABLE s;
-        CREATE EXTERNAL TABLE h ({columns}) STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'
+        CREATE EXTERNAL TABLE h ({columns})
+        STORED BY 'org.apache.hadoop.hive.hbase.HBaseStorageHandler'
         WITH SERDEPROPERTIES ({pairs}); INSERT INTO h SELECT * FROM s"""
     for route, ending in enumerate(["", " WHERE c0 IS NOT NULL"]):
         words = shlex.split(hbulk("hive", "-e", script + ending, "--explain").stdout)[2:]

@@ -44,24 +44,44 @@ def loaded(*words):
     ("statements", "cells"),
     [
         ("INSERT INTO h SELECT concat('x-', k), n FROM s WHERE n > 5", "x-b=7"),
-        ("INSERT INTO h SELECT t.k, nvl(t.n, 0) * 2 AS v FROM default.s t ORDER BY v DESC", "a=10 b=14 c=0"),
+        (
+            "INSERT INTO h SELECT t.k, nvl(t.n, 0) * 2 AS v FROM default.s t ORDER BY v DESC",
+            "a=10 b=14 c=0",
+        ),
         ("INSERT INTO h SELECT k, n > 5 FROM s", "a=FALSE b=TRUE"),
         ("INSERT INTO h (v, k) SELECT k, k FROM s LIMIT 2", "a=a b=b"),
         ("INSERT INTO h VALUES ('a', 1.5), (2, 'it\\'s'), ('c', NULL)", "2=it's a=1.5"),
         ("INSERT INTO h SELECT 'a', 1 + 1", "a=2"),
-        ("FROM s INSERT INTO h SELECT k, 1 WHERE n = 7 INSERT INTO h SELECT k, 2 WHERE n < 7", "b=1 a=2"),
+        (
+            "FROM s INSERT INTO h SELECT k, 1 WHERE n = 7 INSERT INTO h SELECT k, 2 WHERE n < 7",
+            "b=1 a=2",
+        ),
         ("INSERT INTO h SELECT * FROM s UNION ALL SELECT 'z', 0.5", "a=5.0 b=7.0 z=0.5"),
         ("INSERT INTO h SELECT x.* FROM (SELECT upper(k) u, n + 1 m FROM s) x WHERE m > 6", "B=8"),
-        ("WITH x AS (SELECT * FROM s WHERE n IS NULL) INSERT INTO h SELECT k, 'none' FROM x", "c=none"),
-        ("CREATE VIEW w (p, q) AS SELECT n, k FROM s WHERE n > 0; INSERT INTO h SELECT p, q FROM w", "5=a 7=b"),
-        ("CREATE TABLE m AS SELECT k, -n AS n FROM s; INSERT INTO h SELECT * FROM m WHERE n < -5", "b=-7"),
+        (
+            "WITH x AS (SELECT * FROM s WHERE n IS NULL) INSERT INTO h SELECT k, 'none' FROM x",
+            "c=none",
+        ),
+        (
+            "CREATE VIEW w (p, q) AS SELECT n, k FROM s WHERE n > 0;"
+            "INSERT INTO h SELECT p, q FROM w",
+            "5=a 7=b",
+        ),
+        (
+            "CREATE TABLE m AS SELECT k, -n AS n FROM s;INSERT INTO h SELECT * FROM m WHERE n < -5",
+            "b=-7",
+        ),
         (
             "CREATE TABLE m (k string, x double) PARTITIONED BY (p int) STORED AS ORC;"
-            "INSERT INTO m PARTITION (p = 1) SELECT * FROM s; INSERT INTO m PARTITION (p = 2) VALUES ('z', 1);"
+            "INSERT INTO m PARTITION (p = 1) SELECT * FROM s;"
+            "INSERT INTO m PARTITION (p = 2) VALUES ('z', 1);"
             "INSERT INTO h SELECT k || p, x FROM m",
             "a1=5.0 b1=7.0 z2=1.0",
         ),
-        ("INSERT INTO h SELECT * FROM s; SELECT count(*) FROM h; SELECT * FROM s; SHOW TABLES", "a=5 b=7"),
+        (
+            "INSERT INTO h SELECT * FROM s; SELECT count(*) FROM h; SELECT * FROM s; SHOW TABLES",
+            "a=5 b=7",
+        ),
     ],
 )
 def test_a_hive_query_on_single_records_is_an_import(statements, cells):
@@ -114,14 +134,27 @@ def test_a_value_that_does_not_fit_hives_column_stops_the_job():
 def test_a_misspelt_column_or_an_option_that_would_replace_the_filter_is_refused():
     insert = TABLES.replace("n int", "number int") + "INSERT INTO h SELECT k, 1 FROM s WHERE "
     assert "did you mean 'number'?" in hbulk("hive", "-e", insert + "nubmer > 1", status=2).stderr
-    assert "a part of the script" in hbulk("hive", "-e", insert + "number > 1", "--where", "TRUE", status=2).stderr
+    assert (
+        "a part of the script"
+        in hbulk("hive", "-e", insert + "number > 1", "--where", "TRUE", status=2).stderr
+    )
+
+
+def test_dropping_an_external_table_needs_leave_only_if_hive_would_purge_it():
+    assert hbulk("hive", "-e", TABLES + "DROP TABLE h", "--explain").stdout == ""
+    purged = (
+        TABLES.removesuffix(";") + "TBLPROPERTIES ('external.table.purge' = 'true'); DROP TABLE h"
+    )
+    assert "--allow-drop" in hbulk("hive", "-e", purged, status=2).stderr
+    assert "Drop the table h" in hbulk("hive", "-e", purged, "--allow-drop", "--explain").stdout
 
 
 def test_hives_bulk_recipe_writes_files_from_standard_input():
     script = f"""{TABLES} SET mapred.reduce.tasks=12;
         CREATE EXTERNAL TABLE range_keys (k string) STORED AS
         INPUTFORMAT 'org.apache.hadoop.mapred.TextInputFormat'
-        OUTPUTFORMAT 'org.apache.hadoop.hive.ql.io.HiveNullValueSequenceFileOutputFormat' LOCATION '/keys';
+        OUTPUTFORMAT 'org.apache.hadoop.hive.ql.io.HiveNullValueSequenceFileOutputFormat'
+        LOCATION '/keys';
         INSERT OVERWRITE TABLE range_keys SELECT k FROM s TABLESAMPLE (BUCKET 1 OUT OF 9 ON k);
         dfs -cp /keys/* /key_list;
         CREATE TABLE sorted (k string, N string) STORED AS
@@ -139,6 +172,7 @@ def test_hives_bulk_recipe_writes_files_from_standard_input():
         ("b = FILTER a BY n > 5; z = FOREACH b GENERATE CONCAT(k, '-', 'x'), n / 2;", "b-x=3"),
         ("z = FOREACH a GENERATE k, (n IS NULL ? 'none' : (chararray) n);", "a=5 b=7 c=none"),
         ("z = FOREACH a GENERATE UPPER($0) AS u:chararray, n + 1;", "A=6 B=8 C="),
+        ("z = LIMIT a 1; done = STORE a INTO 't' USING HBaseStorage('d:v');", "a=5 b=7 c= a=5"),
         ("z = FOREACH a GENERATE k, k;", "a=a b=b c=c"),
         ("SPLIT a INTO b IF n == 7, c OTHERWISE; z = UNION b, c;", "b=7 a=5"),
         ("b = LIMIT a 1; z = ORDER b BY n DESC PARALLEL 2;", "a=5"),

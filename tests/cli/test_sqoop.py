@@ -199,7 +199,13 @@ def test_a_qualifier_is_the_columns_name_as_it_is(database):
 
 
 @on(*DATABASES)
-@pytest.mark.parametrize("source", [[*TABLE, "--where", "v = 'x' OR v = 'y'"], ["--query", "SELECT * FROM t WHERE v <> 'z' AND $CONDITIONS"]])
+@pytest.mark.parametrize(
+    "source",
+    [
+        [*TABLE, "--where", "v = 'x' OR v = 'y'"],
+        ["--query", "SELECT * FROM t WHERE v <> 'z' AND $CONDITIONS"],
+    ],
+)
 def test_an_incremental_import_takes_the_rows_after_the_last_value(database, source):
     database.execute("CREATE TABLE t (id int, v varchar(9), changed timestamp);")
     database.execute(

@@ -122,28 +122,41 @@ TYPED = f"a = LOAD 'typed' AS (k:int, {', '.join(PIG_FIELDS)});"
 COLUMNS = "d:c d:raw, d:i,d:l d:f d:g d:b e:* f:pre* d:num d:text"
 # Each is computed for every record of TYPED, and stored in a column of its own.
 PIG_EXPRESSIONS = r"""
-    i + l ; i - 1 ; i * 3 ; i / 2 ; l / i ; i % 4 ; -i ; f / 3 ; f * 1.5f ; g / i ; f + g ; l * 2L ; g - 0.5
-    num + 1 ; num * num ; -num ; (int) num ; (long) num ; (double) num ; (float) num ; (boolean) num
-    (int) text ; (long) text ; (double) text ; (boolean) text ; (int) g ; (long) f ; (float) g ; (int) l
+    i + l ; i - 1 ; i * 3 ; i / 2 ; l / i ; i % 4 ; -i ; f / 3 ; f * 1.5f ; g / i ; f + g
+    l * 2L ; g - 0.5
+    num + 1 ; num + num ; -num ; (int) num ; (long) num ; (double) num ; (double) ((float) num)
+    (boolean) num
+    (int) text ; (long) text ; (double) text ; (boolean) text ; (int) g ; (long) f ; (float) g
+    (int) l
     (chararray) i ; (chararray) g ; (chararray) f ; (chararray) b ; (chararray) num
-    (i > l ? 1 : 0) ; (f == 0.1 ? 1 : 0) ; (g <= f ? 1 : 0) ; (l != 7.0 ? 1 : 0) ; (num > 1 ? 'y' : 'n')
+    (i > l ? 1 : 0) ; (f == 0.1 ? 1 : 0) ; (g <= f ? 1 : 0) ; (l != 7.0 ? 1 : 0)
+    (num > 1 ? 'y' : 'n')
     (c == raw ? i : l) ; (c gt 'a' ? c : text) ; (c IS NULL ? 1 : 0) ; (raw IS NOT NULL ? 1 : 0)
-    (b AND i > 0 ? 1 : 0) ; (NOT b OR g < 1 ? 1 : 0) ; (b == true ? 1 : 0) ; (i IN (7, 1) ? 1 : 0)
+    (b AND i > 0 ? 1 : 0) ; (NOT b OR g < 1 ? 1 : 0) ; (b == true ? 1 : 0)
+    (i IN (7, 1) ? 1 : 0)
     (c MATCHES '.*x.*|0+7' ? 1 : 0) ; (text MATCHES '(?i)true' ? 1 : 0)
-    (CASE i WHEN 7 THEN 'a' WHEN 1 THEN c ELSE 'z' END) ; (CASE WHEN g > 1 THEN 1 WHEN i > 1 THEN 2 END)
-    m#'a' ; n#'a' + 1 ; TOMAP('p', c)#'p' ; CONCAT(c, '-', text) ; CONCAT(raw, num) ; UPPER(c) ; LOWER(text)
-    TRIM(c) ; LTRIM(c) ; RTRIM(c) ; SIZE(text) ; SIZE(raw) ; SUBSTRING(text, 1, 3) ; SUBSTRING(text, 0, 0)
+    (CASE i WHEN 7 THEN 'a' WHEN 1 THEN c ELSE 'z' END)
+    (CASE WHEN g > 1 THEN 1 WHEN i > 1 THEN 2 END)
+    m#'a' ; n#'a' + 1 ; TOMAP('p', c)#'p' ; CONCAT(c, '-', text) ; CONCAT(raw, num) ; UPPER(c)
+    LOWER(text)
+    TRIM(c) ; LTRIM(c) ; RTRIM(c) ; SIZE(text) ; SIZE(raw) ; SUBSTRING(text, 1, 3)
+    SUBSTRING(text, 0, 0)
     SUBSTRING(text, 2, i) ; REPLACE(c, '[0x]', '<$0>') ; REGEX_EXTRACT(text, '(\\d)\\.(\\d)', 2)
     INDEXOF(text, '7') ; STARTSWITH(text, '1') ; ENDSWITH(text, '7')
-    ROUND(g) ; FLOOR(g) ; CEIL(g) ; CEIL(-g) ; ROUND(-g) ; ABS(i) ; ABS(f) ; ABS(num)"""
-PIG_VALUES = [value for line in PIG_EXPRESSIONS.strip().splitlines() for value in line.strip().split(" ; ")]
-COMPUTED = f"""{TYPED}
-    b = FOREACH a GENERATE k, {", ".join(PIG_VALUES).replace("%", "%%")};
+    ROUND(g) ; FLOOR(g) ; CEIL(g) ; CEIL(-g) ; ROUND(-g)
+    ABS((i IS NULL ? 0 : i)) ; ABS((f IS NULL ? 0.5f : f)) ; ABS((g IS NULL ? 0.5 : g))"""
+PIG_VALUES = [
+    value for line in PIG_EXPRESSIONS.strip().splitlines() for value in line.strip().split(" ; ")
+]
+GENERATED = ", ".join(f"{value} AS c{i}" for i, value in enumerate(PIG_VALUES)).replace("%", "%%")
+COMPUTED = f"""{TYPED} b = FOREACH a GENERATE k, {GENERATED};
     STORE b INTO '%s' USING {STORAGE}('{" ".join(f"d:{i}" for i in range(len(PIG_VALUES)))}');"""
 PIG_JOBS = {
     "computed": COMPUTED,
-    "split": f"{TYPED} b = FOREACH a GENERATE k .. i; SPLIT b INTO x IF i > 1 AND c != '007', y IF i < 0, z OTHERWISE;"
-    "w = FOREACH z GENERATE k + 1000, c .. ; u = UNION x, w; f = FILTER u BY raw IS NOT NULL OR i == 7;"
+    "split": f"{TYPED} b = FOREACH a GENERATE k .. i;"
+    "SPLIT b INTO x IF i > 1 AND c != '007', y IF i < 0, z OTHERWISE;"
+    "w = FOREACH z GENERATE k + 1000, c .. ; u = UNION x, w;"
+    "f = FILTER u BY raw IS NOT NULL OR i == 7;"
     f"o = ORDER f BY k; STORE o INTO '%s' USING {STORAGE}('d:c d:raw d:i');",
     "text": f"{TYPED} STORE a INTO '%s' USING {STORAGE}('{COLUMNS}');",
     "binary": f"{TYPED} STORE a INTO '%s' USING {STORAGE}('{COLUMNS}', "

@@ -370,9 +370,28 @@ def test_hive_drops_a_table_only_when_allowed_and_passes_over_a_count(oracle):
 def test_sqoop_prints_the_last_value_for_its_next_run(oracle):
     table = oracle.table()
     with DATABASES["sqlite"]() as database:
-        database.execute("CREATE TABLE t (id integer primary key, v text); INSERT INTO t VALUES (1, 'a'), (2, 'b');")
-        words = ["sqoop-import", "--connect", database.url(), "--table", "t", "--hbase-table", table.name]
-        words += ["--column-family", "d", "--hbase-create-table", "--incremental", "append", "--check-column", "id"]
+        database.execute(
+            "CREATE TABLE t (id integer primary key, v text);"
+            "INSERT INTO t VALUES (1, 'a'), (2, 'b');"
+        )
+        words = [
+            "sqoop-import",
+            "--connect",
+            database.url(),
+            "--table",
+            "t",
+            "--hbase-table",
+            table.name,
+        ]
+        words += [
+            "--column-family",
+            "d",
+            "--hbase-create-table",
+            "--incremental",
+            "append",
+            "--check-column",
+            "id",
+        ]
         assert "--check-column id --last-value 2\n" in hbulk(*words, "--last-value", 1).stderr
         assert "--last-value 2\n" in hbulk(*words, "--last-value", 2).stderr
     assert shown(table.scan()) == ["2 d:v=b"]

@@ -100,10 +100,7 @@ def plain(value):
 @pytest.mark.parametrize(
     "name",
     [
-        *(
-            f"orc/TestOrcFile.{n}.orc"
-            for n in ("test1", "testDate1900", "testSnappy")
-        ),
+        *(f"orc/TestOrcFile.{n}.orc" for n in ("test1", "testDate1900", "testSnappy")),
         *(f"orc/{n}.orc" for n in ("complextypes_iceberg", "decimal", "over1k_bloom")),
         "parquet/hadoop_lz4_compressed.parquet",
     ],

@@ -37,6 +37,7 @@ def import_and_load(hbase, build, tmp_path, *options):
         assert whole.scan() == RECORDS.cells
 
 
+@pytest.mark.slow
 def test_a_standalone_hbase_is_loaded_from_the_local_disk(build, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with Standalone() as hbase:

@@ -101,6 +101,12 @@ Result<Term> BindIn(Call& call) {
   }
   const Term uncast = operands[0];
   HB_ASSIGN(const Type type, PrepareToCompare(operands));
+  const auto varies = [](const Term& item) { return !item->constant; };
+  if (uncast->type.is_text() && !uncast->is_untyped && !type.is_text() &&
+      std::ranges::any_of(std::span(operands).subspan(1), varies))
+    return UsageError(
+        "IN compares a string with {} only if the list has constants; cast the string",
+        type.ToString());
   const auto is_less = [type](Value a, Value b) { return CompareValues(a, b, type) < 0; };
   std::vector<Value> sorted;
   std::vector<Term> others;

@@ -63,6 +63,8 @@ Value DaysBetween(Frame& /*frame*/, Value end, Value start) {
 }
 
 Value DateAsString(Frame& frame, std::chrono::year_month_day date) {
+  if (date.year() == std::chrono::year(0))
+    return frame.Fail(InputError("Hive would print a date in the year 0 as one in the year 1"));
   const Value days = MakeDate(frame, DaysOf(date));
   if (days.is_null()) return days;
   Buffer& text = frame.Draft();

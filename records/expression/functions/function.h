@@ -69,6 +69,9 @@ std::span<const Function> TimeFunctions();
 std::span<const Function> CollectionFunctions();
 std::span<const Function> JsonFunctions();
 
+// Gives the record a fault unless the text is UTF-8. Java would replace, and so lose, other bytes.
+bool CheckIsUtf8(Frame& frame, std::string_view text);
+
 // The member `name` of a struct, of each struct in an array, or of JSON from the input.
 Result<Term> MemberOf(const Term& whole, const std::string& name);
 

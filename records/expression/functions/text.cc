@@ -17,17 +17,15 @@ constexpr size_t kNotFound = std::string_view::npos;
 // Hive has a varchar or a binary result where it has such arguments, but the bytes are the same.
 Result<Term> BindConcat(Call& call) {
   return MakeTerm(StringType(), call.arguments, [parts = call.arguments](Frame& frame) {
-    Operands values(parts.size());
+    Operands values;
     size_t size = 0;
-    for (size_t i = 0; i < parts.size(); ++i) {
-      values[i] = parts[i]->evaluate(frame);
-      if (values[i].is_null()) return Value();
-      size += values[i].text().size();
+    for (const Term& part : parts) {
+      const Value value = part->evaluate(frame);
+      if (value.is_null()) return value;
+      values.push_back(value);
+      size += value.text().size();
     }
-    if (!frame.Fits(size)) return Value();
-    Buffer& text = frame.Draft();
-    for (const Value value : values) text.Append(value.text());
-    return frame.Keep(text.view());
+    return frame.KeepJoined({values.data(), values.size()}, size);
   });
 }
 
@@ -79,12 +77,14 @@ std::string_view TakeUtf16(Frame& frame, std::string_view text, int64_t& units) 
 Value Substring(Frame& frame, Value value, Value position, Value length) {
   if (!FitsInteger(position.integer(), 4) || !FitsInteger(length.integer(), 4)) return {};
   std::string_view text = value.text();
-  int64_t start = position.integer() < 0
-                      ? CountCharacters(text) + std::ranges::count_if(text, StartsSurrogatePair) +
-                            position.integer()
-                      : std::max<int64_t>(position.integer() - 1, 0);
+  const bool is_ascii = IsAscii(text);
+  if (!is_ascii && !CheckIsUtf8(frame, text)) return {};
+  int64_t start = position.integer() >= 0
+                      ? std::max<int64_t>(position.integer() - 1, 0)
+                      : (is_ascii ? std::ssize(text) : CountUtf16(text)) + position.integer();
   int64_t units = length.integer();
-  if (start < 0 || units <= 0) return Value::Text(text.substr(0, 0));
+  if (start < 0 || start >= std::ssize(text) || units <= 0) return Value::Text(text.substr(0, 0));
+  if (is_ascii) return Value::Text(text.substr(start, units));
   text.remove_prefix(TakeUtf16(frame, text, start).size());
   return Value::Text(TakeUtf16(frame, text, units));
 }
@@ -124,7 +124,7 @@ Result<Term> BindTrim(Call& call) {
 Result<Term> BindLetterCase(Call& call) {
   const auto convert = [up = call.name[0] == 'u'](Frame& frame, Value value) {
     const std::string_view text = value.text();
-    if (CountCharacters(text) == std::ssize(text)) {
+    if (IsAscii(text)) {
       const char first = up ? 'a' : 'A';
       Buffer& ascii = frame.Draft();
       std::ranges::transform(text, ascii.Extend(text.size()), [first](char c) {
@@ -193,16 +193,15 @@ Value Translate(Frame& frame, Value value, Value from, Value to) {
   return frame.Keep(text.view());
 }
 
-Value PositionOf(Frame& /*frame*/, Value value, Value wanted) {
-  const size_t at = value.text().find(wanted.text());
-  return Value::Integer(at == kNotFound || value.text().empty()
-                            ? 0
-                            : CountCharacters(value.text().substr(0, at)) + 1);
+// Unlike locate, this counts Java's chars, and finds nothing in an empty string.
+Value Instr(Frame& /*frame*/, Value value, Value wanted) {
+  const size_t at = value.text().empty() ? kNotFound : value.text().find(wanted.text());
+  return Value::Integer(at == kNotFound ? 0 : CountUtf16(value.text().substr(0, at)) + 1);
 }
 
-Result<Term> BindPosition(Call& call) {
-  const size_t text = call.name == "instr" ? 0 : 1;
-  return Strict(IntType(), PositionOf, call[text], call[1 - text]);
+Value Locate(Frame& /*frame*/, Value wanted, Value value) {
+  const size_t at = value.text().find(wanted.text());
+  return Value::Integer(at == kNotFound ? 0 : CountCharacters(value.text().substr(0, at)) + 1);
 }
 
 // Hive drops only the first character of the delimiter when it counts from the right.
@@ -267,7 +266,7 @@ constexpr auto kTextFunctions = std::to_array<Function>({
     {"concat_ws", "sx*", BindConcatWs},
     {"length,char_length,character_length", "p", BindLength},
     {"octet_length", "b", BindLength},
-    {"substr,substring", "ui?i", BindSubstring},
+    {"substr,substring", "si?i", BindSubstring},
     {"lpad,rpad", "uiu", BindPad},
     {"trim,ltrim,rtrim", "s", BindTrim},
     {"upper,ucase,lower,lcase", "u", BindLetterCase},
@@ -275,7 +274,8 @@ constexpr auto kTextFunctions = std::to_array<Function>({
     {"repeat", "si", BindStrict<StringType, Repeat>},
     {"replace", "uuu", BindStrict<StringType, Replace>},
     {"translate", "uuu", BindStrict<StringType, Translate>},
-    {"instr,locate", "pp", BindPosition},
+    {"instr", "uu", BindStrict<IntType, Instr>},
+    {"locate", "uu", BindStrict<IntType, Locate>},
     {"substring_index", "uui", BindSubstringIndex},
     {"like", "ss", BindStrict<BooleanType, Like>},
 });

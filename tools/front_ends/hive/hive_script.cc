@@ -198,7 +198,7 @@ Status HiveScript::Create(const Syntax& create, bool defines_only) {
   tables_[name] = table;
   if (table.kind != HiveTable::Kind::kHBase || table.writes_hfiles) return {};
   // An earlier run of the script has made the table that its DROP TABLE means.
-  if (dropped_.erase(name) > 0 && !table.external) HB_TRY(DropInHBase(table.hbase_name));
+  if (dropped_.erase(name) > 0 && table.OwnsItsData()) HB_TRY(DropInHBase(table.hbase_name));
   if (!defines_only && !table.external) unfilled_[table.hbase_name] = table;
   return {};
 }
@@ -304,7 +304,7 @@ Status HiveScript::Drop(const Syntax& drop) {
   const auto entry = tables_.extract(name);
   if (entry && entry.mapped().kind == HiveTable::Kind::kHBase) {
     const HiveTable& table = entry.mapped();
-    if (table.external || table.writes_hfiles) return {};
+    if (!table.OwnsItsData() || table.writes_hfiles) return {};
     return translation_.Last("--allow-drop") ? DropInHBase(table.hbase_name)
                                              : DropNeedsOption(table.hbase_name);
   }

@@ -259,6 +259,10 @@ Status HiveTable::CheckProperties() const {
   return {};
 }
 
+bool HiveTable::OwnsItsData() const {
+  return !external || SameName(Property("external.table.purge"), "true");
+}
+
 bool HiveTable::IsPlain() const {
   return (kind == Kind::kText || (kind == Kind::kColumnar && IsInReach(*this))) &&
          (!columns.empty() || !has_own_files) && Property("skip.footer.line.count", "0") == "0" &&

@@ -44,6 +44,8 @@ struct HiveTable {
   std::string Property(const std::string& key, std::string_view fallback = "") const;
   // Fails if a property could change the rows and hbulk does not honour it. The error names it.
   Status CheckProperties() const;
+  // Whether Hive's DROP TABLE would remove the table's data.
+  bool OwnsItsData() const;
   // Whether a plain import can read the table.
   bool IsPlain() const;
   // For a table of text, Parquet or ORC, sets the options that describe its files.

@@ -49,9 +49,9 @@ constexpr auto kBuiltins = std::to_array<Builtin>({
     {"SUBSTRING", "sii", "if(b >= 0 AND b < length(a) AND c >= b, substr(a, b + 1, c - b), NULL)"},
     {"REPLACE", "sss", "regexp_replace(a, b, c)"},
     {"REGEX_EXTRACT", "ssi", "if(a RLIKE b, regexp_extract(a, b, c), NULL)"},
-    {"INDEXOF", "ss", "instr(a, b) - 1"},
-    {"STARTSWITH", "ss", "instr(a, b) = 1"},
-    {"ENDSWITH", "ss", "instr(reverse(a), reverse(b)) = 1"},
+    {"INDEXOF", "ss", "instr(a, b) - if(a = '' AND b = '', 0, 1)"},
+    {"STARTSWITH", "ss", "locate(b, a) = 1"},
+    {"ENDSWITH", "ss", "locate(reverse(b), reverse(a)) = 1"},
     {"ROUND", "d", "floor(a) + if(a - floor(a) >= 0.5D AND abs(a) < 1e18, 1, 0)"},
     {"FLOOR", "d", "if(abs(a) < 1e18 AND a <> 0, cast(floor(a) AS double), a)"},
     {"CEIL", "d",
@@ -361,13 +361,12 @@ class PigExpressionParser {
   size_t depth_ = 0;
 };
 
-// Pig reads a chararray as Java does, and a bytearray with more patience.
+// Pig reads 7L as a long only from a bytearray.
 std::string FormOfCastFromText(const Type& type, bool is_bytes) {
   const std::string name = type.ToString();
   if (type.kind == Type::Kind::kBoolean)
     return "CASE lower(a) WHEN 'true' THEN TRUE WHEN 'false' THEN FALSE END";
-  if (type.kind == Type::Kind::kFloat) return StrFormat("cast(a AS {})", name);
-  if (!is_bytes) return StrFormat(R"(cast(regexp_extract(a, '^[+-]?\\d+\\z', 0) AS {}))", name);
+  if (!is_bytes && name == "bigint") return "fit(translate(a, 'lL', 'xx') AS bigint)";
   return StrFormat("fit(a AS {})", name);
 }
 

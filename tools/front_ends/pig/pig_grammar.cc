@@ -19,8 +19,8 @@ struct Target : seq<Part<"target", Name>, Sign<"=">> {};
 struct Load : Part<"load", Target, Word<"LOAD">, Part<"path", String>, opt<Word<"USING">, Function>,
                    opt<Word<"AS">, InBrackets<List<Field>>>> {};
 struct Store
-    : Part<"store", Word<"STORE">, Part<"source", Name>, Word<"INTO">, Part<"path", String>,
-           opt<Word<"USING">, Function>, opt<Word<"PARALLEL">, Name>> {};
+    : Part<"store", opt<Target>, Word<"STORE">, Part<"source", Name>, Word<"INTO">,
+           Part<"path", String>, opt<Word<"USING">, Function>, opt<Word<"PARALLEL">, Name>> {};
 struct Set
     : Part<"set", Word<"SET">, Part<"key", sor<String, plus<not_one<' ', '\t', '=', ';'>>>>,
            opt<Sign<"=">>, Part<"value", sor<String, plus<not_one<' ', '\t', '\r', '\n', ';'>>>>> {
@@ -34,7 +34,7 @@ struct Block
     : seq<Sign<"{">, star<sor<Block, Sign<";">, seq<not_at<Sign<"}">>, Token>>>, Sign<"}">> {};
 struct Body : Part<"body", plus<not_at<Sign<"{">>, Token>,
                    opt<Block, star<sor<Sign<",">, Sign<")">>, star<Token>>>> {};
-struct Derive : Part<"derive", Target, not_at<Word<"LOAD">>, Body> {};
+struct Derive : Part<"derive", Target, not_at<OneOf<"LOAD", "STORE">>, Body> {};
 struct Split : Part<"split", at<Word<"SPLIT">>, Body> {};
 struct Define : Part<"define", Word<"DEFINE">, Part<"name", Name>, Body> {};
 struct OtherStatement
