@@ -361,12 +361,16 @@ class PigExpressionParser {
   size_t depth_ = 0;
 };
 
-// Pig reads 7L as a long only from a bytearray.
+// Pig reads 7L as a long only from a bytearray, and takes a chararray out of range to the nearest
+// limit.
 std::string FormOfCastFromText(const Type& type, bool is_bytes) {
   const std::string name = type.ToString();
   if (type.kind == Type::Kind::kBoolean)
     return "CASE lower(a) WHEN 'true' THEN TRUE WHEN 'false' THEN FALSE END";
-  if (!is_bytes && name == "bigint") return "fit(translate(a, 'lL', 'xx') AS bigint)";
+  if (!is_bytes && type.kind == Type::Kind::kInteger) {
+    return StrFormat("coalesce(fit({1} AS {0}), cast(cast(a AS double) AS {0}))", name,
+                     type.size == 8 ? "translate(a, 'lL', 'xx')" : "a");
+  }
   return StrFormat("fit(a AS {})", name);
 }
 
