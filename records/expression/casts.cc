@@ -131,7 +131,7 @@ bool IsLossy(Frame& frame, Value value, const Type& from, Value cast, const Type
   }
   if (!from.is_text()) {
     const Value back = CastScalar(frame, cast, to, from);
-    return back.is_null() || CompareValues(back, value, from) != 0;
+    return back.is_null() || std::is_neq(CompareValues(back, value, from));
   }
   Value ignored;
   return to.kind != Type::Kind::kTimestamp &&

@@ -4,11 +4,13 @@ Each import that `--explain` prints is run as a build, so that no HBase is neede
 """
 
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 from harness.cells import shown
+from harness.jvm import ROOT
 from harness.program import build, hbulk, scan
 
 CSV = "ROW FORMAT DELIMITED FIELDS TERMINATED BY ','"
@@ -116,6 +118,17 @@ def test_hive_reads_the_folders_of_its_partitions_and_nothing_else(years):
 def test_any_other_hive_query_goes_to_spark_with_its_reason(query, reason):
     printed = hbulk("hive", "-e", f"{TABLES} {TO_FILES} INSERT INTO h {query}", status=1).stderr
     assert f"hbulk lacks {reason}" in printed and "needs Apache Spark" in printed
+
+
+def test_the_examples_of_mappings_need_no_spark_but_a_script_that_only_reports_does():
+    shutil.copytree(ROOT / "examples" / "hive-queries", ".", dirs_exist_ok=True)
+    assert loaded("hive", "-i", "pokes.hql", "-f", "mappings.hql") == (
+        "98=val_98 98=val_98 100=val_100 100=101 100=102 98=val_98 98=99 98=100 100=100 98=98 a~b=v"
+    )
+    assert (
+        "needs Apache Spark"
+        in hbulk("hive", "-i", "shop.hql", "-f", "queries.hql", status=1).stderr
+    )
 
 
 def test_hives_hash_never_becomes_sparks():

@@ -61,7 +61,9 @@ def test_spark_home_is_where_it_looks(monkeypatch):
 
 
 def test_hive_hands_over_the_query_the_mapping_and_the_options_for_spark():
-    plan = hbulk("hive", "-e", TABLES + INSERT, "--spark-master", "yarn", "--explain").stdout
+    plan = hbulk(
+        "hive", "-e", TABLES + INSERT, "--on-spark", "--spark-master", "yarn", "--explain"
+    ).stdout
     words = shlex.split(plan)
     value = dict(itertools.pairwise(words))
     assert words[:2] == ["hbulk", "spark"]
@@ -90,7 +92,7 @@ def test_hive_hands_over_the_query_the_mapping_and_the_options_for_spark():
             "CREATE TABLE e (a int) LOCATION 'in/e'; INSERT OVERWRITE DIRECTORY 'in' SELECT 1",
             "in/e, which is an input",
         ),
-        ("SELECT count(*) FROM pokes JOIN t ON foo = key", "a table in HBase"),
+        ("INSERT INTO t SELECT foo, bar FROM pokes JOIN t ON foo = key", "a table in HBase"),
     ],
 )
 def test_hive_refuses_what_spark_cannot_do_before_any_work(statement, reason):
@@ -101,7 +103,7 @@ def test_no_statement_that_moves_or_removes_files_reaches_spark():
     script = f"""DROP TABLE IF EXISTS old; {TABLES} TRUNCATE TABLE pokes;
         LOAD DATA INPATH 'in' OVERWRITE INTO TABLE pokes; {INSERT}
         INSERT OVERWRITE DIRECTORY 'export' SELECT * FROM pokes; DROP TABLE pokes"""
-    plan = hbulk("hive", "-e", script, "--dry-run", "--explain").stdout
+    plan = hbulk("hive", "-e", script, "--on-spark", "--dry-run", "--explain").stdout
     for word in "DROP", "TRUNCATE", "LOAD", "INSERT ", "CREATE TABLE":
         assert word not in plan
     assert shlex.split(plan).count("--dry-run") == 2
@@ -109,7 +111,7 @@ def test_no_statement_that_moves_or_removes_files_reaches_spark():
 
 @pytest.mark.parametrize(
     ("selected", "is_read"),
-    [("count(*), 2 * foo", False), ("count(*), max(hash(*))", True), ("p.*", True)],
+    [("count(*), 2 * foo", False), ("count(*), max(struct(*))", True), ("p.*", True)],
 )
 def test_a_column_is_read_only_if_the_query_may_use_it(selected, is_read):
     plan = hbulk("hive", "-e", f"{TABLES} SELECT {selected} FROM pokes p", "--explain").stdout

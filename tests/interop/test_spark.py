@@ -107,7 +107,7 @@ class TestThroughSparkSubmit:
             WITH SERDEPROPERTIES ("hbase.columns.mapping" = ":key,a:b,a:c,d:e");
             INSERT OVERWRITE TABLE {table.name}
             SELECT foo, bar, foo+1, foo+2 FROM pokes WHERE foo=98 OR foo=100"""
-        printed = hbulk("hive", "-i", "pokes.hql", "-e", script)
+        printed = hbulk("hive", "-i", "pokes.hql", "-e", script, "--on-spark")
         assert shown(table.scan()) == MAPPINGS["computed"]
         assert printed.stdout == ""
         assert "2 read = 2 written" in printed.stderr
@@ -371,7 +371,7 @@ def hive(spark, tmp_path, monkeypatch):
     def hive(*words):
         with monkeypatch.context() as patch:
             patch.chdir(EXAMPLES)
-            plan = hbulk("hive", *words, "--explain").stdout
+            plan = hbulk("hive", *words, "--on-spark", "--explain").stdout
         commands = []
         for word in shlex.split(plan):
             if word == "hbulk":

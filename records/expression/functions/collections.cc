@@ -69,7 +69,7 @@ Result<Term> BindStruct(Call& call) {
 std::optional<size_t> FindMember(Value collection, size_t step, Value wanted, const Type& type) {
   const std::span<const Value> members = collection.members();
   for (size_t i = 0; i < members.size(); i += step) {
-    if (!members[i].is_null() && CompareValues(members[i], wanted, type) == 0) return i;
+    if (!members[i].is_null() && std::is_eq(CompareValues(members[i], wanted, type))) return i;
   }
   return std::nullopt;
 }
@@ -195,10 +195,10 @@ Value KeepMap(Frame& frame, std::vector<Value> entries, const Type& key_type) {
   };
   std::vector<size_t> places(entries.size() / 2);
   std::ranges::iota(places, 0);
-  std::ranges::stable_sort(places, [&](size_t a, size_t b) { return order(a, b) < 0; });
+  std::ranges::stable_sort(places, [&](size_t a, size_t b) { return std::is_lt(order(a, b)); });
   std::vector<bool> is_repeat(places.size());
   for (size_t i = places.size(); i-- > 1;) {
-    if (order(places[i - 1], places[i]) != 0) continue;
+    if (std::is_neq(order(places[i - 1], places[i]))) continue;
     entries[2 * places[i - 1] + 1] = entries[2 * places[i] + 1];
     is_repeat[places[i]] = true;
   }

@@ -64,7 +64,7 @@ Result<Term> BindComparison(Call& call) {
       const Value left = sides[0]->evaluate(frame);
       const Value right = sides[1]->evaluate(frame);
       if (left.is_null() || right.is_null()) return Value();
-      return Value::Boolean(CompareValues(left, right, type) == 0);
+      return Value::Boolean(std::is_eq(CompareValues(left, right, type)));
     });
   }
   const bool if_less = call.name.contains('<');
@@ -74,7 +74,9 @@ Result<Term> BindComparison(Call& call) {
       BooleanType(),
       [=](Frame&, Value left, Value right) {
         const std::weak_ordering order = CompareValues(left, right, type);
-        return Value::Boolean(order < 0 ? if_less : order > 0 ? if_greater : if_equal);
+        return Value::Boolean(std::is_lt(order)   ? if_less
+                              : std::is_gt(order) ? if_greater
+                                                  : if_equal);
       },
       sides[0], sides[1]);
 }
@@ -88,9 +90,9 @@ Result<Term> BindBetween(Call& call) {
     // Hive looks at the upper bound only once the value has passed the lower one.
     const Value low = operands[1]->evaluate(frame);
     if (low.is_null()) return low;
-    if (CompareValues(value, low, type) < 0) return Value::Boolean(false);
+    if (std::is_lt(CompareValues(value, low, type))) return Value::Boolean(false);
     const Value high = operands[2]->evaluate(frame);
-    return high.is_null() ? high : Value::Boolean(CompareValues(value, high, type) <= 0);
+    return high.is_null() ? high : Value::Boolean(std::is_lteq(CompareValues(value, high, type)));
   });
 }
 
@@ -107,7 +109,7 @@ Result<Term> BindIn(Call& call) {
     return UsageError(
         "IN compares a string with {} only if the list has constants; cast the string",
         type.ToString());
-  const auto is_less = [type](Value a, Value b) { return CompareValues(a, b, type) < 0; };
+  const auto is_less = [type](Value a, Value b) { return std::is_lt(CompareValues(a, b, type)); };
   std::vector<Value> sorted;
   std::vector<Term> others;
   for (const Term& item : std::span(operands).subspan(1)) {
@@ -132,7 +134,7 @@ Result<Term> BindIn(Call& call) {
       const Value item = other->evaluate(frame);
       if (item.is_null()) {
         result = item;
-      } else if (CompareValues(value, item, type) == 0) {
+      } else if (std::is_eq(CompareValues(value, item, type))) {
         return Value::Boolean(true);
       }
     }
@@ -149,7 +151,7 @@ Result<Term> BindExtreme(Call& call) {
       const Value value = operand->evaluate(frame);
       if (value.is_null()) return value;
       if (best.is_null() ||
-          CompareValues(greatest ? best : value, greatest ? value : best, type) < 0)
+          std::is_lt(CompareValues(greatest ? best : value, greatest ? value : best, type)))
         best = value;
     }
     return best;
@@ -171,7 +173,7 @@ Result<Term> BindNullIf(Call& call) {
   return MakeTerm(first->type, call.arguments, [=, sides = call.arguments](Frame& frame) {
     const Value left = sides[0]->evaluate(frame);
     const Value right = sides[1]->evaluate(frame);
-    if (!left.is_null() && !right.is_null() && CompareValues(left, right, type) == 0)
+    if (!left.is_null() && !right.is_null() && std::is_eq(CompareValues(left, right, type)))
       return Value();
     return sides[0] == first ? left : first->evaluate(frame);
   });

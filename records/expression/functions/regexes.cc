@@ -42,7 +42,9 @@ Result<std::vector<ReplacementPiece>> ParseReplacement(std::string_view text, si
     return at < text.size() && text[at] >= '0' && text[at] <= '9' ? text[at] - '0' : 1000;
   };
   for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '$' && (text[at] != '\\' || ++at < text.size())) {
+    const bool is_escape = text[at] == '\\' && at + 1 < text.size();
+    if (is_escape || (text[at] != '$' && text[at] != '\\')) {
+      at += is_escape ? 1 : 0;
       pieces.back().text += text[at];
       continue;
     }

@@ -407,8 +407,13 @@ Status HiveScript::Select(const Syntax& query) {
 
 // A look at some rows must not keep a script that loads from running.
 Status HiveScript::ShowOrPassOver(const Syntax& query) {
-  const bool loads = std::ranges::any_of(
-      statements_, [](const Statement& one) { return one.syntax.kind == "insert"; });
+  const auto inserts = [](const Statement& one) { return one.syntax.kind == "insert"; };
+  const auto defines_target = [](const Statement& one) {
+    return one.syntax.Find("handler") != nullptr ||
+           one.syntax.ValueOf("output").value_or("").ends_with("HiveHFileOutputFormat");
+  };
+  const bool loads =
+      std::ranges::any_of(statements_, inserts) && std::ranges::any_of(statements_, defines_target);
   if (loads && !IsSparkInstalled()) {
     PassOver(query, "it changes no rows and only Spark could answer it");
     return {};

@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "base/local_file.h"
 #include "base/text.h"
+#include "tools/console.h"
 #include "tools/front_ends/hive/hive_script.h"
 #include "tools/front_ends/settings.h"
 
@@ -193,6 +194,11 @@ Result<PlainCommand> HiveScript::OnSpark(const std::string& query, const std::st
 
 Status HiveScript::PrintOnSpark(const std::string& query, const std::string& before) {
   HB_ASSIGN(PlainCommand command, OnSpark(query, before));
+  if (!translation_.explains())
+    PrintNote(StrFormat("{}\n", current_
+                                    ->WithPosition(UnsupportedError(
+                                        "only Spark can print or write out a query's rows."))
+                                    .message()));
   command.reads_records = false;
   command.Set("--print");
   command.Set("--like", "hive");
