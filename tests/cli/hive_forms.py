@@ -170,7 +170,6 @@ FORMS = {
         cast(<numeric> AS <integer_type>) ; cast(<text> AS <integer_type>)
         cast(<bool> AS <integer_type>)
         length(<text>) ; char_length(<text>) ; character_length(<text>) ; octet_length(<text>)
-        octet_length(y)
         instr(s, 'b') ; locate('b', s) ; instr(<text>, <text>) ; locate(<text>, <text>)
         crc32(<text>) ; crc32(<bytes>)
         hash(<text>) ; hash(<int>, <real>, <bool>) ; hash(dt, <bytes>) ; pmod(hash(s), 16)

@@ -227,6 +227,12 @@ def test_a_cut_file_is_refused_whatever_max_bad_allows(refusal, form):
         assert "in is cut short or damaged" in refusal("in", data[:size], "--max-bad", "all")
 
 
+def test_an_arrow_file_is_read_without_threads_that_outlive_its_reader(refusal):
+    data = saved({"id": list(range(5000))}, "arrow")[:-8]
+    for _ in range(40):
+        assert "cut short" in refusal("in", data)
+
+
 def test_a_changed_page_fails_its_checksum(refusal):
     data = saved(
         {"id": ["k"], "v": ["genuine"]},

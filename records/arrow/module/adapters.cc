@@ -2,6 +2,7 @@
 
 #include <arrow/buffer.h>
 #include <arrow/result.h>
+#include <arrow/util/future.h>
 
 #include "base/errors.h"
 #include "base/text.h"
@@ -45,6 +46,18 @@ class FileAdapter final : public arrow::io::RandomAccessFile {
   arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t position, int64_t size) override {
     return ReadAt(position, size, true);
   }
+  // By default Arrow reads on a thread of its own, which may free the buffer after its pool is
+  // gone.
+  arrow::Future<std::shared_ptr<arrow::Buffer>> ReadAsync(const arrow::io::IOContext& /*context*/,
+                                                          int64_t position, int64_t size,
+                                                          bool may_be_short) override {
+    return ReadAt(position, size, may_be_short);
+  }
+  arrow::Future<std::shared_ptr<arrow::Buffer>> ReadAsync(const arrow::io::IOContext& context,
+                                                          int64_t position, int64_t size) override {
+    return ReadAsync(context, position, size, true);
+  }
+
   arrow::Result<int64_t> Read(int64_t size, void* out) override {
     return ReadAt(Advance(size), size, out);
   }
