@@ -361,15 +361,18 @@ class PigExpressionParser {
   size_t depth_ = 0;
 };
 
-// Pig reads 7L as a long only from a bytearray, and takes a chararray out of range to the nearest
-// limit.
+// Pig reads 7L as a long only from a bytearray. As an integer, the chararray NaN is zero, and one
+// below the range is the least integer.
 std::string FormOfCastFromText(const Type& type, bool is_bytes) {
   const std::string name = type.ToString();
   if (type.kind == Type::Kind::kBoolean)
     return "CASE lower(a) WHEN 'true' THEN TRUE WHEN 'false' THEN FALSE END";
   if (!is_bytes && type.kind == Type::Kind::kInteger) {
-    return StrFormat("coalesce(fit({1} AS {0}), cast(cast(a AS double) AS {0}))", name,
-                     type.size == 8 ? "translate(a, 'lL', 'xx')" : "a");
+    return StrFormat(
+        "coalesce(fit({1} AS {0}), CASE WHEN double(a) <= {2} OR double(a) = double('NaN') THEN "
+        "cast(double(a) AS {0}) END)",
+        name, type.size == 8 ? "translate(a, 'lL', 'xx')" : "a",
+        type.size == 8 ? "9223372036854775808D" : "2147483648D");
   }
   return StrFormat("fit(a AS {})", name);
 }
