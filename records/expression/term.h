@@ -60,7 +60,14 @@ class Frame {
   Value KeepJoined(std::span<const Value> pieces, size_t size) {
     if (!Spend(size)) return {};
     char* to = arena_.TextRoom(size);
-    for (const Value piece : pieces) to = PutPadded(to, piece.text());
+    for (const Value piece : pieces) {
+      // As PutPadded, but a piece's padding may overlap the room, which follows it in the arena.
+      constexpr size_t kShort = 32;
+      const std::string_view text = piece.text();
+      text.size() <= kShort ? std::memmove(to, text.data(), kShort)
+                            : std::memcpy(to, text.data(), text.size());
+      to += text.size();
+    }
     return arena_.EndText(to);
   }
 
