@@ -45,7 +45,7 @@ def hive_script(bench: Bench) -> Iterator[Figure]:
         "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
     }
     with mock.patch.dict(
-        os.environ, sparks.environment(bench.scratch / "spark", settings, metastore=False)
+        os.environ, sparks.environment(bench.scratch / "hive-spark", settings, metastore=False)
     ):
         label = f"hbulk hive --on-spark: {bench.sized(ORDERS)}, a filter and a key"
         peer = bench.best(label, file, [*command, "--on-spark"], repeats=1)
