@@ -335,7 +335,7 @@ def _column(frames: Iterator[bytes], kind: pyarrow.DataType) -> pyarrow.Array:
     return text.cast(kind)
 
 
-class _ByFile(AccumulatorParam):  # type: ignore[type-arg]
+class _ByFile(AccumulatorParam):  # type: ignore[misc]
     """Keeps one report for each file, however often Spark reads it."""
 
     def zero(self, value: dict[Any, bytes]) -> dict[Any, bytes]:
