@@ -1,8 +1,8 @@
-// 64-bit XXH3, as `xxhsum -H3` computes it, on the widest vectors that the processor has.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,7 +10,11 @@ struct XXH3_state_s;
 
 namespace hbulk {
 
+// 64-bit XXH3, as `xxhsum -H3` computes it, on the widest vectors that the processor has.
 uint64_t Hash(std::string_view bytes);
+
+// Fills `digits`, which are 32 at most, with the first lower-case hex digits of the MD5 of `bytes`.
+void PutMd5(std::string_view bytes, std::span<char> digits);
 
 // The n-th output of the SplitMix64 generator from `seed`. Each n gives a different output.
 constexpr uint64_t SplitMix(uint64_t seed, uint64_t n) {

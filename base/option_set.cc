@@ -37,10 +37,9 @@ void OptionSet::Add(Entry entry) {
   entries_.push_back(std::move(entry));
 }
 
-void OptionSet::Arguments(const std::string& name, std::vector<std::string>& words, bool required,
+void OptionSet::Arguments(const std::string& name, std::vector<std::string>& words,
                           const std::string& help) {
-  Add({Entry::Kind::kArguments, name, "", help, Appender(words), [&words] { return words; },
-       required});
+  Add({Entry::Kind::kArguments, name, "", help, Appender(words), [&words] { return words; }});
 }
 
 void OptionSet::Argument(const std::string& name, std::string& word, const std::string& help) {
@@ -99,5 +98,15 @@ Result<uint64_t> ParsePositiveSize(const std::string& word) {
   if (size == 0) return UsageError("the size cannot be zero");
   return size;
 }
+
+Result<double> ParseShare(const std::string& word) {
+  double percent = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), percent);
+  if (error == std::errc() && std::string_view(end) == "%" && percent >= 0 && percent <= 100)
+    return percent / 100;
+  return UsageError("{} is not a share from 0% to 100%, such as 0.5%", Quote(word));
+}
+
+std::string FormatShare(double share) { return StrFormat("{:.10g}%", share * 100); }
 
 }  // namespace hbulk

@@ -42,8 +42,7 @@ class OptionSet {
   // The heading under which the options that follow appear in the help.
   void Group(std::string name) { group_ = std::move(name); }
 
-  void Arguments(const std::string& name, std::vector<std::string>& words, bool required,
-                 const std::string& help);
+  void Arguments(const std::string& name, std::vector<std::string>& words, const std::string& help);
   void Argument(const std::string& name, std::string& word, const std::string& help);
   void Flag(const std::string& name, bool& value, const std::string& help);
   void Flag(const std::string& name, std::optional<bool>& value, const std::string& help);
@@ -130,5 +129,9 @@ Result<T> ParseCount(const std::string& word) {
 }
 
 Result<uint64_t> ParsePositiveSize(const std::string& word);
+
+// "0.1%" as 0.001, and back.
+Result<double> ParseShare(const std::string& word);
+std::string FormatShare(double share);
 
 }  // namespace hbulk

@@ -85,7 +85,7 @@ Result<BuildSummary> DirectoryBuilder::Finish(const PayloadCodec& format, const 
   HB_TRY(CheckFamilies(format.families(), true));
   summary.seconds.read = clock_.Lap();
   summary.splits = options_.regions.splits;
-  summary.splits_are_the_tables = !options_.files.table.empty();
+  summary.splits_are_the_tables = !options_.files.table.empty() && !sampler_;
   // The sample is sorted on one thread, so the others deal or merge the records meanwhile.
   std::unique_ptr<SortedReader> reader;
   HB_TRY(ParallelFor(memory_.threads(), 2, [&](size_t task) -> Status {
@@ -153,6 +153,7 @@ Status DirectoryBuilder::Write(SortedReader& reader, const PayloadCodec& format,
 
   HB_ASSIGN(Manifest manifest, writer.Sync());
   manifest.deletes_rows = summary.deletes > 0;
+  manifest.mapping = summary.mapping;
   if (output_ != nullptr) HB_TRY(output_->Commit(manifest, summary.splits, {}));
   summary.files = std::move(manifest.files);
   summary.seconds.sync = clock_.Lap();

@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(hbulk_xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(hbulk_hashes REQUIRED IMPORTED_TARGET libxxhash libmd)
 pkg_check_modules(hbulk_lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(hbulk_highway REQUIRED IMPORTED_TARGET libhwy libhwy-contrib)
 pkg_check_modules(hbulk_formats REQUIRED IMPORTED_TARGET

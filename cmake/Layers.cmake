@@ -3,6 +3,7 @@ find_package(Protobuf REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(pegtl REQUIRED)
+find_path(hbulk_toml toml++/toml.h REQUIRED)  # As a library of headers alone.
 find_package(Boost CONFIG REQUIRED)
 # Of these libraries the build needs only the headers, since each is loaded on first use.
 pkg_check_modules(hbulk_optional REQUIRED
@@ -12,7 +13,7 @@ set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 hbulk_layer(base
             HEADERS file.h interrupt.h progress.h resources.h status.h
-            LINKS PkgConfig::hbulk_xxhash $<BUILD_INTERFACE:Boost::headers>)
+            LINKS PkgConfig::hbulk_hashes $<BUILD_INTERFACE:Boost::headers>)
 hbulk_layer(io USES base
             HEADERS cluster_options.h
             LINKS PkgConfig::hbulk_network ${CMAKE_DL_LIBS} ${json})
@@ -31,18 +32,20 @@ hbulk_layer(store USES base io hfile
 hbulk_layer(builder USES base io hfile sort records store
             HEADERS output.h)
 hbulk_layer(hbase USES base io hfile store
+            HEADERS region_load.h
             LINKS PkgConfig::hbulk_network ${hbulk_thrift_library} ${hbulk_zookeeper})
 hbulk_layer(loader USES base io hfile store hbase
             HEADERS load.h load_report.h
             LINKS ${json})
 hbulk_layer(jobs USES base io hfile sort records store builder hbase loader
-            HEADERS bench.h build.h bulk_writer.h compact.h hbulk.h import.h inspect.h scan.h
-                    tables.h verify.h
+            HEADERS bench.h build.h bulk_writer.h compact.h copy.h diff.h hbulk.h import.h
+                    inspect.h scan.h tables.h verify.h
             LINKS ${json})
 hbulk_layer(tools USES base io hfile sort records store builder hbase loader jobs
             LINKS CLI11::CLI11 taocpp::pegtl ${json})
 
 target_link_libraries(hbulk_base PUBLIC Threads::Threads)
+target_include_directories(hbulk_tools SYSTEM PRIVATE ${hbulk_toml})
 target_compile_definitions(hbulk_tools PRIVATE HBULK_VERSION="${PROJECT_VERSION}")
 foreach(layer io records)
   target_include_directories(hbulk_${layer} SYSTEM PRIVATE ${hbulk_optional_INCLUDE_DIRS})

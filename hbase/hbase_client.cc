@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/bytes.h"
 #include "base/errors.h"
 #include "base/text.h"
 #include "hbase/messages.h"
@@ -148,26 +149,31 @@ Result<std::vector<Region>> HBaseClient::Regions(const TableName& table) {
   return RegionsInService(table, State(table));
 }
 
-Result<std::vector<std::string>> HBaseClient::UnflushedRegions(const TableName& table) {
+Result<std::vector<RegionLoad>> HBaseClient::RegionLoads(const TableName& table) {
   rpc::RegionLoadRequest request;
   Fill(table, *request.mutable_table());
-  return Retry(config_.timeout, [&]() -> Result<std::vector<std::string>> {
+  return Retry(config_.timeout, [&]() -> Result<std::vector<RegionLoad>> {
     HB_ASSIGN(const TableState state, ReadState(table, SIZE_MAX));
-    std::vector<std::string> names;
-    if (!state.enabled) return names;
-    std::set<Address> servers;
+    std::vector<RegionLoad> loads;
+    if (!state.enabled) return loads;
+    std::set<Address> asked;
+    std::map<std::string, rpc::RegionLoadResponse::Load> by_name;
     for (const Region& region : state.regions) {
-      HB_ASSIGN(Address server, ServerOf(region));
-      servers.insert(std::move(server));
-    }
-    for (const Address& server : servers) {
-      rpc::RegionLoadResponse reply;
-      HB_TRY(rpc_.Call(server, {"AdminService", "GetRegionLoad"}, request, reply));
-      for (const rpc::RegionLoadResponse::Load& load : reply.loads()) {
-        if (load.memstore_mb() > 0) names.push_back(load.region().name());
+      HB_ASSIGN(const Address server, ServerOf(region));
+      if (asked.insert(server).second) {
+        rpc::RegionLoadResponse reply;
+        HB_TRY(rpc_.Call(server, {"AdminService", "GetRegionLoad"}, request, reply));
+        for (const auto& load : reply.loads()) by_name[load.region().name()] = load;
       }
+      const auto found = by_name.find(region.name);
+      if (found == by_name.end())
+        return UnavailableError("the region {} is not open on its server", Quote(region.name));
+      const rpc::RegionLoadResponse::Load& load = found->second;
+      loads.push_back({region.name, region.start_key, server.ToString(), load.files(),
+                       load.stored_mb() * kMiB, load.uncompressed_mb() * kMiB,
+                       load.memstore_mb() * kMiB, load.locality(), load.reads(), load.writes()});
     }
-    return names;
+    return loads;
   });
 }
 

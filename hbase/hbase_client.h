@@ -5,6 +5,7 @@
 #include "hbase/bulk_load_api.h"
 #include "hbase/catalog.h"
 #include "hbase/master_client.h"
+#include "hbulk/region_load.h"
 #include "io/file_system.h"
 
 namespace hbulk {
@@ -30,9 +31,8 @@ class HBaseClient final : public Catalog, public BulkLoadApi {
                         bool replicate) override;
   Status CleanupBulkLoad(const TableName& table, const std::string& token) override;
 
-  // The full names of the regions that have cells in a memstore. A table that is missing or
-  // disabled has none.
-  Result<std::vector<std::string>> UnflushedRegions(const TableName& table);
+  // In the order of the regions. A table that is missing or disabled has none.
+  Result<std::vector<RegionLoad>> RegionLoads(const TableName& table);
 
   // Makes a directory through which the servers pass files, and returns its URI as the token.
   Result<std::string> PrepareBulkLoad(const TableName& table);

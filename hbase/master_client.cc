@@ -97,12 +97,44 @@ Status MasterClient::ChangeTable(std::string_view method, const TableName& table
 Status MasterClient::DisableTable(const TableName& table) {
   return ChangeTable("DisableTable", table);
 }
+Status MasterClient::EnableTable(const TableName& table) {
+  return ChangeTable("EnableTable", table);
+}
 Status MasterClient::DeleteTable(const TableName& table) {
   return ChangeTable("DeleteTable", table);
 }
 
-Status MasterClient::TakeSnapshot(const std::string& snapshot, const TableName& table) {
-  const rpc::SnapshotRequest request = SnapshotRequestFor(snapshot, table.ToString());
+Status MasterClient::CopyPermissions(const TableName& from, const TableName& to) {
+  rpc::PermissionsRequest request;
+  request.set_scope(3);
+  Fill(from, *request.mutable_table());
+  rpc::UserPermissions granted;
+  const Status listed = Call("GetUserPermissions", request, granted);
+  if (listed.message().contains("AccessController is not loaded")) return {};
+  HB_TRY(listed);
+  for (rpc::UserPermission& entry : *granted.mutable_entries()) {
+    Fill(to, *entry.mutable_permission()->mutable_on_table()->mutable_table());
+    rpc::UserPermissions grant;
+    *grant.add_entries() = entry;
+    rpc::Empty reply;
+    HB_TRY(Call("Grant", grant, reply));
+  }
+  return {};
+}
+
+Result<std::vector<MasterClient::Snapshot>> MasterClient::Snapshots() {
+  rpc::Snapshots reply;
+  HB_TRY(Call("GetCompletedSnapshots", rpc::Empty(), reply));
+  std::vector<Snapshot> snapshots;
+  for (const rpc::SnapshotDescription& one : reply.snapshots())
+    snapshots.push_back({one.name(), one.table(), one.created_at()});
+  return snapshots;
+}
+
+Status MasterClient::TakeSnapshot(const std::string& snapshot, const TableName& table,
+                                  std::chrono::seconds lifetime) {
+  rpc::SnapshotRequest request = SnapshotRequestFor(snapshot, table.ToString());
+  if (lifetime.count() > 0) request.mutable_snapshot()->set_ttl_seconds(lifetime.count());
   rpc::Empty estimate;
   HB_TRY(Call("Snapshot", request, estimate));
   for (Backoff backoff(config_.timeout * kProcedurePatienceFactor); backoff.Wait();) {
@@ -113,8 +145,10 @@ Status MasterClient::TakeSnapshot(const std::string& snapshot, const TableName& 
   return StillWorking("Snapshot");
 }
 
-Status MasterClient::CloneSnapshot(const std::string& snapshot, const TableName& new_table) {
+Status MasterClient::CloneSnapshot(const std::string& snapshot, const TableName& new_table,
+                                   bool restore_permissions) {
   rpc::SnapshotRequest request = SnapshotRequestFor(snapshot, new_table.ToString());
+  request.set_restore_permissions(restore_permissions);
   return RunProcedure("RestoreSnapshot", request);
 }
 

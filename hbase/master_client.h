@@ -3,6 +3,8 @@
 #include <optional>
 #include <span>
 
+#include <chrono>
+#include <vector>
 #include "hbase/registry.h"
 #include "store/table/table.h"
 
@@ -21,10 +23,27 @@ class MasterClient {
   Status CreateTable(const TableDescriptor& table, std::span<const std::string> splits);
   Status AddFamilies(const TableDescriptor& table);  // Adds all its families to the existing table.
   Status DisableTable(const TableName& table);
+  Status EnableTable(const TableName& table);
   Status DeleteTable(const TableName& table);  // Requires that it is disabled.
 
-  Status TakeSnapshot(const std::string& snapshot, const TableName& table);
-  Status CloneSnapshot(const std::string& snapshot, const TableName& new_table);
+  // Grants on `to` what users have been granted on `from`. Does nothing on a cluster that does not
+  // run HBase's AccessController.
+  Status CopyPermissions(const TableName& from, const TableName& to);
+
+  struct Snapshot {
+    std::string name;
+    std::string table;
+    int64_t created_at = 0;
+  };
+
+  // The snapshots that this user may see.
+  Result<std::vector<Snapshot>> Snapshots();
+  // With a `lifetime`, HBase 2.3 and later delete the snapshot after that time.
+  Status TakeSnapshot(const std::string& snapshot, const TableName& table,
+                      std::chrono::seconds lifetime = {});
+  // With `restore_permissions`, the new table gets the grants that the snapshot's table had.
+  Status CloneSnapshot(const std::string& snapshot, const TableName& new_table,
+                       bool restore_permissions = false);
   Status DeleteSnapshotIfPresent(const std::string& snapshot);
 
  private:

@@ -9,7 +9,9 @@
 #include "hbase/find_table.h"
 #include "hbulk/tables.h"
 #include "jobs/build_job.h"
+#include "jobs/gates.h"
 #include "jobs/output/prepare_output.h"
+#include "jobs/remembered_mapping.h"
 #include "records/arrow/columnar_source.h"
 #include "records/folder_filter.h"
 #include "records/sql/sql_source.h"
@@ -69,6 +71,10 @@ Result<std::unique_ptr<RecordSource>> OpenSource(const BuildOptions& options,
   return source;
 }
 
+std::string MappingOf(const RecordSource& source) {
+  return source.first_mapping() == nullptr ? "" : MappingToRemember(*source.first_mapping());
+}
+
 Status ReadAll(RecordReader& reader, size_t threads, const RecordSink& sink, RejectsFile& rejects) {
   HB_TRY(reader.Run(threads, sink, std::bind_front(&RejectsFile::Add, &rejects)));
   return rejects.Sync();
@@ -84,17 +90,6 @@ SourceSettings SettingsOfSource(const BuildOptions& options, const TimestampRule
   return settings;
 }
 
-Status CheckSomeRecordIsLeft(const BuildSummary& summary) {
-  const BuildSummary::Records& records = summary.records;
-  if (records.rejected == 0 ||
-      records.rejected + records.without_cells + records.filtered < records.read)
-    return {};
-  return InputError(
-      "no record gave a cell, and {} of {} were rejected{}", FormatCount(records.rejected),
-      FormatCount(records.read),
-      summary.first_rejects.empty() ? "" : "; the first is " + summary.first_rejects[0]);
-}
-
 std::string DescribeKey(const MappingOptions& mapping) {
   if (mapping.salt == 0) return mapping.key;
   return std::string(Trim(StrFormat("{} in {} salt buckets", mapping.key, mapping.salt)));
@@ -103,7 +98,9 @@ std::string DescribeKey(const MappingOptions& mapping) {
 Result<BuildSummary> Build(const BuildOptions& options) {
   const Context context(options.output.progress, options.output.stop);
   const Cluster cluster(options.cluster);
-  Target::Hints hints{.may_create = options.create, .salt = options.input.mapping.salt};
+  Target::Hints hints{.may_create = options.create,
+                      .salt = options.input.mapping.salt,
+                      .allow_other_mapping = options.allow_other_mapping};
   if (!options.table.empty()) {
     HB_ASSIGN(hints.table, FindTable(cluster, options.table, options.create));
   } else if (options.create) {
@@ -117,7 +114,8 @@ Result<BuildSummary> Build(const BuildOptions& options) {
                         .families = summary.families,
                         .splits = summary.splits,
                         .files = options.output.files,
-                        .new_table = {.versions = VersionsNeeded(summary.files)}}));
+                        .new_table = {.versions = VersionsNeeded(summary.files)},
+                        .mapping = summary.mapping}));
   }
   return summary;
 }
@@ -136,10 +134,12 @@ Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const 
   builder->LeaveMemory(source->memory());
   RecordReader reader(*source);
   const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
-    // A mistake in the families or their settings should not cost a pass over the input.
+    // A mistake in the families or the mapping should not cost a pass over the input.
     if (records.empty()) return {};
-    if (first_number == 0)
+    if (first_number == 0) {
       HB_TRY(builder->CheckFamilies(reader.FamiliesSoFar(), reader.knows_all_families()));
+      HB_TRY(target.CheckMapping(MappingOf(*source)));
+    }
     return builder->Add(records, first_number, reader.codec());
   };
   HB_TRY(ReadAll(reader, memory.read_threads(), sink, rejects));
@@ -154,7 +154,8 @@ Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const 
                        .text = reader.Report(),
                        .rejects_path = rejects.path(),
                        .first_rejects = rejects.first_reasons()};
-  HB_TRY(CheckSomeRecordIsLeft(summary));
+  HB_TRY(CheckGates(options.input, summary));
+  summary.mapping = MappingOf(*source);
   summary.key = DescribeKey(options.input.mapping);
   if (source->first_mapping() != nullptr) summary.columns = source->first_mapping()->Describe();
   HB_ASSIGN(summary, builder->Finish(reader.codec(),
@@ -184,13 +185,13 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
   };
   HB_TRY(ReadAll(reader, memory.read_threads(), sink, rejects));
   const ReadCounts& counts = reader.counts();
-  HB_TRY(CheckSomeRecordIsLeft({.records = {.read = counts.records,
-                                            .rejected = counts.rejected,
-                                            .without_cells = counts.without_cells,
-                                            .filtered = counts.filtered},
-                                .first_rejects = rejects.first_reasons()}));
+  HB_TRY(CheckGates(options.input, {.records = {.read = counts.records,
+                                                .rejected = counts.rejected,
+                                                .without_cells = counts.without_cells,
+                                                .filtered = counts.filtered},
+                                    .first_rejects = rejects.first_reasons()}));
   HB_TRY(rejects.Commit());
-  SampledSplits sampled;
+  SampledSplits sampled{.mapping = MappingOf(*source)};
   const uint32_t salt = options.input.mapping.salt;
   const bool by_salt = salt > 0 && !SetsRegions(options.output.regions);
   HB_ASSIGN(sampled.keys, by_salt ? RowKey::SaltSplits(salt) : sampler.SplitKeys(regions));

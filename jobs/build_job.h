@@ -12,9 +12,6 @@ namespace hbulk {
 SourceSettings SettingsOfSource(const BuildOptions& options, const TimestampRule& timestamps,
                                 const MemoryPlan& memory);
 
-// Fails if some records were rejected and none of the others gave a cell.
-Status CheckSomeRecordIsLeft(const BuildSummary& summary);
-
 // The row key in the words of --key and --salt, for the summary.
 std::string DescribeKey(const MappingOptions& mapping);
 

@@ -39,7 +39,7 @@ struct BulkWriter::State {
     return error = stored.ok() ? CheckInterrupt() : stored;
   }
 
-  std::unique_ptr<Cluster> cluster;  // For an output on HDFS, by the default site files.
+  std::unique_ptr<Cluster> cluster;  // For an output on HDFS.
   std::shared_ptr<Context::Job> job;
   std::unique_ptr<DirectoryBuilder> builder;
   CellListPayload format;
@@ -59,11 +59,12 @@ BulkWriter::BulkWriter(BulkWriter&&) noexcept = default;
 BulkWriter& BulkWriter::operator=(BulkWriter&&) noexcept = default;
 BulkWriter::~BulkWriter() = default;
 
-Result<BulkWriter> BulkWriter::Create(const OutputOptions& output, const CellPolicy& policy) {
+Result<BulkWriter> BulkWriter::Create(const OutputOptions& output, const CellPolicy& policy,
+                                      const ClusterOptions& cluster) {
   const Context context(output.progress, output.stop);
-  auto cluster = std::make_unique<Cluster>(ClusterOptions());
-  HB_ASSIGN(auto builder, StartBuilder(*cluster, output, policy, {}));
-  return BulkWriter(std::make_unique<State>(std::move(cluster), std::move(builder)));
+  auto files = std::make_unique<Cluster>(cluster);
+  HB_ASSIGN(auto builder, StartBuilder(*files, output, policy, {}));
+  return BulkWriter(std::make_unique<State>(std::move(files), std::move(builder)));
 }
 
 Status BulkWriter::Add(const Cell& cell) {

@@ -11,9 +11,11 @@
 #include "hbase/cluster.h"
 #include "hbase/find_table.h"
 #include "jobs/output/prepare_output.h"
+#include "jobs/source/snapshots.h"
+#include "jobs/source/unflushed.h"
 #include "jobs/target.h"
-#include "jobs/unflushed.h"
 #include "loader/row_deletes.h"
+#include "store/read/mob_files.h"
 #include "store/read/store_finder.h"
 #include "store/rewrite.h"
 #include "store/table/table_settings.h"
@@ -23,7 +25,8 @@ namespace hbulk {
 namespace {
 
 // Gives `output` the regions and family settings of --table or else, where no option sets them, of
-// the table whose directory is read. The descriptor of --table replaces the one in `found`.
+// the table whose directory is read. The descriptor of --table replaces the one in `found`. An
+// output that has a table's settings already, as for a copy, stays as it is.
 Status ResolveOutput(const Cluster& cluster, const CompactOptions& options, FoundStores& found,
                      OutputOptions& output) {
   if (!options.table.empty()) {
@@ -32,6 +35,7 @@ Status ResolveOutput(const Cluster& cluster, const CompactOptions& options, Foun
     target.ApplyTo(output);
     return {};
   }
+  if (!output.files.table.empty()) return {};
   if (!SetsRegions(output.regions)) output.regions.splits = found.region_starts;
   if (!found.table) return {};
   HB_ASSIGN(const ClusterConfig* config, cluster.config());
@@ -137,11 +141,13 @@ Status CheckOutputIsApart(const Cluster& cluster, const CompactOptions& options)
 Result<CompactSummary> Compact(const CompactOptions& options) {
   const Context context(options.output.progress, options.output.stop);
   const Stopwatch clock;
-  if (options.paths.empty()) return UsageError("name the HFiles, or their directories");
   const Cluster cluster(options.cluster);
+  HB_ASSIGN(const auto paths, PathsToRead(cluster, options.paths, options.snapshot));
   HB_TRY(CheckOutputIsApart(cluster, options));
-  HB_ASSIGN(FoundStores found, FoundStores::Find(cluster, options.paths));
+  HB_ASSIGN(FoundStores found, FoundStores::Find(cluster, paths));
   if (!options.flushed_only) HB_TRY(CheckFlushed(cluster, found));
+  // The families that have MOB files are the source's, whatever --table says.
+  const FoundStores source{.table = found.table, .roots = found.roots};
   OutputOptions output = options.output;
   HB_TRY(ResolveOutput(cluster, options, found, output));
   HB_TRY(found.CheckHasDescriptor());
@@ -170,6 +176,7 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
     HB_ASSIGN(files,
               OpenStoreFiles(cluster, found.entries, memory.threads(), memory.overlap_bytes()));
   }
+  HB_TRY(AddMobFiles(cluster, source, {}, memory, files));
 
   RewritePlan plan{.directory = directory == nullptr ? "" : directory->staging(),
                    .tmp_dir = output.resources.tmp_dir,
@@ -179,15 +186,25 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
                    .now = options.now.value_or(NowMillis()),
                    .on_file = output.on_file};
   for (const StoreFile& file : files) {
-    if (file.reader->info().Get(info_key::kMobCells)) {
-      return UnsupportedError("{} is a MOB file, whose rules hbulk lacks; leave it to HBase",
-                              file.reader->file().name());
+    if (!file.is_mob() && file.reader->info().Get(info_key::kMobCells)) {
+      return UnsupportedError(
+          "{} is a MOB file, which may hold deleted cells; name its table's directory, or a "
+          "snapshot",
+          file.reader->file().name());
     }
     if (file.reader->empty()) continue;
-    if (options.table.empty()) KeepZstdFraming(file, plan.settings);
+    if (options.table.empty() && options.output.files.table.empty())
+      KeepZstdFraming(file, plan.settings);
     if (found.table) HB_TRY(CheckRulesAreKnown(*found.table, file.family()));
     HB_ASSIGN(plan.rules[std::string(file.family())],
               RulesFor(file.family(), options, known_rules));
+  }
+  for (auto& [family, rules] : plan.rules) {
+    // HBase deletes a MOB file once its cells have expired, so their references must expire too.
+    if (!source.table || !source.table->families.contains(family)) continue;
+    const Attributes& attributes = source.table->families.at(family);
+    if (StoresMobs(attributes) && !rules.ttl_seconds)
+      rules.ttl_seconds = RulesOf(attributes).ttl_seconds;
   }
   for (const auto& [family, choices] : output.files.families) {
     if (!plan.rules.contains(family)) return NoSuchFamilyInData(family);
@@ -199,6 +216,7 @@ Result<CompactSummary> Compact(const CompactOptions& options) {
   HB_ASSIGN(Rewritten result, Rewrite(files, plan, memory));
   result.manifest.markers_dropped = summary.markers_dropped;
   result.manifest.deletes_rows = deletes_rows;
+  if (found.mappings.size() == 1) result.manifest.mapping = *found.mappings.begin();
   for (const auto& [family, rules] : known_rules)
     result.manifest.source_rules[family] = WithChoices(rules, options);
   if (directory != nullptr) HB_TRY(directory->Commit(result.manifest, plan.splits, {}));

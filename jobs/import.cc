@@ -13,6 +13,9 @@
 #include "loader/load_job.h"
 #include "loader/load_options.h"
 #include "loader/load_resume.h"
+#include "loader/replace_checks.h"
+#include "loader/table_switch.h"
+#include "loader/temporary_table.h"
 
 namespace hbulk {
 
@@ -49,8 +52,7 @@ Status CheckOverwrite(const OutputOptions& output) {
   if (!output.overwrite || !output.directory.empty()) return {};
   return UsageError(
       "--overwrite replaces the directory that -o names, and never a table: a load merges its "
-      "cells with those that are there; leave out --overwrite, and to replace the table's content, "
-      "run truncate_preserve in HBase's shell first");
+      "cells with those that are there; to replace the table's content, give --replace instead");
 }
 
 Result<Target> TargetOfImport(const Cluster& cluster, const ImportOptions& options,
@@ -65,7 +67,9 @@ Result<Target> TargetOfImport(const Cluster& cluster, const ImportOptions& optio
                          {.table = std::move(table),
                           .may_create = destination.create,
                           .new_ttl_seconds = destination.new_table.ttl_seconds,
-                          .salt = build.input.mapping.salt});
+                          .salt = build.input.mapping.salt,
+                          .replaces = destination.replace,
+                          .allow_other_mapping = destination.allow_other_mapping});
 }
 
 std::string NameImportDirectory(const Path& parent) {
@@ -77,25 +81,42 @@ Result<LoadSummary> LoadBuilt(const Cluster& cluster, const LoadOptions& load,
   LoadJob job(load, cluster, std::move(stager));
   job.SkipChecksums();
   Result<LoadSummary> loaded = job.Run();
-  // Here kBadInput means that there are no cells, or that --verify found cells hidden. Loading
-  // again cures neither.
+  // Here kBadInput means that there are no cells or too few, or that --verify found cells hidden.
+  // Loading again cures none of these.
   if (!loaded.ok() && loaded.status().code() != Status::Code::kBadInput)
     return WayToFinish(loaded.status(), load);
   if (temporary) HB_TRY(cluster.Remove(load.directory));
   return loaded;
 }
 
-Result<ImportSummary> Import(const ImportOptions& options) {
-  const Context context(options.build.output.progress, options.build.output.stop);
-  const Destination& destination = options.destination;
-  BuildOptions build = options.build;
-  OutputOptions& output = build.output;
+Result<std::optional<TableDescriptor>> OpenDestination(const Cluster& cluster,
+                                                       ImportOptions& options) {
+  Destination& destination = options.destination;
+  const OutputOptions& output = options.build.output;
   HB_TRY(CheckOverwrite(output));
   if (!Path(output.resources.tmp_dir).is_local())
     return UsageError("--tmp-dir must be a local directory");
-  const Cluster cluster(build.cluster);
-  HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
+  const Result<TableName> name = TableName::Parse(destination.table);
+  if (!destination.replace || output.dry_run || !name.ok() ||
+      destination.method != LoadMethod::kBulk)
+    return CheckDestination(cluster, destination, output.dry_run);
+  HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
+  HB_ASSIGN(std::optional<TableSwitch> killed, TableSwitch::FindUnfinished(*hbase, *name));
+  HB_ASSIGN(auto table, CheckDestination(cluster, destination, /*dry_run=*/false));
+  if (killed && table && IsCloneOf(*table, killed->temporary())) {
+    HB_TRY(killed->CleanUp());
+    if (const uint32_t keep = destination.keep.value_or(1); keep > 0 && keep < UINT32_MAX)
+      destination.keep = keep + 1;
+  }
+  return table;
+}
 
+Result<ImportSummary> MakeAndLoad(const Cluster& cluster, const ImportOptions& options,
+                                  const std::optional<TableDescriptor>& table,
+                                  const FileMaker& make) {
+  const Destination& destination = options.destination;
+  BuildOptions build = options.build;
+  OutputOptions& output = build.output;
   const bool temporary = output.directory.empty();
   const bool is_local = Path(output.directory).is_local();
   const std::string parent = temporary || !is_local
@@ -129,11 +150,12 @@ Result<ImportSummary> Import(const ImportOptions& options) {
   };
 
   ImportSummary summary;
-  HB_ASSIGN(summary.build, BuildFor(target, build, cluster));
+  HB_ASSIGN(summary.build, make(target, build));
   summary.load = {.table = destination.table,
                   .created = !table,
                   .cells = summary.build.cells,
-                  .table_regions = summary.build.splits.size() + 1};
+                  .table_regions = summary.build.splits.size() + 1,
+                  .replaced = table && destination.replace};
   if (output.dry_run) return summary;
 
   std::unique_ptr<RunningMark> mark;
@@ -152,6 +174,22 @@ Result<ImportSummary> Import(const ImportOptions& options) {
                          .resources = output.resources};
   HB_ASSIGN(summary.load, LoadBuilt(cluster, load, std::move(stager), temporary));
   summary.load.report.notes.merge(notes);
+  return summary;
+}
+
+Result<ImportSummary> Import(const ImportOptions& options) {
+  const Context context(options.build.output.progress, options.build.output.stop);
+  const Cluster cluster(options.build.cluster);
+  ImportOptions opened = options;
+  HB_ASSIGN(const std::optional<TableDescriptor> table, OpenDestination(cluster, opened));
+  const auto build = [&](const Target& target, const BuildOptions& settled) {
+    return BuildFor(target, settled, cluster);
+  };
+  HB_ASSIGN(ImportSummary summary, MakeAndLoad(cluster, opened, table, build));
+  if (options.build.output.dry_run && summary.load.replaced) {
+    HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
+    HB_TRY(CheckShrink(*hbase, *table, options.destination, {.cells = summary.build.cells}));
+  }
   return summary;
 }
 

@@ -10,6 +10,20 @@ namespace hbulk {
 // Refuses --overwrite without -o, where it would seem to promise that the table is replaced.
 Status CheckOverwrite(const OutputOptions& output);
 
+// As CheckDestination. If a killed run had already replaced the table, this also cleans up after
+// that run, and raises `keep` so that the content which that run replaced stays.
+Result<std::optional<TableDescriptor>> OpenDestination(const Cluster& cluster,
+                                                       ImportOptions& options);
+
+// Commits an output that fits the target, in the directory that `options` name.
+using FileMaker = std::function<Result<BuildSummary>(const Target&, const BuildOptions& options)>;
+
+// Has files made, uploads each one as it is finished, and loads them. `table` is the result of
+// OpenDestination.
+Result<ImportSummary> MakeAndLoad(const Cluster& cluster, const ImportOptions& options,
+                                  const std::optional<TableDescriptor>& table,
+                                  const FileMaker& make);
+
 // The regions, family settings and TTL that the destination will have. `table` is the result of
 // CheckDestination.
 Result<Target> TargetOfImport(const Cluster& cluster, const ImportOptions& options,

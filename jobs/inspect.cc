@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "hbase/cluster.h"
+#include "jobs/source/snapshots.h"
 #include "store/read/cell_merge.h"
 #include "store/read/store_finder.h"
 #include "store/rewrite.h"
@@ -145,13 +146,28 @@ Result<CellReport> ReportCells(const std::vector<StoreFile>& files, const Memory
   return tally.Finish();
 }
 
+Result<InspectSummary> InspectTable(const Cluster& cluster, const InspectOptions& options) {
+  if (!options.paths.empty() || !options.snapshot.empty() || options.stats)
+    return UsageError("--table shows a table's regions; leave out PATH, --snapshot and --stats");
+  if (!options.cluster.thrift.empty())
+    return UsageError("a Thrift gateway knows nothing of a region's load; leave out --thrift");
+  HB_ASSIGN(const TableName table, TableName::Parse(options.table));
+  HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
+  HB_TRY(hbase->Regions(table).status());
+  InspectSummary summary;
+  HB_ASSIGN(summary.regions, hbase->RegionLoads(table));
+  return summary;
+}
+
 }  // namespace
 
 Result<InspectSummary> Inspect(const InspectOptions& options) {
   const Cluster cluster(options.cluster);
+  if (!options.table.empty()) return InspectTable(cluster, options);
+  HB_ASSIGN(const auto paths, PathsToRead(cluster, options.paths, options.snapshot));
   HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
   HB_ASSIGN(const FoundStores found,
-            FoundStores::Find(cluster, options.paths, FoundStores::Purpose::kFiles));
+            FoundStores::Find(cluster, paths, FoundStores::Purpose::kFiles));
   HB_ASSIGN(const std::vector<StoreFile> files,
             OpenStoreFiles(cluster, found.entries, resources.threads));
   InspectSummary summary;
@@ -164,8 +180,8 @@ Result<InspectSummary> Inspect(const InspectOptions& options) {
   std::ranges::sort(summary.files, {}, [](const FileReport& file) {
     return std::tie(file.family, file.first_row, file.path);
   });
-  if (options.paths.size() == 1) {
-    HB_ASSIGN(summary.splits, ReadSplitsOf(cluster, options.paths[0]));
+  if (paths.size() == 1) {
+    HB_ASSIGN(summary.splits, ReadSplitsOf(cluster, paths[0]));
   }
   return summary;
 }

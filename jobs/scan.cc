@@ -7,47 +7,21 @@
 #include "base/memory_plan.h"
 #include "base/stopwatch.h"
 #include "hbase/cluster.h"
+#include "hbase/find_table.h"
 #include "hfile/bloom_reader.h"
 #include "io/whole_file.h"
 #include "jobs/output/scan_output.h"
-#include "jobs/unflushed.h"
+#include "jobs/source/scan_plan.h"
+#include "jobs/source/snapshots.h"
+#include "jobs/source/unflushed.h"
 #include "store/read/cell_merge.h"
+#include "store/read/mob_files.h"
 #include "store/read/store_finder.h"
 #include "store/rewrite.h"
 #include "store/table/table_settings.h"
 
 namespace hbulk {
 namespace {
-
-// The least row above all that start with `prefix`, or empty if there is none.
-std::string AfterPrefix(std::string prefix) {
-  prefix.erase(prefix.find_last_not_of('\xFF') + 1);
-  if (!prefix.empty()) ++prefix.back();
-  return prefix;
-}
-
-Result<CellMerge::Plan> PlanOf(const ScanOptions& options) {
-  CellMerge::Plan plan;
-  const auto narrow = [&](const std::string& start, const std::string& stop) {
-    plan.start_row = std::max(plan.start_row, start);
-    if (plan.stop_row.empty() || (!stop.empty() && stop < plan.stop_row)) plan.stop_row = stop;
-  };
-  narrow(options.start_row, options.stop_row);
-  narrow(options.prefix, AfterPrefix(options.prefix));
-  if (options.row) narrow(*options.row, *options.row + '\0');
-  if (std::max(plan.start_row.size(), plan.stop_row.size()) > kMaxRowSize + 1) {
-    return UsageError("no row is longer than {} bytes", kMaxRowSize);
-  }
-  const std::string& start = options.row ? *options.row : options.prefix;
-  if (const uint32_t salt = options.mapping.salt;
-      salt > 0 && !start.empty() && static_cast<uint8_t>(start[0]) >= salt) {
-    return UsageError(
-        "--row and --prefix take a key as it is stored, so write its bucket first: \\x00 to "
-        "\\x{:02X}",
-        salt - 1);
-  }
-  return plan;
-}
 
 Result<std::vector<StoreFile>> OpenFiles(const Cluster& cluster, const ScanOptions& options,
                                          const FoundStores& found, const MemoryPlan& memory) {
@@ -94,18 +68,15 @@ class RowCounter {
   std::atomic<bool> full_{false};
 };
 
-Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::Plan plan,
+Status ScanFiles(const Cluster& cluster, const ScanOptions& options, const FoundStores& found,
+                 std::vector<StoreFile> opened, const RowBounds& range, const MemoryPlan& memory,
                  RowCounter& counter, ScanOutput& output) {
-  HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
-  const MemoryPlan memory(resources);
-  plan.slice_bytes = memory.batch_bytes(1);
-  plan.max_block_bytes = memory.max_block_bytes();
-  HB_ASSIGN(const FoundStores found, FoundStores::Find(cluster, options.paths));
-  if (!options.raw) HB_TRY(found.CheckHasDescriptor());
-  if (!options.flushed_only) HB_TRY(CheckFlushed(cluster, found));
-  HB_ASSIGN(std::vector<StoreFile> opened, OpenFiles(cluster, options, found, memory));
-  HB_ASSIGN(const ReducedFiles reduced,
-            ReduceOverlap(std::move(opened), {plan.start_row, plan.stop_row}, memory));
+  CellMerge::Plan plan{.start_row = range.from,
+                       .stop_row = range.to,
+                       .slice_bytes = memory.batch_bytes(1),
+                       .max_block_bytes = memory.max_block_bytes()};
+  if (!options.raw) HB_TRY(AddMobFiles(cluster, found, range, memory, opened));
+  HB_ASSIGN(const ReducedFiles reduced, ReduceOverlap(std::move(opened), range, memory));
   const std::vector<StoreFile>& files = reduced.files;
   if (!options.raw) {
     std::map<std::string_view, RetentionRules> rules(found.source_rules.begin(),
@@ -117,8 +88,8 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
       if (known != found.table->families.end()) rules[file.family()] = RulesOf(known->second);
     }
     plan.retention = [rules, &options,
-                      now = options.now.value_or(NowMillis())](auto family) mutable {
-      return Retention::ForReading(rules[family], options.versions, now);
+                      now = options.now.value_or(NowMillis())](const StoreFile& file) mutable {
+      return Retention::ForReading(rules[file.family()], options.versions, now);
     };
   }
 
@@ -131,7 +102,9 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
   }
   pipeline.SetSource([&](size_t slot) { return counter.full() ? 0 : merge.Claim(slot); });
   merge.AddStages(pipeline);
-  if (options.format == ScanFormat::kShell || options.max_rows != UINT64_MAX) {
+  const bool only_counts = options.format == ScanFormat::kCount;
+  if (options.format == ScanFormat::kShell || only_counts || options.max_rows != UINT64_MAX ||
+      options.row || !options.prefix.empty()) {
     pipeline.AddInOrder([&](size_t slot) {
       admitted[slot] = counter.Admit(
           merge.cells(slot), [](CellMerge::Entry entry) { return entry.cell().key().row(); });
@@ -139,7 +112,8 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
     });
   }
   const auto print = [&](size_t slot) -> Status {
-    for (const CellMerge::Entry entry : admitted[slot].value_or(merge.cells(slot))) {
+    const std::span<const CellMerge::Entry> cells = admitted[slot].value_or(merge.cells(slot));
+    for (const CellMerge::Entry entry : cells.first(only_counts ? 0 : cells.size())) {
       HB_TRY(parts[slot]->Add(entry.cell().ToCell(files[entry.file].reader->format().layout)));
     }
     merge.Release(slot);
@@ -150,13 +124,13 @@ Status ScanFiles(const Cluster& cluster, const ScanOptions& options, CellMerge::
   return pipeline.Run();
 }
 
-Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellMerge::Plan& plan,
+Status ScanTable(const Cluster& cluster, const ScanOptions& options, const RowBounds& range,
                  RowCounter& counter, ScanOutput& output) {
   HB_ASSIGN(const TableName table, TableName::Parse(options.table));
   HB_ASSIGN(Catalog* const catalog, cluster.catalog());
   TableScan scan{
-      .start_row = plan.start_row,
-      .stop_row = plan.stop_row,
+      .start_row = range.from,
+      .stop_row = range.to,
       .versions = options.raw ? UINT32_MAX : options.versions,
       .raw = options.raw,
       .tags = options.format == ScanFormat::kCells || options.format == ScanFormat::kCellRows};
@@ -182,15 +156,46 @@ Status ScanTable(const Cluster& cluster, const ScanOptions& options, const CellM
   });
 }
 
-Status ScanWith(const Cluster& cluster, const ScanOptions& options, OutputStream& out) {
-  if (options.paths.empty() == options.table.empty())
-    return UsageError("name either HFiles and their directories, or a table with --table");
-  HB_ASSIGN(const CellMerge::Plan plan, PlanOf(options));
+Result<FoundStores> FindSource(const Cluster& cluster, const ScanOptions& options) {
+  if ((options.paths.empty() && options.snapshot.empty()) == options.table.empty())
+    return UsageError("name either HFiles and their directories, a --snapshot or a --table");
+  FoundStores found;
+  if (options.table.empty()) {
+    HB_ASSIGN(const auto paths, PathsToRead(cluster, options.paths, options.snapshot));
+    HB_ASSIGN(found, FoundStores::Find(cluster, paths));
+    if (!options.raw) HB_TRY(found.CheckHasDescriptor());
+    if (!options.flushed_only) HB_TRY(CheckFlushed(cluster, found));
+  } else if (ScanPlan::MayUseMapping(options)) {
+    // A user who may only read the table is not shown its descriptor.
+    auto table = FindTable(cluster, options.table, /*may_create=*/false);
+    const Status::Code code = table.status().code();
+    if (code != Status::Code::kNotFound && code != Status::Code::kDenied) {
+      HB_ASSIGN(found.table, std::move(table));
+    }
+  }
+  return found;
+}
+
+Status ScanWith(const Cluster& cluster, const ScanOptions& given, OutputStream& out) {
+  HB_ASSIGN(const FoundStores found, FindSource(cluster, given));
+  HB_ASSIGN(const ScanPlan plan, ScanPlan::Make(given, found.table));
+  const ScanOptions& options = plan.options;
+  HB_ASSIGN(const Resources resources, ResolveResources(options.resources));
+  const MemoryPlan memory(resources);
+  HB_ASSIGN(const std::vector<StoreFile> files, OpenFiles(cluster, options, found, memory));
   RowCounter counter(options.max_rows);
-  HB_ASSIGN(const std::unique_ptr<ScanOutput> output, ScanOutput::Start(options, out));
-  HB_TRY(options.table.empty() ? ScanFiles(cluster, options, plan, counter, *output)
-                               : ScanTable(cluster, options, plan, counter, *output));
-  return output->Finish(counter.rows());
+  HB_ASSIGN(const std::unique_ptr<ScanOutput> output,
+            ScanOutput::Start(options, plan.has_tables_mapping, out));
+  for (const RowBounds& range : plan.ranges) {
+    if (counter.full()) break;
+    HB_TRY(options.table.empty()
+               ? ScanFiles(cluster, options, found, files, range, memory, counter, *output)
+               : ScanTable(cluster, options, range, counter, *output));
+  }
+  HB_TRY(output->Finish(counter.rows()));
+  if (plan.has_translated_key && counter.rows() == 0 && options.warn)
+    options.warn("No row has that key. To write a key as it is stored, give --stored.");
+  return {};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "base/errors.h"
 #include "hbulk/load.h"
 #include "hbulk/tables.h"
+#include "store/table/table_mapping.h"
 #include "store/table/table_settings.h"
 #include "store/write/splits.h"
 
@@ -21,6 +22,7 @@ Status CreateTable(const CreateTableOptions& options) {
   for (auto& [family, attributes] : table.families) {
     if (!options.new_table.versions) attributes.values[kAssumedVersionsMark] = "true";
   }
+  if (!options.mapping.empty()) table.attributes.values[TableMapping::kAttribute] = options.mapping;
   const Status created = catalog->Create(table, splits);
   if (created.code() != Status::Code::kExists)
     return created.Within("cannot create " + options.table);

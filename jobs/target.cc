@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/stopwatch.h"
 #include "records/mapping/row_key.h"
+#include "store/table/table_mapping.h"
 #include "store/table/table_settings.h"
 #include "store/write/splits.h"
 
@@ -14,7 +15,10 @@ constexpr uint64_t kNewRegionBytes = 2 * kGiB;
 
 Result<RegionOptions> ResolveRegions(const Cluster& cluster, RegionOptions regions,
                                      const Target::Hints& hints) {
-  if (hints.table) {
+  // An output with no split keys keeps the regions of the table that it replaces.
+  if (hints.table && hints.replaces && regions.count == 1)
+    return UsageError("--replace cannot merge a table into one region; leave out --regions 1");
+  if (hints.table && !(hints.replaces && SetsRegions(regions))) {
     if (SetsRegions(regions) && !hints.may_create) {
       return UsageError("the table has regions of its own; leave out --regions and --splits");
     }
@@ -46,6 +50,7 @@ Result<Target> Target::Resolve(const Cluster& cluster, const OutputOptions& outp
       target.expired_before[""] = now - int64_t{*hints.new_ttl_seconds} * 1000;
     return target;
   }
+  if (!hints.allow_other_mapping) target.mapped_table = hints.table;
   HB_ASSIGN(const ClusterConfig* config, cluster.config());
   FileSettings settings;
   AdoptFamilies(*hints.table, config->site, settings);
@@ -58,6 +63,10 @@ Result<Target> Target::Resolve(const Cluster& cluster, const OutputOptions& outp
     }
   }
   return target;
+}
+
+Status Target::CheckMapping(std::string_view json) const {
+  return mapped_table ? CheckFitsMapping(*mapped_table, json) : Status();
 }
 
 void Target::ApplyTo(OutputOptions& output) const {

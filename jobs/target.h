@@ -19,6 +19,8 @@ struct Target {
     bool may_create = false;
     std::optional<uint32_t> new_ttl_seconds;  // Of a table that the job makes.
     uint32_t salt = 0;  // Each bucket is a region, unless a table or an option sets the regions.
+    bool replaces = false;             // The table is made anew, so options may set its regions.
+    bool allow_other_mapping = false;  // See Destination.
   };
 
   static Result<Target> Resolve(const Cluster& cluster, const OutputOptions& output,
@@ -28,10 +30,15 @@ struct Target {
   void ApplyTo(OutputOptions& output) const;
   void ApplyTo(CellPolicy& policy) const;
 
+  // Fails unless the table accepts rows that are made by this TableMapping.
+  Status CheckMapping(std::string_view json) const;
+
   RegionOptions regions;
   decltype(FileSettings::table) families;  // Empty without a table.
   int64_t timestamp = 0;
   decltype(CellPolicy::expired_before) expired_before;
+  // The table, if a job's mapping must fit the one that it remembers. Executors do not get it.
+  std::optional<TableDescriptor> mapped_table;
 };
 
 inline bool SetsRegions(const RegionOptions& regions) {

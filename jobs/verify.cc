@@ -11,6 +11,7 @@
 #include "hbase/cluster.h"
 #include "hbulk/interrupt.h"
 #include "hfile/verifier.h"
+#include "jobs/source/snapshots.h"
 #include "store/read/store_file.h"
 #include "store/read/store_finder.h"
 #include "store/write/manifest.h"
@@ -25,7 +26,7 @@ constexpr uint64_t kLargeFile = 8 * kMiB;
 
 // One file to check, and the result.
 struct Task {
-  FileStatus file;
+  StoreEntry entry;
   std::optional<OutputFile> listed;  // What a manifest says of it.
   Status fault;
   uint64_t cells = 0;
@@ -57,7 +58,7 @@ Status CheckAgainstManifest(const OpenHFile& reader, const OutputFile& listed) {
 }
 
 Status Check(const Cluster& cluster, Task& task, size_t threads, const BlockLimits& limits) {
-  HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, cluster.OpenKnown(task.file));
+  HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, task.entry.Open(cluster));
   HB_ASSIGN(const std::shared_ptr<const OpenHFile> reader, OpenHFile::Open(std::move(file)));
   HB_TRY(VerifyFile(*reader, threads, limits));
   task.cells = reader->trailer().cells;
@@ -79,11 +80,11 @@ Status MatchManifest(const Cluster& cluster, const Path& directory, std::span<Ta
     }
   }
   for (Task& task : tasks) {
-    const auto entry = unmatched.extract(task.file.path.Below(directory));
+    const auto entry = unmatched.extract(task.entry.file.path.Below(directory));
     if (entry) {
       task.listed = *entry.mapped();
     } else {
-      faults.push_back(task.file.path.text() + ": the file is not in the manifest");
+      faults.push_back(task.entry.file.path.text() + ": the file is not in the manifest");
     }
   }
   for (const auto& [path, file] : unmatched) {
@@ -96,11 +97,12 @@ Status MatchManifest(const Cluster& cluster, const Path& directory, std::span<Ta
 Result<std::vector<Task>> Plan(const Cluster& cluster, const VerifyOptions& options,
                                VerifySummary& summary) {
   std::vector<Task> tasks;
-  for (const std::string& path : options.paths) {
+  HB_ASSIGN(const auto paths, PathsToRead(cluster, options.paths, options.snapshot));
+  for (const std::string& path : paths) {
     HB_ASSIGN(FoundStores found,
               FoundStores::Find(cluster, {&path, 1}, FoundStores::Purpose::kFiles));
     std::vector<StoreEntry>& files = found.entries;
-    for (StoreEntry& entry : files) tasks.push_back({std::move(entry.file)});
+    for (StoreEntry& entry : files) tasks.push_back({std::move(entry)});
     if (Manifest::IsIn(cluster, path)) {
       ++summary.manifests;
       const Status status =
@@ -109,8 +111,7 @@ Result<std::vector<Task>> Plan(const Cluster& cluster, const VerifyOptions& opti
     }
   }
   if (tasks.empty() && summary.faults.empty()) {
-    return InputError("there are no HFiles in {}, so nothing was checked",
-                      Join(options.paths, ", "));
+    return InputError("there are no HFiles in {}, so nothing was checked", Join(paths, ", "));
   }
   return tasks;
 }
@@ -129,12 +130,12 @@ Result<VerifySummary> Verify(const VerifyOptions& options) {
                            .usual = memory.pipeline_bytes() / memory.threads(),
                            .turn = &large_block};
   Progress progress{"checking"};
-  for (const Task& task : tasks) progress.total_bytes += task.file.size;
+  for (const Task& task : tasks) progress.total_bytes += task.entry.file.size;
 
   for (std::span<Task> rest = tasks; !rest.empty();) {
     size_t count = 1;
     while (count < rest.size() && count < 16 * resources.threads &&
-           std::max(rest[0].file.size, rest[count].file.size) < kLargeFile) {
+           std::max(rest[0].entry.file.size, rest[count].entry.file.size) < kLargeFile) {
       ++count;
     }
     HB_TRY(ParallelFor(resources.threads, count, [&](size_t i) {
@@ -143,14 +144,14 @@ Result<VerifySummary> Verify(const VerifyOptions& options) {
       return CheckInterrupt();
     }));
     for (const Task& task : rest.first(count)) {
-      progress.done_bytes += task.file.size;
+      progress.done_bytes += task.entry.file.size;
       if (!task.fault.ok()) {
         summary.faults.emplace_back(task.fault.message());
         continue;
       }
       ++summary.files;
       summary.cells += task.cells;
-      summary.bytes += task.file.size;
+      summary.bytes += task.entry.file.size;
     }
     ReportProgress(progress);
     rest = rest.subspan(count);

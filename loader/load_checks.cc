@@ -5,6 +5,8 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "hbase/find_table.h"
+#include "loader/replace_checks.h"
+#include "loader/table_switch.h"
 #include "store/table/table_settings.h"
 
 namespace hbulk {
@@ -16,6 +18,37 @@ bool HasPhoenixIndexing(const TableDescriptor& table) {
            attribute.second.contains("org.apache.phoenix.hbase.index.");
   });
 }
+
+// Refuses --ttl for an existing table whose families have another TTL.
+Status CheckTtl(const TableDescriptor& table, const Destination& destination) {
+  const std::optional<uint32_t> wanted = destination.new_table.ttl_seconds;
+  if (!wanted || destination.atomic) return {};
+  const std::vector<std::string>& named = destination.added_families;
+  for (const auto& [name, family] : table.families) {
+    // With --add-families, the TTL is meant for the families that it names.
+    if (!named.empty() && !std::ranges::contains(named, name)) continue;
+    if (RulesOf(family).ttl_seconds.value_or(INT32_MAX) == std::min<int64_t>(*wanted, INT32_MAX))
+      continue;
+    return UsageError(
+        "{0} exists, and its family {1} has another TTL; leave out --ttl or, in HBase's shell, "
+        "run: alter '{0}', NAME => {1}, TTL => {2}",
+        table.name.ToString(), Quote(name), *wanted);
+  }
+  return {};
+}
+
+// A table that a killed --replace left missing must not be made anew, as if it had never been.
+Status RecoverFromReplace(HBaseClient& hbase, const TableName& table, bool may_change) {
+  HB_ASSIGN(const HBaseClient::TableState state, hbase.State(table));
+  if (state.enabled) return {};
+  HB_ASSIGN(std::optional<TableSwitch> unfinished, TableSwitch::FindUnfinished(hbase, table));
+  if (!unfinished) return {};
+  if (may_change) return unfinished->CleanUp();
+  return IoError("a --replace of {} is under way or was killed; run that job again, or {}",
+                 table.ToString(), unfinished->WayBack());
+}
+
+}  // namespace
 
 Status CheckSideEffects(const TableDescriptor& table, const Destination& destination,
                         const SiteConfig& site) {
@@ -40,49 +73,42 @@ Status CheckSideEffects(const TableDescriptor& table, const Destination& destina
   return {};
 }
 
-// Refuses --ttl for an existing table whose families have another TTL.
-Status CheckTtl(const TableDescriptor& table, const Destination& destination) {
-  const std::optional<uint32_t> wanted = destination.new_table.ttl_seconds;
-  if (!wanted || destination.atomic) return {};
-  const std::vector<std::string>& named = destination.added_families;
-  for (const auto& [name, family] : table.families) {
-    // With --add-families, the TTL is meant for the families that it names.
-    if (!named.empty() && !std::ranges::contains(named, name)) continue;
-    if (RulesOf(family).ttl_seconds.value_or(INT32_MAX) == std::min<int64_t>(*wanted, INT32_MAX))
-      continue;
-    return UsageError(
-        "{0} exists, and its family {1} has another TTL; leave out --ttl or, in HBase's shell, "
-        "run: alter '{0}', NAME => {1}, TTL => {2}",
-        table.name.ToString(), Quote(name), *wanted);
-  }
-  return {};
-}
-
-}  // namespace
-
 Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
-                                                        const Destination& destination) {
+                                                        const Destination& destination,
+                                                        bool dry_run) {
   if (destination.table.empty()) return UsageError("name the table with --table");
-  HB_TRY(TableName::Parse(destination.table).status());
+  HB_ASSIGN(const TableName name, TableName::Parse(destination.table));
+  if (!destination.replace && (destination.keep || destination.max_shrink))
+    return UsageError("--keep and --max-shrink go with --replace");
+  if (destination.replace && destination.atomic)
+    return UsageError("--replace is all-or-nothing already; leave out --atomic");
   const NewTableOptions& fresh = destination.new_table;
   if (!destination.create && (destination.atomic || fresh.versions || fresh.ttl_seconds)) {
     return UsageError("--atomic, --versions and --ttl are for a new table; give --create too");
   }
   HB_ASSIGN(const ClusterConfig* config, cluster.config());
   if (destination.method == LoadMethod::kPuts) {
-    if (destination.atomic)
-      return UsageError("Puts cannot be all-or-nothing; leave out --atomic or --method puts");
+    if (destination.atomic || destination.replace) {
+      return UsageError("Puts cannot be all-or-nothing; leave out {} or --method puts",
+                        destination.atomic ? "--atomic" : "--replace");
+    }
     HB_TRY(cluster.thrift().status());
   } else {
     const Path root = config->site.Get("hbase.rootdir");
     if (!root.is_local() && root.scheme() != "hdfs")
       HB_TRY(FileSystemOfHBase(cluster, root).status());
-    HB_TRY(cluster.hbase().status());
+    HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
+    HB_TRY(RecoverFromReplace(*hbase, name, destination.replace && !dry_run));
   }
   HB_ASSIGN(std::optional<TableDescriptor> table,
             FindTable(cluster, destination.table, destination.create));
-  if (table) HB_TRY(CheckSideEffects(*table, destination, config->site));
-  if (table) HB_TRY(CheckTtl(*table, destination));
+  if (!table) return table;
+  if (destination.replace) {
+    HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
+    HB_TRY(CheckCanReplace(*hbase, *table, destination));
+  }
+  HB_TRY(CheckSideEffects(*table, destination, config->site));
+  HB_TRY(CheckTtl(*table, destination));
   return table;
 }
 

@@ -8,8 +8,15 @@
 namespace hbulk {
 
 // Checks the options and the table. Returns its descriptor, or nothing if it is yet to be created.
+// Unless it is a dry run, --replace first brings back a table that a killed run left out of
+// service.
 Result<std::optional<TableDescriptor>> CheckDestination(const Cluster& cluster,
-                                                        const Destination& destination);
+                                                        const Destination& destination,
+                                                        bool dry_run);
+
+// Fails if a load into a table with this descriptor would leave its peers or indexes behind.
+Status CheckSideEffects(const TableDescriptor& table, const Destination& destination,
+                        const SiteConfig& site);
 
 // A descriptor with only those families of --add-families that `table` lacks.
 Result<TableDescriptor> FamiliesToAdd(const TableDescriptor& table, const Destination& destination,

@@ -56,12 +56,15 @@ Status LoadJob::Execute() {
   HB_ASSIGN(const FileStatus top, cluster_.Stat(directory_));
   if (!top.is_directory)
     return UsageError("{} is a file; name a directory laid out as DIR/FAMILY/FILE", top.path);
-  HB_ASSIGN(descriptor_, CheckDestination(cluster_, destination));
+  HB_ASSIGN(descriptor_, CheckDestination(cluster_, destination, options_.dry_run));
   HB_ASSIGN(table_, TableName::Parse(destination.table));
   summary_.table = table_.ToString();
   if (destination.method == LoadMethod::kBulk) HB_TRY(OpenJournal());
   if (destination.atomic && options_.dry_run && descriptor_) return TableExistsAlready(table_);
-  HB_TRY(destination.atomic && !options_.dry_run ? LoadAtomically() : LoadTable());
+  if (destination.replace) replaced_ = std::exchange(descriptor_, std::nullopt);
+  summary_.replaced = replaced_.has_value();
+  const bool is_atomic = destination.atomic || destination.replace;
+  HB_TRY(is_atomic && !options_.dry_run ? LoadAtomically() : LoadTable());
   return options_.move && !options_.dry_run ? RemoveSources() : Status();
 }
 
@@ -174,7 +177,8 @@ Status LoadJob::DescribePlan(bool resumes) {
   HB_TRY(OpenStager());
   std::vector<Region> regions;
   if (!descriptor_) {
-    HB_ASSIGN(const std::vector<std::string> splits, sources_->SuggestSplits(cluster_));
+    HB_ASSIGN(const std::vector<std::string> splits,
+              TableSetup(cluster_, options_, *sources_, summary_).ChooseSplits(replaced_));
     for (const std::string& split : splits) regions.push_back({split});
   } else {
     HB_ASSIGN(regions, CountRegions());
@@ -197,11 +201,11 @@ Status LoadJob::PutCells() {
 
 Status LoadJob::LoadAtomically() {
   HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
-  atomic_.emplace(*hbase, *journal_, table_);
+  atomic_.emplace(*hbase, *journal_, table_, replaced_.has_value());
   const Status status = FillAndPublish();
   if (status.ok()) return status;
-  // Another job has made the table, so the temporary one will never be needed.
-  if (status.code() == Status::Code::kExists)
+  // Another job has made or altered the table, so the temporary one will never be needed.
+  if (status.code() == Status::Code::kExists || status.code() == Status::Code::kConflict)
     HB_TRY(DiscardTemporaryTable(cluster_, *journal_, *atomic_).Within(status.message()));
   HB_ASSIGN(const std::optional<TableName> left, atomic_->Unfinished());
   if (!left || !descriptor_) return status;
@@ -226,24 +230,36 @@ Result<bool> LoadJob::AimAtTemporaryTable() {
   return true;
 }
 
+// Whether the clone that an earlier run made is of these very files, and still has them.
+Result<bool> LoadJob::CloneHasSources() {
+  HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
+  HB_TRY(ReadSources(false));
+  const std::optional<TableDescriptor>& clone = replaced_ ? replaced_ : descriptor_;
+  if (!journal_->ResumeLast(hbase->cluster_id(), atomic_->temporary().ToString()) ||
+      !HasSourcesOfJob() || !clone)
+    return false;
+  // A truncated clone still has kTemporaryTableMark, so check that the files are there too.
+  const Result<bool> lost = HasLostFilesOf(*hbase, *clone, journal_->job());
+  if (lost.status().code() == Status::Code::kDenied) return true;
+  HB_TRY(lost.status());
+  return !*lost;
+}
+
 Status LoadJob::FillAndPublish() {
   HB_ASSIGN(const bool fills, AimAtTemporaryTable());
   if (fills) {
     HB_TRY(LoadTable());
-    summary_.created = true;
+    summary_.created = !replaced_;
   } else {
-    HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
-    HB_TRY(ReadSources(false));
-    if (!journal_->ResumeLast(hbase->cluster_id(), atomic_->temporary().ToString()) ||
-        !HasSourcesOfJob() || !descriptor_)
-      return TableExistsAlready(table_);
-    // A truncated clone still has AtomicTable::kMark, so check that the files are there too.
-    const Result<bool> lost = HasLostFilesOf(*hbase, *descriptor_, journal_->job());
-    if (lost.status().code() != Status::Code::kDenied) HB_TRY(lost.status());
-    if (lost.ok() && *lost) return TableExistsAlready(table_);
+    HB_ASSIGN(const bool is_ours, CloneHasSources());
+    if (!is_ours && !replaced_) return TableExistsAlready(table_);
+    if (!is_ours) {
+      HB_TRY(atomic_->Discard());
+      return FillAndPublish();
+    }
   }
-  summary_.already_loaded = !fills;
-  return atomic_->Publish();
+  summary_.already_loaded = !fills && !replaced_;
+  return atomic_->Publish(options_.destination, summary_);
 }
 
 Result<std::unique_ptr<Loader>> LoadJob::MakeLoader() {
@@ -321,7 +337,7 @@ Status LoadJob::BeginJob() {
   if (!descriptor_) {
     // A staging directory that cannot be made must not leave an empty table.
     HB_TRY(OpenStager());
-    HB_ASSIGN(descriptor_, setup.Create(table_));
+    HB_ASSIGN(descriptor_, setup.Create(table_, replaced_));
   }
   if (descriptor_) HB_TRY(setup.Check(*descriptor_));
   if (journal_ == nullptr || options_.dry_run) return {};

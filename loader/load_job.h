@@ -43,6 +43,7 @@ class LoadJob {
   Status LoadInBulk(const Status& resumed);
   Status LoadAtomically();
   Status FillAndPublish();
+  Result<bool> CloneHasSources();
   Result<bool> AimAtTemporaryTable();
   Result<std::unique_ptr<Loader>> MakeLoader();
   Result<bool> CanResume();
@@ -58,8 +59,9 @@ class LoadJob {
   Path directory_;
   const Cluster& cluster_;
   std::unique_ptr<Stager> stager_;
-  TableName table_;  // The table being filled. Under --atomic this is the temporary table.
+  TableName table_;  // The table being filled, which may be a temporary table.
   std::optional<TableDescriptor> descriptor_;  // Its descriptor, once it exists.
+  std::optional<TableDescriptor> replaced_;    // The table that --replace replaces.
   std::unique_ptr<Journal> journal_;
   std::optional<AtomicTable> atomic_;
   std::optional<LoadSources> sources_;

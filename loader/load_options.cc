@@ -123,12 +123,30 @@ void DeclareNewTable(OptionSet& set, NewTableOptions& table) {
             "A new table's cells live this long (default: for ever)");
 }
 
+void DeclareOtherMapping(OptionSet& set, bool& allowed) {
+  set.Flag("--allow-other-mapping", allowed,
+           "Go on though the table remembers another key recipe or type");
+}
+
 void DeclareDestination(OptionSet& set, Destination& destination) {
   set.Group("Table");
   set.Text("--table", "NAME", destination.table, "TABLE or NAMESPACE:TABLE");
   set.Flag("--create", destination.create,
            "If it is missing, make it, pre-split, and its namespace");
   set.Flag("--atomic", destination.atomic, "The new table appears complete or not at all");
+  set.Flag("--replace", destination.replace, "Its content becomes exactly the new data");
+  set.Value("--keep", "N", destination.keep, ParseCount<uint32_t>,
+            "Keep N replaced contents as snapshots (default: 1)");
+  set.Option(
+      "--max-shrink", "SHARE", "Refuse to replace it with this much less (default: 50%)",
+      [&destination](const std::string& word) -> Status {
+        HB_ASSIGN(destination.max_shrink, ParseShare(word));
+        return {};
+      },
+      [&destination]() -> std::vector<std::string> {
+        if (!destination.max_shrink) return {};
+        return {FormatShare(*destination.max_shrink)};
+      });
   DeclareNewTable(set, destination.new_table);
   set.Option(
       "--add-families", "F,...", "Give the table those of these that it lacks",
@@ -149,6 +167,7 @@ void DeclareDestination(OptionSet& set, Destination& destination) {
            "Load though the peers will not get the cells");
   set.Flag("--allow-stale-indexes", destination.allow_stale_indexes,
            "Load though Phoenix's indexes will not be updated");
+  DeclareOtherMapping(set, destination.allow_other_mapping);
 }
 
 void DeclareLoad(OptionSet& set, LoadOptions& options) {

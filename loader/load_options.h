@@ -12,6 +12,7 @@ void DeclareFileSettings(OptionSet& set, FileSettings& files);
 void DeclareResources(OptionSet& set, Resources& resources);
 void DeclareCluster(OptionSet& set, ClusterOptions& cluster);
 void DeclareNewTable(OptionSet& set, NewTableOptions& table);
+void DeclareOtherMapping(OptionSet& set, bool& allowed);
 void DeclareDestination(OptionSet& set, Destination& destination);
 void DeclareLoad(OptionSet& set, LoadOptions& options);
 

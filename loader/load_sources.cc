@@ -27,6 +27,7 @@ struct Examined {
   LoadFile file;
   FileOptions options;
   uint64_t cells = 0;
+  uint64_t uncompressed_bytes = 0;
   std::vector<std::string> replaced;  // The names of the files that were compacted into this one.
 };
 
@@ -82,6 +83,7 @@ Result<Examined> Examine(const FileSystem& file_system, const FileStatus& found,
                    {Hash(reader->first_key().bytes()), Hash(reader->last_key().bytes())}},
                   reader->options(),
                   reader->trailer().cells,
+                  reader->trailer().raw_bytes,
                   std::move(replaced)};
 }
 
@@ -144,6 +146,7 @@ Result<LoadSources> LoadSources::Read(const FileSystem& file_system, const Path&
       sources.families[one.file.family] = one.options;
     }
     sources.cells += one.cells;
+    sources.uncompressed_bytes += one.uncompressed_bytes;
     sources.files.push_back(std::move(one.file));
   }
   if (Manifest::IsIn(file_system, directory)) {
@@ -204,7 +207,7 @@ Result<std::map<std::string, uint32_t>> LoadSources::CountVersions(
     return true;
   };
   HB_TRY(VisitCells(opened, {.retention = [](auto) { return Retention::ForDuplicates(); }},
-                    resources, count));
+                    MemoryPlan(resources), count));
   return most;
 }
 
@@ -220,25 +223,6 @@ Result<std::vector<StoreFile>> OpenLoadFiles(const FileSystem& file_system,
   found.reserve(files.size());
   for (const LoadFile& file : files) found.push_back({{.path = file.path, .size = file.size}});
   return OpenStoreFiles(file_system, found, kOpensAtOnce);
-}
-
-Status VisitCells(std::span<const StoreFile> files, CellMerge::Plan plan,
-                  const Resources& resources, const SliceVisitor& visit) {
-  const MemoryPlan memory(resources);
-  plan.slice_bytes = memory.batch_bytes(1);
-  Pipeline pipeline(memory.threads(), memory.pipeline_bytes());
-  CellMerge merge(files, plan, pipeline.slots());
-  std::atomic<bool> go_on = true;
-  pipeline.SetSource([&](size_t slot) { return go_on ? merge.Claim(slot) : 0; });
-  merge.AddStages(pipeline);
-  pipeline.AddInOrder([&](size_t slot) -> Status {
-    if (go_on) {
-      HB_ASSIGN(go_on, visit(merge.cells(slot)));
-    }
-    merge.Release(slot);
-    return {};
-  });
-  return pipeline.Run();
 }
 
 Result<std::vector<LoadFile>> ReadPieces(const std::string& directory) {

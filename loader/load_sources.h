@@ -39,16 +39,12 @@ struct LoadSources {
   std::vector<std::string> empty_files;
   std::map<std::string, FileOptions> families;  // With the settings of each one's largest file.
   uint64_t cells = 0;
+  uint64_t uncompressed_bytes = 0;
   Manifest manifest;  // Empty if there is none.
 };
 
 Result<std::vector<StoreFile>> OpenLoadFiles(const FileSystem& file_system,
                                              std::span<const LoadFile> files);
-
-// Passes the merged cells to `visit` in order, a slice at a time, until it returns false.
-using SliceVisitor = std::function<Result<bool>(std::span<const CellMerge::Entry>)>;
-Status VisitCells(std::span<const StoreFile> files, CellMerge::Plan plan,
-                  const Resources& resources, const SliceVisitor& visit);
 
 // The files in a directory that a load has made for itself.
 Result<std::vector<LoadFile>> ReadPieces(const std::string& directory);

@@ -55,7 +55,7 @@ bool ReadBack::Expected::Covers(const Cell& cell) const {
 Status ReadBack::SamplePuts(std::span<const StoreFile> files, const std::string& row,
                             const Resources& resources) {
   const auto visible = [](auto) { return Retention::ForReading({}, 1, NowMillis()); };
-  return VisitCells(files, {row, row + '\0', visible}, resources, [&](auto entries) {
+  return VisitCells(files, {row, row + '\0', visible}, MemoryPlan(resources), [&](auto entries) {
     for (size_t i = 0; i < entries.size(); i += DivideUp(entries.size(), kCellsPerRow)) {
       const Key key = entries[i].cell().key();
       cells_.push_back({row, std::string(key.family()), std::string(key.qualifier()),
@@ -92,8 +92,9 @@ Status ReadBack::SampleMarkers(std::span<const StoreFile> files, const std::stri
     }
     return true;
   };
-  HB_TRY(VisitCells(files, {row, row + '\0'}, resources, find));
-  if (!markers.empty()) HB_TRY(VisitCells(files, {row, row + '\0'}, resources, note_puts));
+  HB_TRY(VisitCells(files, {row, row + '\0'}, MemoryPlan(resources), find));
+  if (!markers.empty())
+    HB_TRY(VisitCells(files, {row, row + '\0'}, MemoryPlan(resources), note_puts));
   cells_.insert(cells_.end(), markers.begin(), markers.end());
   return {};
 }

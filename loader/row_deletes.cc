@@ -77,7 +77,7 @@ Status CompleteRowDeletes(std::span<const StoreFile> files, const std::set<std::
   std::ranges::copy_if(files, std::back_inserter(marked), HasFamilyMarkers);
   if (marked.empty() || families.size() < 2) return {};
   RowDeleteWriter writer(families, settings, directory);
-  HB_TRY(VisitCells(marked, {}, resources, [&](auto entries) -> Result<bool> {
+  HB_TRY(VisitCells(marked, {}, MemoryPlan(resources), [&](auto entries) -> Result<bool> {
     for (const CellMerge::Entry entry : entries) {
       const Key key = entry.cell().key();
       if (key.type() == CellType::kDeleteFamily) HB_TRY(writer.Add(key));

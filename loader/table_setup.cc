@@ -5,9 +5,12 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "hbase/find_table.h"
-#include "loader/atomic_table.h"
 #include "loader/load_checks.h"
+#include "loader/replace_checks.h"
+#include "loader/temporary_table.h"
+#include "store/table/table_mapping.h"
 #include "store/table/table_settings.h"
+#include "store/write/splits.h"
 
 namespace hbulk {
 
@@ -25,11 +28,7 @@ Status TableSetup::Check(TableDescriptor& table) {
     summary_.report.notes.insert(
         "The table was there already, so --versions and --ttl were not applied.");
   table.families.insert(added.families.begin(), added.families.end());
-  HB_ASSIGN(const ClusterConfig* config, cluster_.config());
-  FileSettings settings;
-  AdoptFamilies(table, config->site, settings);
-  for (const auto& [family, options] : sources_.families) HB_TRY(settings.For(family).status());
-  if (!summary_.created) HB_TRY(CheckVersions(table));
+  HB_TRY(CheckSuitsSources(table));
   if (!added.families.empty() && !options_.dry_run) {
     HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
     HB_TRY(hbase->master().AddFamilies(added));
@@ -45,6 +44,16 @@ Status TableSetup::Check(TableDescriptor& table) {
         "that they may have deleted; load into an empty table, or give --allow-dropped-markers",
         options_.directory, summary_.table);
   });
+}
+
+Status TableSetup::CheckSuitsSources(const TableDescriptor& table) {
+  HB_ASSIGN(const ClusterConfig* config, cluster_.config());
+  FileSettings settings;
+  AdoptFamilies(table, config->site, settings);
+  for (const auto& [family, options] : sources_.families) HB_TRY(settings.For(family).status());
+  if (!options_.destination.allow_other_mapping)
+    HB_TRY(CheckFitsMapping(table, sources_.manifest.mapping));
+  return summary_.created ? Status() : CheckVersions(table);
 }
 
 // Fails if a family keeps fewer versions than the data has, and either hbulk only assumed that
@@ -114,14 +123,59 @@ Result<TableDescriptor> TableSetup::DescribeNewTable(const TableName& name) {
   return table;
 }
 
-Result<std::optional<TableDescriptor>> TableSetup::Create(const TableName& name) {
-  HB_ASSIGN(TableDescriptor table, DescribeNewTable(name));
-  HB_ASSIGN(const std::vector<std::string> splits, sources_.SuggestSplits(cluster_));
-  summary_.created = true;
+// A copy has all of its source's settings, but for those that options give.
+Result<TableDescriptor> TableSetup::DescribeCopy(TableDescriptor table) {
+  const Destination& destination = options_.destination;
+  for (auto& [name, family] : table.families) {
+    ApplyChoices(options_.files.all, family);
+    if (const auto own = options_.files.families.find(name); own != options_.files.families.end())
+      ApplyChoices(own->second, family);
+    if (destination.new_table.versions || destination.new_table.ttl_seconds)
+      ApplyRules(RulesOf(family), destination.new_table, family);
+  }
+  table.attributes.values.erase(kTemporaryTableMark);
+  HB_ASSIGN(TableDescriptor added, FamiliesToAdd(table, destination, options_.files));
+  table.families.merge(added.families);
+  return table;
+}
+
+Result<TableDescriptor> TableSetup::DescribeReplacement(TableDescriptor table) {
+  HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
+  HB_TRY(CheckShrink(*hbase, table, options_.destination, sources_));
+  HB_ASSIGN(TableDescriptor added, FamiliesToAdd(table, options_.destination, options_.files));
+  table.families.merge(added.families);
+  HB_TRY(CheckSuitsSources(table));
+  return table;
+}
+
+Result<std::vector<std::string>> TableSetup::ChooseSplits(
+    const std::optional<TableDescriptor>& replaced) {
+  if (!replaced) return sources_.SuggestSplits(cluster_);
+  HB_ASSIGN(std::vector<std::string> splits, ReadSplitsOf(cluster_, sources_.directory));
+  if (!splits.empty()) return splits;
+  HB_ASSIGN(Catalog* const catalog, cluster_.catalog());
+  HB_ASSIGN(const std::vector<Region> regions, catalog->Regions(replaced->name));
+  return SplitsOf(regions);
+}
+
+Result<std::optional<TableDescriptor>> TableSetup::Create(
+    const TableName& name, const std::optional<TableDescriptor>& replaced) {
+  const Destination& destination = options_.destination;
+  const Manifest& manifest = sources_.manifest;
+  HB_ASSIGN(TableDescriptor table, replaced                ? DescribeReplacement(*replaced)
+                                   : manifest.source_table ? DescribeCopy(*manifest.source_table)
+                                                           : DescribeNewTable(name));
+  table.name = name;
+  std::map<std::string, std::string>& attributes = table.attributes.values;
+  if (!manifest.mapping.empty() &&
+      (destination.create || attributes.contains(TableMapping::kAttribute)))
+    attributes[TableMapping::kAttribute] = manifest.mapping;
+  if (destination.atomic || destination.replace) attributes[kTemporaryTableMark] = name.qualifier;
+  HB_ASSIGN(const std::vector<std::string> splits, ChooseSplits(replaced));
+  summary_.created = !replaced;
   summary_.table_regions = splits.size() + 1;
   if (options_.dry_run) return std::nullopt;
   HB_ASSIGN(Catalog* const catalog, cluster_.catalog());
-  if (options_.destination.atomic) table.attributes.values[AtomicTable::kMark] = name.qualifier;
   const Status created = catalog->Create(table, splits);
   // The master may still have been working on the request of a run that was killed.
   if (created.code() != Status::Code::kExists)

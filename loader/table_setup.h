@@ -16,14 +16,22 @@ class TableSetup {
              LoadSummary& summary)
       : cluster_(cluster), options_(options), sources_(sources), summary_(summary) {}
 
-  // Creates a table with the sources' families and regions. A dry run returns no descriptor.
-  Result<std::optional<TableDescriptor>> Create(const TableName& name);
+  // Creates a table with the sources' families and regions. If it is to take the place of the table
+  // `replaced`, it gets that table's settings. A dry run returns no descriptor.
+  Result<std::optional<TableDescriptor>> Create(const TableName& name,
+                                                const std::optional<TableDescriptor>& replaced);
+
+  // The split keys that Create would give the table.
+  Result<std::vector<std::string>> ChooseSplits(const std::optional<TableDescriptor>& replaced);
 
   // Checks that the table suits the sources, and adds the families of --add-families.
   Status Check(TableDescriptor& table);
 
  private:
   Result<TableDescriptor> DescribeNewTable(const TableName& name);
+  Result<TableDescriptor> DescribeCopy(TableDescriptor table);
+  Result<TableDescriptor> DescribeReplacement(TableDescriptor table);
+  Status CheckSuitsSources(const TableDescriptor& table);
   Status CheckVersions(const TableDescriptor& table);
 
   const Cluster& cluster_;

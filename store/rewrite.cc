@@ -1,6 +1,7 @@
 #include "store/rewrite.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/context.h"
 #include "base/errors.h"
@@ -83,6 +84,10 @@ class FamilyRewriter {
     // A family that has all of overlap_bytes() stops at two files. A family that shares it with
     // others may need even a single file rewritten, with smaller blocks.
     const bool is_shared = bytes < memory_.overlap_bytes();
+    // References know MOB files by name, so those stay as they are.
+    const auto mob_files =
+        std::ranges::to<std::vector>(files | std::views::filter(&StoreFile::is_mob));
+    std::erase_if(files, std::mem_fn(&StoreFile::is_mob));
     std::string last_pass;
     for (size_t passes = 2; OverlapBytes(files) > bytes; ++passes) {
       const size_t fewest = !is_shared ? 2 : last_pass.empty() ? 0 : 1;
@@ -98,6 +103,7 @@ class FamilyRewriter {
       ReleaseFreeMemory();
       result_.merge_passes = std::max(result_.merge_passes, passes);
     }
+    files.append_range(mob_files);
     return files;
   }
 
@@ -118,7 +124,7 @@ class FamilyRewriter {
     std::optional<ScratchDirectory> scratch;
     HB_ASSIGN(files, Reduce(std::move(files), memory_.overlap_bytes(), scratch));
 
-    const auto retention = [&](std::string_view) {
+    const auto retention = [&](const StoreFile&) {
       const auto rules = plan_.rules.find(name);
       return rules == plan_.rules.end() ? Retention::ForDuplicates()
                                         : Retention(rules->second, plan_.now, earliest_put);
@@ -178,7 +184,7 @@ class FamilyRewriter {
   }
 
   Result<Manifest> Merge(std::span<const StoreFile> files,
-                         std::function<Retention(std::string_view)> retention,
+                         std::function<Retention(const StoreFile&)> retention,
                          RegionWriter::Plan output) {
     const RegionWriter::Family family = output.families[0];
     const bool writes = !output.directory.empty();

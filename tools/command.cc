@@ -1,35 +1,40 @@
 #include "tools/command.h"
 
 #include <CLI/CLI.hpp>
+#include <ranges>
+
+#include "base/bytes.h"
+#include "io/file_system.h"
+#include "tools/job_file.h"
 
 namespace hbulk {
 namespace {
 
-std::function<bool(const CLI::results_t&)> ParseEach(const std::string& name,
-                                                     OptionSet::Parser parse) {
-  return [name, parse = std::move(parse)](const CLI::results_t& words) {
-    for (const std::string& word : words) {
-      if (const Status status = parse(word); !status.ok()) {
-        throw CLI::ValidationError(name, std::string(status.message()));
-      }
-    }
-    return true;
-  };
+using Kind = OptionSet::Entry::Kind;
+
+// The values that were given for one option or argument.
+struct GivenValues {
+  std::vector<std::string> words;
+  std::string place;  // Empty for the command line.
+};
+
+// An option with a short form is declared as in "-o,--output".
+std::string LongName(const OptionSet::Entry& entry) {
+  return entry.name.substr(entry.name.rfind(',') + 1);
 }
 
 // This file alone knows the parsing library, which is slow to compile.
-void AddTo(CLI::App& app, const OptionSet::Entry& entry) {
-  using Kind = OptionSet::Entry::Kind;
+void AddTo(CLI::App& app, const OptionSet::Entry& entry, std::vector<std::string>& words) {
   if (entry.kind == Kind::kFlag) {
-    const auto set = [parse = entry.parse](int64_t count) {
-      (void)parse(count > 0 ? "true" : "false");
-    };
+    const auto set = [&words](int64_t count) { words = {count > 0 ? "true" : "false"}; };
     app.add_flag_function(entry.name, set, entry.help)->group(entry.group);
     return;
   }
-  CLI::Option* option = app.add_option(entry.name, ParseEach(entry.name, entry.parse), entry.help)
-                            ->type_name(entry.placeholder)
-                            ->required(entry.required);
+  const CLI::callback_t take = [&words](const CLI::results_t& results) {
+    words = results;
+    return true;
+  };
+  CLI::Option* option = app.add_option(entry.name, take, entry.help)->type_name(entry.placeholder);
   if (entry.kind == Kind::kArguments) option->expected(1, -1)->allow_extra_args();
   if (!entry.name.starts_with('-')) return;
   option->group(entry.group)
@@ -37,6 +42,49 @@ void AddTo(CLI::App& app, const OptionSet::Entry& entry) {
                                                           : CLI::MultiOptionPolicy::TakeLast);
   if (entry.implicit)
     option->expected(0, 1)->default_str(*entry.implicit)->option_text(entry.placeholder);
+}
+
+// Fills in from the file what the command line has not given.
+Status AddJobFile(const std::string& path, const std::string& command, const OptionSet& options,
+                  std::span<GivenValues> given) {
+  HB_ASSIGN(const std::string text, ReadSmallFile(LocalFiles(), path, kMiB).Within("--job"));
+  HB_ASSIGN(std::vector<JobSetting> settings, ParseJobFile(text, path));
+  std::vector<std::string> keys;
+  for (const OptionSet::Entry& entry : options.entries())
+    keys.push_back(entry.name.starts_with('-') ? LongName(entry).substr(2) : ToLower(entry.name));
+  for (auto& [key, words, place] : settings) {
+    const size_t index = std::ranges::find(keys, key) - keys.begin();
+    if (index == keys.size()) {
+      const std::string suggestion = Suggestion(key, keys);
+      return UsageError(
+          "{}: {} has no option {}; {}", place, command, Quote(key),
+          suggestion.empty() ? StrFormat("see `hbulk {} --help`", command) : suggestion);
+    }
+    const Kind kind = options.entries()[index].kind;
+    if (kind == Kind::kValue && !words.empty()) words = {Join(words, ",")};
+    if (kind == Kind::kFlag && (words.size() != 1 || (words[0] != "true" && words[0] != "false")))
+      return UsageError("{}: {} takes true or false", place, key);
+    if (kind == Kind::kArgument && words.size() != 1)
+      return UsageError("{}: {} takes one value", place, key);
+    if (given[index].words.empty()) given[index] = {std::move(words), place + ": "};
+  }
+  return {};
+}
+
+std::vector<std::string> AsCommandLine(const OptionSet& options,
+                                       std::span<const GivenValues> given) {
+  std::vector<std::string> words;
+  for (const auto& [entry, values] : std::views::zip(options.entries(), given)) {
+    for (const std::string& value : values.words) {
+      if (entry.kind == Kind::kFlag) {
+        words.push_back(LongName(entry) + (value == "true" ? "" : "=false"));
+        continue;
+      }
+      if (entry.name.starts_with('-')) words.push_back(LongName(entry));
+      words.push_back(value);
+    }
+  }
+  return words;
 }
 
 }  // namespace
@@ -51,7 +99,19 @@ Result<bool> ParseOptions(Command& command, std::span<const std::string> words) 
   app.get_formatter()->column_width(32);
   OptionSet options;
   command.Declare(options);
-  for (const OptionSet::Entry& entry : options.entries()) AddTo(app, entry);
+  std::vector<GivenValues> given(options.entries().size());
+  for (auto [entry, values] : std::views::zip(options.entries(), given))
+    AddTo(app, entry, values.words);
+  std::vector<std::string> job_files;
+  if (command.takes_job_file()) {
+    AddTo(app,
+          {.kind = Kind::kValue,
+           .name = "--job",
+           .placeholder = "FILE",
+           .help = "More options, in TOML; the command line outranks them",
+           .group = "Options"},
+          job_files);
+  }
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
@@ -64,6 +124,19 @@ Result<bool> ParseOptions(Command& command, std::span<const std::string> words) 
   } catch (const CLI::ParseError& error) {
     return UsageError("{}\nSee `hbulk {} --help`.", error.what(), help.name);
   }
+  for (const std::string& path : job_files) HB_TRY(AddJobFile(path, help.name, options, given));
+  for (const auto& [entry, values] : std::views::zip(options.entries(), given)) {
+    if (entry.required && values.words.empty())
+      return UsageError("{} is required\nSee `hbulk {} --help`.", entry.name, help.name);
+    for (const std::string& word : values.words) {
+      if (const Status status = entry.parse(word); !status.ok()) {
+        return UsageError("{}{}: {}\nSee `hbulk {} --help`.", values.place, entry.name,
+                          status.message(), help.name);
+      }
+    }
+  }
+  command.NoteWords(job_files.empty() ? std::vector(std::from_range, words)
+                                      : AsCommandLine(options, given));
   return true;
 }
 

@@ -25,6 +25,9 @@ class Command {
   // Called with the command's arguments before they are parsed. A command that parses them itself
   // returns true.
   virtual bool TakeWords(std::span<const std::string> /*words*/) { return false; }
+  virtual bool takes_job_file() const { return true; }
+  // Called after parsing, with arguments that mean the same without any --job.
+  virtual void NoteWords(std::span<const std::string> /*words*/) {}
   virtual Status Run() = 0;
 };
 

@@ -7,22 +7,13 @@
 namespace hbulk {
 namespace {
 
-constexpr std::array kCommands = {MakeImportCommand,
-                                  MakeBuildCommand,
-                                  MakeLoadCommand,
-                                  MakeSplitsCommand,
-                                  MakeCompactCommand,
-                                  MakeScanCommand,
-                                  MakeInspectCommand,
-                                  MakeVerifyCommand,
-                                  MakeBenchCommand,
-                                  MakeSparkCommand,
-                                  MakeSparkStepCommand,
-                                  MakeImportTsvCommand,
-                                  MakeCompleteBulkLoadCommand,
-                                  MakeHiveCommand,
-                                  MakePigCommand,
-                                  MakeSqoopCommand};
+constexpr std::array kCommands = {
+    MakeImportCommand,    MakeBuildCommand,     MakeLoadCommand,
+    MakeCopyCommand,      MakeDiffCommand,      MakeSplitsCommand,
+    MakeCompactCommand,   MakeScanCommand,      MakeInspectCommand,
+    MakeVerifyCommand,    MakeBenchCommand,     MakeSparkCommand,
+    MakeSparkStepCommand, MakeImportTsvCommand, MakeCompleteBulkLoadCommand,
+    MakeHiveCommand,      MakePigCommand,       MakeSqoopCommand};
 
 std::string Overview() {
   std::string text =

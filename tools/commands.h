@@ -10,6 +10,8 @@ std::unique_ptr<Command> MakeBuildCommand();
 std::unique_ptr<Command> MakeSplitsCommand();
 std::unique_ptr<Command> MakeImportCommand();
 std::unique_ptr<Command> MakeLoadCommand();
+std::unique_ptr<Command> MakeCopyCommand();
+std::unique_ptr<Command> MakeDiffCommand();
 std::unique_ptr<Command> MakeCompactCommand();
 std::unique_ptr<Command> MakeScanCommand();
 std::unique_ptr<Command> MakeInspectCommand();

@@ -44,6 +44,11 @@ Status PrintJson(const Json& json) {
 
 void PrintNote(std::string_view text) { std::fputs(Printable(text).c_str(), stderr); }
 
+void PrintWarning(std::string_view text) {
+  if (isatty(STDERR_FILENO) != 0) std::fputs(kWipeLine, stderr);
+  PrintNote(StrFormat("{}\n", text));
+}
+
 std::string SummaryLine(std::string_view label, std::string_view value) {
   return StrFormat("  {:<8} {}\n", label, value);
 }

@@ -24,6 +24,8 @@ class DataOutput final : public OutputStream {
 
 Status PrintJson(const Json& json);
 void PrintNote(std::string_view text);
+// As PrintNote, on a line of its own, even while a progress bar shows.
+void PrintWarning(std::string_view text);
 
 // "  label    value", with a newline.
 std::string SummaryLine(std::string_view label, std::string_view value);

@@ -108,7 +108,7 @@ void DeclareMapping(OptionSet& set, MappingOptions& mapping) {
 }
 
 void DeclareInput(OptionSet& set, InputOptions& input, CellPolicy& policy) {
-  set.Arguments("INPUT", input.paths, false,
+  set.Arguments("INPUT", input.paths,
                 "Files or directories, local or hdfs://, or - for standard input");
   TextOptions& text = input.text;
   set.Group("Text");
@@ -181,12 +181,22 @@ void DeclareRecords(OptionSet& set, InputOptions& input, CellPolicy& policy) {
       "--duplicates", policy.duplicates,
       {{"error", Duplicates::kError}, {"last", Duplicates::kLast}, {"first", Duplicates::kFirst}},
       "For two different values of one cell (default: error)");
-  const auto parse_limit = [](const std::string& word) {
-    return word == "all" ? UINT64_MAX : ParseCount<uint64_t>(word);
+  const auto parse_limit = [&input](const std::string& word) -> Status {
+    if (!word.ends_with('%')) {
+      HB_ASSIGN(input.max_bad, word == "all" ? UINT64_MAX : ParseCount<uint64_t>(word));
+      return {};
+    }
+    HB_ASSIGN(input.max_bad_share, ParseShare(word));
+    input.max_bad = input.max_bad_share > 0 ? UINT64_MAX : 0;
+    return {};
   };
-  set.Value("--max-bad", "N|all", input.max_bad, parse_limit,
-            "Set up to N bad records aside and go on (default: 0)");
+  set.Option("--max-bad", "N|N%|all",
+             "Set up to that many bad records aside and go on (default: 0)", parse_limit);
   set.Text("--rejects", "FILE", input.rejects, "Where they go (default: DIR.rejects)");
+  set.Value("--expect-records", "N", input.expect_records, ParseCount<uint64_t>,
+            "Write nothing unless there are exactly N records");
+  set.Value("--min-records", "N", input.min_records, ParseCount<uint64_t>,
+            "Write nothing unless there are at least N good records");
 }
 
 }  // namespace hbulk

@@ -54,6 +54,7 @@ Status Run(int argc, char** argv) {
 int main(int argc, char** argv) {
   const hbulk::Status status = hbulk::Run(argc, argv);
   if (status.ok()) return 0;
+  if (status.code() == hbulk::Status::Code::kDifferent) return 4;
   std::fprintf(stderr, "hbulk: %s\n", hbulk::Printable(status.message()).c_str());
   if (status.code() == hbulk::Status::Code::kPartial) return 3;
   // Ending by the signal tells a calling shell to stop too.

@@ -20,8 +20,11 @@ void DeclareOutput(OptionSet& set, OutputOptions& output) {
   set.Text("-o,--output", "DIR", output.directory, "A new or empty directory");
   set.Flag("--overwrite", output.overwrite, "Replace an earlier output of hbulk");
   set.Flag("--dry-run", output.dry_run, "Do every check, but write no output");
+  DeclareRegions(set, output.regions);
+  DeclareFileSettings(set, output.files);
+}
 
-  RegionOptions& regions = output.regions;
+void DeclareRegions(OptionSet& set, RegionOptions& regions) {
   set.Group("Regions");
   set.Value("--regions", "N", regions.count, ParseCount<size_t, 1>,
             "Cut into N regions of equal size, from a sample");
@@ -31,12 +34,12 @@ void DeclareOutput(OptionSet& set, OutputOptions& output) {
       "Cut at these keys, one a line");
   set.Value("--max-file-size", "SIZE", regions.max_file_size, ParsePositiveSize,
             "Start a new file after this much uncompressed data (default: 10G)");
-
-  DeclareFileSettings(set, output.files);
 }
 
-void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths, bool required) {
-  set.Arguments("PATH", paths, required, "HFiles, or directories of them, local or hdfs://");
+void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths, std::string& snapshot) {
+  set.Arguments("PATH", paths, "HFiles, or directories of them, local or hdfs://");
+  set.Text("--snapshot", "NAME", snapshot,
+           "A snapshot: in HBase's root directory, or exported to PATH");
 }
 
 void DeclareSpilling(OptionSet& set, Resources& resources) {

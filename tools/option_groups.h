@@ -16,7 +16,8 @@ struct SparkOptions {
 void DeclareSpark(OptionSet& set, SparkOptions& spark);
 void DeclareJson(OptionSet& set, bool& json);
 void DeclareOutput(OptionSet& set, OutputOptions& output);
-void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths, bool required = true);
+void DeclareRegions(OptionSet& set, RegionOptions& regions);
+void DeclareHFiles(OptionSet& set, std::vector<std::string>& paths, std::string& snapshot);
 void DeclareSpilling(OptionSet& set, Resources& resources);  // Continues DeclareResources' group.
 
 }  // namespace hbulk

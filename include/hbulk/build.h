@@ -16,7 +16,8 @@ struct BuildOptions {
   OutputOptions output;
   std::string table;    // If set, the output takes this table's regions and family settings.
   bool create = false;  // Creates a missing `table` after the build, with the output's split keys.
-  ClusterOptions cluster;  // For `table`, and for hdfs:// paths.
+  ClusterOptions cluster;            // For `table`, and for hdfs:// paths.
+  bool allow_other_mapping = false;  // As in Destination.
 };
 
 // On success the directory is complete and on disk. A failed build leaves it unchanged.
@@ -25,6 +26,7 @@ Result<BuildSummary> Build(const BuildOptions& options);
 struct SampledSplits {
   std::vector<std::string> keys;
   std::vector<std::string> families;  // The column families of the input.
+  std::string mapping;                // As in BuildSummary.
 };
 
 // The split keys that Build would choose for `options.output.regions.count` regions, without

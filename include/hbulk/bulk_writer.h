@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "hbulk/cell.h"
+#include "hbulk/cluster_options.h"
 #include "hbulk/output.h"
 
 namespace hbulk {
@@ -12,7 +13,9 @@ namespace hbulk {
 // threads of its own. Destroying it without Finish leaves nothing behind.
 class BulkWriter {
  public:
-  static Result<BulkWriter> Create(const OutputOptions& output, const CellPolicy& policy = {});
+  // `cluster` is for an output on HDFS.
+  static Result<BulkWriter> Create(const OutputOptions& output, const CellPolicy& policy = {},
+                                   const ClusterOptions& cluster = {});
 
   BulkWriter(BulkWriter&&) noexcept;
   BulkWriter& operator=(BulkWriter&&) noexcept;

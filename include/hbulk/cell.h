@@ -70,6 +70,7 @@ std::string DescribeColumn(const Cell& cell);
 struct Tag {
   static constexpr uint8_t kVisibility = 2;
   static constexpr uint8_t kMobReference = 5;
+  static constexpr uint8_t kMobTable = 6;
   static constexpr uint8_t kTimeToLive = 8;  // The value is big-endian 64-bit milliseconds.
 
   uint8_t type = 0;

@@ -38,6 +38,9 @@ struct CompactOptions {
   std::optional<uint32_t> ttl_seconds;  // If this or `major` is set, per-cell TTLs apply too.
   std::optional<KeepDeleted> keep_deleted;
   std::optional<int64_t> now;  // In milliseconds. If set, the same inputs give the same bytes.
+
+  // A snapshot, as an alternative to HFiles. It is under the one path, or else in HBase's root.
+  std::string snapshot;
 };
 
 struct CompactSummary {

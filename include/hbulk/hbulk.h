@@ -5,6 +5,8 @@
 #include "hbulk/build.h"
 #include "hbulk/bulk_writer.h"
 #include "hbulk/compact.h"
+#include "hbulk/copy.h"
+#include "hbulk/diff.h"
 #include "hbulk/hfile_reader.h"
 #include "hbulk/hfile_writer.h"
 #include "hbulk/import.h"

@@ -97,6 +97,12 @@ struct InputOptions {
   std::string rejects;            // The file for bad records. If empty, it goes beside the output.
   std::string values;             // An alternative to `paths`: rows such as "(1, 'a'), (2, 'b')".
   std::optional<uint64_t> limit;  // Reading stops once this many records have been kept.
+
+  // Gates, which are checked once the input is read and before anything is committed. They count
+  // the records that `where` keeps.
+  std::optional<uint64_t> expect_records;  // Exactly this many, good or bad.
+  uint64_t min_records = 0;                // At least this many good ones.
+  std::optional<double> max_bad_share;     // From 0 to 1. `max_bad` applies as well.
 };
 
 }  // namespace hbulk

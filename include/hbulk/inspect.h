@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hbulk/cluster_options.h"
+#include "hbulk/region_load.h"
 #include "hbulk/resources.h"
 
 namespace hbulk {
@@ -15,7 +16,10 @@ struct InspectOptions {
   std::vector<std::string> paths;  // HFiles, or directories of them.
   bool stats = false;              // Also read every cell.
   Resources resources;
-  ClusterOptions cluster;  // For hdfs:// paths.
+  ClusterOptions cluster;  // For hdfs:// paths, and for `table`.
+  // A snapshot, as an alternative to HFiles. It is under the one path, or else in HBase's root.
+  std::string snapshot;
+  std::string table;  // Reports the regions of this live table, and no files.
 };
 
 // The metadata of one HFile, which is read without its data blocks.
@@ -78,6 +82,7 @@ struct InspectSummary {
   std::vector<FileReport> files;    // By family, then by row.
   std::vector<std::string> splits;  // Set if the only path is an output directory with split keys.
   std::optional<CellReport> stats;
+  std::vector<RegionLoad> regions;  // Set for a live table.
 };
 
 Result<InspectSummary> Inspect(const InspectOptions& options);

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <functional>
+#include <optional>
 #include "hbulk/cluster_options.h"
 #include "hbulk/load_report.h"
 #include "hbulk/progress.h"
@@ -39,6 +41,18 @@ struct Destination {
   bool allow_unreplicated = false;
   bool allow_stale_indexes = false;
   bool allow_dropped_markers = false;
+  // Permits rows whose key recipe or stored types are not those that the table remembers.
+  bool allow_other_mapping = false;
+
+  // The table's content becomes exactly the new cells, after a short pause in its service.
+  bool replace = false;
+  // The next three members go with `replace`. `keep` is how many snapshots of earlier contents
+  // stay, by default 1.
+  std::optional<uint32_t> keep;
+  // The share by which the table may shrink, by default 0.5. Only 1 permits an empty table.
+  std::optional<double> max_shrink;
+  // Called before the pause, with the way to bring the table back if the job is killed in it.
+  std::function<void(std::string_view)> warn;
 };
 
 struct LoadOptions {
@@ -69,6 +83,10 @@ struct LoadSummary {
   uint64_t cells_verified = 0;
   LoadReport report;  // In a dry run, what would be done.
   double seconds = 0;
+
+  bool replaced = false;
+  double pause_seconds = 0;  // For how long the replaced table was out of service.
+  std::string old_snapshot;  // The snapshot of the replaced content, if it is kept.
 };
 
 // Calling Load again after a failure finishes what is left and loads nothing twice. It fails with

@@ -18,6 +18,7 @@ enum class ScanFormat : uint8_t {
   kCellRows,  // One row for each cell, in the Parquet, ORC or Arrow that ScanOptions::text names.
   kShell,     // As HBase's shell prints a scan.
   kRecords,   // One record for each row, shaped by ScanOptions::text and ScanOptions::mapping.
+  kCount,     // Only the number of rows.
 };
 
 struct ScanOptions {
@@ -46,6 +47,16 @@ struct ScanOptions {
   std::function<void(std::string_view)> warn;  // Called if the mapping is probably mistaken.
   ClusterOptions cluster;                      // For hdfs:// paths, and for `table`.
   std::stop_token stop;  // Stops this job alone, as RequestInterrupt stops every job.
+
+  // A snapshot, as an alternative to HFiles. It is under the one path, or else in HBase's root.
+  std::string snapshot;
+
+  // A table may remember its mapping. If `mapping` has neither columns nor a schema, then `row` and
+  // `prefix` are written as the key's fields are, and records take the table's mapping. `stored`
+  // turns both off.
+  bool stored = false;
+  // Makes records in the format of `text` if the table's mapping is taken, whatever `format` says.
+  bool prefer_records = false;
 };
 
 // Prints the cells of the table, or of the files as one ordered table.

@@ -29,6 +29,7 @@ class [[nodiscard]] Status {
     kUnavailable,  // A server cannot do it now, and did nothing.
     kNoReply,      // A server was asked, and may or may not have done it.
     kPartial,      // A load has put some cells in the table, but not all.
+    kDifferent,    // The program's `diff` found differences.
   };
 
   Status() = default;

@@ -18,6 +18,7 @@ struct CreateTableOptions {
   std::vector<std::string> splits;
   FileSettings files;
   NewTableOptions new_table;
+  std::string mapping;  // From a BuildSummary, for the table to remember. May be empty.
 };
 
 // Also creates the namespace. Fails if the table exists.

@@ -16,6 +16,8 @@ struct VerifyOptions {
   ClusterOptions cluster;  // For hdfs:// paths.
   ProgressCallback progress;
   std::stop_token stop;  // Stops this job alone, as RequestInterrupt stops every job.
+  // A snapshot, as an alternative to HFiles. It is under the one path, or else in HBase's root.
+  std::string snapshot;
 };
 
 struct VerifySummary {

@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "base/memory_plan.h"
+#include "base/text.h"
 #include "hfile/open_hfile.h"
 #include "records/arrow/cell_columns.h"
 #include "records/arrow/columnar_format.h"
@@ -10,7 +11,8 @@
 namespace hbulk {
 
 Status ScanOutput::Part::Add(const Cell& cell) {
-  if (output_.assembler_ != nullptr) return output_.assembler_->Add(cell, rows_);
+  if (output_.options_.format == ScanFormat::kCount) return {};
+  if (output_.assembler_ != nullptr) return output_.AddToRecord(cell, rows_);
   if (collector_ != nullptr) return collector_->Add(RowOfCell(cell));
   output_.options_.format == ScanFormat::kShell ? shell_.Append(cell, text_)
                                                 : AppendCellsText(cell, text_);
@@ -24,9 +26,19 @@ Status ScanOutput::Part::Flush() {
   return status;
 }
 
+Status ScanOutput::AddToRecord(const Cell& cell, const RowSink& sink) {
+  HB_TRY(assembler_->Add(cell, sink));
+  if (!needs_every_column_ || assembler_->passed_over().empty()) return {};
+  return InputError(
+      "the row {} has the column {}, which the table's mapping lacks; name the columns with "
+      "--columns and --schema, or give --stored for every cell",
+      Quote(cell.row), Quote(assembler_->passed_over()));
+}
+
 Result<std::unique_ptr<ScanOutput>> ScanOutput::Start(const ScanOptions& options,
-                                                      OutputStream& out) {
+                                                      bool has_tables_mapping, OutputStream& out) {
   std::unique_ptr<ScanOutput> output(new ScanOutput(options, out));
+  output->needs_every_column_ = has_tables_mapping;
   const TextFormat format = options.text.format.value_or(TextFormat::kTsv);
   const std::optional<ColumnarFormat> columnar = ColumnarFormatOf(format);
   if (options.format == ScanFormat::kCellRows && !columnar)
@@ -91,6 +103,7 @@ Result<std::unique_ptr<ScanOutput::Part>> ScanOutput::NewPart() {
 Status ScanOutput::Finish(uint64_t rows) {
   HB_ASSIGN(const std::unique_ptr<Part> last, NewPart());
   if (options_.format == ScanFormat::kShell) last->text_.Append(StrFormat("{} row(s)\n", rows));
+  if (options_.format == ScanFormat::kCount) last->text_.Append(StrFormat("{}\n", rows));
   if (assembler_ != nullptr) {
     HB_TRY(assembler_->Finish(last->rows_));
     if (const std::string doubt = assembler_->MappingWarning(); options_.warn && !doubt.empty())

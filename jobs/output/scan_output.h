@@ -31,8 +31,10 @@ class ScanOutput {
     RowSink rows_;
   };
 
-  // Writes any heading. The arguments must outlive the result.
-  static Result<std::unique_ptr<ScanOutput>> Start(const ScanOptions& options, OutputStream& out);
+  // Writes any heading. The arguments must outlive the result. `has_tables_mapping` says that the
+  // user has not chosen the columns, so that a record must not leave any out.
+  static Result<std::unique_ptr<ScanOutput>> Start(const ScanOptions& options,
+                                                   bool has_tables_mapping, OutputStream& out);
 
   // A row's cells may lie in two parts. If they make one record, the parts must also be filled one
   // at a time, in order.
@@ -48,9 +50,11 @@ class ScanOutput {
   ScanOutput(const ScanOptions& options, OutputStream& out) : options_(options), out_(out) {}
   Status StartColumns(ColumnarFormat format);
   Status StartText();
+  Status AddToRecord(const Cell& cell, const RowSink& sink);
 
   const ScanOptions& options_;
   OutputStream& out_;
+  bool needs_every_column_ = false;
   std::unique_ptr<RowAssembler> assembler_;  // Set for records.
   std::optional<RecordPrinter> printer_;     // Set for records in text.
   std::unique_ptr<ColumnarWriter> writer_;   // Set for Parquet, ORC and Arrow.

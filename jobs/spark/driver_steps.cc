@@ -7,8 +7,10 @@
 #include "hbulk/import.h"
 #include "io/web_hdfs.h"
 #include "jobs/build_job.h"
+#include "jobs/gates.h"
 #include "jobs/import_job.h"
 #include "jobs/output/prepare_output.h"
+#include "jobs/remembered_mapping.h"
 #include "jobs/spark/messages.h"
 #include "loader/load_checks.h"
 #include "records/batch_source.h"
@@ -19,7 +21,7 @@ namespace hbulk::spark {
 namespace {
 
 // Checks the mapping, the file settings and the output as a job on one machine would. Returns a
-// summary that has only the families, the columns and the key.
+// summary that has only the families and the mapping.
 Result<BuildSummary> CheckBuild(const Cluster& cluster, BuildOptions options,
                                 const std::string& schema) {
   options.output.dry_run = true;
@@ -31,7 +33,8 @@ Result<BuildSummary> CheckBuild(const Cluster& cluster, BuildOptions options,
   HB_TRY(builder->CheckFamilies(codec->families(), true));
   return BuildSummary{.families = mapping.families,
                       .columns = mapping.Describe(),
-                      .key = DescribeKey(options.input.mapping)};
+                      .key = DescribeKey(options.input.mapping),
+                      .mapping = MappingToRemember(mapping)};
 }
 
 // Names a directory for the files of an import that has no output directory. It lies beside the
@@ -131,7 +134,8 @@ Status Prepare(const Step& step) {
                                            {.salt = build.input.mapping.salt}));
   } else {
     HB_TRY(CheckOverwrite(build.output));
-    HB_ASSIGN(const std::optional<TableDescriptor> table, CheckDestination(cluster, destination));
+    HB_ASSIGN(const std::optional<TableDescriptor> table,
+              CheckDestination(cluster, destination, build.output.dry_run));
     HB_ASSIGN(plan.target, TargetOfImport(cluster, step.options, table));
     // This also checks the staging directory.
     HB_ASSIGN(const std::string temporary,
@@ -146,7 +150,8 @@ Status Prepare(const Step& step) {
   Buffer schema;
   HB_TRY(ReadFrame(step.in, schema).status());
   plan.schema = schema.view();
-  HB_TRY(CheckBuild(cluster, build, plan.schema).status());
+  HB_ASSIGN(const BuildSummary checked, CheckBuild(cluster, build, plan.schema));
+  HB_TRY(plan.target.CheckMapping(checked.mapping));
   plan.directory = directory;
   plan.workspace = Path(directory).Sibling(".hbulk-spark-" + RandomName());
   if (!Path(directory).is_local()) HB_TRY(CopyHdfsConfig(cluster, plan));
@@ -210,8 +215,8 @@ Result<ImportSummary> Finish(const Step& step) {
       .without_cells = report.without_cells,
       .altered = report.altered};
   built.first_rejects = rejects.first_reasons();
-  HB_TRY(CheckSomeRecordIsLeft(built));
-  Manifest manifest{.deletes_rows = report.deletes > 0};
+  HB_TRY(CheckGates(build.input, built));
+  Manifest manifest{.deletes_rows = report.deletes > 0, .mapping = built.mapping};
   HB_TRY(Commit(cluster, plan, build, report, manifest));
   HB_TRY(rejects.Commit());
   built.cells = report.cells;

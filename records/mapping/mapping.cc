@@ -49,7 +49,12 @@ class Resolver {
       fields()[*time] = TrueType(*time);
     for (const RowKey::Part& part : key_) HB_TRY(SettleStorage(part.field, part.form));
     std::vector<Type> true_types;
-    for (size_t i = 0; i < fields().size(); ++i) true_types.push_back(TrueType(i));
+    for (size_t i = 0; i < fields().size(); ++i) {
+      true_types.push_back(TrueType(i));
+      mapping_.known_types.emplace_back();
+      if (declared_.contains(i) ? !fields()[i].is_bare : source_knows_types())
+        mapping_.known_types.back() = true_types.back();
+    }
     mapping_.key = RowKey(key_, options_, true_types);
     if (options_.keep_key) HB_TRY(KeepKey());
     std::ranges::stable_sort(mapping_.columns, {}, FamilyAndQualifier);

@@ -107,6 +107,8 @@ struct Mapping {
   std::optional<Computation> computation;
   std::vector<std::bitset<8>> kinds_taken;  // With --select: by input and Value::Kind, for Takes.
   std::vector<Type> fields;  // In the order of the source or of --select. Their names may be empty.
+  // By field: the type that the schema or the source gives it, if either does.
+  std::vector<std::optional<Type>> known_types;
   RowKey key;
   std::optional<size_t> timestamp_field;
   std::optional<size_t> ttl_field;

@@ -26,6 +26,8 @@ class RowAssembler {
   Status Add(const Cell& cell, const RowSink& sink);
   // Passes on the row that is pending.
   Status Finish(const RowSink& sink);
+  // The first column that the mapping does not mention, or empty if there has been none.
+  const std::string& passed_over() const { return passed_over_; }
   // Returns a warning if a mapped column got no cell while other cells were passed over, which
   // suggests a misspelt name. Otherwise returns an empty string.
   std::string MappingWarning() const;

@@ -1,7 +1,5 @@
 #include "records/mapping/row_key.h"
 
-#include <md5.h>
-
 #include <algorithm>
 #include <array>
 
@@ -14,7 +12,7 @@
 namespace hbulk {
 namespace {
 
-constexpr uint32_t kMd5Digits = 2 * MD5_DIGEST_LENGTH;
+constexpr uint32_t kMd5Digits = 32;
 
 Status ParseModifier(std::string_view word, RowKey::Part& part) {
   const size_t equals = word.find('=');
@@ -59,18 +57,9 @@ void InsertAt(size_t at, size_t count, char filler, Buffer& out) {
   std::fill_n(out.begin() + at, count, filler);
 }
 
-void PutMd5(std::string_view bytes, std::span<char> digits) {
-  MD5_CTX context;
-  std::array<uint8_t, MD5_DIGEST_LENGTH> digest{};
-  MD5Init(&context);
-  MD5Update(&context, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
-  MD5Final(digest.data(), &context);
-  for (size_t i = 0; i < digits.size(); ++i) {
-    digits[i] = "0123456789abcdef"[digest[i / 2] >> (i % 2 == 0 ? 4 : 0) & 15];
-  }
-}
+}  // namespace
 
-char PhoenixSalt(std::string_view key, uint32_t buckets) {
+char RowKey::Salt(std::string_view key, uint32_t buckets) {
   uint32_t hash = 1;
   // Four bytes a step, as each step has to wait for the last.
   for (; key.size() >= 4; key.remove_prefix(4)) {
@@ -80,8 +69,6 @@ char PhoenixSalt(std::string_view key, uint32_t buckets) {
   for (const char byte : key) hash = 31 * hash + static_cast<int8_t>(byte);
   return static_cast<char>(std::abs(static_cast<int32_t>(hash) % static_cast<int32_t>(buckets)));
 }
-
-}  // namespace
 
 Result<std::vector<RowKey::Part>> RowKey::ParseParts(std::string_view text,
                                                      std::span<const Type> names) {
@@ -129,8 +116,6 @@ bool RowKey::IsVerbatim(std::span<const Type> types) const {
          types[part.field].kind == Type::Kind::kString;
 }
 
-// Whether only the part's hash is written, because another part holds the field itself. An example
-// is the first part of --key id:md5=4,id.
 bool RowKey::IsHashOnly(const Part& part) const {
   return part.md5 > 0 && std::ranges::any_of(parts_, [&](const Part& other) {
            return other.field == part.field && other.md5 == 0;
@@ -200,7 +185,7 @@ Status RowKey::Append(std::span<const ColumnEncoder> encoders, const InputRecord
       shapes_ != nullptr && !AddShape(CountPlaces(key), shape | 1)) {
     if (!converter.MayAlter()) return CollisionError("the row key " + Quote(key) + " and another");
   }
-  if (salt_ > 0) out[salt_at] = PhoenixSalt(out.view().substr(key_start), salt_);
+  if (salt_ > 0) out[salt_at] = Salt(out.view().substr(key_start), salt_);
   return {};
 }
 
@@ -265,7 +250,7 @@ Status RowKey::AddShapes(const Shapes& shapes) const {
 Status RowKey::Split(std::span<const Type> types, std::string_view row,
                      std::vector<std::string>& values) const {
   std::string_view rest = row.substr(salt_ > 0 ? 1 : 0);
-  bool fits = salt_ == 0 || row[0] == PhoenixSalt(rest, salt_);
+  bool fits = salt_ == 0 || row[0] == Salt(rest, salt_);
   // Takes a piece and the separator beside it from one end. A `size` of zero means that the piece
   // runs to the nearest separator.
   const auto take = [&](size_t size, bool from_left) {

@@ -43,6 +43,9 @@ class RowKey {
   static Result<std::vector<Part>> ParseParts(std::string_view text,
                                               std::span<const Type> names = {});
 
+  // Phoenix's salt byte for a key that has none yet.
+  static char Salt(std::string_view key, uint32_t buckets);
+
   // The boundaries between a salt's buckets.
   static std::vector<std::string> SaltSplits(uint32_t buckets);
 
@@ -70,8 +73,12 @@ class RowKey {
   Status Split(std::span<const Type> types, std::string_view row,
                std::vector<std::string>& values) const;
 
- private:
+  // Whether only the part's hash is written, because another part holds the field itself. An
+  // example is the first part of --key id:md5=4,id.
   bool IsHashOnly(const Part& part) const;
+  size_t free_part() const { return free_part_; }
+
+ private:
   Status CheckPart(size_t number, std::string_view text) const;
   size_t CountPlaces(std::string_view key) const;
   bool AddShape(size_t places, uint64_t shape) const;

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include <atomic>
 #include "base/errors.h"
 #include "base/hot_loop.h"
+#include "store/read/mob_reference.h"
 
 namespace hbulk {
 
@@ -84,12 +86,14 @@ CellMerge::CellMerge(std::span<const StoreFile> files, const Plan& plan, size_t 
       planner_(files, plan.start_row, plan.stop_row, plan.slice_bytes),
       slots_(slots),
       slice_bytes_(plan.slice_bytes),
-      max_block_bytes_(plan.max_block_bytes) {
-  std::map<std::string_view, uint32_t> numbers;
+      max_block_bytes_(plan.max_block_bytes),
+      has_mob_files_(std::ranges::any_of(files, &StoreFile::is_mob)) {
+  std::map<std::pair<uint8_t, std::string_view>, uint32_t> numbers;
   for (size_t i = 0; plan.retention && i < files.size(); ++i) {
     if (files[i].reader->empty()) continue;
-    const auto [entry, is_new] = numbers.try_emplace(files[i].family(), fresh_.size());
-    if (is_new) fresh_.push_back(plan.retention(entry->first));
+    const auto [entry, is_new] =
+        numbers.try_emplace({files[i].table, files[i].family()}, fresh_.size());
+    if (is_new) fresh_.push_back(plan.retention(files[i]));
     family_of_[i] = entry->second;
   }
 }
@@ -108,6 +112,7 @@ void CellMerge::AddStages(Pipeline& pipeline) {
   pipeline.AddParallel([this](size_t number) -> Status {
     Slot& slot = slots_[number];
     HB_TRY(Merge(slot));
+    if (has_mob_files_) FollowMobReferences(slot);
     if (fresh_.empty() || slot.slice.starts_within_row) return {};
     slot.retentions = fresh_;
     return Filter(slot);
@@ -170,6 +175,29 @@ Status CellMerge::Merge(Slot& slot) const {
   return {};
 }
 
+// The merge has put each MOB file's cell beside the references with its key. A MOB file's cell that
+// no reference names was deleted or overwritten, and is dropped.
+void CellMerge::FollowMobReferences(Slot& slot) const {
+  Entry* kept = slot.cells.begin();
+  std::vector<Entry> equals;
+  for (const Entry* next = kept; next != slot.cells.end();) {
+    const std::string_view key = next->cell().key().bytes();
+    for (equals.clear(); next != slot.cells.end() && next->cell().key().bytes() == key; ++next)
+      equals.push_back(*next);
+    for (const Entry entry : equals) {
+      if (files_[entry.file].is_mob()) continue;
+      const Cell cell = entry.cell().ToCell(files_[entry.file].reader->format().layout);
+      const std::optional<MobReference> reference = MobReference::Of(cell.value, cell.tags);
+      const auto value = std::ranges::find_if(equals, [&](Entry other) {
+        return reference && files_[other.file].is_mob() &&
+               files_[other.file].mob_name == reference->file;
+      });
+      *kept++ = value == equals.end() ? entry : *value;
+    }
+  }
+  slot.cells.SetEnd(kept);
+}
+
 HB_HOT_LOOP Status CellMerge::Filter(Slot& slot) const {
   Entry* kept = slot.cells.begin();
   const Entry* const end = slot.cells.end();
@@ -181,8 +209,8 @@ HB_HOT_LOOP Status CellMerge::Filter(Slot& slot) const {
     for (; next != end && next->file == file; ++next) {
       const PlainCell cell = next->cell();
       const std::string_view tags = layout.tags ? cell.extras(layout).tags : "";
-      if (!tags.empty()) HB_TRY(retention.CheckTags(tags).Within(reader.file().name()));
       const Decision decision = retention.Decide(cell.key(), tags);
+      if (!tags.empty()) HB_TRY(retention.CheckTags(tags, decision).Within(reader.file().name()));
       if (decision == Decision::kKept) [[likely]] {
         *kept++ = *next;
       } else {
@@ -208,6 +236,24 @@ std::array<uint64_t, kDecisionCount> CellMerge::CountDecisions() const {
   for (const Slot& slot : slots_)
     std::ranges::transform(total, slot.decisions, total.begin(), std::plus());
   return total;
+}
+
+Status VisitCells(std::span<const StoreFile> files, CellMerge::Plan plan, const MemoryPlan& memory,
+                  const SliceVisitor& visit) {
+  plan.slice_bytes = memory.batch_bytes(1);
+  Pipeline pipeline(memory.threads(), memory.pipeline_bytes());
+  CellMerge merge(files, plan, pipeline.slots());
+  std::atomic<bool> go_on = true;
+  pipeline.SetSource([&](size_t slot) { return go_on ? merge.Claim(slot) : 0; });
+  merge.AddStages(pipeline);
+  pipeline.AddInOrder([&](size_t slot) -> Status {
+    if (go_on) {
+      HB_ASSIGN(go_on, visit(merge.cells(slot)));
+    }
+    merge.Release(slot);
+    return {};
+  });
+  return pipeline.Run();
 }
 
 }  // namespace hbulk

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/memory_plan.h"
 #include "base/pipeline.h"
 #include "store/read/retention.h"
 #include "store/read/slice_planner.h"
@@ -28,8 +29,8 @@ class CellMerge {
   struct Plan {
     std::string start_row;  // Empty is no bound.
     std::string stop_row;
-    // Makes the Retention for a family. If this is unset, every stored cell passes.
-    std::function<Retention(std::string_view family)> retention;
+    // Makes the Retention for a file's family. If this is unset, every stored cell passes.
+    std::function<Retention(const StoreFile& file)> retention;
     size_t slice_bytes = 0;
     size_t max_block_bytes = kMaxBlockSize;
   };
@@ -57,6 +58,7 @@ class CellMerge {
   class Cursor;
 
   Status Merge(Slot& slot) const;
+  void FollowMobReferences(Slot& slot) const;
   Status Filter(Slot& slot) const;
 
   std::span<const StoreFile> files_;
@@ -68,6 +70,12 @@ class CellMerge {
   std::vector<Slot> slots_;
   size_t slice_bytes_;
   size_t max_block_bytes_;
+  bool has_mob_files_;
 };
+
+// Passes the merged cells to `visit` in order, a slice at a time, until it returns false.
+using SliceVisitor = std::function<Result<bool>(std::span<const CellMerge::Entry>)>;
+Status VisitCells(std::span<const StoreFile> files, CellMerge::Plan plan, const MemoryPlan& memory,
+                  const SliceVisitor& visit);
 
 }  // namespace hbulk

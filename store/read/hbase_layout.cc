@@ -8,6 +8,7 @@
 
 #include "base/byte_reader.h"
 #include "base/errors.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "hfile/key.h"
 #include "store/read/layout.pb.h"
@@ -26,6 +27,7 @@ bool IsHFileName(std::string_view name) {
   const size_t end = std::min(name.find_first_not_of(kHexDigits), name.size());
   const std::string_view suffix = name.substr(end);
   return end > 0 && (suffix.empty() || suffix == "_del" ||
+                     (suffix.starts_with('_') && IsRegionName(suffix.substr(1))) ||
                      (suffix.starts_with("_SeqId_") && suffix.ends_with('_')));
 }
 
@@ -33,7 +35,42 @@ bool Decode(std::string_view bytes, google::protobuf::MessageLite& message) {
   return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
 }
 
+Result<RowBounds> RowsOf(const layout::Reference& reference) {
+  if (reference.half() > 1 || !Key::IsWellFormed(reference.split_key()))
+    return CorruptError("the reference is malformed");
+  const std::string row(Key(reference.split_key()).row());
+  return reference.half() == 0 ? RowBounds{row, ""} : RowBounds{"", row};
+}
+
+bool IsOneName(std::string_view name) {
+  return !name.empty() && !name.starts_with('.') && !name.contains('/');
+}
+
+// `own` is the file that the name stands for if it is neither a link nor a reference.
+Result<SnapshotManifest::File> ListedFile(const layout::Snapshot::File& listed, std::string family,
+                                          Link own) {
+  SnapshotManifest::File file{std::move(family), listed.name(), std::move(own)};
+  if (const std::optional<Reference> reference = Reference::FromName(file.name)) {
+    HB_ASSIGN(file.part, RowsOf(listed.reference()).Within(Quote(file.name)));
+    file.target.region = reference->region;
+    file.target.file = reference->file;
+  }
+  file.target = Link::FromName(file.target.file).value_or(file.target);
+  const Link& target = file.target;
+  if (std::ranges::all_of(std::array{target.name_space, target.table, file.family, file.name},
+                          IsOneName))
+    return file;
+  return CorruptError("the snapshot lists {}, which is no file's name", Quote(file.name));
+}
+
 }  // namespace
+
+std::vector<Path> Link::Places(const Path& root, std::string_view family) const {
+  const std::string in_data = StrFormat("{}/{}/{}/{}/{}", name_space, table, region, family, file);
+  const bool is_mob = region == RegionInfo::OfMobFiles().DirectoryName({name_space, table});
+  return {root / (is_mob ? "mobdir/data" : "data") / in_data, root / ".tmp/data" / in_data,
+          root / "archive/data" / in_data};
+}
 
 std::optional<Link> Link::FromName(std::string_view name) {
   const std::vector<std::string_view> parts = Split(name, '=');
@@ -60,12 +97,8 @@ std::optional<Reference> Reference::FromName(std::string_view name) {
 
 Result<RowBounds> Reference::ParseRows(std::string_view content) {
   layout::Reference message;
-  if (!ParseStored(content, message) || message.half() > 1 ||
-      !Key::IsWellFormed(message.split_key())) {
-    return CorruptError("the reference is malformed");
-  }
-  const std::string row(Key(message.split_key()).row());
-  return message.half() == 0 ? RowBounds{row, ""} : RowBounds{"", row};
+  if (!ParseStored(content, message)) return CorruptError("the reference is malformed");
+  return RowsOf(message);
 }
 
 bool IsBookkeeping(const Path& path) {
@@ -108,6 +141,39 @@ Result<RegionInfo> RegionInfo::Parse(std::string_view content) {
     return CorruptError("the region's description is malformed");
   }
   return RegionInfo{message.id(), {message.start_key(), message.end_key()}};
+}
+
+std::string RegionInfo::DirectoryName(const TableName& table) const {
+  std::string digits(32, '0');
+  PutMd5(StrFormat("{},{},{}", table.ToString(), rows.from, id), digits);
+  return digits;
+}
+
+Result<SnapshotManifest> SnapshotManifest::Parse(std::string_view content) {
+  layout::Snapshot message;
+  if (!Decode(content, message) || message.table().families().empty())
+    return CorruptError("this is not a snapshot's manifest");
+  SnapshotManifest snapshot{DescriptorOf(message.table())};
+  const TableName& table = snapshot.table.name;
+  for (const layout::Snapshot::Region& listed : message.regions()) {
+    // The parent of a split is listed with its files, and so are its daughters.
+    if (listed.info().split()) continue;
+    Region region{{listed.info().id(), {listed.info().start_key(), listed.info().end_key()}}};
+    const std::string directory = region.info.DirectoryName(table);
+    for (const layout::Snapshot::Family& family : listed.families()) {
+      for (const layout::Snapshot::File& file : family.files()) {
+        HB_ASSIGN(region.files.emplace_back(),
+                  ListedFile(file, family.name(),
+                             {table.name_space, table.qualifier, directory, file.name()}));
+      }
+    }
+    if (directory == RegionInfo::OfMobFiles().DirectoryName(table)) {
+      snapshot.mob_files = std::move(region.files);
+    } else {
+      snapshot.regions.push_back(std::move(region));
+    }
+  }
+  return snapshot;
 }
 
 Result<std::vector<bool>> FindLiveRegions(const std::vector<RegionInfo>& regions) {

@@ -4,6 +4,9 @@
 //                             REGION/.regioninfo
 //                                    FAMILY/.filelist/f1.N
 //                                           FILE, LINK or REFERENCE
+//   ROOT/archive/data/NAMESPACE/TABLE/REGION/FAMILY/FILE
+//   ROOT/mobdir/data/NAMESPACE/TABLE/REGION/FAMILY/FILE
+//   ROOT/.hbase-snapshot/NAME/data.manifest
 #pragma once
 
 #include <cstdint>
@@ -14,6 +17,7 @@
 
 #include "base/path.h"
 #include "hbulk/status.h"
+#include "store/table/table.h"
 
 namespace hbulk {
 
@@ -30,6 +34,9 @@ struct RowBounds {
 // same family of that table and region.
 struct Link {
   static std::optional<Link> FromName(std::string_view name);
+
+  // Where under HBase's `root` the file may be, in the order in which HBase moves files.
+  std::vector<Path> Places(const Path& root, std::string_view family) const;
 
   std::string name_space;
   std::string table;
@@ -68,8 +75,37 @@ struct FileList {
 struct RegionInfo {
   static Result<RegionInfo> Parse(std::string_view content);
 
+  // The one region, with no rows of its own, that holds all of a table's MOB files.
+  static RegionInfo OfMobFiles() { return {0, {".mob", ""}}; }
+
+  std::string DirectoryName(const TableName& table) const;
+
   uint64_t id = 0;  // Greater than the id of any region that this one was split or merged from.
   RowBounds rows;
+};
+
+// The content of a snapshot's data.manifest. The files that it names stay where the table has them.
+struct SnapshotManifest {
+  static constexpr std::string_view kDirectory = ".hbase-snapshot";
+  static constexpr std::string_view kFileName = "data.manifest";
+
+  struct File {
+    std::string family;
+    std::string name;  // As the store listed it.
+    Link target;       // The HFile that the name stands for.
+    std::optional<RowBounds> part;
+  };
+
+  struct Region {
+    RegionInfo info;
+    std::vector<File> files;
+  };
+
+  static Result<SnapshotManifest> Parse(std::string_view content);
+
+  TableDescriptor table;
+  std::vector<Region> regions;  // In no order, and without the parents of splits.
+  std::vector<File> mob_files;  // A snapshot of a clone may lack some.
 };
 
 // A region's directory stays for a while after a split or merge, and nothing in it says that the

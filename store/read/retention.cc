@@ -26,10 +26,12 @@ Retention::Retention(const RetentionRules& rules, int64_t now, int64_t earliest_
       earliest_put_(earliest_put),
       oldest_unexpired_(rules.ttl_seconds ? now - *rules.ttl_seconds * 1000 : INT64_MIN) {}
 
-Retention Retention::ForReading(RetentionRules family, uint32_t versions, int64_t now) {
+Retention Retention::ForReading(RetentionRules family, uint32_t versions, int64_t now,
+                                bool shows_markers) {
   family.max_versions = std::min(family.max_versions, versions);
   family.keep_deleted = KeepDeleted::kFalse;
-  family.expire_by_tags = family.major = true;
+  family.expire_by_tags = true;
+  family.major = !shows_markers;
   return {family, now, 0};
 }
 
@@ -39,12 +41,18 @@ Retention Retention::ForDuplicates() {
   return retention;
 }
 
-Status Retention::CheckTags(std::string_view tags) const {
+Status Retention::CheckTags(std::string_view tags, Decision decision) const {
   while (const std::optional<Tag> tag = takes_any_tags_ ? std::nullopt : TakeTag(tags)) {
-    if (tag->type != Tag::kVisibility && tag->type != Tag::kMobReference) continue;
-    return UnsupportedError(
-        "the file has {}, whose rules hbulk lacks; leave it to HBase, or look with `scan --raw`",
-        tag->type == Tag::kVisibility ? "visibility labels" : "MOB references");
+    if (tag->type == Tag::kVisibility) {
+      return UnsupportedError(
+          "the file has visibility labels, whose rules hbulk lacks; leave it to HBase, or look "
+          "with `scan --raw`");
+    }
+    if (tag->type == Tag::kMobReference && decision == Decision::kKept) {
+      return InputError(
+          "the file has MOB references to a value that was not found; read a snapshot, or the "
+          "table's directory with HBase's mobdir/ and archive/ beside data/");
+    }
   }
   return {};
 }

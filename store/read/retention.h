@@ -19,14 +19,16 @@ class Retention {
   Retention(const RetentionRules& rules, int64_t now, int64_t earliest_put);
 
   // A read returns what a major compaction would keep, except that it never returns deleted cells
-  // and returns at most `versions` versions.
-  static Retention ForReading(RetentionRules family, uint32_t versions, int64_t now);
+  // and returns at most `versions` versions. With `shows_markers`, the delete markers pass too.
+  static Retention ForReading(RetentionRules family, uint32_t versions, int64_t now,
+                              bool shows_markers = false);
 
   // Keeps the first of the cells that have equal keys, and drops nothing else.
   static Retention ForDuplicates();
 
-  // Fails if `tags` hold a visibility label or a MOB reference, whose rules hbulk lacks.
-  Status CheckTags(std::string_view tags) const;
+  // Fails if a cell's `tags` hold a visibility label, whose rules hbulk lacks, or if the cell is
+  // kept and is still a MOB reference, whose value was therefore not found.
+  Status CheckTags(std::string_view tags, Decision decision) const;
 
   // Cells must come in HBase's order, and among equal keys the winner first. Each key must stay
   // valid until the next call, or until Detach.

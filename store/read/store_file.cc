@@ -28,12 +28,12 @@ class FilePool {
   FilePool(const FileSystem& file_system, size_t file_count, size_t capacity)
       : file_system_(file_system), capacity_(capacity), files_(file_count) {}
 
-  Result<std::shared_ptr<RandomAccessFile>> Open(size_t number, const FileStatus& status) {
+  Result<std::shared_ptr<RandomAccessFile>> Open(size_t number, const StoreEntry& entry) {
     const std::lock_guard lock(mutex_);
     if (files_[number] != nullptr) return files_[number];
-    HB_ASSIGN(std::shared_ptr<RandomAccessFile> file, file_system_.OpenKnown(status));
-    if (file->size() != status.size)
-      return IoError("{} changed while it was being read", status.path);
+    HB_ASSIGN(std::shared_ptr<RandomAccessFile> file, entry.Open(file_system_));
+    if (file->size() != entry.file.size)
+      return IoError("{} changed while it was being read", entry.file.path);
     if (open_.size() == capacity_) {
       files_[open_.front()].reset();
       open_.pop_front();
@@ -52,22 +52,22 @@ class FilePool {
 
 class PooledFile final : public RandomAccessFile {
  public:
-  PooledFile(std::shared_ptr<FilePool> pool, size_t number, FileStatus file)
-      : pool_(std::move(pool)), number_(number), file_(std::move(file)) {}
+  PooledFile(std::shared_ptr<FilePool> pool, size_t number, StoreEntry entry)
+      : pool_(std::move(pool)), number_(number), entry_(std::move(entry)) {}
 
-  const std::string& name() const override { return file_.path; }
-  uint64_t size() const override { return file_.size; }
-  bool has_cheap_reads() const override { return file_.path.is_local(); }
+  const std::string& name() const override { return entry_.file.path; }
+  uint64_t size() const override { return entry_.file.size; }
+  bool has_cheap_reads() const override { return entry_.file.path.is_local(); }
 
   Status ReadAt(uint64_t offset, std::span<char> to) const override {
-    HB_ASSIGN(const std::shared_ptr<RandomAccessFile> file, pool_->Open(number_, file_));
+    HB_ASSIGN(const std::shared_ptr<RandomAccessFile> file, pool_->Open(number_, entry_));
     return file->ReadAt(offset, to);
   }
 
  private:
   std::shared_ptr<FilePool> pool_;
   size_t number_;
-  FileStatus file_;
+  StoreEntry entry_;
 };
 
 // A load renames a file to <name>_SeqId_<id>_.
@@ -161,9 +161,9 @@ Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
   HB_TRY(ParallelFor(threads, files.size(), [&](size_t i) -> Status {
     std::unique_ptr<RandomAccessFile> file;
     if (files.size() > capacity) {
-      file = std::make_unique<PooledFile>(pool, i, files[i].file);
+      file = std::make_unique<PooledFile>(pool, i, files[i]);
     } else {
-      HB_ASSIGN(file, file_system.OpenKnown(files[i].file));
+      HB_ASSIGN(file, files[i].Open(file_system));
     }
     StoreFile& store_file = opened[files.size() - 1 - i];
     HB_ASSIGN(store_file.reader, OpenHFile::Open(std::move(file)));

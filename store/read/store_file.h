@@ -7,7 +7,7 @@
 
 #include "hfile/open_hfile.h"
 #include "io/file_system.h"
-#include "store/read/hbase_layout.h"
+#include "store/read/store_entry.h"
 
 namespace hbulk {
 
@@ -21,20 +21,17 @@ struct StoreFile {
   // files.
   bool is_temporary = false;
   size_t read_ahead_bytes = 0;  // What the file holds while it is read, if it is one of many.
+  // Set for a MOB file, whose cells count only in place of the references that give this name.
+  std::string mob_name;
+  // A merge applies HBase's rules to each table's files apart, as when two tables are compared.
+  uint8_t table = 0;
+
+  bool is_mob() const { return !mob_name.empty(); }
 
   // The next three methods require that the file has cells.
   std::string_view family() const { return reader->first_key().family(); }
   size_t EstimateDecodedSize(uint64_t stored_size) const;
   size_t EstimateBlock(BlockHandle block) const;  // A closer estimate for one data block.
-};
-
-// A file that is yet to be opened as a StoreFile.
-struct StoreEntry {
-  FileStatus file;
-  std::optional<RowBounds> part;
-  // The path that the store lists. For a link or reference, this is its own path and `file` is its
-  // target. Empty if the file is not read as a member of a store.
-  Path listed_path;
 };
 
 // Opens `files` and sorts them so that, between equal keys, the earlier file wins. The order is

@@ -5,14 +5,21 @@
 #include <set>
 
 #include "base/errors.h"
+#include "base/pipeline.h"
 #include "base/text.h"
 #include "store/read/hbase_layout.h"
+#include "store/table/table_mapping.h"
 #include "store/write/manifest.h"
 
 namespace hbulk {
 namespace {
 
 constexpr size_t kMaxBookkeepingSize = 16 * kMiB;
+
+// A snapshot's manifest takes about 100 bytes for each file.
+constexpr size_t kMaxSnapshotManifestSize = 256 * kMiB;
+// On HDFS, looking for a file is mostly waiting.
+constexpr size_t kLookupsAtOnce = 16;
 
 using Listing = std::vector<FileStatus>;
 
@@ -62,6 +69,7 @@ class Finder {
     has_manifest_ = true;
     if (!for_cells_) return {};
     HB_ASSIGN(const Manifest manifest, Manifest::Read(files_, path));
+    found_.mappings.insert(manifest.mapping);
     found_.markers_dropped |= manifest.markers_dropped;
     HB_ASSIGN(const std::vector<FileStatus> present, FindFiles(files_, path));
     HB_TRY(manifest.CheckListsAll(path, present));
@@ -85,8 +93,9 @@ class Finder {
   }
 
   template <typename T>
-  Result<T> Read(const Path& path, Result<T> (*parse)(std::string_view)) const {
-    HB_ASSIGN(const std::string content, ReadSmallFile(files_, path, kMaxBookkeepingSize));
+  Result<T> Read(const Path& path, Result<T> (*parse)(std::string_view),
+                 size_t limit = kMaxBookkeepingSize) const {
+    HB_ASSIGN(const std::string content, ReadSmallFile(files_, path, limit));
     return parse(content).Within(path);
   }
 
@@ -96,6 +105,7 @@ class Finder {
     const auto has = [&](std::string_view name) {
       return std::ranges::contains(listing, name, &FileStatus::name);
     };
+    if (has(".snapshotinfo")) return AddSnapshot(path);
     if (has(".filelist") || has("recovered.hfiles")) return AddStore(path);
     if (has(".tabledesc")) HB_TRY(AdoptDescriptor(path));
     if (has(Manifest::kFileName)) HB_TRY(AdoptManifest(path));
@@ -127,6 +137,45 @@ class Finder {
     return {};
   }
 
+  Status AddSnapshot(const Path& path) {
+    HB_ASSIGN(SnapshotManifest snapshot, Read(path / SnapshotManifest::kFileName,
+                                              SnapshotManifest::Parse, kMaxSnapshotManifestSize));
+    const Path root = Above(path, 2);
+    HB_TRY(Adopt(snapshot.table, path, root));
+    std::vector<RegionInfo> regions;
+    for (const SnapshotManifest::Region& region : snapshot.regions) regions.push_back(region.info);
+    HB_ASSIGN(const std::vector<bool> live, FindLiveRegions(regions).Within(path));
+    std::vector<std::pair<Path, SnapshotManifest::File>> listed;
+    for (size_t i = 0; i < regions.size(); ++i) {
+      if (!live[i]) continue;
+      found_.region_starts.push_back(regions[i].rows.from);
+      const Path region = path / regions[i].DirectoryName(snapshot.table.name);
+      for (SnapshotManifest::File& file : snapshot.regions[i].files)
+        listed.emplace_back(region / file.family / file.name, std::move(file));
+    }
+    if (!for_cells_) {
+      for (SnapshotManifest::File& file : snapshot.mob_files) listed.emplace_back("", file);
+    }
+    std::vector<StoreEntry> entries(listed.size());
+    HB_TRY(ParallelFor(kLookupsAtOnce, listed.size(), [&](size_t i) -> Status {
+      const auto& [listed_path, file] = listed[i];
+      const std::vector<Path> places = file.target.Places(root, file.family);
+      Result<StoreEntry> entry = StoreEntry::Find(files_, places);
+      if (entry.status().code() == Status::Code::kNotFound) {
+        return InputError(
+            "the snapshot {} needs {}, which is not in the archive either; if the snapshot was "
+            "exported, export it again, with the directory archive/ beside {}",
+            path.name(), places.front(), SnapshotManifest::kDirectory);
+      }
+      HB_ASSIGN(entries[i], std::move(entry));
+      entries[i].part = file.part;
+      entries[i].listed_path = listed_path;
+      return {};
+    }));
+    for (StoreEntry& entry : entries) AddEntry(std::move(entry));
+    return {};
+  }
+
   Status AdoptDescriptor(const Path& table) {
     HB_ASSIGN(Listing listing, List(table / ".tabledesc"));
     // A name ends in a number of fixed width, and then the size that the file has when whole.
@@ -136,9 +185,16 @@ class Finder {
              (parts.size() > 3 && ParseInteger<uint64_t>(parts[3]) != file.size);
     });
     if (listing.empty()) return {};
-    const std::optional<TableDescriptor> sibling = std::move(table_);
-    HB_ASSIGN(table_, Read(listing.back().path, TableDescriptor::Parse));
+    HB_ASSIGN(const TableDescriptor descriptor, Read(listing.back().path, TableDescriptor::Parse));
+    return Adopt(descriptor, table, Above(table, 3));
+  }
+
+  // Takes the descriptor that was found in the directory `table`, which lies under HBase's `root`.
+  Status Adopt(const TableDescriptor& descriptor, const Path& table, const Path& root) {
+    const std::optional<TableDescriptor> sibling = std::exchange(table_, descriptor);
     if (!for_cells_) return {};
+    found_.roots.insert(root);
+    found_.mappings.insert(descriptor.attributes.Get(TableMapping::kAttribute));
     if (sibling) {
       return UsageError("the path holds both {} and {}; name one table's directory, such as {}",
                         sibling->name.ToString(), table_->name.ToString(), table);
@@ -223,41 +279,48 @@ class Finder {
   }
 
   Status AddFile(const FileStatus& file) {
-    StoreEntry entry{.file = file, .listed_path = for_cells_ ? file.path : ""};
+    StoreEntry entry{.file = file};
+    std::optional<RowBounds> part;
     std::optional<Link> link = Link::FromName(file.name());
     if (const std::optional<Reference> reference = Reference::FromName(file.name())) {
-      HB_ASSIGN(entry.part, Read(file.path, Reference::ParseRows));
+      HB_ASSIGN(part, Read(file.path, Reference::ParseRows));
       link = Link::FromName(reference->file);
       if (!link)
         link = {NameAbove(file, 4), NameAbove(file, 3), reference->region, reference->file};
     }
     if (link) {
-      HB_ASSIGN(entry.file, Follow(file, *link));
+      HB_ASSIGN(entry, Follow(file, *link));
     }
+    entry.part = std::move(part);
+    entry.listed_path = file.path;
+    AddEntry(std::move(entry));
+    return {};
+  }
+
+  void AddEntry(StoreEntry entry) {
     if (!for_cells_) {
       entry.part.reset();
-      if (!seen_.insert(entry.file.path.Resolved()).second) return {};
+      entry.listed_path = {};
+      if (!seen_.insert(entry.file.path.Resolved()).second) return;
     }
     found_.entries.push_back(std::move(entry));
-    return {};
   }
 
   static std::string NameAbove(const FileStatus& file, int levels) {
     return std::string(Above(file.path, levels).name());
   }
 
-  Result<FileStatus> Follow(const FileStatus& from, const Link& link) const {
-    const std::string in_table = StrFormat("{}/{}/{}", link.region, NameAbove(from, 1), link.file);
+  Result<StoreEntry> Follow(const FileStatus& from, const Link& link) const {
+    const std::string family = NameAbove(from, 1);
+    const std::string in_table = StrFormat("{}/{}/{}", link.region, family, link.file);
     const std::string in_data = StrFormat("{}/{}/{}", link.name_space, link.table, in_table);
-    const Path root = Above(from.path, 6);
-    // The first three paths also work in a copy of just a table, a namespace or data/.
-    for (const Path& path :
-         {Above(from.path, 3) / in_table, Above(from.path, 4) / link.table / in_table,
-          Above(from.path, 5) / in_data, root / "archive/data" / in_data,
-          root / ".tmp/data" / in_data}) {
-      Result<FileStatus> file = files_.Stat(path);
-      if (file.status().code() != Status::Code::kNotFound) return file;
-    }
+    // These three paths also work in a copy of just a table, a namespace or data/.
+    std::vector<Path> places = {Above(from.path, 3) / in_table,
+                                Above(from.path, 4) / link.table / in_table,
+                                Above(from.path, 5) / in_data};
+    places.append_range(link.Places(Above(from.path, 6), family));
+    Result<StoreEntry> entry = StoreEntry::Find(files_, std::move(places));
+    if (entry.status().code() != Status::Code::kNotFound) return entry;
     return InputError(
         "{} is a link or reference to {}, which is under neither data/ nor archive/data/ here; "
         "copy that file too, or read the table where it lies, through hdfs://",

@@ -14,7 +14,7 @@
 namespace hbulk {
 
 // The HFiles under some paths, each of which is an HFile, a directory of them at any depth, or one
-// of HBase's own store, region and table directories. Links and references are followed.
+// of HBase's own store, region, table and snapshot directories. Links and references are followed.
 struct FoundStores {
   enum class Purpose : uint8_t {
     // To read a table's cells. Regions that HBase no longer serves are left out. Find fails on
@@ -37,6 +37,11 @@ struct FoundStores {
   std::vector<std::string> region_starts;
   // The directory of each region that is read, whole or in part.
   std::vector<Path> region_paths;
+
+  // HBase's root directory for each table or snapshot, which is where its MOB files are.
+  std::set<Path> roots;
+  // The TableMapping of each table and output directory, as JSON.
+  std::set<std::string> mappings;
 
   // The next three fields come from the manifests of any output directories; see Manifest.
   bool markers_dropped = false;

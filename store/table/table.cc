@@ -35,6 +35,12 @@ Result<TableDescriptor> TableDescriptor::Parse(std::string_view bytes) {
   return DescriptorOf(schema);
 }
 
+std::string TableDescriptor::Serialize() const {
+  rpc::TableSchema schema;
+  Fill(*this, schema);
+  return "PBUF" + schema.SerializeAsString();
+}
+
 bool TableDescriptor::IsTrackedByListing(std::string_view family, std::string_view fallback) const {
   std::string tracker = attributes.Get(kStoreFileTrackerKey, fallback);
   if (const auto own = families.find(family); own != families.end()) {

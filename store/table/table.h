@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <set>
 #include "hbulk/status.h"
 
 namespace hbulk {
@@ -35,6 +36,9 @@ struct Attributes {
   bool operator==(const Attributes&) const = default;
 
   std::map<std::string, std::string> values;
+  // The names that a descriptor has on the other side than IsConfiguration says. They stay there
+  // in a copy of the descriptor.
+  std::set<std::string> misfiled;
 };
 
 inline constexpr const char* kStoreFileTrackerKey = "hbase.store.file-tracker.impl";
@@ -42,6 +46,7 @@ inline constexpr const char* kStoreFileTrackerKey = "hbase.store.file-tracker.im
 struct TableDescriptor {
   // From the content of a .tableinfo file.
   static Result<TableDescriptor> Parse(std::string_view bytes);
+  std::string Serialize() const;  // The reverse of Parse.
 
   // Whether the family uses the DEFAULT store file tracker, under which its live files are the
   // files in its directory. `fallback` is the tracker to assume if the descriptor names none.

@@ -7,8 +7,9 @@ using Pairs = google::protobuf::RepeatedPtrField<rpc::Pair>;
 
 void FillPairs(const Attributes& attributes, auto& message) {
   for (const auto& [name, value] : attributes.values) {
-    rpc::Pair& pair = Attributes::IsConfiguration(name) ? *message.add_configuration()
-                                                        : *message.add_attributes();
+    rpc::Pair& pair = Attributes::IsConfiguration(name) != attributes.misfiled.contains(name)
+                          ? *message.add_configuration()
+                          : *message.add_attributes();
     pair.set_name(name);
     pair.set_value(value);
   }
@@ -17,7 +18,11 @@ void FillPairs(const Attributes& attributes, auto& message) {
 Attributes AttributesOf(const Pairs& attributes, const Pairs& configuration) {
   Attributes all;
   for (const Pairs* pairs : {&configuration, &attributes}) {
-    for (const rpc::Pair& pair : *pairs) all.values[pair.name()] = pair.value();
+    for (const rpc::Pair& pair : *pairs) {
+      all.values[pair.name()] = pair.value();
+      if (Attributes::IsConfiguration(pair.name()) != (pairs == &configuration))
+        all.misfiled.insert(pair.name());
+    }
   }
   return all;
 }

@@ -55,16 +55,27 @@ RetentionRules RulesOf(const Attributes& family) {
   return rules;
 }
 
+bool StoresMobs(const Attributes& family) { return ToLower(family.Get("IS_MOB")) == "true"; }
+
 Status CheckRulesAreKnown(const TableDescriptor& table, std::string_view family) {
   const auto known = table.families.find(family);
-  for (const char* feature : {"IS_MOB", "NEW_VERSION_BEHAVIOR"}) {
-    if (known == table.families.end() || ToLower(known->second.Get(feature)) != "true") continue;
-    return UnsupportedError(
-        "the family {} of {} has {} set, whose rules hbulk lacks; leave it to HBase, or look with "
-        "`scan --raw`",
-        Quote(family), table.name.ToString(), feature);
-  }
-  return {};
+  if (known == table.families.end() || ToLower(known->second.Get("NEW_VERSION_BEHAVIOR")) != "true")
+    return {};
+  return UnsupportedError(
+      "the family {} of {} has NEW_VERSION_BEHAVIOR set, whose rules hbulk lacks; leave it to "
+      "HBase, or look with `scan --raw`",
+      Quote(family), table.name.ToString());
+}
+
+void ApplyChoices(const FileChoices& choices, Attributes& family) {
+  std::map<std::string, std::string>& values = family.values;
+  if (choices.compression) values["COMPRESSION"] = HBaseName(*choices.compression);
+  if (choices.encoding) values["DATA_BLOCK_ENCODING"] = HBaseName(*choices.encoding);
+  if (choices.block_size) values["BLOCKSIZE"] = std::to_string(*choices.block_size);
+  if (!choices.bloom) return;
+  values["BLOOMFILTER"] = HBaseName(choices.bloom->kind);
+  if (choices.bloom->kind == Bloom::Kind::kRowPrefix)
+    values[kPrefixLength] = std::to_string(choices.bloom->prefix_size);
 }
 
 TableDescriptor NewDescriptor(const TableName& name,
@@ -72,16 +83,16 @@ TableDescriptor NewDescriptor(const TableName& name,
                               const NewTableOptions& options) {
   TableDescriptor table{name};
   for (const auto& [family, file] : families) {
-    std::map<std::string, std::string>& values = table.families[family].values;
-    values["COMPRESSION"] = HBaseName(file.compression);
-    values["DATA_BLOCK_ENCODING"] = HBaseName(file.encoding);
-    values["BLOOMFILTER"] = HBaseName(file.bloom.kind);
-    values["BLOCKSIZE"] = std::to_string(file.block_size);
-    if (file.bloom.kind == Bloom::Kind::kRowPrefix)
-      values[kPrefixLength] = std::to_string(file.bloom.prefix_size);
-    values["VERSIONS"] = std::to_string(std::min(options.versions.value_or(1), kForever));
+    Attributes& attributes = table.families[family];
+    ApplyChoices({.compression = file.compression,
+                  .encoding = file.encoding,
+                  .bloom = file.bloom,
+                  .block_size = file.block_size},
+                 attributes);
+    attributes.values["VERSIONS"] =
+        std::to_string(std::min(options.versions.value_or(1), kForever));
     if (options.ttl_seconds)
-      values["TTL"] = std::to_string(std::min(*options.ttl_seconds, kForever));
+      attributes.values["TTL"] = std::to_string(std::min(*options.ttl_seconds, kForever));
   }
   return table;
 }
@@ -91,8 +102,9 @@ void ApplyRules(const RetentionRules& rules, const NewTableOptions& options, Att
   const uint32_t versions = std::min(options.versions.value_or(rules.max_versions), kForever);
   values["VERSIONS"] = std::to_string(versions);
   values["MIN_VERSIONS"] = std::to_string(std::min(rules.min_versions, versions));
-  if (rules.ttl_seconds && !options.ttl_seconds)
-    values["TTL"] = std::to_string(std::min<int64_t>(*rules.ttl_seconds, kForever));
+  if (const std::optional<int64_t> ttl =
+          options.ttl_seconds ? *options.ttl_seconds : rules.ttl_seconds)
+    values["TTL"] = std::to_string(std::min<int64_t>(*ttl, kForever));
   if (rules.keep_deleted != KeepDeleted::kFalse)
     values["KEEP_DELETED_CELLS"] = rules.keep_deleted == KeepDeleted::kTtl ? "TTL" : "TRUE";
 }

@@ -18,8 +18,14 @@ void AdoptFamilies(const TableDescriptor& table, const SiteConfig& site, FileSet
 // What the family keeps in a major compaction.
 RetentionRules RulesOf(const Attributes& family);
 
+// Whether the family keeps its large values in MOB files.
+bool StoresMobs(const Attributes& family);
+
 // Fails if the table keeps or deletes this family's cells by rules that hbulk lacks.
 Status CheckRulesAreKnown(const TableDescriptor& table, std::string_view family);
+
+// Sets the family's attributes for the choices that are made.
+void ApplyChoices(const FileChoices& choices, Attributes& family);
 
 TableDescriptor NewDescriptor(const TableName& name,
                               const std::map<std::string, FileOptions>& families,

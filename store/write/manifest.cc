@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "hbulk/cell.h"
+#include "store/table/table_mapping.h"
 
 namespace hbulk {
 namespace {
@@ -74,6 +75,13 @@ Result<Manifest> Parse(const std::string& text) try {
     HB_TRY(CheckFamily(family));
     HB_ASSIGN(manifest.source_rules[family], ParseRules(entry));
   }
+  HB_ASSIGN(const auto mapping,
+            TableMapping::Parse(json.contains("mapping") ? json["mapping"].dump() : ""));
+  if (mapping) manifest.mapping = mapping->ToJson();
+  if (json.contains("source_table")) {
+    HB_ASSIGN(const std::string bytes, Unescape(json["source_table"].get<std::string>()));
+    HB_ASSIGN(manifest.source_table, TableDescriptor::Parse(bytes));
+  }
   for (const Json& entry : json.at("files").get_ref<const Json::array_t&>()) {
     HB_ASSIGN(manifest.files.emplace_back(), ParseFile(entry));
   }
@@ -130,6 +138,8 @@ std::string Manifest::ToJson() const {
   if (deletes_rows) json["deletes_rows"] = true;
   for (const auto& [family, rules] : source_rules)
     json["source_rules"].push_back(RulesAsJson(family, rules));
+  if (source_table) json["source_table"] = Escape(source_table->Serialize());
+  if (!mapping.empty()) json["mapping"] = Json::parse(mapping);
   json["files"] = std::move(entries);
   return json.dump(2) + "\n";
 }

@@ -6,9 +6,11 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "hbulk/output_file.h"
 #include "hbulk/retention_rules.h"
 #include "io/file_system.h"
+#include "store/table/table.h"
 
 namespace hbulk {
 
@@ -39,6 +41,9 @@ struct Manifest {
   // If the cells come from a table, the retention settings of its families. A table that is created
   // for the files keeps as much.
   std::map<std::string, RetentionRules, std::less<>> source_rules;
+  // For a copy of a table: its descriptor, which a table that is created for the files gets too.
+  std::optional<TableDescriptor> source_table;
+  std::string mapping;  // A TableMapping as JSON, or empty if the cells were not made of records.
 };
 
 }  // namespace hbulk

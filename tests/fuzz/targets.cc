@@ -9,7 +9,9 @@
 #include "hfile/encoding.h"
 #include "hfile/verifier.h"
 #include "io/net/remote_error.h"
+#include "jobs/remembered_mapping.h"
 #include "loader/journal.h"
+#include "records/mapping/written_key.h"
 #include "records/sql/connection_string.h"
 #include "records/text/record_printer.h"
 #include "records/text/text_source.h"
@@ -22,6 +24,7 @@
 #include "tools/front_ends/pig/pig_operators.h"
 #include "tools/front_ends/pig/pig_schema.h"
 #include "tools/front_ends/sqoop/jdbc_url.h"
+#include "tools/job_file.h"
 
 namespace hbulk {
 namespace {
@@ -192,6 +195,7 @@ void FuzzReply(std::string_view bytes) {
   (void)Address::ParseList(bytes, 1);
   (void)TableDescriptor::Parse(bytes);
   (void)RegionInfo::Parse(bytes);
+  (void)SnapshotManifest::Parse(bytes);
   (void)FileList::Parse(bytes);
   (void)Reference::ParseRows(bytes);
   (void)Reference::FromName(bytes);
@@ -204,6 +208,14 @@ void FuzzBookkeeping(std::string_view bytes) {
   (void)ReadStoredPigSchema(OneFile("/.pig_schema", bytes), std::array<std::string, 1>{"/in"});
   (void)ReadSplits(OneFile("/splits", bytes), "/splits");
   (void)Journal::Peek(dir.Write("journal", bytes));
+  (void)ParseJobFile(bytes, "job.toml");
+  const Result<std::optional<TableMapping>> remembered = TableMapping::Parse(bytes);
+  if (!remembered.ok() || !*remembered) return;
+  if (const Result<Mapping> mapping = Mapping::Resolve(OptionsFor(**remembered), {});
+      mapping.ok()) {
+    (void)StoredRow(*mapping, "a_1_b");
+    (void)StoredPrefixes(*mapping, "a_");
+  }
 }
 
 }  // namespace

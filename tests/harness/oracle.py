@@ -146,9 +146,9 @@ class Table:
         args = peers.import_tsv_args(self.name, source, output, self.oracle.scratch, *options)
         self.oracle.call("run_tool", tool=peers.IMPORT_TSV, args=args)
 
-    def put(self, cells: Iterable[Cell]) -> None:
-        """Writes Puts and delete markers through the client, then flushes."""
-        self.oracle.call("put", table=self.name, input=self.oracle.send(cells))
+    def put(self, cells: Iterable[Cell], *, flush: bool = True) -> None:
+        """Writes Puts and delete markers through the client."""
+        self.oracle.call("put", table=self.name, input=self.oracle.send(cells), flush=flush)
 
     def get(
         self,
@@ -217,6 +217,17 @@ class Table:
         """Each family's settings, in the shell's words."""
         return dict(self.oracle.call("families", table=self.name))
 
+    def attributes(self) -> dict[str, str]:
+        """The table's own settings, with its coprocessors."""
+        return dict(self.oracle.call("attributes", table=self.name))
+
+    def set_attributes(self, attributes: Mapping[str, str]) -> None:
+        self.oracle.call("set_attributes", table=self.name, settings=attributes)
+
+    def permissions(self) -> set[str]:
+        """What has been granted on the table, as HBase prints it."""
+        return set(self.oracle.call("permissions", table=self.name))
+
     def server_of(self, row: bytes) -> str:
         return str(self._administer("server_of", row))
 
@@ -250,12 +261,20 @@ class Table:
     def drop(self) -> None:
         self._administer("drop")
 
-    def snapshot(self) -> None:
-        self._administer("snapshot")
+    def snapshot(self) -> str:
+        """Takes a snapshot, once, and returns its name."""
+        self.oracle.call("snapshot", table=self.name, snapshot=f"{self.name}_saved")
+        return f"{self.name}_saved"
 
-    def restore(self) -> None:
-        """Returns the table to its `snapshot`."""
-        self._administer("restore")
+    def restore(self, snapshot: str = "") -> None:
+        """Returns the table to a snapshot, by default to its `snapshot`."""
+        self.oracle.call("restore", table=self.name, snapshot=snapshot or f"{self.name}_saved")
+
+    def export(self, snapshot: str, root: Path) -> Path:
+        """Runs ExportSnapshot to a local directory."""
+        args = peers.export_snapshot_args(snapshot, root, self.oracle.scratch)
+        self.oracle.call("run_tool", tool=peers.EXPORT_SNAPSHOT, args=args)
+        return root
 
     def renew_family(self, family: bytes) -> None:
         """Drops the family with its cells, and adds it again."""

@@ -8,6 +8,7 @@ from harness.codecs import CODECS, Codec
 from harness.jvm import java_command, site
 
 IMPORT_TSV = "org.apache.hadoop.hbase.mapreduce.ImportTsv"
+EXPORT_SNAPSHOT = "org.apache.hadoop.hbase.snapshot.ExportSnapshot"
 TUNING = ["-XX:+UseParallelGC", "-XX:+UseTransparentHugePages", "-Xms2g", "-Xmn256m"]
 
 
@@ -99,14 +100,27 @@ def _local_job(scratch: Path) -> list[str]:
 
 
 def export(conf_dir: Path, table: str, output: Path, scratch: Path) -> list[str]:
-    """HBase's Export, with a task on every core and large replies. It does not compress."""
+    """HBase's Export. It does not compress."""
+    return table_job(conf_dir, "Export", scratch, table, output.resolve().as_uri())
+
+
+def export_snapshot_args(snapshot: str, root: Path, scratch: Path) -> list[str]:
+    """HDFS and a local disk have no checksum in common."""
+    to = ["--copy-to", root.resolve().as_uri(), "--no-checksum-verify"]
+    return [*_local_job(scratch), "--snapshot", snapshot, *to]
+
+
+def table_job(conf_dir: Path, tool: str, scratch: Path, *args: object) -> list[str]:
+    """One of HBase's MapReduce jobs over a table, with tasks on every core and large replies."""
+    cores = len(os.sched_getaffinity(0))
     tuning = [
-        f"-Dmapreduce.local.map.tasks.maximum={len(os.sched_getaffinity(0))}",
+        f"-Dmapreduce.local.map.tasks.maximum={cores}",
+        f"-Dmapreduce.local.reduce.tasks.maximum={cores}",
         "-Dhbase.client.scanner.caching=10000",
     ]
     return java_command(
-        "org.apache.hadoop.hbase.mapreduce.Export",
-        *(*_local_job(scratch), *tuning, table, output.resolve().as_uri()),
+        f"org.apache.hadoop.hbase.mapreduce.{tool}",
+        *(*_local_job(scratch), *tuning, *args),
         flags=TUNING,
         conf_dir=conf_dir,
     )

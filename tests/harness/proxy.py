@@ -9,7 +9,8 @@ import socket
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from io import BufferedReader
 
@@ -22,6 +23,11 @@ Hook = Callable[[Forward], bytes | None]  # Returns the reply for the client, or
 # A server's address, as hbase:meta and as a ServerName spell it. The system's free ports all have
 # five digits and a varint of three bytes, so that putting ours in their place changes no length.
 _ADDRESS = re.compile(rb"(?<=\x0flocalhost:)\d{5}|(?<=\x09localhost\x10)[\x80-\xff]{2}[\x01-\x03]")
+_READS = (
+    *("GetClusterId", "GetActiveMaster", "GetMetaRegionLocations", "GetCompletedSnapshots"),
+    *("GetRegionLoad", "Scan", "getProcedureResult", "IsSnapshotDone"),
+    *("OPEN", "GETFILESTATUS", "GETHOMEDIRECTORY", "LISTSTATUS"),
+)
 
 
 class Proxy(contextlib.ExitStack):
@@ -178,6 +184,12 @@ class Proxy(contextlib.ExitStack):
             if reply is None:
                 return
             client.sendall(reply)
+
+
+def changes(calls: Iterable[str]) -> list[tuple[str, int]]:
+    """Each call that may change something, as its name and which of that name it is."""
+    counts = Counter(name for name in calls if name not in _READS)
+    return [(name, nth) for name, count in counts.items() for nth in range(1, count + 1)]
 
 
 def wait_until(condition: Callable[[], object]) -> None:

@@ -216,7 +216,7 @@ def test_output_swapped_into_a_store_hides_no_edit_from_replay(hbase, tmp_path):
 @pytest.mark.parametrize(
     ("settings", "tag", "layout", "name"),
     [
-        ({"IS_MOB": "true"}, 70, Layout(), "MOB"),
+        ({"IS_MOB": "true"}, 5, Layout(), "MOB"),
         ({"NEW_VERSION_BEHAVIOR": "true"}, 70, Layout(), "NEW_VERSION_BEHAVIOR"),
         ({}, 5, Layout(), "MOB"),
         ({}, 2, Layout(), "visibility labels"),

@@ -5,7 +5,6 @@ import functools
 import json
 import re
 import threading
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -13,15 +12,13 @@ import pytest
 from harness.cluster import STUMBLING
 from harness.hdfs import SUPERUSER
 from harness.program import hbulk, report
-from harness.proxy import lose_reply, lose_request, wait_until
+from harness.proxy import changes, lose_reply, lose_request, wait_until
 from harness.records import Records
 
 pytestmark = pytest.mark.usefixtures("user")
 RECORDS = Records.random(200, ["d:a", "e:b"])
 LOW, SPLIT, HIGH = b"4", b"8", b"c"  # Two regions, and a row in the middle of each.
 LOADED = b"\x02\x08\x01"  # How the reply to a BulkLoadHFile ends that says so.
-READS = {"GetClusterId", "GetActiveMaster", "GetMetaRegionLocations", "Scan", "getProcedureResult"}
-READS |= {"IsSnapshotDone", "OPEN", "GETFILESTATUS", "GETHOMEDIRECTORY", "LISTSTATUS"}
 
 
 @pytest.fixture
@@ -56,12 +53,6 @@ def events(load):
 
 def has_outcome(load):
     return '"outcome"' in load[-1].read_text()
-
-
-def changes(calls):
-    """Each call that may change something, as its name and which of that name it is."""
-    counts = Counter(name for name in calls if name not in READS)
-    return [(name, nth) for name, count in counts.items() for nth in range(1, count + 1)]
 
 
 def forgive_unrecorded(cluster, user):

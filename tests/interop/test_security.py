@@ -349,6 +349,31 @@ class TestKerberos:
         hbulk(*shlex.split(message.splitlines()[-1])[1:])
         new.table.assert_holds(RECORDS.cells)
 
+    def test_a_replaced_table_keeps_its_permissions(self, job):
+        job.table.put(BULKY.cells[:2])
+        job.cluster.grant(job.cluster.add_user(next(NAMES)), "R", job.table.name)
+        job.cluster.grant(job.user, "RCA", job.table.name)
+        job.cluster.grant(job.user, "C", "@default")
+        before = job.table.permissions()
+        message = job.run("--replace", status=3).stderr
+        assert grant_named(message) == "A" and job.table.scan() == BULKY.cells[:2]
+
+        job.cluster.grant(job.user, "CA", "@default")
+        hbulk(*shlex.split(message.splitlines()[-1])[1:])
+        job.table.assert_holds(RECORDS.cells)
+        others = {grant for grant in before if f"user={job.user.name}," not in grant}
+        assert len(others) == 2 and others <= job.table.permissions()
+
+    @pytest.mark.slow
+    def test_a_user_who_may_not_read_the_files_copies_and_compares_by_scanning(self, job, java):
+        job.run()
+        copy = java.table()
+        job.cluster.grant(job.user, "C", "@default")
+        to = ["--table", copy.name, "--conf", job.cluster.conf_dir]
+        assert "through the servers" in hbulk("copy", "--from-table", job.table.name, *to).stderr
+        copy.assert_holds(RECORDS.cells)
+        assert "through the servers" in hbulk("diff", *RECORDS.write(Path("in.tsv")), *to).stdout
+
     @pytest.mark.slow
     @pytest.mark.parametrize("lacking", ["hbase", "hadoop"])
     def test_site_files_that_leave_kerberos_out(self, job, lacking):

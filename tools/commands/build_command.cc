@@ -30,6 +30,7 @@ Then: hbulk load out --table TABLE. `hbulk import` does both in one step.)"};
     set.Text("--table", "NAME", options_.table,
              "Take the regions and file settings from this table");
     set.Flag("--create", options_.create, "If that is missing, make it, split as the output is");
+    DeclareOtherMapping(set, options_.allow_other_mapping);
     DeclareResources(set, options_.output.resources);
     DeclareSpilling(set, options_.output.resources);
   }

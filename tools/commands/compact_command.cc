@@ -72,7 +72,7 @@ marker masks, and losers among equal keys, are dropped. A family keeps its large
   }
 
   void Declare(OptionSet& set) override {
-    DeclareHFiles(set, options_.paths);
+    DeclareHFiles(set, options_.paths, options_.snapshot);
     DeclareJson(set, json_);
     set.Flag("--flushed-only", options_.flushed_only,
              "Read a running HBase's directory though it lacks the latest rows");

@@ -17,6 +17,7 @@ class ImportCommand final : public Command {
             R"(  hbulk import orders.csv --table shop:orders --create --regions 16 \
       --compression snappy --conf /etc/hbase/conf
   hbulk import delta.tsv --table shop:orders --columns HBASE_ROW_KEY,d:status --verify
+  hbulk import tonight.parquet --table shop:orders --replace --min-records 1000000
   hbulk import people.csv --table people --method puts --thrift gateway:9090
 
 Without -o, the files go to a temporary directory that is kept only after a failure.)"};
@@ -35,6 +36,7 @@ Without -o, the files go to a temporary directory that is kept only after a fail
 
   Status Run() override {
     OutputOptions& output = options_.build.output;
+    options_.destination.warn = PrintWarning;
     HB_ASSIGN(const ImportSummary summary,
               WithProgressBar(output.progress, [&] { return Import(options_); }));
     if (json_) {

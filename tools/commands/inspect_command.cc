@@ -1,7 +1,10 @@
+#include <nlohmann/json.hpp>
+
 #include "tools/commands.h"
 #include "tools/console.h"
 #include "tools/option_groups.h"
 #include "tools/reports/inspect_report.h"
+#include "tools/reports/table_report.h"
 
 namespace hbulk {
 namespace {
@@ -9,14 +12,15 @@ namespace {
 class InspectCommand final : public Command {
  public:
   Help help() const override {
-    return {"inspect", "Show what HFiles hold: settings, key ranges, sizes and statistics",
+    return {"inspect", "Show what HFiles hold, or how a table's regions are loaded",
             R"(  hbulk inspect out
   hbulk inspect out/d/5f1c0a6e2b7d4c39 --stats
-  hbulk inspect out --json)"};
+  hbulk inspect --table shop:orders --conf /etc/hbase/conf)"};
   }
 
   void Declare(OptionSet& set) override {
-    DeclareHFiles(set, options_.paths);
+    DeclareHFiles(set, options_.paths, options_.snapshot);
+    set.Text("--table", "NAME", options_.table, "A live table, in place of PATH: show its regions");
     set.Flag("--stats", options_.stats,
              "Read every cell, for the largest rows and the spread of sizes");
     set.Flag("--json", json_, "Print everything as JSON");
@@ -28,9 +32,13 @@ class InspectCommand final : public Command {
 
   Status Run() override {
     HB_ASSIGN(const InspectSummary summary, Inspect(options_));
+    if (!options_.table.empty()) {
+      return json_ ? PrintJson(RegionLoadsAsJson(summary.regions))
+                   : PrintData(Printable(DescribeRegionLoads(summary.regions)));
+    }
     if (json_) return PrintInspectionAsJson(summary);
     const bool named_one_file =
-        summary.files.size() == 1 && summary.files[0].path == options_.paths[0];
+        summary.files.size() == 1 && std::ranges::contains(options_.paths, summary.files[0].path);
     return PrintData(Printable(DescribeInspection(summary, named_one_file)));
   }
 

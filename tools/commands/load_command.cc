@@ -25,6 +25,7 @@ After a failure, run the same command again: it finishes the job and loads nothi
   }
 
   Status Run() override {
+    options_.destination.warn = PrintWarning;
     HB_ASSIGN(const LoadSummary summary,
               WithProgressBar(options_.progress, [&] { return Load(options_); }));
     if (json_) return PrintJson(LoadAsJson(summary));

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "hbulk/scan.h"
 #include "records/arrow/columnar_format.h"
 #include "tools/commands.h"
@@ -17,13 +19,17 @@ class ScanCommand final : public Command {
   hbulk scan out --row 'user\x00\x2A' --versions 5 --format shell
   hbulk scan --table people --columns HBASE_ROW_KEY,d:name,d:city --format csv --header
   hbulk scan --table people --schema 'id int, name string' -o people.parquet
+  hbulk scan --snapshot orders_monday --count
   set -o pipefail; hbulk scan old --raw | hbulk build - --format cells -o new --compression zstd)"};
   }
 
   void Declare(OptionSet& set) override {
-    DeclareHFiles(set, options_.paths, false);
+    DeclareHFiles(set, options_.paths, options_.snapshot);
     set.Text("--table", "NAME", options_.table, "A live table, in place of PATH");
     set.Flag("--raw", options_.raw, "Every stored cell, with old versions and delete markers");
+    set.Flag("--count", counts_, "Print only the number of rows");
+    set.Flag("--stored", options_.stored,
+             "Take keys and show cells as stored, though the table remembers its mapping");
     set.Flag("--flushed-only", options_.flushed_only,
              "Read a running HBase's directory though it lacks the latest rows");
     set.Value("--versions", "N", options_.versions, ParseCount<uint32_t, 1>,
@@ -62,12 +68,16 @@ class ScanCommand final : public Command {
 
   Status Run() override {
     const bool mapped = !options_.mapping.columns.empty() || !options_.mapping.schema.empty();
-    if (!mapped && (options_.mapping != MappingOptions() || options_.text != TextOptions())) {
+    if (overwrite_ && output_.empty()) return UsageError("--overwrite goes with -o");
+    if (counts_ && (mapped || format_ || !output_.empty()))
+      return UsageError("--count prints one number; leave out -o, --format and the mapping");
+    const bool shapes_text = options_.text != TextOptions() || options_.mapping.lenient;
+    HB_TRY(ChooseFormat(mapped, shapes_text));
+    if (!mapped && (options_.mapping != MappingOptions{.lenient = options_.mapping.lenient} ||
+                    (shapes_text && options_.format != ScanFormat::kRecords))) {
       return UsageError("the options for records, mapping and keys need --columns or --schema");
     }
-    if (overwrite_ && output_.empty()) return UsageError("--overwrite goes with -o");
-    HB_TRY(ChooseFormat(mapped));
-    options_.warn = [](std::string_view text) { PrintNote(StrFormat("{}\n", text)); };
+    options_.warn = PrintWarning;
     if (!output_.empty()) return ScanToFile(options_, output_, overwrite_);
     DataOutput out;
     return Scan(options_, out);
@@ -95,7 +105,7 @@ class ScanCommand final : public Command {
     return std::nullopt;
   }
 
-  Status ChooseFormat(bool mapped) {
+  Status ChooseFormat(bool mapped, bool shapes_text) {
     std::optional<Format> format = format_ ? format_ : FormatByName();
     if (!format && !output_.empty()) {
       return UsageError(
@@ -103,8 +113,8 @@ class ScanCommand final : public Command {
           ".cells, or give --format",
           Quote(output_));
     }
-    auto [shape, file] = format.value_or(
-        Format(mapped ? ScanFormat::kRecords : ScanFormat::kCells, TextFormat::kTsv));
+    auto [shape, file] = format.value_or(Format(
+        mapped || shapes_text ? ScanFormat::kRecords : ScanFormat::kCells, TextFormat::kTsv));
     if (mapped && shape != ScanFormat::kRecords)
       return UsageError(
           "--columns and --schema make records; give --format tsv, csv, hive, jsonl, parquet, orc "
@@ -112,8 +122,15 @@ class ScanCommand final : public Command {
     // What reads standard output cannot seek to an Arrow file's footer.
     if (file == TextFormat::kArrow && (output_.empty() || output_.ends_with(".arrows")))
       file = TextFormat::kArrowStream;
-    if (!mapped && ColumnarFormatOf(file)) shape = ScanFormat::kCellRows;
-    if (file == TextFormat::kCsv && !output_.empty() && !options_.text.header)
+    if (!mapped && !shapes_text && ColumnarFormatOf(file)) shape = ScanFormat::kCellRows;
+    if (counts_) shape = ScanFormat::kCount;
+    // A person gets the table's fields. A program that names no format gets cells, whatever the
+    // table remembers.
+    const bool is_for_person = !format && shape == ScanFormat::kCells && isatty(STDOUT_FILENO) != 0;
+    options_.prefer_records = (is_for_person || shape == ScanFormat::kCellRows) && !options_.raw &&
+                              options_.versions == 1;
+    if (is_for_person) file = TextFormat::kCsv;
+    if (file == TextFormat::kCsv && (is_for_person || !output_.empty()) && !options_.text.header)
       options_.text.header = true;
     options_.format = shape;
     options_.text.format = file;
@@ -123,6 +140,7 @@ class ScanCommand final : public Command {
   ScanOptions options_;
   std::string output_;
   bool overwrite_ = false;
+  bool counts_ = false;
   std::optional<Format> format_;
 };
 

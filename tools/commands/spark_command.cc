@@ -91,10 +91,7 @@ class SparkCommand final : public Command {
     DeclareSparkImport(set, options_, order_by_, json_);
   }
 
-  bool TakeWords(std::span<const std::string> words) override {
-    words_.assign(words.begin(), words.end());
-    return false;
-  }
+  void NoteWords(std::span<const std::string> words) override { words_.assign_range(words); }
 
   Status Run() override {
     if (sql_.empty()) return UsageError("give the query with --sql");
@@ -102,7 +99,9 @@ class SparkCommand final : public Command {
     HB_TRY(spark::CheckOrder(options_.build, !order_by_.empty()));
     if (!prints_) HB_TRY(spark::CheckHasTarget(options_));
     if (!options_.destination.table.empty()) {
-      HB_TRY(CheckDestination(Cluster(options_.build.cluster), options_.destination).status());
+      HB_TRY(CheckDestination(Cluster(options_.build.cluster), options_.destination,
+                              options_.build.output.dry_run)
+                 .status());
     }
     const char* temporary = std::getenv("TMPDIR");
     HB_ASSIGN(const ScratchDirectory scratch,
@@ -174,6 +173,7 @@ class SparkStepCommand final : public Command {
     if (steps.contains(name_)) return steps.at(name_)(step);
     if (name_ != "finish") return UsageError("there is no step {}", Quote(name_));
     const double elapsed = static_cast<double>(NowMillis() - started_) / 1000;
+    options_.destination.warn = PrintWarning;
     HB_ASSIGN(ImportSummary summary, spark::Finish(step));
     summary.build.seconds.write = elapsed;
     Json json = BuildAsJson(summary.build);

@@ -87,6 +87,7 @@ In HBase's shell: create 'orders', 'd', SPLITS_FILE => 'splits.txt')"};
               WithProgressBar(options_.output.progress, [&] { return SampleSplits(options_); }));
     table_.splits = sampled.keys;
     table_.families = sampled.families;
+    table_.mapping = sampled.mapping;
     return {};
   }
 

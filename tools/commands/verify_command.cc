@@ -17,7 +17,7 @@ class VerifyCommand final : public Command {
   }
 
   void Declare(OptionSet& set) override {
-    DeclareHFiles(set, options_.paths);
+    DeclareHFiles(set, options_.paths, options_.snapshot);
     DeclareJson(set, json_);
     DeclareCluster(set, options_.cluster);
     DeclareResources(set, options_.resources);

@@ -20,6 +20,8 @@ class FrontEnd : public Command {
     return true;
   }
 
+  bool takes_job_file() const final { return false; }
+
   Status Run() final {
     Translation translation;
     HB_TRY(Translate(words_, translation));

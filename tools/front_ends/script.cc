@@ -9,6 +9,7 @@
 #include "base/errors.h"
 #include "base/local_file.h"
 #include "base/text.h"
+#include "io/file_system.h"
 #include "records/expression/tokens.h"
 #include "records/text/text_stream.h"
 

@@ -314,6 +314,12 @@ Status Translation::Finish() const {
     const auto takes_it = [&name = name](const PlainCommand& command) {
       return std::ranges::contains(command.options, name, &PlainCommand::Option::name);
     };
+    // A second load would replace what the first has brought, and each would count its own records.
+    if ((name == "--replace" || name == "--expect-records" || name == "--min-records") &&
+        std::ranges::count_if(commands_, takes_it) > 1) {
+      return UsageError(
+          "{} is for one load, and this job makes several; --explain without it shows them", name);
+    }
     if (name != "--lenient" && name != "--dry-run" && !OptionsOf(reader).contains(name) &&
         std::ranges::none_of(commands_, takes_it)) {
       return UsageError(

@@ -48,12 +48,8 @@ Json LayoutsAsJson(std::span<const TextReport::Layout> layouts) {
 
 }  // namespace
 
-std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& options) {
-  const BuildSummary::Seconds& seconds = summary.seconds;
-  std::string text =
-      options.dry_run
-          ? "Dry run: no output was written.\n"
-          : StrFormat("Built {}\n", options.directory.empty() ? "the files" : options.directory);
+std::string DescribeInput(const BuildSummary& summary) {
+  std::string text;
   const auto line = [&](std::string_view label, std::string_view value) {
     text += SummaryLine(label, value);
   };
@@ -77,6 +73,19 @@ std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& opti
   }
   for (const std::string& reason : summary.first_rejects) line("rejected", reason);
   if (!summary.rejects_path.empty()) line("rejects", "all are in " + summary.rejects_path);
+  return text;
+}
+
+std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& options) {
+  const BuildSummary::Seconds& seconds = summary.seconds;
+  std::string text =
+      options.dry_run
+          ? "Dry run: no output was written.\n"
+          : StrFormat("Built {}\n", options.directory.empty() ? "the files" : options.directory);
+  const auto line = [&](std::string_view label, std::string_view value) {
+    text += SummaryLine(label, value);
+  };
+  text += DescribeInput(summary);
   line("cells",
        FormatCount(summary.cells) +
            (summary.deletes > 0 ? ", with " + CountOf(summary.deletes, "delete marker") : ""));

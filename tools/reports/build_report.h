@@ -8,6 +8,8 @@
 
 namespace hbulk {
 
+// The lines that say how the input was read, and what became of its records.
+std::string DescribeInput(const BuildSummary& summary);
 std::string DescribeBuild(const BuildSummary& summary, const OutputOptions& options);
 Json BuildAsJson(const BuildSummary& summary);
 

@@ -17,7 +17,11 @@ std::string DescribeLoad(const LoadSummary& summary, LoadMethod method, bool dry
     text = StrFormat("Already loaded into {}; there is nothing left to do.\n", summary.table);
     line("journal", summary.journal + "; remove it to load the files again");
   } else {
-    text = StrFormat("{} {}\n", dry_run ? "Dry run: would load" : "Loaded", summary.table);
+    text = StrFormat("{} {}\n",
+                     summary.replaced ? dry_run ? "Dry run: would replace" : "Replaced"
+                     : dry_run        ? "Dry run: would load"
+                                      : "Loaded",
+                     summary.table);
     if (summary.resumed)
       line("resumed", "an earlier run had loaded a part; files are counted for this one");
     if (summary.table_regions > 0) {
@@ -37,6 +41,13 @@ std::string DescribeLoad(const LoadSummary& summary, LoadMethod method, bool dry
                              report.seconds.cut, report.seconds.upload, report.seconds.commit));
     }
   }
+  if (summary.pause_seconds > 0)
+    line("paused", StrFormat("{:.2f} s out of service", summary.pause_seconds));
+  if (!summary.old_snapshot.empty()) {
+    line("go back",
+         StrFormat("in HBase's shell: disable '{0}'; restore_snapshot '{1}'; enable '{0}'",
+                   summary.table, summary.old_snapshot));
+  }
   if (summary.cells_verified > 0)
     line("verified", CountOf(summary.cells_verified, "cell") + " read back");
   for (const std::string& note : report.notes) line("note", note);
@@ -47,6 +58,8 @@ Json LoadAsJson(const LoadSummary& summary) {
   const LoadReport& report = summary.report;
   return {{"table", summary.table},
           {"created", summary.created},
+          {"replaced", summary.replaced},
+          {"old_snapshot", summary.old_snapshot},
           {"already_loaded", summary.already_loaded},
           {"resumed", summary.resumed},
           {"table_regions", summary.table_regions},
@@ -63,7 +76,8 @@ Json LoadAsJson(const LoadSummary& summary) {
            {{"total", summary.seconds},
             {"cut", report.seconds.cut},
             {"upload", report.seconds.upload},
-            {"commit", report.seconds.commit}}}};
+            {"commit", report.seconds.commit},
+            {"pause", summary.pause_seconds}}}};
 }
 
 }  // namespace hbulk

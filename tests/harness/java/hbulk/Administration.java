@@ -17,9 +17,11 @@ import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.io.hfile.CacheConfig;
 import org.apache.hadoop.hbase.regionserver.BloomType;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
+import org.apache.hadoop.hbase.security.access.GetUserPermissionsRequest;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.apache.hadoop.hbase.util.FSUtils;
@@ -46,6 +48,8 @@ final class Administration {
           case "start_keys" ->
               Arrays.stream(regions.getStartKeys()).map(Bytes::toStringBinary).toList();
           case "server_of" -> locate(regions, request, 0).getServerName().toString();
+          case "attributes" -> attributes(admin, table);
+          case "permissions" -> permissions(admin, table);
           case "families" -> families(admin, table);
           case "store_file_counts" -> storeFiles(regions).stream().map(List::size).toList();
           case "stored_cells" -> storedCells(regions);
@@ -74,10 +78,15 @@ final class Administration {
         admin.snapshot(clone, table);
         admin.cloneSnapshot(clone, TableName.valueOf(clone));
       }
-      case "snapshot" -> admin.snapshot(table + "_saved", table);
+      case "snapshot" -> admin.snapshot(request.snapshot, table);
+      case "set_attributes" -> {
+        var altered = TableDescriptorBuilder.newBuilder(admin.getDescriptor(table));
+        request.settings.forEach(altered::setValue);
+        admin.modifyTable(altered.build());
+      }
       case "restore" -> {
         admin.disableTable(table);
-        admin.restoreSnapshot(table + "_saved", false);
+        admin.restoreSnapshot(request.snapshot, false);
         admin.enableTable(table);
       }
       case "renew_family" -> {
@@ -122,6 +131,18 @@ final class Administration {
       families.put(family.getNameAsString(), settings);
     }
     return families;
+  }
+
+  private static Map<String, String> attributes(Admin admin, TableName table) throws IOException {
+    Map<String, String> all = new TreeMap<>();
+    var values = admin.getDescriptor(table).getValues();
+    values.forEach((key, value) -> all.put(key.toString(), value.toString()));
+    return all;
+  }
+
+  private static List<String> permissions(Admin admin, TableName table) throws IOException {
+    var granted = admin.getUserPermissions(GetUserPermissionsRequest.newBuilder(table).build());
+    return granted.stream().map(Object::toString).toList();
   }
 
   private Void download(Path source, Path target) throws IOException {

@@ -33,6 +33,7 @@ public final class Oracle {
     String start;
     String stop;
     String server;
+    String snapshot;
     List<String> args;
     List<String> rows;
     List<String> columns;
@@ -44,6 +45,7 @@ public final class Oracle {
     int regions;
     boolean reverse;
     boolean raw;
+    boolean flush;
 
     List<byte[]> rowKeys() {
       return rows.stream().map(Bytes::toBytesBinary).toList();

@@ -89,7 +89,7 @@ final class Tables {
     if (status != 0) throw new IOException(className + " ended with status " + status);
   }
 
-  /** Writes Puts and delete markers in the order given, then flushes them to files. */
+  /** Writes Puts and delete markers in the order given, and may then flush them. */
   void put(Request request) throws IOException {
     try (Table table = table(request);
         Admin admin = connection().getAdmin()) {
@@ -100,7 +100,7 @@ final class Tables {
           table.put(new Put(CellUtil.cloneRow(cell)).add(cell));
         }
       }
-      admin.flush(table.getName());
+      if (request.flush) admin.flush(table.getName());
     }
   }
 

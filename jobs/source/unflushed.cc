@@ -1,4 +1,4 @@
-#include "jobs/unflushed.h"
+#include "jobs/source/unflushed.h"
 
 #include <map>
 
@@ -26,11 +26,11 @@ Status CheckTable(const Cluster& cluster, const Path& root, const TableName& tab
   const Result<HBaseClient*> hbase = cluster.hbase();
   if (!hbase.ok()) return CannotAsk(root, hbase.status().message());
   if (!id->contains((*hbase)->cluster_id())) return CannotAsk(root, "the address is another's");
-  HB_ASSIGN(const std::vector<std::string> unflushed, (*hbase)->UnflushedRegions(table));
-  for (const std::string& name : unflushed) {
+  HB_ASSIGN(const std::vector<RegionLoad> loads, (*hbase)->RegionLoads(table));
+  for (const RegionLoad& load : loads) {
     // A region's name ends in ".DIRECTORY.".
-    const auto is_its = [&](const std::string& region) { return name.contains(region); };
-    if (std::ranges::none_of(regions, is_its)) continue;
+    const auto is_its = [&](const std::string& region) { return load.name.contains(region); };
+    if (load.memstore_bytes == 0 || std::ranges::none_of(regions, is_its)) continue;
     return InputError(
         "the table {0} has rows in memory that are in no file yet; run `flush '{0}'` in HBase's "
         "shell, read it with `scan --table`, or {1}",
