@@ -16,6 +16,7 @@ from bench import (
     security,
     shapes,
     spark,
+    whole_tables,
 )
 from bench.chart import chart
 from bench.measure import (
@@ -142,6 +143,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     "start-up": start_up,
     **shapes.CASES,
     **loading.CASES,
+    **whole_tables.CASES,
     **compaction.CASES,
     **inputs.CASES,
     **columnar.CASES,

@@ -117,7 +117,9 @@ Status MasterClient::CopyPermissions(const TableName& from, const TableName& to)
     rpc::UserPermissions grant;
     *grant.add_entries() = entry;
     rpc::Empty reply;
-    HB_TRY(Call("Grant", grant, reply));
+    const Status status = Call("Grant", grant, reply);
+    // A superuser has every right anyway, and only another superuser may name one in a grant.
+    if (!status.message().contains("superusers's")) HB_TRY(status);
   }
   return {};
 }
@@ -136,13 +138,28 @@ Status MasterClient::TakeSnapshot(const std::string& snapshot, const TableName& 
   rpc::SnapshotRequest request = SnapshotRequestFor(snapshot, table.ToString());
   if (lifetime.count() > 0) request.mutable_snapshot()->set_ttl_seconds(lifetime.count());
   rpc::Empty estimate;
-  HB_TRY(Call("Snapshot", request, estimate));
+  // The master takes one snapshot of a table at a time.
+  for (Backoff backoff(config_.timeout);;) {
+    const Status status = Call("Snapshot", request, estimate);
+    if (status.ok()) break;
+    if (!status.message().contains("already running another snapshot") || !backoff.Wait())
+      return status;
+  }
   for (Backoff backoff(config_.timeout * kProcedurePatienceFactor); backoff.Wait();) {
     rpc::Done reply;
     HB_TRY(Call("IsSnapshotDone", request, reply));
     if (reply.done()) return {};
   }
   return StillWorking("Snapshot");
+}
+
+Status MasterClient::RetakeSnapshot(const std::string& snapshot, const TableName& table) {
+  HB_TRY(DeleteSnapshotIfPresent(snapshot));
+  const Status status = TakeSnapshot(snapshot, table);
+  if (status.code() != Status::Code::kExists) return status;
+  // The master was still taking it for a killed run.
+  HB_TRY(DeleteSnapshotIfPresent(snapshot));
+  return TakeSnapshot(snapshot, table);
 }
 
 Status MasterClient::CloneSnapshot(const std::string& snapshot, const TableName& new_table,

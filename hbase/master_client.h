@@ -41,6 +41,8 @@ class MasterClient {
   // With a `lifetime`, HBase 2.3 and later delete the snapshot after that time.
   Status TakeSnapshot(const std::string& snapshot, const TableName& table,
                       std::chrono::seconds lifetime = {});
+  // Takes a snapshot in place of any that has the name, which may lack the latest cells.
+  Status RetakeSnapshot(const std::string& snapshot, const TableName& table);
   // With `restore_permissions`, the new table gets the grants that the snapshot's table had.
   Status CloneSnapshot(const std::string& snapshot, const TableName& new_table,
                        bool restore_permissions = false);

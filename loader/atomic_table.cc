@@ -77,9 +77,7 @@ Result<bool> AtomicTable::IsCloned(const TableName& temporary) {
 Status AtomicTable::Clone() {
   MasterClient& master = hbase_.master();
   const std::string& snapshot = temporary_.qualifier;
-  // An earlier run's snapshot may lack files that have been added since.
-  HB_TRY(master.DeleteSnapshotIfPresent(snapshot));
-  HB_TRY(master.TakeSnapshot(snapshot, temporary_));
+  HB_TRY(master.RetakeSnapshot(snapshot, temporary_));
   // For a table that exists, the same call would restore the snapshot over it.
   HB_ASSIGN(cloned_, IsCloned(temporary_));
   if (cloned_) return {};

@@ -86,6 +86,8 @@ Status LoadJob::OpenJournal() {
             options_.journal.empty() ? DefaultJournal(directory_) : options_.journal);
   summary_.journal = path;
   HB_ASSIGN(journal_, options_.dry_run ? Journal::Peek(path) : Journal::Open(path));
+  // Claiming a scratch directory clears away the cut files of a run that was killed.
+  if (!options_.dry_run && !journal_->Tables().empty()) (void)ClaimScratch(cluster_, LocalParent());
   return {};
 }
 

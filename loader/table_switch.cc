@@ -75,12 +75,6 @@ std::string TableSwitch::WayBack() const {
       table_.ToString(), old_snapshot());
 }
 
-// An earlier run's snapshot may lack cells that have been written since.
-Status TableSwitch::Retake(const std::string& snapshot, const TableName& table) {
-  HB_TRY(hbase_.master().DeleteSnapshotIfPresent(snapshot));
-  return hbase_.master().TakeSnapshot(snapshot, table);
-}
-
 Status TableSwitch::Prepare() {
   HB_ASSIGN(const std::optional<TableDescriptor> table, hbase_.Describe(table_));
   HB_ASSIGN(const std::optional<TableDescriptor> temporary, hbase_.Describe(temporary_));
@@ -89,7 +83,7 @@ Status TableSwitch::Prepare() {
   HB_ASSIGN(const HBaseClient::TableState acl, hbase_.State({"hbase", "acl"}));
   // A snapshot records its table's permissions, so the clone gets those of the temporary table.
   if (acl.exists) HB_TRY(hbase_.master().CopyPermissions(table_, temporary_));
-  HB_TRY(Retake(new_snapshot(), temporary_));
+  HB_TRY(hbase_.master().RetakeSnapshot(new_snapshot(), temporary_));
   if (!acl.exists) return {};
   // The right to clone differs between releases, and must be certain before the table is deleted.
   HB_TRY(hbase_.Drop(trial_table()));
@@ -101,7 +95,7 @@ Status TableSwitch::Exchange() {
   MasterClient& master = hbase_.master();
   HB_ASSIGN(const HBaseClient::TableState state, hbase_.State(table_));
   if (state.enabled) HB_TRY(master.DisableTable(table_));
-  HB_TRY(Retake(old_snapshot(), table_));
+  HB_TRY(master.RetakeSnapshot(old_snapshot(), table_));
   HB_TRY(master.DeleteTable(table_));
   return master.CloneSnapshot(new_snapshot(), table_, /*restore_permissions=*/true);
 }

@@ -48,7 +48,6 @@ class TableSwitch {
   TableName trial_table() const;
   Status Prepare();
   Status Exchange();
-  Status Retake(const std::string& snapshot, const TableName& table);
   Result<bool> BringBack();
 
   HBaseClient& hbase_;

@@ -5,6 +5,7 @@
 #include "base/context.h"
 #include "base/errors.h"
 #include "base/hot_loop.h"
+#include "base/local_file.h"
 #include "base/stopwatch.h"
 #include "hbase/find_table.h"
 #include "hbulk/bulk_writer.h"
@@ -15,6 +16,7 @@
 #include "loader/leftovers.h"
 #include "store/read/cell_merge.h"
 #include "store/table/table_settings.h"
+#include "store/write/output_directory.h"
 
 namespace hbulk {
 namespace {
@@ -117,6 +119,16 @@ Result<Differences> Compare(std::span<const StoreFile> files, const TableDescrip
   return differences;
 }
 
+// An output without cells never replaces an earlier one. But an earlier delta must not outlive a
+// diff that finds nothing, since loading it would make the table differ again.
+Status CommitDelta(BulkWriter& delta, const OutputOptions& output, const Differences& differences) {
+  if (differences.total() == 0 && output.overwrite && Path(output.directory).is_local()) {
+    HB_TRY(OutputDirectory::Check(output.directory, /*overwrite=*/true, {}));
+    HB_TRY(RemoveTree(output.directory));
+  }
+  return delta.Finish().status();
+}
+
 }  // namespace
 
 Result<DiffSummary> Diff(const BuildOptions& options) {
@@ -156,7 +168,7 @@ Result<DiffSummary> Diff(const BuildOptions& options) {
 
   ColumnComparer comparer(delta ? CellSink(std::bind_front(&BulkWriter::Add, &*delta)) : nullptr);
   HB_ASSIGN(summary.differences, Compare(files, table, memory, comparer));
-  if (delta) HB_TRY(delta->Finish().status());
+  if (delta) HB_TRY(CommitDelta(*delta, options.output, summary.differences));
   summary.seconds = clock.Seconds();
   return summary;
 }

@@ -112,7 +112,8 @@ Status ListFiles(const Step& step) {
   for (Buffer frame;;) {
     HB_ASSIGN(const bool more, ReadFrame(step.in, frame));
     if (!more) return {};
-    Plan plan{.workspace = std::string(frame.view())};
+    Plan plan;
+    plan.workspace = frame.view();
     if (!Path(plan.workspace).is_local()) HB_TRY(CopyHdfsConfig(cluster, plan));
     HB_ASSIGN(const InputFiles inputs, InputFiles::Find(cluster, std::vector{plan.workspace}));
     for (const FileStatus& file : inputs.files) {

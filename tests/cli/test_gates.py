@@ -34,7 +34,7 @@ def test_an_input_past_the_limit_leaves_nothing(refusal, options, words):
 
 
 def test_a_header_alone_is_below_any_minimum(refusal):
-    assert "has 0 good records" in refusal("in.csv", "id,n\n", "--min-records", 1)
+    assert "has 0 good records" in refusal("in.csv", "id,n\n", "--header", "--min-records", 1)
 
 
 @pytest.mark.parametrize("share", ["101%", "-1%", "nan%", "%", "1 %"])

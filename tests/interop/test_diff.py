@@ -42,8 +42,8 @@ def test_the_delta_makes_the_table_equal_the_input(oracle, route):
 
     assert report("load", "delta", "--table", table.name)["cells"] == 7
     assert shown(table.scan()) == shown(cells)
-    assert "equals the input" in hbulk(*diff(table), *ROUTES[route], "-o", "none").stdout
-    hbulk("load", "none", "--table", table.name)
+    assert "equals the input" in hbulk(*diff(table), *ROUTES[route], "-o", "delta", "--overwrite").stdout
+    assert report("load", "delta", "--table", table.name)["cells"] == 0
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in range(1, 5))])

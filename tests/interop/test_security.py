@@ -351,7 +351,8 @@ class TestKerberos:
 
     def test_a_replaced_table_keeps_its_permissions(self, job):
         job.table.put(BULKY.cells[:2])
-        job.cluster.grant(job.cluster.add_user(next(NAMES)), "R", job.table.name)
+        reader = job.cluster.add_user(next(NAMES))
+        job.cluster.grant(reader, "R", job.table.name)
         job.cluster.grant(job.user, "RCA", job.table.name)
         job.cluster.grant(job.user, "C", "@default")
         before = job.table.permissions()
@@ -361,8 +362,8 @@ class TestKerberos:
         job.cluster.grant(job.user, "CA", "@default")
         hbulk(*shlex.split(message.splitlines()[-1])[1:])
         job.table.assert_holds(RECORDS.cells)
-        others = {grant for grant in before if f"user={job.user.name}," not in grant}
-        assert len(others) == 2 and others <= job.table.permissions()
+        others = {grant for grant in before if reader.name in grant}
+        assert len(others) == 1 and others <= job.table.permissions()
 
     @pytest.mark.slow
     def test_a_user_who_may_not_read_the_files_copies_and_compares_by_scanning(self, job, java):
