@@ -6,6 +6,9 @@
 #include <mutex>
 #include <string>
 
+#include <optional>
+#include <thread>
+#include <vector>
 #include "base/bytes.h"
 #include "hbulk/file.h"
 
@@ -15,7 +18,8 @@ namespace hbulk {
 inline constexpr size_t kMinReadAhead = 192 * kKiB;
 
 // A file for which every fetch costs a round trip. It reads ahead, in a window that grows while
-// reading is sequential, and keeps the last two fetches for threads that lag behind.
+// reading is sequential, and keeps the last two fetches for threads that lag behind. After
+// AllowReadAhead, the window is larger and the next one is fetched in the background.
 class ReadAheadFile final : public RandomAccessFile {
  public:
   using Fetch = std::function<Result<std::string>(uint64_t offset, size_t size)>;
@@ -25,6 +29,7 @@ class ReadAheadFile final : public RandomAccessFile {
 
   const std::string& name() const override { return name_; }
   uint64_t size() const override { return size_; }
+  void AllowReadAhead(size_t bytes) const override;
   Status ReadAt(uint64_t offset, std::span<char> to) const override;
 
  private:
@@ -35,13 +40,20 @@ class ReadAheadFile final : public RandomAccessFile {
     std::string bytes;
   };
 
+  size_t NextWindowSize() const;
   Status Load(uint64_t offset, size_t wanted) const;
+  void Keep(Window window) const;
+  void FetchNext() const;
 
   std::string name_;
   uint64_t size_;
   Fetch fetch_;
   mutable std::mutex mutex_;
   mutable std::deque<Window> windows_;
+  mutable size_t allowed_bytes_ = 0;
+  // The helper has `next_` while it runs. It comes last, so that it ends first.
+  mutable std::optional<Window> next_;
+  mutable std::vector<std::jthread> helper_;
 };
 
 std::unique_ptr<InputStream> StreamOf(std::unique_ptr<RandomAccessFile> file);

@@ -81,6 +81,7 @@ Result<std::string> WebHdfs::Attempt(const Address& server, const Path& path,
     }
     request.url = reply.location;
     request.body = operation.body;
+    request.likely_reply_size = operation.moves_bytes ? operation.max_reply_size : 0;
     HB_ASSIGN(reply, http_.Send(request));
   }
   if (reply.status / 100 != 2) return ErrorOf(reply, request.negotiate);

@@ -30,6 +30,10 @@ class RandomAccessFile {
   // Whether a small read costs no round trip to a server.
   virtual bool has_cheap_reads() const { return false; }
 
+  // Says that the file is now read from front to back, and that all files which are read so may
+  // hold `bytes` of read-ahead together. Zero says that this is over.
+  virtual void AllowReadAhead(size_t /*bytes*/) const {}
+
   // Fills `to` or fails.
   virtual Status ReadAt(uint64_t offset, std::span<char> to) const = 0;
 };

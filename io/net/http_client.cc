@@ -132,6 +132,7 @@ Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
   if (!idle_handles_.empty()) idle_handles_.pop_back();
   lock.unlock();
   Transfer transfer{request};
+  transfer.reply.body.reserve(request.likely_reply_size);
   const CURLcode code = Perform(*curl, handle, timeout_, authorities_, transfer);
   lock.lock();
   idle_handles_.push_back(handle);

@@ -15,6 +15,7 @@ struct HttpRequest {
   std::string url;
   const RandomAccessFile* body = nullptr;
   size_t max_reply_size = 0;
+  size_t likely_reply_size = 0;
   bool negotiate = false;  // By SPNEGO, with this thread's Kerberos ticket.
 };
 

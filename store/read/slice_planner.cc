@@ -61,6 +61,7 @@ Status SlicePlanner::TakeBlock(FileSlice& slice) {
   if (!cursor.index) {
     HB_TRY(cursor.index.emplace(*file.reader).Seek(cursor.start.key(), scratch_));
     cursor.start = OwnedKey();
+    if (file.shared_read_ahead_bytes > 0) cursor.lease = std::make_shared<ReadAheadLease>(file);
   }
   IndexCursor& index = *cursor.index;
   const BlockHandle handle = index.handle();
@@ -70,9 +71,11 @@ Status SlicePlanner::TakeBlock(FileSlice& slice) {
   if (index.done() || (file.part && !file.part->to.empty() && high.key().row() > file.part->to)) {
     cursor.index.reset();
   }
+  std::shared_ptr<ReadAheadLease> lease = cursor.lease;
+  if (!cursor.index) cursor.lease.reset();
   merger_->Restore();
-  slice.blocks.push_back(
-      std::make_shared<SharedBlock>(cursor.file, handle, std::move(low), std::move(high)));
+  slice.blocks.push_back(std::make_shared<SharedBlock>(cursor.file, handle, std::move(low),
+                                                       std::move(high), std::move(lease)));
   slice.bytes += std::clamp(file.EstimateBlock(handle), kMinBlockCost, kMaxBlockSize);
   stored_bytes_ += handle.size;
   return {};

@@ -12,12 +12,31 @@
 
 namespace hbulk {
 
+// Lets a file read ahead from its first block in a merge until its last block is released.
+class ReadAheadLease {
+ public:
+  explicit ReadAheadLease(const StoreFile& file) : reader_(file.reader) {
+    reader_->file().AllowReadAhead(file.shared_read_ahead_bytes);
+  }
+  ReadAheadLease(const ReadAheadLease&) = delete;
+  ReadAheadLease& operator=(const ReadAheadLease&) = delete;
+  ~ReadAheadLease() { reader_->file().AllowReadAhead(0); }
+
+ private:
+  std::shared_ptr<const OpenHFile> reader_;
+};
+
 // A data block that neighbouring slices share. Whichever needs it first reads it.
 class SharedBlock {
  public:
   // The block's keys must lie in [low, high].
-  SharedBlock(size_t file, BlockHandle handle, OwnedKey low, OwnedKey high)
-      : file_(file), handle_(handle), low_(std::move(low)), high_(std::move(high)) {}
+  SharedBlock(size_t file, BlockHandle handle, OwnedKey low, OwnedKey high,
+              std::shared_ptr<ReadAheadLease> lease)
+      : file_(file),
+        handle_(handle),
+        low_(std::move(low)),
+        high_(std::move(high)),
+        lease_(std::move(lease)) {}
 
   size_t file() const { return file_; }
   Key high() const { return high_.key(); }
@@ -30,6 +49,7 @@ class SharedBlock {
   BlockHandle handle_;
   OwnedKey low_;
   OwnedKey high_;
+  std::shared_ptr<ReadAheadLease> lease_;
   std::mutex mutex_;
   PlainCells cells_;
 };
@@ -67,6 +87,7 @@ class SlicePlanner {
     size_t file;
     OwnedKey start;
     std::optional<IndexCursor> index;
+    std::shared_ptr<ReadAheadLease> lease;
   };
 
   struct StartsEarlier {

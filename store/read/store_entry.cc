@@ -16,6 +16,12 @@ class MovingFile final : public RandomAccessFile {
   uint64_t size() const override { return entry_.file.size; }
   bool has_cheap_reads() const override { return entry_.file.path.is_local(); }
 
+  void AllowReadAhead(size_t bytes) const override {
+    const std::lock_guard lock(mutex_);
+    read_ahead_bytes_ = bytes;
+    if (file_ != nullptr) file_->AllowReadAhead(bytes);
+  }
+
   Status ReadAt(uint64_t offset, std::span<char> to) const override {
     while (true) {
       std::unique_lock lock(mutex_);
@@ -38,6 +44,7 @@ class MovingFile final : public RandomAccessFile {
   Status OpenIfClosed() const {
     if (file_ != nullptr) return {};
     HB_ASSIGN(file_, file_system_.OpenKnown({.path = place_, .size = size()}));
+    file_->AllowReadAhead(read_ahead_bytes_);
     return {};
   }
 
@@ -45,6 +52,7 @@ class MovingFile final : public RandomAccessFile {
   const StoreEntry entry_;
   mutable std::mutex mutex_;
   mutable Path place_;
+  mutable size_t read_ahead_bytes_ = 0;
   mutable std::shared_ptr<RandomAccessFile> file_;
 };
 

@@ -174,6 +174,7 @@ Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
     store_file.is_bulk = (loaded_as || info.Get(info_key::kBulkLoadTime)) &&
                          !info.GetFlag(info_key::kKeepCellSequenceIds);
     store_file.part = files[i].part;
+    store_file.shared_read_ahead_bytes = 2 * remote_bytes;
     if (are_remote && files.size() > MaxOpenFiles()) store_file.read_ahead_bytes = kRemoteFileBytes;
     // HBase adds one to the sequence id of a top half, so that the two halves of a file differ.
     if (store_file.part && store_file.part->to.empty() && store_file.sequence_id >= 0) {

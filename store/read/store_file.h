@@ -21,6 +21,7 @@ struct StoreFile {
   // files.
   bool is_temporary = false;
   size_t read_ahead_bytes = 0;  // What the file holds while it is read, if it is one of many.
+  size_t shared_read_ahead_bytes = 0;  // For all the files that a merge is reading at one time.
   // Set for a MOB file, whose cells count only in place of the references that give this name.
   std::string mob_name;
   // A merge applies HBase's rules to each table's files apart, as when two tables are compared.
@@ -37,7 +38,7 @@ struct StoreFile {
 // Opens `files` and sorts them so that, between equal keys, the earlier file wins. The order is
 // HBase's; between files that HBase does not rank, the one given later wins. Like HBase, this
 // leaves out a file that was compacted into another file of its store. Few descriptors stay open,
-// however many files there are. Many files on a server keep up to `remote_bytes` of read-ahead.
+// however many files there are. Files on a server keep about `remote_bytes` of read-ahead.
 Result<std::vector<StoreFile>> OpenStoreFiles(const FileSystem& file_system,
                                               std::span<const StoreEntry> files, size_t threads,
                                               size_t remote_bytes = 0);

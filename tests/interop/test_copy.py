@@ -95,8 +95,9 @@ def test_an_empty_table_is_copied(oracle):
 def test_a_table_is_copied_to_another_cluster_and_back(cluster, oracle, source):
     with Standalone() as other, Oracle(other.conf_dir) as its_oracle:
         there, back = its_oracle.table(), oracle.table()
-        out = ["--from-conf", cluster.conf_dir, "--conf", other.conf_dir]
+        out = ["--from-conf", cluster.conf_dir, "--conf", other.conf_dir, "--user", cluster.hdfs.user]
         assert not report("copy", "--from-table", source.name, "--table", there.name, *out)["scanned"]
         assert there.scan(versions=9) == source.scan(versions=9)
-        hbulk("copy", "--from-table", there.name, "--from-conf", other.conf_dir, "--table", back.name)
+        home = ["--from-conf", other.conf_dir, "--table", back.name]
+        hbulk("copy", "--from-table", there.name, *home)
         assert back.scan(versions=9) == source.scan(versions=9)

@@ -1,5 +1,7 @@
 #include "io/read_ahead_file.h"
 
+#include <atomic>
+#include "base/errors.h"
 #include "tests/support/testing.h"
 
 namespace hbulk {
@@ -24,6 +26,26 @@ TEST(ReadAheadFile, GivesTheRightBytesInFewFetches) {
   for (int i = 0; i < 50; ++i) expect_at(random.Below(bytes.size()), random.Below(300000));
   std::string past(2, 0);
   EXPECT_FALSE(file.ReadAt(bytes.size() - 1, past).ok());
+}
+
+TEST(ReadAheadFile, AnAllowanceMakesItsFetchesLargeAndAFailedOneIsRepeated) {
+  const std::string bytes = Random(2).Text(20 << 20, "abcdefgh");
+  std::atomic<int> fetches = 0;
+  std::atomic<size_t> largest = 0;
+  const ReadAheadFile file("f", bytes.size(),
+                           [&](uint64_t offset, size_t size) -> Result<std::string> {
+                             if (++fetches == 3)
+                               return IoError("the first fetch in the background fails");
+                             largest = std::max<size_t>(largest, size);
+                             return bytes.substr(offset, size);
+                           });
+  file.AllowReadAhead(18 << 20);
+  std::string all(bytes.size(), 0);
+  for (size_t offset = 0; offset < all.size(); offset += 1 << 16)
+    Ok(file.ReadAt(offset, std::span(all).subspan(offset, 1 << 16)));
+  EXPECT_TRUE(all == bytes);
+  EXPECT_EQ(largest, 6U << 20);
+  EXPECT_EQ(fetches, 6);
 }
 
 }  // namespace
