@@ -24,8 +24,11 @@ class SharedLibrary {
   }
 
  protected:
-  SharedLibrary(const char* file, const char* package)
-      : file_(file), package_(package), handle_(dlopen(file, RTLD_NOW)) {}
+  // `other_file` is the library's name on other distributions, if it has another.
+  SharedLibrary(const char* file, const char* package, const char* other_file = nullptr)
+      : file_(file), package_(package), handle_(dlopen(file, RTLD_NOW)) {
+    if (handle_ == nullptr && other_file != nullptr) handle_ = dlopen(other_file, RTLD_NOW);
+  }
 
   template <typename Pointer>
   Pointer Find(const char* name) {

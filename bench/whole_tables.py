@@ -55,7 +55,9 @@ def copy(source: Source) -> Iterator[Figure]:
 def diff(source: Source) -> Iterator[Figure]:
     """The peers need the input in a table, which they get for nothing."""
     run = source.ours("diff", "diff", *source.records)
-    bounded = source.ours("diff --memory 128M", "diff", *source.records, "--memory", "128M", repeats=1)
+    bounded = source.ours(
+        "diff --memory 128M", "diff", *source.records, "--memory", "128M", repeats=1
+    )
     twin, hashes = source.table.clone(), source.bench.scratch / "hashes"
     seconds = source.peer("HashTable", twin.name, hashes.as_uri()).seconds
     both = twin.name, source.table.name

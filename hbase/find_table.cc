@@ -9,6 +9,16 @@ Result<std::optional<TableDescriptor>> FindTable(const Cluster& cluster, const s
   HB_ASSIGN(const TableName name, TableName::Parse(table));
   HB_ASSIGN(Catalog* const catalog, cluster.catalog());
   HB_ASSIGN(std::optional<TableDescriptor> descriptor, catalog->Describe(name));
+  // Some authorisers leave out a descriptor that the user may not see, as if there were none.
+  if (!descriptor && cluster.options().thrift.empty() && catalog->Regions(name).ok()) {
+    HB_ASSIGN(descriptor, catalog->Describe(name));  // The table may only just have been made.
+    if (!descriptor) {
+      return Status(Status::Code::kDenied,
+                    StrFormat("the table {} exists, but you may not see its descriptor; ask an "
+                              "administrator for the grant 'C' on it",
+                              name.ToString()));
+    }
+  }
   if (!descriptor) HB_TRY(may_create ? catalog->CheckCanCreate() : NoSuchTable(name));
   return descriptor;
 }

@@ -17,13 +17,23 @@ struct FileStatus {
   bool is_directory = false;
   uint64_t size = 0;  // Zero for a pipe or a device.
   uint32_t mode = 0;
-  int64_t modified = 0;  // In milliseconds.
+  int64_t modified = 0;       // In milliseconds.
+  bool is_encrypted = false;  // It lies in one of HDFS's encryption zones.
 
   std::string_view name() const { return path.name(); }
 };
 
 // A secret by which a server acts for the user on HDFS: its identifier, password, kind and service.
 using DelegationToken = std::array<std::string, 4>;
+
+// How HDFS is to store a file's blocks. A member that is zero or empty leaves HDFS's default.
+struct Placement {
+  bool operator==(const Placement&) const = default;
+
+  uint16_t replicas = 0;
+  std::string storage_policy;
+  std::string erasure_coding;
+};
 
 // A place that holds files. Every error names the file. Thread-safe.
 class FileSystem {
@@ -57,6 +67,16 @@ class FileSystem {
   virtual Status MakeDirectory(const Path& path) const = 0;
 
   virtual Status Upload(const RandomAccessFile& from, const Path& to) const = 0;
+
+  // A file gets its policies from its directory, and its number of replicas when it is uploaded. A
+  // file system that has neither ignores them.
+  virtual Status SetPolicies(const Path& /*directory*/, const Placement& /*placement*/) const {
+    return {};
+  }
+  virtual Status UploadReplicas(const RandomAccessFile& from, const Path& to,
+                                uint16_t /*replicas*/) const {
+    return Upload(from, to);
+  }
 
   // Safe to repeat: returns whether the file is now at `to`, which is false only if it was in
   // neither place. Requires that no other file is at `to`, and that its directory exists.

@@ -17,6 +17,8 @@ using Json = nlohmann::json;
 constexpr size_t kMaxDescriptionSize = kMiB;
 constexpr size_t kMaxListingSize = 512 * kMiB;
 constexpr int kRedirect = 307;
+// An error that this many DataNodes give in turn is not a fault of one DataNode.
+constexpr size_t kMaxDataNodeRefusals = 5;
 
 Status ErrorOf(const HttpReply& reply, bool negotiated) {
   if (reply.status == 401) {
@@ -45,7 +47,8 @@ FileStatus StatusOf(const Json& json) {
           .size = json.at("length"),
           .mode = static_cast<uint32_t>(
               std::strtoul(json.value("permission", "644").c_str(), nullptr, 8)),
-          .modified = json.value("modificationTime", int64_t{0})};
+          .modified = json.value("modificationTime", int64_t{0}),
+          .is_encrypted = json.value("encBit", false)};
 }
 
 bool OutcomeOf(const Json& json) { return json.at("boolean"); }
@@ -53,7 +56,7 @@ bool OutcomeOf(const Json& json) { return json.at("boolean"); }
 }  // namespace
 
 Result<std::string> WebHdfs::Attempt(const Address& server, const Path& path,
-                                     const Operation& operation) const {
+                                     const Operation& operation, FailedDataNodes& failed) const {
   const std::string_view scheme = config_.webhdfs_over_https ? "https://" : "http://";
   HttpRequest request{.method = operation.method,
                       .url = StrFormat("{}{}/webhdfs/v1{}?op={}", scheme, server.ToString(),
@@ -69,8 +72,13 @@ Result<std::string> WebHdfs::Attempt(const Address& server, const Path& path,
     HB_TRY(config_.kerberos->Use().status());
     request.negotiate = true;
   }
+  if (!failed.hosts.empty())
+    request.url += "&excludedatanodes=" + PercentEncode(Join(failed.hosts, ","));
   HB_ASSIGN(HttpReply reply, http_.Send(request));
   const bool redirected = reply.status == kRedirect;
+  if (!redirected && !std::exchange(failed.hosts, {}).empty())
+    return UnavailableError("{}",
+                            ErrorOf(reply, request.negotiate).message());  // None may be left.
   if (operation.wants_redirect) {
     const bool unheard = !redirected && (reply.status == 401 || IsTransient(ErrorOf(reply, false)));
     if (!unheard) return std::move(reply.location);
@@ -82,21 +90,34 @@ Result<std::string> WebHdfs::Attempt(const Address& server, const Path& path,
     request.url = reply.location;
     request.body = operation.body;
     request.likely_reply_size = operation.moves_bytes ? operation.max_reply_size : 0;
-    HB_ASSIGN(reply, http_.Send(request));
+    request.limiter = config_.upload_limiter.get();
+    Result<HttpReply> sent = http_.Send(request);
+    const Status status = !sent.ok()                ? sent.status()
+                          : sent->status / 100 == 2 ? Status()
+                                                    : ErrorOf(*sent, request.negotiate);
+    if (status.ok()) return std::move(sent->body);
+    // A DataNode with a full or broken disk answers with a plain IOException.
+    const bool is_refusal = sent.ok() && status.message().ends_with("(IOException)") &&
+                            ++failed.refusals < kMaxDataNodeRefusals;
+    if (!is_refusal && !IsTransient(status)) return status;
+    if (const Result<Address> node = Address::Parse(Path(request.url).authority(), 80); node.ok())
+      failed.hosts.push_back(node->host);
+    return is_refusal ? UnavailableError("{}", status.message()) : status;
   }
   if (reply.status / 100 != 2) return ErrorOf(reply, request.negotiate);
-  if (operation.body != nullptr && !redirected)
-    return IoError("the server did not say where to send the file");
+  if (operation.body != nullptr) return IoError("the server did not say where to send the file");
   return std::move(reply.body);
 }
 
 Result<std::string> WebHdfs::Run(const Path& path, const Operation& operation) const {
   const auto patience =
       has_answered_ ? config_.timeout : std::min(config_.timeout, kFirstContactPatience);
+  FailedDataNodes failed;
   Result<std::string> result = Retry(patience, [&] {
     const size_t first = active_;
     for (size_t server = first;; ++server) {
-      Result<std::string> reply = Attempt(servers_[server % servers_.size()], path, operation);
+      Result<std::string> reply =
+          Attempt(servers_[server % servers_.size()], path, operation, failed);
       if (!IsTransient(reply.status())) {
         active_ = server % servers_.size();
         has_answered_ = true;
@@ -123,9 +144,13 @@ Result<T> WebHdfs::RunForJson(const Path& path, const Operation& operation,
 
 WebHdfs::~WebHdfs() {
   // A token that cannot be cancelled expires by itself, within a day by default.
+  FailedDataNodes none;
   for (const std::string& token : tokens_) {
-    (void)Attempt(servers_[active_], UriOf("/"),
-                  {"", "PUT", "CANCELDELEGATIONTOKEN&token=" + PercentEncode(token)});
+    // There may have been a failover since the last call.
+    for (size_t i = 0; i < servers_.size(); ++i) {
+      const Operation cancel{"", "PUT", "CANCELDELEGATIONTOKEN&token=" + PercentEncode(token)};
+      if (Attempt(servers_[(active_ + i) % servers_.size()], UriOf("/"), cancel, none).ok()) break;
+    }
   }
 }
 
@@ -149,11 +174,6 @@ Result<std::string> WebHdfs::Token() const {
 
 Result<std::optional<DelegationToken>> WebHdfs::TokenForServers() const {
   if (!config_.webhdfs_needs_kerberos) return std::nullopt;
-  if (config_.webhdfs_over_https && !config_.RpcIsPrivate()) {
-    return UnsupportedError(
-        "HDFS gives its token over HTTPS, and HBase would get it unencrypted; have the cluster "
-        "offer TLS or hbase.rpc.protection=privacy, or reach HDFS with --webhdfs http://HOST:PORT");
-  }
   HB_ASSIGN(std::string text, Token());
   std::ranges::replace(text, '-', '+');
   std::ranges::replace(text, '_', '/');
@@ -237,9 +257,26 @@ Status WebHdfs::MakeDirectory(const Path& path) const {
 }
 
 Status WebHdfs::Upload(const RandomAccessFile& from, const Path& to) const {
+  return UploadReplicas(from, to, 0);
+}
+
+Status WebHdfs::UploadReplicas(const RandomAccessFile& from, const Path& to,
+                               uint16_t replicas) const {
   // Overwriting lets a second attempt replace what a first one left.
-  return Run(to, {"upload to", "PUT", "CREATE&overwrite=true&permission=600", &from, 0, true})
-      .status();
+  std::string query = "CREATE&overwrite=true&permission=600";
+  if (replicas > 0) query += StrFormat("&replication={}", replicas);
+  return Run(to, {"upload to", "PUT", query, &from, 0, true}).status();
+}
+
+Status WebHdfs::SetPolicies(const Path& directory, const Placement& placement) const {
+  const auto set = [&](std::string_view query, const std::string& policy) {
+    if (policy.empty()) return Status();
+    return Run(directory,
+               {"set the policy of", "PUT", StrFormat("{}={}", query, PercentEncode(policy))})
+        .status();
+  };
+  HB_TRY(set("SETECPOLICY&ecpolicy", placement.erasure_coding));
+  return set("SETSTORAGEPOLICY&storagepolicy", placement.storage_policy);
 }
 
 Result<bool> WebHdfs::Move(const Path& from, const Path& to) const {

@@ -39,6 +39,9 @@ class WebHdfs final : public FileSystem {
   Path UriOf(const Path& path) const override;
   Status MakeDirectory(const Path& path) const override;
   Status Upload(const RandomAccessFile& from, const Path& to) const override;
+  Status SetPolicies(const Path& directory, const Placement& placement) const override;
+  Status UploadReplicas(const RandomAccessFile& from, const Path& to,
+                        uint16_t replicas) const override;
   Result<bool> Move(const Path& from, const Path& to) const override;
   Status SetMode(const Path& path, uint32_t mode) const override;
   Status Remove(const Path& path) const override;
@@ -67,10 +70,16 @@ class WebHdfs final : public FileSystem {
     bool wants_redirect = false;  // The result is where the server redirects to, if it does.
   };
 
+  // The DataNodes that have failed one operation.
+  struct FailedDataNodes {
+    std::vector<std::string> hosts;  // For the NameNode to pass over in its next choice.
+    size_t refusals = 0;
+  };
+
   // A delegation token, in the form that URLs take. A new one is fetched once it is an hour old.
   Result<std::string> Token() const;
-  Result<std::string> Attempt(const Address& server, const Path& path,
-                              const Operation& operation) const;
+  Result<std::string> Attempt(const Address& server, const Path& path, const Operation& operation,
+                              FailedDataNodes& failed) const;
   Result<std::string> Run(const Path& path, const Operation& operation) const;
 
   // `extract` may throw nlohmann's exceptions.

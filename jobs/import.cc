@@ -137,6 +137,10 @@ Result<ImportSummary> MakeAndLoad(const Cluster& cluster, const ImportOptions& o
     HB_ASSIGN(stager, OpenStaging(cluster, destination, table.has_value(), parent,
                                   {output.dry_run, scratch}));
   }
+  if (stager != nullptr && table) {
+    HB_ASSIGN(const ClusterConfig* config, cluster.config());
+    HB_TRY(stager->PlaceFilesOf(*table, config->site));
+  }
   if (temporary && !output.dry_run) {
     output.directory = scratch->path() / "out";
     if (build.input.max_bad > 0 && build.input.rejects.empty())

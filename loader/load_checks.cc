@@ -44,8 +44,31 @@ Status RecoverFromReplace(HBaseClient& hbase, const TableName& table, bool may_c
   HB_ASSIGN(std::optional<TableSwitch> unfinished, TableSwitch::FindUnfinished(hbase, table));
   if (!unfinished) return {};
   if (may_change) return unfinished->CleanUp();
-  return IoError("a --replace of {} is under way or was killed; run that job again, or {}",
-                 table.ToString(), unfinished->WayBack());
+  return IoError(
+      "a --replace of {} is under way or was killed; run that job again, or {}. If the table is "
+      "out of service on purpose, run `delete_snapshot '{}'`",
+      table.ToString(), unfinished->WayBack(), unfinished->new_snapshot());
+}
+
+// What HBase asks of a staging directory. A home directory has neither, and the directory of a bulk
+// token has both.
+struct StagingNeeds {
+  bool encryption = false;  // No rename leads into the encryption zone that holds HBase's files.
+  bool sizes = false;       // With quotas, a server looks at the files as its own user.
+};
+
+Result<StagingNeeds> NeedsOf(const Cluster& cluster, HBaseClient& hbase, const Path& token) {
+  if (token.scheme() == "file") {
+    if (LocalFiles().Stat(token.without_root()).status().code() != Status::Code::kNotFound)
+      return StagingNeeds();
+    return UnsupportedError(
+        "this HBase keeps its files on the disk of another machine or container; run "
+        "hbulk there, or give --method puts with --thrift");
+  }
+  HB_ASSIGN(const FileSystem* files, FileSystemOfHBase(cluster, token));
+  HB_ASSIGN(const FileStatus directory, files->Stat(token));
+  HB_ASSIGN(const HBaseClient::TableState quotas, hbase.State({"hbase", "quota"}));
+  return StagingNeeds{directory.is_encrypted, quotas.exists};
 }
 
 }  // namespace
@@ -134,16 +157,26 @@ Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destin
   if (!token.ok() && !table_exists) return nullptr;
   HB_TRY(token.status().Within("cannot bulk load into " + destination.table));
   const Path uri = *token;
-  const bool elsewhere =
-      uri.scheme() == "file" &&
-      LocalFiles().Stat(uri.without_root()).status().code() == Status::Code::kNotFound;
-  HB_TRY(hbase->CleanupBulkLoad(table, *token));
-  if (elsewhere) {
-    return UnsupportedError(
-        "this HBase keeps its files on the disk of another machine or container; run "
-        "hbulk there, or give --method puts with --thrift");
+  const auto release = [hbase, table, token = *token] {
+    return hbase->CleanupBulkLoad(table, token);
+  };
+  const Result<StagingNeeds> needs = NeedsOf(cluster, *hbase, uri);
+  const bool is_inside =
+      needs.ok() && destination.staging.empty() && (needs->encryption || needs->sizes);
+  if (!is_inside) HB_TRY(release());
+  HB_TRY(needs.status());
+  setup.shows_sizes = needs->sizes;
+  Result<std::unique_ptr<Stager>> stager = Stager::Create(
+      cluster, *token, is_inside ? *token : destination.staging, local_parent, std::move(setup));
+  if (is_inside && stager.ok()) (*stager)->OwnToken(*token, [release] { (void)release(); });
+  if (is_inside && !stager.ok()) (void)release();
+  if (stager.ok() && needs->encryption && !(*stager)->is_encrypted()) {
+    return UsageError(
+        "HBase's files are in an encryption zone, and {} is not, so the cells would lie there in "
+        "the clear; leave out --staging",
+        destination.staging);
   }
-  return Stager::Create(cluster, *token, destination.staging, local_parent, std::move(setup));
+  return stager;
 }
 
 bool RenameCommitsFile(const TableDescriptor& table, const SiteConfig& site) {

@@ -353,7 +353,10 @@ Status LoadJob::BeginJob() {
 Status LoadJob::SendFiles(Loader& loader) {
   HB_TRY(OpenStager());
   HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
-  HB_ASSIGN(const std::string token, hbase->PrepareBulkLoad(table_));
+  HB_ASSIGN(const ClusterConfig* config, cluster_.config());
+  if (descriptor_) HB_TRY(stager_->PlaceFilesOf(*descriptor_, config->site));
+  HB_ASSIGN(const std::string token,
+            stager_->token().empty() ? hbase->PrepareBulkLoad(table_) : stager_->token());
   std::vector<LoadFile> files = sources_->files;
   // The loader knows a file on HBase's own file system by its full URI.
   HB_ASSIGN(const bool shared, cluster_.AreOnOneFileSystem(directory_, token));

@@ -104,6 +104,8 @@ void DeclareCluster(OptionSet& set, ClusterOptions& cluster) {
   set.Text("--tls-ca", "FILE", cluster.tls_ca, "The authorities to trust, in PEM or PKCS#12");
   set.Text("--tls-cert", "FILE", cluster.tls_cert,
            "Your certificate and key (password: $HBULK_TLS_PASSWORD)");
+  set.Value("--max-rate", "SIZE", cluster.max_rate, ParsePositiveSize,
+            "Bytes a second, for all uploads to HDFS together");
   const auto parse_seconds = [&cluster](const std::string& word) -> Status {
     HB_ASSIGN(const uint32_t seconds, (ParseCount<uint32_t, 1>(word)));
     cluster.timeout = std::chrono::seconds(seconds);

@@ -16,9 +16,8 @@ namespace {
 constexpr size_t kUploadsAtOnce = 8;
 constexpr size_t kCallsAtOnce = 16;
 
-// A region also refuses while it closes for a split or a move, which is soon over.
+// A region also refuses while it closes, and while its server cannot reach HDFS.
 constexpr size_t kMinRefusals = 3;
-constexpr std::chrono::seconds kRefusalPatience{5};
 
 }  // namespace
 
@@ -132,9 +131,9 @@ Result<std::vector<LoadCall>> Loader::Stage(const LoadPlan& plan, std::span<cons
     for (const LoadFile& file : planned.files) call.files.push_back({file});
     for (LoadCall::File& sent : call.files) {
       // A source is handed over only if renames can prove whether it was loaded, since there is no
-      // copy to send again.
+      // copy to send again. No rename leads into an encryption zone.
       if (options_.move && options_.target.renames_prove && sent.file.is_source() &&
-          stager.files().capabilities().servers_rename &&
+          stager.files().capabilities().servers_rename && !stager.is_encrypted() &&
           stager.files().UriOf(sent.file.path) == sent.file.path) {
         sent.staged = stager.FreshPath();
         sent.refuge = sent.file.path;
@@ -154,6 +153,7 @@ Result<std::vector<LoadCall>> Loader::Stage(const LoadPlan& plan, std::span<cons
     return {};
   }));
   report_.bytes_uploaded = stager.bytes_uploaded();
+  report_.notes.insert_range(stager.notes());
   report_.seconds.upload += clock.Seconds();
   return calls;
 }
@@ -189,7 +189,8 @@ Status Loader::SendAll(const LoadPlan& plan, std::span<const Region> regions,
 Status Loader::Refused(const Region& region, const LoadCall& call) {
   const std::string server = region.server.value_or(Address()).ToString();
   Refusals& refusals = refusals_[region.name + server];
-  if (refusals.count++ == 0) refusals.give_up = After(kRefusalPatience, environment_.clock);
+  if (refusals.count++ == 0)
+    refusals.give_up = After(environment_.hbase.timeout(), environment_.clock);
   const bool lasting =
       refusals.count >= kMinRefusals && environment_.clock.Now() >= refusals.give_up;
   return {lasting ? Status::Code::kIo : Status::Code::kUnavailable,

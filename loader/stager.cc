@@ -3,13 +3,17 @@
 #include "base/errors.h"
 #include "base/local_file.h"
 #include "base/random_name.h"
+#include "base/text.h"
 #include "hfile/verifier.h"
 #include "io/web_hdfs.h"
+#include "store/table/table_settings.h"
 
 namespace hbulk {
 namespace {
 
 constexpr std::string_view kPrefix = ".hbulk-staging-";
+// Others can reach a file whose random name they know, but can neither list nor read the files.
+constexpr uint32_t kPassableMode = 0711;
 
 std::string KeyOf(const Path& path) {
   return StrFormat("{}/{}", path.Parent().name(), path.name());
@@ -56,7 +60,11 @@ Result<std::unique_ptr<Stager>> Stager::Create(const Cluster& cluster, const std
   HB_ASSIGN(const FileSystem* files, FileSystemOfHBase(cluster, hbase_uri));
   HB_TRY(files->TokenForServers().status());
   HB_ASSIGN(Path chosen, ChooseParent(cluster, hbase_uri, parent, local_parent));
-  return CreateIn(*files, std::move(chosen), cluster, std::move(setup));
+  HB_ASSIGN(std::unique_ptr<Stager> stager,
+            CreateIn(*files, std::move(chosen), cluster, std::move(setup)));
+  HB_ASSIGN(const FileStatus made, files->Stat(stager->directory_));
+  stager->is_encrypted_ = made.is_encrypted;
+  return stager;
 }
 
 Result<std::unique_ptr<Stager>> Stager::CreateIn(const FileSystem& files, Path parent,
@@ -74,6 +82,7 @@ Result<std::unique_ptr<Stager>> Stager::CreateIn(const FileSystem& files, Path p
   }
   std::unique_ptr<Stager> stager(new Stager(sources, files, std::move(directory)));
   stager->scratch_ = std::move(setup.scratch);
+  if (setup.shows_sizes) HB_TRY(files.SetMode(stager->directory_, kPassableMode));
   return stager;
 }
 
@@ -84,7 +93,33 @@ void Stager::HandOver() {
 
 Stager::~Stager() {
   // The job has its own result to report, and what stays behind is only copies.
-  if (!handed_over_) (void)files_.Remove(directory_);
+  if (handed_over_) return;
+  (void)files_.Remove(directory_);
+  if (release_token_) release_token_();
+}
+
+void Stager::OwnToken(std::string token, std::function<void()> release) {
+  token_ = std::move(token);
+  release_token_ = std::move(release);
+}
+
+Status Stager::PlaceFilesOf(const TableDescriptor& table, const SiteConfig& site) {
+  if (!files_.capabilities().servers_rename) return {};  // The server writes the file anew.
+  for (const auto& [name, family] : table.families) {
+    const Placement placement = PlacementOf(table, family, site);
+    if (placement == Placement() || placed_.contains(name)) continue;
+    const Path directory = FreshPath();
+    HB_TRY(files_.MakeDirectory(directory));
+    HB_TRY(files_.SetMode(directory, kPassableMode));
+    // Like HBase, this goes on without a policy that HDFS does not allow.
+    if (const Status set = files_.SetPolicies(directory, placement); !set.ok()) {
+      notes_.insert(
+          StrFormat("The files of the family {} lack its policy until it is compacted: {}",
+                    Quote(name), set.message()));
+    }
+    placed_[name] = {directory, placement.replicas};
+  }
+  return {};
 }
 
 std::string Stager::FreshPath() const { return directory_ / RandomName(); }
@@ -93,10 +128,13 @@ Result<std::string> Stager::Stage(const std::string& path) {
   std::unique_lock lock(mutex_);
   if (const std::string& copy = copies_[KeyOf(path)]; !copy.empty()) return copy;
   lock.unlock();
-  const std::string copy = FreshPath();
+  const auto placed = placed_.find(Path(path).Parent().name());
+  const auto [directory, replicas] =
+      placed == placed_.end() ? std::pair(directory_, uint16_t{0}) : placed->second;
+  const std::string copy = directory / RandomName();
   HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, sources_.Open(path));
   if (checks_) file = std::make_unique<CheckedFile>(std::move(file));
-  HB_TRY(files_.Upload(*file, copy));
+  HB_TRY(files_.UploadReplicas(*file, copy, replicas));
   lock.lock();
   bytes_uploaded_ += file->size();
   return copies_[KeyOf(path)] = copy;

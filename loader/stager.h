@@ -5,6 +5,8 @@
 #include <mutex>
 #include <string>
 
+#include <functional>
+#include <set>
 #include "hbase/cluster.h"
 #include "io/scratch_directory.h"
 
@@ -17,6 +19,8 @@ struct StagingSetup {
   bool dry_run = false;  // If set, missing parent directories are not created.
   // If set, its kStagingNote file names the staging directory until HandOver is called.
   std::shared_ptr<const ScratchDirectory> scratch;
+  // Lets HBase's own user see the files' sizes, which a server with quotas looks at.
+  bool shows_sizes = false;
 };
 
 // A private directory that HBase can reach, holding disposable copies of files under random names.
@@ -44,6 +48,15 @@ class Stager {
   ~Stager();
   void HandOver();
 
+  // Says that the directory lies in that of the bulk token `token`, which `release` removes.
+  void OwnToken(std::string token, std::function<void()> release);
+  const std::string& token() const { return token_; }  // Empty unless OwnToken was called.
+
+  // Has the copies of the table's files stored as HBase would store them. Call it before any Stage.
+  Status PlaceFilesOf(const TableDescriptor& table, const SiteConfig& site);
+  const std::set<std::string>& notes() const { return notes_; }
+
+  bool is_encrypted() const { return is_encrypted_; }
   const FileSystem& files() const { return files_; }
   const Path& directory() const { return directory_; }
   std::string FreshPath() const;
@@ -68,6 +81,12 @@ class Stager {
   const FileSystem& files_;
   Path directory_;
   std::shared_ptr<const ScratchDirectory> scratch_;
+  std::string token_;
+  std::function<void()> release_token_;
+  // The directory and the number of replicas, for each family that does not take the defaults.
+  std::map<std::string, std::pair<Path, uint16_t>, std::less<>> placed_;
+  std::set<std::string> notes_;
+  bool is_encrypted_ = false;
   bool handed_over_ = false;
   bool checks_ = false;
   mutable std::mutex mutex_;

@@ -120,6 +120,7 @@ Result<double> TableSwitch::Run(const std::function<void(std::string_view)>& war
                   table_.ToString(), is_complete.status().message(), WayBack()));
   }
   if (*is_complete) return pause.Seconds();
+  (void)CleanUp();  // The next run tries again.
   return IoError("{}\n{} is in service again, with its old content.", status.message(),
                  table_.ToString());
 }

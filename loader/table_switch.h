@@ -39,12 +39,12 @@ class TableSwitch {
 
   const TableName& temporary() const { return temporary_; }
   std::string old_snapshot() const;
+  std::string new_snapshot() const;
 
   // The commands for HBase's shell that do what CleanUp would.
   std::string WayBack() const;
 
  private:
-  std::string new_snapshot() const;
   TableName trial_table() const;
   Status Prepare();
   Status Exchange();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -35,6 +36,7 @@ struct ClusterOptions {
   std::string tls_cert;
   // Limits one call, and also how long hbulk keeps retrying while a server is unavailable.
   std::chrono::milliseconds timeout = std::chrono::minutes(2);
+  uint64_t max_rate = 0;  // Bytes a second for all of a job's uploads to HDFS. Zero is no limit.
 };
 
 // Whether a property holds a password or a key, so that its value must never be printed.

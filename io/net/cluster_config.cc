@@ -165,6 +165,7 @@ Result<ClusterConfig> ClusterConfig::Resolve(const ClusterOptions& options) {
     }
   }
   ClusterConfig config{.user = options.user, .timeout = options.timeout};
+  if (options.max_rate > 0) config.upload_limiter = std::make_shared<RateLimiter>(options.max_rate);
   HB_ASSIGN(config.site, SiteConfig::Load(directories));
   for (const auto& [key, value] : options.properties) config.site.Set(key, value);
   if (config.user.empty()) config.user = Environment("HADOOP_USER_NAME");

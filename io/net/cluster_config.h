@@ -6,6 +6,7 @@
 #include "hbulk/cluster_options.h"
 #include "io/address.h"
 #include "io/net/kerberos.h"
+#include "io/net/rate_limiter.h"
 #include "io/net/site_config.h"
 #include "io/net/tls.h"
 
@@ -39,14 +40,10 @@ struct ClusterConfig {
   Status CheckWebHdfsIsPrivateEnough() const;
   Status CheckThriftIsPrivateEnough() const;
 
-  bool RpcIsPrivate() const {
-    return rpc_over_tls ||
-           (secure_master && *secure_master->levels.begin() == Protection::kPrivacy);
-  }
-
   SiteConfig site;
   std::string user;
   std::chrono::milliseconds timeout{};
+  std::shared_ptr<RateLimiter> upload_limiter;  // Null without --max-rate.
 
   // At most one of these three has addresses.
   std::vector<Address> thrift;

@@ -33,8 +33,9 @@ struct Curl : SharedLibrary {
 struct Transfer {
   static size_t Supply(char* to, size_t /*unit*/, size_t room, Transfer* self) {
     const RandomAccessFile* body = self->request.body;
-    const size_t size = body == nullptr ? 0 : std::min<uint64_t>(room, body->size() - self->sent);
+    size_t size = body == nullptr ? 0 : std::min<uint64_t>(room, body->size() - self->sent);
     if (size == 0) return 0;
+    if (self->request.limiter != nullptr) size = self->request.limiter->Take(size);
     self->error = CheckInterrupt();
     if (self->error.ok()) self->error = body->ReadAt(self->sent, {to, size});
     self->sent += size;

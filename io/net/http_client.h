@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hbulk/file.h"
+#include "io/net/rate_limiter.h"
 
 namespace hbulk {
 
@@ -16,7 +17,8 @@ struct HttpRequest {
   const RandomAccessFile* body = nullptr;
   size_t max_reply_size = 0;
   size_t likely_reply_size = 0;
-  bool negotiate = false;  // By SPNEGO, with this thread's Kerberos ticket.
+  bool negotiate = false;          // By SPNEGO, with this thread's Kerberos ticket.
+  RateLimiter* limiter = nullptr;  // For the body, if it is not null.
 };
 
 struct HttpReply {

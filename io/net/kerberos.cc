@@ -8,6 +8,7 @@
 #include "base/local_file.h"
 #include "base/random_name.h"
 #include "base/shared_library.h"
+#include "io/file_system.h"
 
 namespace hbulk {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 #include <thread>
 
 #include "hbulk/interrupt.h"
@@ -58,15 +59,22 @@ inline bool IsTransient(const Status& status) {
   return status.code() == Status::Code::kUnavailable || status.code() == Status::Code::kNoReply;
 }
 
-// Repeats `attempt` while it fails with a transient error, until `patience` runs out. `attempt`
-// returns a Status or a Result, and must be safe to repeat.
+// Repeats `attempt` while it fails with a transient error, until `patience` runs out. That time
+// starts at the first failure, since one attempt may outlast it. `attempt` returns a Status or a
+// Result, and must be safe to repeat.
 auto Retry(std::chrono::milliseconds patience, const auto& attempt) {
-  for (Backoff backoff(patience);;) {
+  std::optional<Backoff> backoff;
+  const auto waits_after = [&](const Status& status) {
+    if (!IsTransient(status)) return false;
+    if (!backoff) backoff.emplace(patience);
+    return backoff->Wait();
+  };
+  while (true) {
     auto result = attempt();
     if constexpr (std::is_same_v<decltype(result), Status>) {
-      if (!IsTransient(result) || !backoff.Wait()) return result;
+      if (!waits_after(result)) return result;
     } else {
-      if (!IsTransient(result.status()) || !backoff.Wait()) return result;
+      if (!waits_after(result.status())) return result;
     }
   }
 }

@@ -14,7 +14,8 @@ constexpr size_t kMaxTokenSize = kMiB;
 constexpr unsigned kMaxPacketSize = 0xFFFFFF;
 
 struct LibSasl : SharedLibrary {
-  LibSasl() : SharedLibrary("libsasl2.so.2", "libsasl2-2") {
+  // Debian keeps the old name for the library that is libsasl2.so.3 on Red Hat.
+  LibSasl() : SharedLibrary("libsasl2.so.2", "libsasl2-2", "libsasl2.so.3") {
     if (sasl_client_init == nullptr) return;
     sasl_set_mutex([]() -> void* { return new std::mutex; },
                    [](void* mutex) { return static_cast<std::mutex*>(mutex)->lock(), 0; },

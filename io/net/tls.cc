@@ -11,6 +11,7 @@
 #include "base/buffer.h"
 #include "base/local_file.h"
 #include "base/shared_library.h"
+#include "io/net/java_key_store.h"
 
 namespace hbulk {
 namespace {
@@ -81,14 +82,17 @@ struct StoreContent {
   EVP_PKEY* key = nullptr;
 };
 
-Result<StoreContent> ReadStore(const LibSsl& ssl, KeyStore store) {
-  HB_ASSIGN(const std::string bytes, ReadSmallFile(LocalFiles(), store.path, 16 * kMiB));
-  if (bytes.starts_with("\xFE\xED\xFE\xED")) {
+Result<StoreContent> ReadStore(const LibSsl& ssl, KeyStore store, bool needs_key = false) {
+  HB_ASSIGN(std::string bytes, ReadSmallFile(LocalFiles(), store.path, 16 * kMiB));
+  if (IsJavaKeyStore(bytes) && needs_key) {
     return UnsupportedError(
-        "{0} is in Java's own JKS format; convert it with `keytool -importkeystore -srckeystore "
-        "{0} -destkeystore new.p12 -deststoretype pkcs12`, and name that with --tls-ca or "
+        "{0} has its key in Java's own JKS format; convert it with `keytool -importkeystore "
+        "-srckeystore {0} -destkeystore new.p12 -deststoretype pkcs12`, and name that with "
         "--tls-cert",
         store.path);
+  }
+  if (IsJavaKeyStore(bytes)) {
+    HB_ASSIGN(bytes, TrustedCertificatesOf(bytes).Within(store.path));
   }
   const Owned<BIO> input(ssl.BIO_new(ssl.BIO_s_mem()), ssl.BIO_vfree);
   ssl.BIO_write(input.get(), bytes.data(), static_cast<int>(bytes.size()));
@@ -209,7 +213,7 @@ class OpenSslClient final : public TlsClient {
 
   Status Identify(const KeyStore& store) {
     if (store.path.empty()) return {};
-    HB_ASSIGN(const StoreContent content, ReadStore(ssl_, store));
+    HB_ASSIGN(const StoreContent content, ReadStore(ssl_, store, /*needs_key=*/true));
     if (content.key == nullptr ||
         ssl_.SSL_CTX_use_certificate(context_.get(), content.certificates[0]) != 1 ||
         ssl_.SSL_CTX_use_PrivateKey(context_.get(), content.key) != 1 ||

@@ -48,14 +48,24 @@ Result<std::string> NameDirectoryOfImport(const Cluster& cluster, const ImportOp
         const std::unique_ptr<Stager> stager,
         OpenStaging(cluster, destination, table_exists, ".", {.dry_run = build.output.dry_run}));
     HB_ASSIGN(const ClusterConfig* config, cluster.config());
-    if (stager != nullptr) {
+    const bool is_in_token = stager != nullptr && !stager->token().empty();
+    const Path root = is_in_token ? stager->token() : config->site.Get("hbase.rootdir");
+    if (stager != nullptr && !is_in_token) {
       parent = stager->directory().Parent();
-    } else if (const std::string root = config->site.Get("hbase.rootdir");
-               Path(root).scheme() == "hdfs") {
+    } else if (root.scheme() == "hdfs") {
+      // A bulk token's directory does not outlast this step.
       HB_ASSIGN(const std::unique_ptr<Stager> guess,
                 Stager::Create(cluster, root, destination.staging, ".",
                                {.dry_run = build.output.dry_run}));
       parent = guess->directory().Parent();
+      const Result<FileStatus> hbase = guess->files().Stat(root);
+      if (hbase.ok() && hbase->is_encrypted && !guess->is_encrypted() &&
+          build.output.directory.empty()) {
+        return UsageError(
+            "HBase's files are in an encryption zone, and Spark would write the cells to {} in the "
+            "clear; name a directory in a zone with -o",
+            parent);
+      }
     }
   }
   return NameImportDirectory(parent);

@@ -55,6 +55,18 @@ RetentionRules RulesOf(const Attributes& family) {
   return rules;
 }
 
+Placement PlacementOf(const TableDescriptor& table, const Attributes& family,
+                      const SiteConfig& site) {
+  constexpr const char* kPolicyKey = "hbase.hstore.block.storage.policy";
+  const std::string inherited = table.attributes.Get(kPolicyKey, site.Get(kPolicyKey));
+  const std::string policy = family.Get("STORAGE_POLICY", family.Get(kPolicyKey, inherited));
+  const std::string replicas =
+      family.Get("DFS_REPLICATION", table.attributes.Get("DFS_REPLICATION"));
+  return {.replicas = ParseInteger<uint16_t>(replicas).value_or(0),
+          .storage_policy = SameName(policy, "NONE") ? "" : policy,
+          .erasure_coding = table.attributes.Get("ERASURE_CODING_POLICY")};
+}
+
 bool StoresMobs(const Attributes& family) { return ToLower(family.Get("IS_MOB")) == "true"; }
 
 Status CheckRulesAreKnown(const TableDescriptor& table, std::string_view family) {

@@ -6,6 +6,7 @@
 #include "hbulk/retention_rules.h"
 #include "hbulk/store_options.h"
 #include "hbulk/table_options.h"
+#include "io/file_system.h"
 #include "io/net/site_config.h"
 #include "store/table/table.h"
 
@@ -17,6 +18,10 @@ void AdoptFamilies(const TableDescriptor& table, const SiteConfig& site, FileSet
 
 // What the family keeps in a major compaction.
 RetentionRules RulesOf(const Attributes& family);
+
+// How HBase stores the files that it writes for one of the table's families.
+Placement PlacementOf(const TableDescriptor& table, const Attributes& family,
+                      const SiteConfig& site);
 
 // Whether the family keeps its large values in MOB files.
 bool StoresMobs(const Attributes& family);

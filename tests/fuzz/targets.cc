@@ -8,6 +8,7 @@
 #include "hfile/codec.h"
 #include "hfile/encoding.h"
 #include "hfile/verifier.h"
+#include "io/net/java_key_store.h"
 #include "io/net/remote_error.h"
 #include "jobs/remembered_mapping.h"
 #include "loader/journal.h"
@@ -208,6 +209,7 @@ void FuzzBookkeeping(std::string_view bytes) {
   (void)ReadStoredPigSchema(OneFile("/.pig_schema", bytes), std::array<std::string, 1>{"/in"});
   (void)ReadSplits(OneFile("/splits", bytes), "/splits");
   (void)Journal::Peek(dir.Write("journal", bytes));
+  (void)TrustedCertificatesOf(bytes);
   (void)ParseJobFile(bytes, "job.toml");
   const Result<std::optional<TableMapping>> remembered = TableMapping::Parse(bytes);
   if (!remembered.ok() || !*remembered) return;

@@ -248,6 +248,10 @@ class Table:
             time.sleep(0.3)
             self._administer("move", row, server=server)
 
+    def throttle(self) -> None:
+        """Gives the table a quota that no test reaches."""
+        self._administer("throttle")
+
     def disable(self) -> None:
         self._administer("disable")
 

@@ -61,6 +61,12 @@
         <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <!-- In the release of Hadoop that this HBase is built on. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-kms</artifactId>
+      <version>3.3.5</version>
+    </dependency>
     <!-- WebHDFS answers 500 without it. -->
     <dependency>
       <groupId>javax.ws.rs</groupId>

@@ -16,8 +16,8 @@ LEVELS = {"authentication": "auth", "integrity": "auth-int", "privacy": "auth-co
 
 _SERVER = f"hbase/_HOST@{REALM}"
 _WEB = f"HTTP/localhost@{REALM}"
-_ACCESS = "org.apache.hadoop.hbase.security.access.AccessController"
-_TOKENS = "org.apache.hadoop.hbase.security.token.TokenProvider"
+ACCESS = "org.apache.hadoop.hbase.security.access.AccessController"
+TOKENS = "org.apache.hadoop.hbase.security.token.TokenProvider"
 
 # What clients are told of a cluster under Kerberos, all but its protection.
 KERBEROS = {
@@ -28,7 +28,7 @@ KERBEROS = {
     "hbase.regionserver.kerberos.principal": _SERVER,
     "hbase.thrift.kerberos.principal": _SERVER,
 }
-_KERBEROS_SERVERS = {
+KERBEROS_SERVERS = {
     "hadoop.http.authentication.type": "kerberos",  # Or else WebHDFS believes user.name.
     "hadoop.http.authentication.kerberos.principal": _WEB,
     "dfs.web.authentication.kerberos.principal": _WEB,
@@ -39,14 +39,14 @@ _KERBEROS_SERVERS = {
     "hadoop.proxyuser.hbase.users": "*",
     "hadoop.security.group.mapping": "org.apache.hadoop.security.NullGroupsMapping",
     "hbase.security.authorization": "true",
-    "hbase.coprocessor.master.classes": _ACCESS,
-    "hbase.coprocessor.regionserver.classes": _ACCESS,
+    "hbase.coprocessor.master.classes": ACCESS,
+    "hbase.coprocessor.regionserver.classes": ACCESS,
 }
-_KEYTAB_KEYS = """hadoop.http.authentication.kerberos.keytab dfs.web.authentication.kerberos.keytab
+KEYTAB_KEYS = """hadoop.http.authentication.kerberos.keytab dfs.web.authentication.kerberos.keytab
     dfs.namenode.keytab.file dfs.datanode.keytab.file hbase.master.keytab.file
     hbase.regionserver.keytab.file hbase.thrift.keytab.file"""
 # As in Cluster.java, which gives the reasons.
-_TUNING = {
+TUNING = {
     "hbase.wal.provider": "filesystem",
     "hbase.regionserver.compaction.enabled": "false",
     "hbase.hstore.blockingStoreFiles": "1000",
@@ -107,14 +107,14 @@ class SecureCluster(Service):
         self._settings = {"dfs.replication": "1"}
         self._numbers = itertools.count()
 
-        servers = _TUNING | dict.fromkeys(_KEYTAB_KEYS.split(), str(self.keytab))
+        servers = TUNING | dict.fromkeys(KEYTAB_KEYS.split(), str(self.keytab))
         servers["hbase.master.init.timeout.localHBaseCluster"] = "120000"  # To fail sooner.
         servers["hbase.hstore.bulkload.verify"] = str(not timed)
         observers = [] if timed else ["hbulk.Witness"]
         if protection:
             self._settings |= KERBEROS | {"hbase.rpc.protection": ",".join(protection)}
-            servers |= _KERBEROS_SERVERS
-            observers += [_TOKENS, _ACCESS]
+            servers |= KERBEROS_SERVERS
+            observers += [TOKENS, ACCESS]
         servers["hbase.coprocessor.region.classes"] = ",".join(observers)
         own = self.scratch / "servers"
         own.mkdir()

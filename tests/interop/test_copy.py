@@ -19,7 +19,9 @@ def source(oracle):
     settings = {"VERSIONS": {"d": 9, "e": 2}, "IN_MEMORY": "true", "COMPRESSION": "GZ"}
     attributes = STUMBLING | {"MAX_FILESIZE": "12345678901"}
     table = oracle.create_table("de", [b"a", b"b"], attributes, **settings, **{"a.b": 1})
-    cells = [cell for cell in history(40, "de", tags=False) if cell.qualifier or "Family" in cell.type]
+    cells = [
+        cell for cell in history(40, "de", tags=False) if cell.qualifier or "Family" in cell.type
+    ]
     table.put(cells[::2])
     table.put(cells[1::2], flush=False)
     return table
@@ -67,11 +69,16 @@ def test_a_copy_with_another_salt_is_what_an_import_with_that_salt_gives(oracle,
     Path("in.csv").write_text("id,n\n" + "".join(f"k{n},{n}\n" for n in range(50)))
     tables = {salt: oracle.table() for salt in (2, 5)}
     for salt, table in tables.items():
-        hbulk("import", "in.csv", "--table", table.name, "--create", "--salt", salt, "--timestamp", 7)
+        hbulk(
+            "import", "in.csv", "--table", table.name, "--create", "--salt", salt, "--timestamp", 7
+        )
     copy = ["copy", "--from-table", tables[2].name, "--table", tables[2].name, *ROUTES[route]]
     hbulk(*copy, "--salt", 5, "--replace")
     assert (tables[2].scan(), tables[2].splits()) == (tables[5].scan(), tables[5].splits())
-    assert hbulk("scan", "--table", tables[2].name, "--row", "k7", "--format", "csv").stdout == "k7,7\n"
+    assert (
+        hbulk("scan", "--table", tables[2].name, "--row", "k7", "--format", "csv").stdout
+        == "k7,7\n"
+    )
     hbulk(*copy, "--salt", 0, "--replace")
     assert tables[2].scan() == in_scan_order(c._replace(row=c.row[1:]) for c in tables[5].scan())
 
@@ -95,8 +102,17 @@ def test_an_empty_table_is_copied(oracle):
 def test_a_table_is_copied_to_another_cluster_and_back(cluster, oracle, source):
     with Standalone() as other, Oracle(other.conf_dir) as its_oracle:
         there, back = its_oracle.table(), oracle.table()
-        out = ["--from-conf", cluster.conf_dir, "--conf", other.conf_dir, "--user", cluster.hdfs.user]
-        assert not report("copy", "--from-table", source.name, "--table", there.name, *out)["scanned"]
+        out = [
+            "--from-conf",
+            cluster.conf_dir,
+            "--conf",
+            other.conf_dir,
+            "--user",
+            cluster.hdfs.user,
+        ]
+        assert not report("copy", "--from-table", source.name, "--table", there.name, *out)[
+            "scanned"
+        ]
         assert there.scan(versions=9) == source.scan(versions=9)
         home = ["--from-conf", other.conf_dir, "--table", back.name]
         hbulk("copy", "--from-table", there.name, *home)

@@ -37,16 +37,23 @@ def test_the_delta_makes_the_table_equal_the_input(oracle, route):
     found = report(*diff(table), *ROUTES[route], "-o", "delta", status=4)
     assert [found[name] for name in COUNTS] == [595, 1, 4, 2, 6]
     assert found["scanned"] == (route == "scan") and oracle.names() == before
-    assert {"input": cells[9].value.decode(), "table": "changed"}.items() <= found["examples"][2].items()
+    assert {"input": cells[9].value.decode(), "table": "changed"}.items() <= found["examples"][
+        2
+    ].items()
     assert "nothing in the input, 'v' in the table" in hbulk(*diff(table), status=4).stdout
 
     assert report("load", "delta", "--table", table.name)["cells"] == 7
     assert shown(table.scan()) == shown(cells)
-    assert "equals the input" in hbulk(*diff(table), *ROUTES[route], "-o", "delta", "--overwrite").stdout
+    assert (
+        "equals the input"
+        in hbulk(*diff(table), *ROUTES[route], "-o", "delta", "--overwrite").stdout
+    )
     assert report("load", "delta", "--table", table.name)["cells"] == 0
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in range(1, 5))])
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(s, marks=pytest.mark.slow) for s in range(1, 5))]
+)
 def test_any_history_is_compared_as_hbase_shows_it(oracle, seed):
     rng, route = random.Random(seed), list(ROUTES.values())[seed % 2]
     cells = [c for c in history(80 + seed, "de", tags=False) if c.qualifier or "Family" in c.type]

@@ -349,18 +349,21 @@ def test_another_users_files_survive_a_move_that_is_not_allowed(
         cluster.hdfs.call("PUT", f"{remote}/{family}", "SETPERMISSION", permission=directory_mode)
     sources, table = user.contents(remote), oracle.create_table("de")
     load = ["load", remote, "--table", table.name]
-    assert re.search("Permission denied|must be your own", hbulk(*load, "--move", status=1).stderr)
+    assert re.search(
+        "Permission denied|must be your own",
+        hbulk(*load, "--move", "--timeout", 5, status=1).stderr,
+    )
     assert user.contents(remote) == sources
     hbulk(*load)
     table.assert_holds(RECORDS.cells)
 
 
-@pytest.mark.slow  # hbulk allows a region five seconds of refusing, in case it is only closing.
+@pytest.mark.slow  # A region may refuse for the whole timeout, in case it is only closing.
 def test_files_that_a_server_refuses_are_named_and_put_back(build, oracle, user):
     output = build(RECORDS, "--regions", 2, "--compression", "e=zstd-hadoop")
     remote = user.put(output.path, f"{user.home}/out")
     sources, table = user.contents(remote), oracle.create_table("de", output.splits)
-    printed = hbulk("load", remote, "--table", table.name, "--move", status=1)
+    printed = hbulk("load", remote, "--table", table.name, "--move", "--timeout", 5, status=1)
     assert "a codec that the server lacks" in printed.stderr
     assert user.contents(remote) == sources
     assert table.scan() == []

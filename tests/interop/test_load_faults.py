@@ -419,8 +419,8 @@ def test_what_cannot_be_proved_is_sent_again_and_said(oracle, prepare, proxy, us
     assert table.scan() == RECORDS.cells
 
 
-@pytest.mark.slow  # hbulk allows a region five seconds of refusing.
+@pytest.mark.slow  # A region may refuse for the whole timeout.
 def test_the_file_tracker_is_named_when_it_shuts_out_an_ordinary_user(oracle, prepare):
     table = oracle.create_table("de", [SPLIT], {"hbase.store.file-tracker.impl": "FILE"})
-    assert "FILE" in hbulk(*prepare(table), status=1).stderr
+    assert "FILE" in hbulk(*prepare(table), "--timeout", 5, status=1).stderr
     assert table.scan() == []

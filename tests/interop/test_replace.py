@@ -207,7 +207,11 @@ def test_the_same_command_finishes_after_a_kill_at_any_step(
         return load if command == "load" else replace(table)
 
     hbulk(*job(filled()), *proxy.options)
-    steps = [step for step in changes(proxy.calls) if step[0] in SWITCH | {"CreateTable", "BulkLoadHFile"}]
+    steps = [
+        step
+        for step in changes(proxy.calls)
+        if step[0] in SWITCH | {"CreateTable", "BulkLoadHFile"}
+    ]
     assert {name for name, _ in steps} >= SWITCH
     for name, nth in steps:
         table = filled()
@@ -215,11 +219,13 @@ def test_the_same_command_finishes_after_a_kill_at_any_step(
         proxy.kill(name, nth, *words, deliver=deliver)
         hbulk(*words)
         table.assert_holds(NEW.cells)
-        contents = [hbulk("scan", "--snapshot", old, "--count", "--user", cluster.hdfs.user).stdout
-                    for old in old_contents(oracle, table)]
-        # Only a kill after the last step lets the second run take the first for finished.
-        is_last = (name, nth) == max(step for step in steps if step[0] == "DeleteSnapshot")
-        assert f"{len(OLD.rows)}\n" in contents or (command == "import" and name == "DeleteSnapshot" and (is_last or deliver)), (name, nth)
+        rows = [
+            hbulk("scan", "--snapshot", old, "--count").stdout
+            for old in old_contents(oracle, table)
+        ]
+        # An import that has deleted its last snapshot is over, so the next one replaces its content.
+        is_over = command == "import" and (name, nth) >= ("DeleteSnapshot", 3 if deliver else 4)
+        assert f"{len(OLD.rows)}\n" in rows or (is_over and name == "DeleteSnapshot"), (name, nth)
         table.drop()
         for path in cluster.leftovers(user):
             wait_until(lambda path=path: cluster.hdfs.entries(path) == {})

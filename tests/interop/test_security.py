@@ -392,10 +392,8 @@ class TestKerberos:
         assert "TLS" in job.refused("--tls", "--tls-ca", job.cluster.authority.pem)
 
     @pytest.mark.slow
-    def test_a_token_from_https_travels_only_encrypted(self, job):
+    def test_a_token_from_https_travels_at_the_strongest_level(self, job):
         https = {"dfs.http.policy": "HTTP_AND_HTTPS"}
-        assert PROTECTION in job.refused(site=https | {PROTECTION: "integrity"})
-        assert job.cluster.calls(job.user) == []
         assert job.imports(site=https) == {("auth-conf", "")}
 
     @pytest.mark.slow
@@ -465,15 +463,16 @@ class TestTls:
         job.table.assert_holds(RECORDS.cells)
         assert {call.certificate for call in cluster.calls(job.user)} == {f"CN={job.user.name}"}
 
-    def test_a_trust_store_from_keytool(self, job):
-        store = keytool_store(job.cluster.authority, "pkcs12")
+    @pytest.mark.parametrize("kind", ["pkcs12", "jks"])
+    def test_a_trust_store_from_keytool(self, job, kind):
+        store = keytool_store(job.cluster.authority, kind)
         site = {"hbase.rpc.tls.truststore.location": store, "ssl.client.truststore.location": store}
         site["hbase.rpc.tls.truststore.password"] = PASSWORD
         assert job.imports(site=site) == {("", "CN=client")}
 
-    def test_jks_is_refused_by_name(self, job):
+    def test_a_key_in_jks_is_refused_by_name(self, job):
         store = keytool_store(job.cluster.authority, "jks")
-        message = job.refused(site={"hbase.rpc.tls.truststore.location": store})
+        message = job.refused(site={"hbase.rpc.tls.keystore.location": store})
         assert "JKS" in message and "keytool" in message
 
     @pytest.mark.parametrize("store", ["hbase.rpc.tls.truststore", "ssl.client.truststore"])

@@ -42,7 +42,10 @@ def test_a_random_history_is_read_as_hbase_reads_it(oracle, tmp_path, seed):
     table.put([put(b"later")])
     assert_reads_as(shown, tmp_path / "out", "--snapshot", snapshot)
     assert report("verify", "--snapshot", snapshot)["ok"]
-    assert {file["family"] for file in report("inspect", "--snapshot", snapshot)["files"]} == {"d", "e"}
+    assert {file["family"] for file in report("inspect", "--snapshot", snapshot)["files"]} == {
+        "d",
+        "e",
+    }
 
 
 def test_an_exported_snapshot_needs_no_cluster(oracle, tmp_path, monkeypatch):

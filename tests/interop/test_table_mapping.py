@@ -13,7 +13,7 @@ from harness.program import PROGRAM, hbulk, report, scan
 from harness.records import put
 
 pytestmark = pytest.mark.usefixtures("user")
-TEXT = "user,day,n,note\nann,42,7,hi\nann,7,8,\nanna,1,9,x\nbob,42,-1,\"a\tb\"\n"
+TEXT = 'user,day,n,note\nann,42,7,hi\nann,7,8,\nanna,1,9,x\nbob,42,-1,"a\tb"\n'
 SCHEMA = ["--schema", "user,day int,n bigint,note"]
 KEY = ["--key", "user,day:pad=5", "--salt", 4]
 COLUMNS = ["--columns", "d:n#b,d:note"]
@@ -40,7 +40,12 @@ def test_a_scan_gives_typed_fields_and_takes_keys_as_written(table):
         assert hbulk("scan", *source, "--prefix", "ann", "--limit", 2, "--count").stdout == "2\n"
     hbulk("scan", "--table", table.name, "-o", "out.parquet")
     schema = pyarrow.parquet.read_schema("out.parquet")
-    assert [f"{f.name} {f.type}" for f in schema] == ["user string", "day int32", "n int64", "note string"]
+    assert [f"{f.name} {f.type}" for f in schema] == [
+        "user string",
+        "day int32",
+        "n int64",
+        "note string",
+    ]
     hbulk("diff", "out.parquet", *KEY, *COLUMNS, "--table", table.name)
 
 
@@ -91,15 +96,28 @@ def test_rows_that_nobody_would_find_are_refused(table):
 def test_a_renamed_field_text_without_a_type_and_fewer_columns_fit(table):
     Path("more.csv").write_text("login,day,note\ncy,3,new\n")
     hbulk("import", "more.csv", "--key", "login,day:pad=5", "--salt", 4, "--table", table.name)
-    assert hbulk("scan", "--table", table.name, "--row", "cy_3", "--format", "csv").stdout == "cy,3,,new\n"
+    assert (
+        hbulk("scan", "--table", table.name, "--row", "cy_3", "--format", "csv").stdout
+        == "cy,3,,new\n"
+    )
 
 
 @pytest.mark.parametrize(
     ("name", "text", "options", "expected"),
     [
-        ("in.tsv", "k\t1\t2\n", ["--columns", "HBASE_ROW_KEY,d:a,e:a"], {"key": "k", "a": "1", "a_2": "2"}),
+        (
+            "in.tsv",
+            "k\t1\t2\n",
+            ["--columns", "HBASE_ROW_KEY,d:a,e:a"],
+            {"key": "k", "a": "1", "a_2": "2"},
+        ),
         ("in.csv", 'id,"a,b `c`"\nk,1\n', [], {"id": "k", "a,b _c_": "1"}),
-        ("in.csv", "u,day,n\nk,mon,1\n", ["--columns", ":key,-,d:x{day}"], {"u": "k", "day": "mon", "n": "1"}),
+        (
+            "in.csv",
+            "u,day,n\nk,mon,1\n",
+            ["--columns", ":key,-,d:x{day}"],
+            {"u": "k", "day": "mon", "n": "1"},
+        ),
         (
             "in.jsonl",
             '{"id": 5, "tags": {"1": 2}}\n',
@@ -119,7 +137,9 @@ def test_inspect_shows_each_regions_load(oracle):
     table = oracle.create_table(splits=[b"m"])
     table.put(put(b"x%d" % row, value=os.urandom(1 << 20)) for row in range(3))
     first, second = report("inspect", "--table", table.name)["regions"]
-    assert [(r["start_key"], r["files"], r["bytes"] >> 20, r["writes"]) for r in (first, second)] == [("", 0, 0, 0), ("m", 1, 3, 3)]
+    assert [
+        (r["start_key"], r["files"], r["bytes"] >> 20, r["writes"]) for r in (first, second)
+    ] == [("", 0, 0, 0), ("m", 1, 3, 3)]
     assert second["server"].split(":") == table.server_of(b"x").split(",")[:2]
     lines = hbulk("inspect", "--table", table.name).stdout.splitlines()
     assert [line.count("#" * 12) for line in lines] == [0, 0, 2, 0] and "3.0 MiB" in lines[2]

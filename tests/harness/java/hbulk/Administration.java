@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -19,6 +20,8 @@ import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.io.hfile.CacheConfig;
+import org.apache.hadoop.hbase.quotas.QuotaSettingsFactory;
+import org.apache.hadoop.hbase.quotas.ThrottleType;
 import org.apache.hadoop.hbase.regionserver.BloomType;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
 import org.apache.hadoop.hbase.security.access.GetUserPermissionsRequest;
@@ -94,6 +97,10 @@ final class Administration {
         admin.deleteColumnFamily(table, family.getName());
         admin.addColumnFamily(table, family);
       }
+      case "throttle" ->
+          admin.setQuota(
+              QuotaSettingsFactory.throttleTable(
+                  table, ThrottleType.REQUEST_NUMBER, 1_000_000, TimeUnit.SECONDS));
       case "enable" -> admin.enableTable(table);
       case "disable", "truncate", "drop" -> {
         admin.disableTable(table);

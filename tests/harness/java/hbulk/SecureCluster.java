@@ -2,23 +2,14 @@ package hbulk;
 
 import java.io.File;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
 import org.apache.hadoop.hbase.NamespaceDescriptor;
 import org.apache.hadoop.hbase.StartMiniClusterOption;
-import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.io.hfile.HFile;
-import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.hbase.security.access.PermissionStorage;
-import org.apache.hadoop.hbase.security.access.SecureTestUtil;
 import org.apache.hadoop.hdfs.server.namenode.NameNode;
 import org.apache.hadoop.hdfs.server.namenode.NameNodeAdapter;
 import org.apache.hadoop.minikdc.MiniKdc;
@@ -42,12 +33,7 @@ public final class SecureCluster {
   }
 
   private SecureCluster(File dir) throws Exception {
-    Loopback.callThisMachineLocalhost(dir);
-    Properties realm = MiniKdc.createConf();
-    realm.setProperty(MiniKdc.KDC_BIND_ADDRESS, Loopback.ADDRESS);
-    realm.setProperty(MiniKdc.MIN_TICKET_LIFETIME, "0");
-    kdc = new MiniKdc(realm, dir);
-    kdc.start();
+    kdc = Accounts.startKdc(dir);
 
     System.setProperty(HBaseTestingUtility.BASE_TEST_DIRECTORY_KEY, dir + "/data");
     util = new HBaseTestingUtility();
@@ -72,15 +58,11 @@ public final class SecureCluster {
       case "addresses" -> addresses();
       case "checksum_failures" -> HFile.getChecksumFailuresCount();
       case "thrift" -> thrift(text.apply("protection"));
-      case "add_principal" -> addPrincipal(text.apply("name"), text.apply("keytab"));
-      case "add_home" -> addHome(text.apply("user"));
       case "add_namespace" -> addNamespace(text.apply("name"));
-      case "put" -> put(text.apply("user"), text.apply("path"));
-      case "grant" -> grant(text.apply("user"), text.apply("letters"), text.apply("scope"));
-      case "names_in" -> namesIn(text.apply("path"));
+      case "grant" -> Accounts.grant(util, text);
       case "live_tokens" -> liveTokens(text.apply("owner"));
       case "calls" -> Witness.callsOf(text.apply("user"));
-      default -> throw new IllegalArgumentException("Unknown op " + op);
+      default -> new Accounts(kdc, util.getDFSCluster().getFileSystem()).handle(op, text);
     };
   }
 
@@ -103,54 +85,9 @@ public final class SecureCluster {
     return Gateway.start(conf, "").replace(Loopback.ADDRESS, "localhost");
   }
 
-  private Void addPrincipal(String name, String keytab) throws Exception {
-    kdc.createPrincipal(new File(keytab), name);
-    return null;
-  }
-
-  private Void addHome(String user) throws IOException {
-    Path home = new Path("/user", user);
-    hdfs().mkdirs(home);
-    giveAway(home, user);
-    return null;
-  }
-
   private Void addNamespace(String name) throws IOException {
     util.getAdmin().createNamespace(NamespaceDescriptor.create(name).build());
     return null;
-  }
-
-  private String put(String user, String local) throws IOException {
-    Path source = new Path(local);
-    Path copy = hdfs().makeQualified(new Path("/user/" + user, source.getName()));
-    hdfs().copyFromLocalFile(source, copy);
-    giveAway(copy, user);
-    return copy.toString();
-  }
-
-  private void giveAway(Path path, String user) throws IOException {
-    hdfs().setOwner(path, user, user);
-    if (!hdfs().getFileStatus(path).isDirectory()) return;
-    for (FileStatus entry : hdfs().listStatus(path)) giveAway(entry.getPath(), user);
-  }
-
-  /** As the shell's grant, on TABLE or @NAMESPACE. It returns once every server knows. */
-  private Void grant(String user, String letters, String scope) throws Exception {
-    Permission.Action[] actions = new Permission(letters.getBytes()).getActions();
-    if (scope.startsWith("@")) {
-      SecureTestUtil.grantOnNamespace(util, user, scope.substring(1), actions);
-    } else {
-      SecureTestUtil.grantOnTable(util, user, TableName.valueOf(scope), null, null, actions);
-    }
-    return null;
-  }
-
-  private List<String> namesIn(String directory) throws IOException {
-    List<String> names = new ArrayList<>();
-    for (FileStatus entry : hdfs().listStatus(new Path(directory))) {
-      names.add(entry.getPath().getName());
-    }
-    return names;
   }
 
   /** The owner's delegation tokens that the NameNode would still honour. */
@@ -159,9 +96,5 @@ public final class SecureCluster {
     return tokens.saveSecretManagerState().tokens.stream()
         .filter(token -> token.getOwner().split("@")[0].equals(owner))
         .count();
-  }
-
-  private FileSystem hdfs() throws IOException {
-    return util.getDFSCluster().getFileSystem();
   }
 }

@@ -1,0 +1,124 @@
+"""Loads into a cluster with failover, separate users, an encryption zone and quotas."""
+
+import itertools
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from harness.production import ProductionCluster
+from harness.program import PROGRAM, build, hbulk
+from harness.proxy import wait_until
+from harness.records import Records
+from harness.secure import SecureOracle
+
+pytestmark = pytest.mark.slow
+RECORDS = Records.random(1000, ["d:a", "e:b"])
+BULKY = Records.random(1000, ["d:a", "e:b"], width=4000)  # About 4 MB.
+SPLITS = [b"%x" % digit for digit in range(2, 16, 2)]
+NAMES = (f"user{number}" for number in itertools.count())
+
+
+@pytest.fixture(scope="module")
+def production():
+    with ProductionCluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def java(production):
+    with SecureOracle(production) as oracle:
+        yield oracle
+
+
+@pytest.fixture(autouse=True)
+def no_checksum_fails(production):
+    """In place of conftest.py's, which would start the ordinary cluster."""
+    yield
+    assert production.checksum_failures() == 0
+
+
+@pytest.fixture
+def account(production, tmp_path, monkeypatch):
+    """A user with a ticket, who may make and load tables, and must leave no staging behind."""
+    account = production.add_user(next(NAMES))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("HADOOP_CONF_DIR", raising=False)
+    monkeypatch.setenv("HBASE_CONF_DIR", str(production.conf_dir))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("KRB5_CONFIG", str(production.krb5_conf))
+    monkeypatch.setenv("KRB5CCNAME", f"FILE:{tmp_path}/tickets")
+    production.kinit(account, tmp_path / "tickets")
+    production.grant(account, "RCA", "@default")
+    yield account
+    assert production.leftovers(account) == []
+
+
+def importing(table, records=RECORDS):
+    return ["import", *records.write(Path("in.tsv")), "--table", table.name]
+
+
+def stored_files(production, table, family):
+    files = production.files_in(f"/hbase/data/default/{table.name}")
+    return [file for file in files if Path(file.path).parent.name == family]
+
+
+def test_cells_reach_the_encryption_zone_and_are_never_in_the_clear(production, java, account):
+    table, home = java.create_table("de", SPLITS), f"/user/{account.name}"
+    assert "in the clear" in hbulk(*importing(table), "--staging", home, status=2).stderr
+    hbulk(*importing(table), "--verify")
+    table.assert_holds(RECORDS.cells)
+    assert {file.encrypted for file in stored_files(production, table, "d")} == {True}
+    assert production.files_in(home) == []
+
+
+def test_files_outside_the_zone_are_moved_by_copying(production, java, account):
+    table = java.table()
+    remote = production.put(account, build(Path("out"), *RECORDS.write(Path("in.tsv"))).path)
+    hbulk("load", remote, "--table", table.name, "--create", "--move")
+    table.assert_holds(RECORDS.cells)
+    assert [Path(file.path).name for file in production.files_in(remote)] == ["_manifest.json"]
+
+
+def test_files_are_stored_as_their_family_says(production, java, account):
+    settings = {"DFS_REPLICATION": {"d": 3, "e": 0}, "STORAGE_POLICY": {"d": "HOT", "e": "ALL_SSD"}}
+    table = java.create_table("de", **settings)
+    hbulk(*importing(table))
+    assert [file.media for file in stored_files(production, table, "d")] == [["DISK"] * 3]
+    assert [set(file.media) for file in stored_files(production, table, "e")] == [{"SSD"}]
+
+    coded = java.create_table("de", attributes={"ERASURE_CODING_POLICY": "XOR-2-1-1024k"})
+    hbulk(*importing(coded))
+    assert [file.erasure_coded for file in stored_files(production, coded, "d")] == [True]
+    coded.assert_holds(RECORDS.cells)
+    coded.drop()
+
+
+def test_a_table_with_a_quota_is_loaded_but_not_replaced(production, java, account):
+    table, other = java.create_table("de"), java.create_table("de")
+    table.throttle()
+    hbulk(*importing(table))
+    assert "grant 'R'" in hbulk(*importing(other), "--replace", status=1).stderr
+    production.grant(account, "R", "hbase:quota")
+    assert "has a quota" in hbulk(*importing(table), "--replace", status=1).stderr
+    hbulk(*importing(other), "--replace")
+    for loaded in table, other:
+        loaded.assert_holds(RECORDS.cells)
+
+
+def test_an_import_survives_a_failover_a_dead_data_node_and_a_restarted_server(
+    production, java, account
+):
+    table = java.create_table("de", SPLITS)
+    words = [PROGRAM, *importing(table, BULKY), "--max-rate", "100K"]
+    with subprocess.Popen(list(map(str, words)), stderr=subprocess.PIPE, text=True) as job:
+        wait_until(lambda: production.files_in("/hbase/staging") or job.poll() is not None)
+        with production.without_name_node():
+            time.sleep(6)
+        with production.without_data_node():
+            production.restart_server(table.server_of(b"0"))
+            assert job.poll() is None, job.stderr.read()
+            summary = job.communicate(timeout=300)[1]
+    assert job.returncode == 0, summary
+    table.assert_holds(BULKY.cells)
