@@ -1,4 +1,4 @@
-"""Races `copy`, `diff` and a count of rows against HBase's MapReduce jobs, and times `--replace`."""
+"""Races `copy`, `diff` and `scan --count` against MapReduce jobs, and times `--replace`."""
 
 import functools
 import json

@@ -223,7 +223,7 @@ def test_the_same_command_finishes_after_a_kill_at_any_step(
             hbulk("scan", "--snapshot", old, "--count").stdout
             for old in old_contents(oracle, table)
         ]
-        # An import that has deleted its last snapshot is over, so the next one replaces its content.
+        # An import that has cleaned up is over, so the next one replaces its content.
         is_over = command == "import" and (name, nth) >= ("DeleteSnapshot", 3 if deliver else 4)
         assert f"{len(OLD.rows)}\n" in rows or (is_over and name == "DeleteSnapshot"), (name, nth)
         table.drop()
