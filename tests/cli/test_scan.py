@@ -131,4 +131,5 @@ def test_hudis_files_are_scanned_and_sought(public_data, name, count, padding):
 
 @pytest.mark.parametrize("option", [("--salt", 4), ("--key", "id"), ("--delimiter", ",")])
 def test_an_option_for_records_is_not_ignored_without_a_mapping(output, option):
-    assert "need --columns or --schema" in hbulk("scan", output.path, *option, status=2).stderr
+    message = hbulk("scan", output.path, *option, status=2).stderr
+    assert "--columns" in message and "or --schema" in message

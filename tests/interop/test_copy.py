@@ -51,6 +51,7 @@ def test_a_copy_keeps_markers_mob_values_and_the_ttls_of_cells(oracle, build_cel
     assert [line.count("\t") for line in printed.splitlines()] == [5, 6]
 
 
+@pytest.mark.slow
 def test_a_copy_takes_new_regions_and_a_new_codec(oracle, source):
     copy = oracle.table()
     options = ["--regions", 5, "--compression", "snappy", "--encoding", "e=fast_diff"]

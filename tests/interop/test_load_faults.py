@@ -77,7 +77,8 @@ def test_a_client_killed_at_any_step_is_resumed(
 ):
     hbulk(*prepare(table, mode), *proxy.options)
     steps = set()
-    for loads, (name, nth) in enumerate([("Scan", 1), *changes(proxy.calls)], start=2):
+    # The second Scan is the first call after the journal is opened.
+    for loads, (name, nth) in enumerate([("Scan", 2), *changes(proxy.calls)], start=2):
         records = dataclasses.replace(RECORDS, timestamp=RECORDS.timestamp + loads)
         load = prepare(table, mode, records)
         # Calls run side by side, so the first one's outcome may not be written down yet.

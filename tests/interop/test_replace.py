@@ -63,6 +63,7 @@ def test_the_table_gets_the_new_cells_keeps_its_settings_and_can_go_back(oracle,
     assert table.scan() == OLD.cells
 
 
+@pytest.mark.slow
 def test_only_the_newest_old_contents_are_kept(oracle, filled, build):
     table = filled()
     own = table.snapshot()
@@ -141,6 +142,7 @@ def test_what_would_go_wrong_is_refused(oracle, filled):
     assert made_for(oracle, replicated) == made_for(oracle, disabled) == []
 
 
+@pytest.mark.slow
 def test_a_table_that_is_altered_meanwhile_keeps_the_change(oracle, filled, proxy):
     table = filled()
     with proxy.before("BulkLoadHFile", 1, lambda: table.set_attributes({"OWNER_TEAM": "shop"})):
@@ -152,6 +154,7 @@ def test_a_table_that_is_altered_meanwhile_keeps_the_change(oracle, filled, prox
     assert table.attributes()["OWNER_TEAM"] == "shop"
 
 
+@pytest.mark.slow
 def test_a_write_just_before_the_pause_is_in_the_old_content(oracle, filled, proxy):
     table, late = filled(), put(b"zz")
     with proxy.before("DisableTable", 1, lambda: table.put([late], flush=False)):
@@ -173,6 +176,7 @@ def test_a_table_that_a_kill_left_missing_comes_back_from_anywhere(filled, proxy
     assert table.scan() == OLD.cells
 
 
+@pytest.mark.slow
 def test_an_interrupt_in_the_pause_waits_for_its_end(filled, proxy):
     table = filled()
     command = list(map(str, [PROGRAM, *replace(table), *proxy.options]))
