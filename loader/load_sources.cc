@@ -206,7 +206,8 @@ Result<std::map<std::string, uint32_t>> LoadSources::CountVersions(
     }
     return true;
   };
-  HB_TRY(VisitCells(opened, {.retention = [](auto) { return Retention::ForDuplicates(); }},
+  HB_TRY(VisitCells(opened,
+                    {.retention = [](const StoreFile&) { return Retention::ForDuplicates(); }},
                     MemoryPlan(resources), count));
   return most;
 }

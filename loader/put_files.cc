@@ -21,10 +21,10 @@ Status PutFiles(std::span<const StoreFile> files, ThriftCatalog& gateway, const 
     }
   }
   Pipeline pipeline(kConnections);
-  CellMerge merge(
-      files,
-      {.retention = [](auto) { return Retention::ForDuplicates(); }, .slice_bytes = 512 * kKiB},
-      pipeline.slots());
+  CellMerge merge(files,
+                  {.retention = [](const StoreFile&) { return Retention::ForDuplicates(); },
+                   .slice_bytes = 512 * kKiB},
+                  pipeline.slots());
   pipeline.SetSource([&](size_t slot) {
     ReportProgress({"putting", merge.stored_bytes_claimed(), total_bytes});
     return merge.Claim(slot);

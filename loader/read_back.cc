@@ -54,7 +54,7 @@ bool ReadBack::Expected::Covers(const Cell& cell) const {
 
 Status ReadBack::SamplePuts(std::span<const StoreFile> files, const std::string& row,
                             const Resources& resources) {
-  const auto visible = [](auto) { return Retention::ForReading({}, 1, NowMillis()); };
+  const auto visible = [](const StoreFile&) { return Retention::ForReading({}, 1, NowMillis()); };
   return VisitCells(files, {row, row + '\0', visible}, MemoryPlan(resources), [&](auto entries) {
     for (size_t i = 0; i < entries.size(); i += DivideUp(entries.size(), kCellsPerRow)) {
       const Key key = entries[i].cell().key();

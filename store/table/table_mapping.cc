@@ -109,7 +109,9 @@ std::string TableMapping::ToJson() const {
   const auto terse = [](nlohmann::ordered_json object) {
     nlohmann::ordered_json kept = nlohmann::ordered_json::object();
     for (const auto& [name, value] : object.items()) {
-      if (name == "field" || (value != "" && value != 0 && value != false)) kept[name] = value;
+      const bool is_default = value.is_string() ? value.get_ref<const std::string&>().empty()
+                                                : value == 0 || value == false;
+      if (name == "field" || !is_default) kept[name] = value;
     }
     return kept;
   };
