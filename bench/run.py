@@ -166,7 +166,7 @@ CHARTED = {
     "snappy": "The same, against a hand-tuned Java writer",
     "fast-diff-lz4": "With FAST_DIFF and LZ4, against that writer",
     "import": "File to table, against ImportTsv, -put and completebulkload",
-    "load": "Loading from HDFS, against completebulkload",
+    "load": "Loading from HDFS with --move, against completebulkload",
     "compact": "Major compaction, against HBase's",
     "verify": "Checking a file, against HFilePrettyPrinter",
 }
