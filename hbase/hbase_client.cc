@@ -76,8 +76,8 @@ HBaseClient::HBaseClient(const ClusterConfig& config)
 
 Result<std::unique_ptr<HBaseClient>> HBaseClient::Connect(const ClusterConfig& config) {
   std::unique_ptr<HBaseClient> client(new HBaseClient(config));
-  HB_ASSIGN(client->cluster_id_, Retry(std::min(config.timeout, kFirstContactPatience),
-                                       [&] { return client->registry_->ClusterId(); }));
+  const auto ask = [&] { return client->registry_->ClusterId(); };
+  HB_ASSIGN(client->cluster_id_, Retry(config.timeout, ask, /*has_answered=*/false));
   return client;
 }
 

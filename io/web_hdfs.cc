@@ -110,10 +110,8 @@ Result<std::string> WebHdfs::Attempt(const Address& server, const Path& path,
 }
 
 Result<std::string> WebHdfs::Run(const Path& path, const Operation& operation) const {
-  const auto patience =
-      has_answered_ ? config_.timeout : std::min(config_.timeout, kFirstContactPatience);
   FailedDataNodes failed;
-  Result<std::string> result = Retry(patience, [&] {
+  const auto try_each_server = [&] {
     const size_t first = active_;
     for (size_t server = first;; ++server) {
       Result<std::string> reply =
@@ -125,7 +123,8 @@ Result<std::string> WebHdfs::Run(const Path& path, const Operation& operation) c
       }
       if (server + 1 == first + servers_.size()) return reply;
     }
-  });
+  };
+  Result<std::string> result = Retry(config_.timeout, try_each_server, has_answered_);
   if (result.ok()) return result;
   return result.status().Within(StrFormat("cannot {} {}", operation.verb, path));
 }

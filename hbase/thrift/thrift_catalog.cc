@@ -92,9 +92,7 @@ Status ThriftCatalog::RunOnce(const Call& call) {
 }
 
 Status ThriftCatalog::Run(const Call& call) {
-  const auto patience =
-      has_answered_ ? config_.timeout : std::min(config_.timeout, kFirstContactPatience);
-  return Retry(patience, [&] { return RunOnce(call); });
+  return Retry(config_.timeout, [&] { return RunOnce(call); }, has_answered_);
 }
 
 Result<std::optional<TableDescriptor>> ThriftCatalog::Describe(const TableName& table) {

@@ -59,11 +59,18 @@ inline bool IsTransient(const Status& status) {
   return status.code() == Status::Code::kUnavailable || status.code() == Status::Code::kNoReply;
 }
 
+// How long to keep trying a server that has never answered. A wrong address is likelier than an
+// outage.
+inline constexpr std::chrono::milliseconds kFirstContactPatience{3000};
+inline constexpr std::chrono::milliseconds kConnectTimeout{10000};
+
 // Repeats `attempt` while it fails with a transient error, until `patience` runs out. That time
 // starts at the first failure, since one attempt may outlast it. `attempt` returns a Status or a
-// Result, and must be safe to repeat.
-auto Retry(std::chrono::milliseconds patience, const auto& attempt) {
+// Result, and must be safe to repeat. A server that has not answered yet gets only
+// kFirstContactPatience, from the start.
+auto Retry(std::chrono::milliseconds patience, const auto& attempt, bool has_answered = true) {
   std::optional<Backoff> backoff;
+  if (!has_answered) backoff.emplace(std::min(patience, kFirstContactPatience));
   const auto waits_after = [&](const Status& status) {
     if (!IsTransient(status)) return false;
     if (!backoff) backoff.emplace(patience);
@@ -78,10 +85,5 @@ auto Retry(std::chrono::milliseconds patience, const auto& attempt) {
     }
   }
 }
-
-// How long to keep trying a server that has never answered. A wrong address is likelier than an
-// outage.
-inline constexpr std::chrono::milliseconds kFirstContactPatience{3000};
-inline constexpr std::chrono::milliseconds kConnectTimeout{10000};
 
 }  // namespace hbulk
