@@ -180,7 +180,9 @@ def test_the_files_are_those_of_a_build_on_one_machine(spark, built, serve, tmp_
     alone = build(tmp_path / "alone", *source, "--splits", ours.path / "_splits", *files)
 
     assert len(ours.files) == 8
-    assert ours.contents() == alone.contents()
+    # The manifests differ in their mappings, since only Parquet names and types its fields.
+    assert ours.manifest == alone.manifest
+    assert list(map(Path.read_bytes, ours.files)) == list(map(Path.read_bytes, alone.files))
     assert counts(ours.summary) == counts(alone.summary)
     serve(ours).assert_holds(RECORDS.cells)
     # The driver has a block manager too.
