@@ -82,9 +82,12 @@ Result<LocalFile> LocalFile::Open(const std::string& path, int flags, uint32_t m
 }
 
 Result<LocalFile> LocalFile::CreateTemporary(const std::string& directory) {
+  const std::string name = "a temporary file in " + directory;
+  const int unnamed = open(directory.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  if (unnamed >= 0 || errno != EOPNOTSUPP) return Adopt(unnamed, name);
+  // NFS has no unnamed files. There, a kill between these two calls leaves an empty file.
   std::string path = directory + "/.hbulk-spill-XXXXXX";
-  HB_ASSIGN(LocalFile file,
-            Adopt(mkostemp(path.data(), O_CLOEXEC), "a temporary file in " + directory));
+  HB_ASSIGN(LocalFile file, Adopt(mkostemp(path.data(), O_CLOEXEC), name));
   if (unlink(path.c_str()) != 0) return SystemError("remove", path);
   return file;
 }

@@ -79,7 +79,7 @@ class MemoryPlan {
 
  private:
   // The program and its libraries take the rest.
-  size_t buffer_bytes() const { return all_.memory - 8 * kMiB; }
+  size_t buffer_bytes() const { return all_.memory - 12 * kMiB; }
 
   Resources all_;
 };

@@ -28,16 +28,20 @@ class RunMerge final : public SliceSource {
     slice.after.Clear();
     if (!bound_.empty()) slice.after.Add(bound_[0]);
     slice.pages.clear();
+    const Cursor* last_taken = nullptr;
     for (size_t bytes = 0; bytes < slice_bytes_ && !merger_.done(); merger_.Restore()) {
       Cursor& cursor = merger_.top();
+      last_taken = &cursor;
       slice.pages.push_back(cursor.page());
       bytes += cursor.page().raw_size;
       bound_.Clear();
       bound_.Add(cursor.last_record());
       HB_TRY(cursor.Next());
     }
+    // Each other run's next page may begin within the slice. The run that ends the slice has no
+    // more records for it, and leaving its page out saves much memory where records are huge.
     for (const Cursor& cursor : cursors_) {
-      if (!cursor.done()) slice.pages.push_back(cursor.page());
+      if (!cursor.done() && &cursor != last_taken) slice.pages.push_back(cursor.page());
     }
     slice.through.Clear();
     slice.through.Add(bound_[0]);

@@ -4,8 +4,9 @@
 
 namespace hbulk {
 
-SortedReader::SortedReader(std::unique_ptr<SliceSource> source, size_t slices)
-    : source_(std::move(source)), storage_(slices) {
+SortedReader::SortedReader(std::unique_ptr<SliceSource> source, size_t slices,
+                           uint64_t total_weight)
+    : source_(std::move(source)), storage_(slices), weight_left_(total_weight) {
   for (Loaded& loaded : storage_) free_.push_back(&loaded);
 }
 
@@ -59,12 +60,16 @@ Status SortedReader::Advance() {
     Lock lock(mutex_);
     while (queue_.empty() || !queue_.front()->ready) {
       if (queue_.empty() && LoadOne(lock)) continue;
-      if (queue_.empty() && exhausted_) return {};
+      if (queue_.empty() && exhausted_) {
+        if (weight_left_ == 0) return {};
+        return CorruptError("the sort did not give back every record; report this fault in hbulk");
+      }
       changed_.wait(lock);
     }
     HB_TRY(queue_.front()->status);
     Loaded* const next = queue_.front();
     queue_.pop_front();
+    if (!next->weight_through.empty()) weight_left_ -= next->weight_through.end()[-1];
     lock.unlock();  // If the pointer cannot be allocated, its deleter runs at once.
     current_ = std::shared_ptr<Loaded>(next, [this](Loaded* loaded) {
       const std::lock_guard guard(mutex_);

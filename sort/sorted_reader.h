@@ -23,8 +23,9 @@ class SortedReader {
     std::shared_ptr<const void> slice;
   };
 
-  // Keeps `slices` in memory at once; at least two.
-  SortedReader(std::unique_ptr<SliceSource> source, size_t slices);
+  // Keeps `slices` in memory at once; at least two. Reading fails at the end unless the records
+  // weigh `total_weight`, so that a fault in the sorter cannot lose one in silence.
+  SortedReader(std::unique_ptr<SliceSource> source, size_t slices, uint64_t total_weight);
 
   // Loads one more slice and returns true, if there is one and there is room.
   bool ReadAhead();
@@ -59,6 +60,7 @@ class SortedReader {
 
   std::shared_ptr<Loaded> current_;  // Null at the start and at the end.
   size_t position_ = 0;
+  uint64_t weight_left_;  // Of the slices after current_.
 };
 
 }  // namespace hbulk

@@ -147,7 +147,7 @@ Result<std::unique_ptr<SortedReader>> Sorter::Read() {
     }
     HB_ASSIGN(source, memory_->Deal(MemorySliceBytes(), Threads()));
   }
-  return std::make_unique<SortedReader>(std::move(source), SliceCount());
+  return std::make_unique<SortedReader>(std::move(source), SliceCount(), total_weight_);
 }
 
 }  // namespace hbulk

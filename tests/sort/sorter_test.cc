@@ -80,5 +80,16 @@ TEST_P(SorterTest, MergesInSeveralPassesWhenMemoryIsShort) {
 
 INSTANTIATE_TEST_SUITE_P(Keys, SorterTest, testing::ValuesIn(kShapes));
 
+TEST(Sorter, FailsIfRecordsDoNotComeBack) {
+  const TempDir dir;
+  Sorter sorter({.memory = kMiB, .threads = 1, .tmp_dir = dir.path()});
+  // Records that share both key and position break the sorter's contract, and a merge drops some.
+  RecordBuffer twins;
+  for (int i = 0; i < 100; ++i) twins.Add("key", std::string(1000, 'x'), 0, 1);
+  for (int i = 0; i < 50; ++i) Ok(sorter.Add(twins));
+  const auto reader = Ok(sorter.Read());
+  EXPECT_THAT(ErrorOf(reader->TakeWhile([](Record) { return true; })), HasSubstr("every record"));
+}
+
 }  // namespace
 }  // namespace hbulk
