@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -90,6 +91,10 @@ Result<LocalFile> LocalFile::CreateTemporary(const std::string& directory) {
   HB_ASSIGN(LocalFile file, Adopt(mkostemp(path.data(), O_CLOEXEC), name));
   if (unlink(path.c_str()) != 0) return SystemError("remove", path);
   return file;
+}
+
+Result<LocalFile> LocalFile::CreateInMemory(const std::string& name) {
+  return Adopt(memfd_create("hbulk", MFD_CLOEXEC), name);
 }
 
 Result<LocalFile> LocalFile::StandardInput() {

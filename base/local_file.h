@@ -17,6 +17,7 @@ class LocalFile final : public InputStream, public OutputStream {
 
   // A file with no name in `directory`, so that nothing is left of it however the process ends.
   static Result<LocalFile> CreateTemporary(const std::string& directory);
+  static Result<LocalFile> CreateInMemory(const std::string& name);
 
   static Result<LocalFile> StandardInput();
   static Result<LocalFile> StandardOutput();

@@ -75,20 +75,22 @@ void OptionSet::Implicit(const std::string& name, const std::string& word) {
   std::ranges::find(entries_, name, &Entry::name)->implicit = word;
 }
 
+void OptionSet::Entry::Spell(std::span<const std::string> values,
+                             std::vector<std::string>& words) const {
+  for (const std::string& value : values) {
+    if (kind == Kind::kFlag) {
+      words.push_back(LongName() + (value == "true" ? "" : "=false"));
+      continue;
+    }
+    if (name.starts_with('-')) words.push_back(LongName());
+    words.push_back(value);
+  }
+}
+
 std::vector<std::string> OptionSet::Words(const OptionSet& defaults) const {
   std::vector<std::string> words;
   for (const auto& [entry, twin] : std::views::zip(entries_, defaults.entries_)) {
-    if (!entry.print || entry.print() == twin.print()) continue;
-    // An option with a short form is named as in "-o,--output".
-    const std::string name = entry.name.substr(entry.name.rfind(',') + 1);
-    for (const std::string& value : entry.print()) {
-      if (entry.kind == Entry::Kind::kFlag) {
-        words.push_back(value == "true" ? name : name + "=false");
-        continue;
-      }
-      if (name.starts_with('-')) words.push_back(name);
-      words.push_back(value);
-    }
+    if (entry.print && entry.print() != twin.print()) entry.Spell(entry.print(), words);
   }
   return words;
 }

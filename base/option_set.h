@@ -22,6 +22,11 @@ class OptionSet {
   struct Entry {
     enum class Kind : uint8_t { kArgument, kArguments, kFlag, kValue, kRepeated };
 
+    // "--output" for the name "-o,--output".
+    std::string LongName() const { return name.substr(name.rfind(',') + 1); }
+    // Adds the words that give the option these values.
+    void Spell(std::span<const std::string> values, std::vector<std::string>& words) const;
+
     Kind kind;
     std::string name;
     std::string placeholder;

@@ -24,7 +24,7 @@ class SharedLibrary {
   }
 
  protected:
-  // `other_file` is the library's name on other distributions, if it has another.
+  // `other_file` is the library's name on other distributions, or its HB_SPARE.
   SharedLibrary(const char* file, const char* package, const char* other_file = nullptr)
       : file_(file), package_(package), handle_(dlopen(file, RTLD_NOW)) {
     if (handle_ == nullptr && other_file != nullptr) handle_ = dlopen(other_file, RTLD_NOW);
@@ -43,6 +43,9 @@ class SharedLibrary {
   void* handle_;
   bool complete_ = true;
 };
+
+// The portable build's copy of a library, for a machine that has none. dlopen expands $ORIGIN.
+#define HB_SPARE(file) "$ORIGIN/../lib/hbulk/spare/" file
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared.
 #define HB_IMPORT(name) decltype(&::name) const name = Find<decltype(&::name)>(#name)

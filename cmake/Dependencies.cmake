@@ -1,5 +1,6 @@
 # The libraries that the hbulk library links. Also read by projects that use the installed package.
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hbulk_hashes REQUIRED IMPORTED_TARGET libxxhash libmd)
@@ -13,4 +14,3 @@ find_library(hbulk_unistring unistring REQUIRED)
 pkg_check_modules(hbulk_network REQUIRED IMPORTED_TARGET pugixml protobuf-lite)
 # The shared one would load OpenSSL, which slows every start.
 find_library(hbulk_thrift_library NAMES libthrift.a thrift REQUIRED)
-find_library(hbulk_zookeeper zookeeper_mt REQUIRED)

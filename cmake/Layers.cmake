@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(pegtl REQUIRED)
 find_path(hbulk_toml toml++/toml.h REQUIRED)  # As a library of headers alone.
-find_package(Boost CONFIG REQUIRED)
+find_path(hbulk_boost boost/version.hpp REQUIRED)  # Likewise.
 # Of these libraries the build needs only the headers, since each is loaded on first use.
 pkg_check_modules(hbulk_optional REQUIRED
                   libcurl libarchive odbc libsasl2 libssl krb5-gssapi libpq libmariadb sqlite3)
@@ -13,7 +13,7 @@ set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 hbulk_layer(base
             HEADERS file.h interrupt.h progress.h resources.h status.h
-            LINKS PkgConfig::hbulk_hashes $<BUILD_INTERFACE:Boost::headers>)
+            LINKS PkgConfig::hbulk_hashes)
 hbulk_layer(io USES base
             HEADERS cluster_options.h
             LINKS PkgConfig::hbulk_network ${CMAKE_DL_LIBS} ${json})
@@ -25,7 +25,8 @@ hbulk_layer(sort USES base
 hbulk_layer(records USES base io hfile
             HEADERS input_options.h text_report.h
             LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4 PkgConfig::hbulk_highway
-                  PkgConfig::hbulk_text ${hbulk_unistring} simdjson::simdjson ${CMAKE_DL_LIBS})
+                  PkgConfig::hbulk_text ${hbulk_unistring} simdjson::simdjson Iconv::Iconv
+                  ${CMAKE_DL_LIBS})
 hbulk_layer(store USES base io hfile
             HEADERS output_file.h retention_rules.h store_options.h table_options.h
             LINKS PkgConfig::hbulk_formats ${json})
@@ -33,7 +34,7 @@ hbulk_layer(builder USES base io hfile sort records store
             HEADERS output.h)
 hbulk_layer(hbase USES base io hfile store
             HEADERS region_load.h
-            LINKS PkgConfig::hbulk_network ${hbulk_thrift_library} ${hbulk_zookeeper})
+            LINKS PkgConfig::hbulk_network ${hbulk_thrift_library})
 hbulk_layer(loader USES base io hfile store hbase
             HEADERS load.h load_report.h
             LINKS ${json})
@@ -45,6 +46,7 @@ hbulk_layer(tools USES base io hfile sort records store builder hbase loader job
             LINKS CLI11::CLI11 taocpp::pegtl ${json})
 
 target_link_libraries(hbulk_base PUBLIC Threads::Threads)
+target_include_directories(hbulk_base SYSTEM PRIVATE ${hbulk_boost})
 target_include_directories(hbulk_tools SYSTEM PRIVATE ${hbulk_toml})
 target_compile_definitions(hbulk_tools PRIVATE HBULK_VERSION="${PROJECT_VERSION}")
 foreach(layer io records)
@@ -55,6 +57,8 @@ list(TRANSFORM gateway PREPEND ${hbulk_generated_dir}/)
 hbulk_generate(hbase hbase/thrift/gateway.thrift OUTPUT ${gateway}
                COMMAND ${hbulk_thrift} --gen cpp:no_skeleton -out ${hbulk_generated_dir}
                        ${PROJECT_SOURCE_DIR}/hbase/thrift/gateway.thrift)
+# This lets the portable build drop Thrift's unused client for many threads, which needs glibc 2.30.
+set_source_files_properties(${gateway} PROPERTIES COMPILE_OPTIONS -ffunction-sections)
 # These files include themselves once for each instruction set.
 set_source_files_properties(hfile/matches/byte_writers.cc hfile/matches/match_finder.cc
                             records/text/separators.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

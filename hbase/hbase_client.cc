@@ -1,9 +1,10 @@
 #include "hbase/hbase_client.h"
 
-#include <set>
+#include <algorithm>
 
 #include "base/bytes.h"
 #include "base/errors.h"
+#include "base/pipeline.h"
 #include "base/text.h"
 #include "hbase/messages.h"
 #include "hbase/region_scanner.h"
@@ -145,36 +146,48 @@ Result<HBaseClient::TableState> HBaseClient::State(const TableName& table) {
   return Retry(config_.timeout, [&] { return ReadState(table, SIZE_MAX); });
 }
 
+Result<bool> HBaseClient::IsEnabled(const TableName& table) {
+  HB_ASSIGN(const TableState state, Retry(config_.timeout, [&] { return ReadState(table, 1); }));
+  return state.enabled;
+}
+
 Result<std::vector<Region>> HBaseClient::Regions(const TableName& table) {
   return RegionsInService(table, State(table));
 }
 
 Result<std::vector<RegionLoad>> HBaseClient::RegionLoads(const TableName& table) {
+  return Retry(config_.timeout, [&] { return ReadRegionLoads(table); });
+}
+
+Result<std::vector<RegionLoad>> HBaseClient::ReadRegionLoads(const TableName& table) {
+  constexpr size_t kServersAtOnce = 16;
+  HB_ASSIGN(const TableState state, ReadState(table, SIZE_MAX));
+  std::vector<RegionLoad> loads;
+  if (!state.enabled) return loads;
+  std::vector<Address> servers;
+  for (const Region& region : state.regions) {
+    HB_ASSIGN(const Address server, ServerOf(region));
+    if (!std::ranges::contains(servers, server)) servers.push_back(server);
+  }
   rpc::RegionLoadRequest request;
   Fill(table, *request.mutable_table());
-  return Retry(config_.timeout, [&]() -> Result<std::vector<RegionLoad>> {
-    HB_ASSIGN(const TableState state, ReadState(table, SIZE_MAX));
-    std::vector<RegionLoad> loads;
-    if (!state.enabled) return loads;
-    std::set<Address> asked;
-    std::map<std::string, rpc::RegionLoadResponse::Load> by_name;
-    for (const Region& region : state.regions) {
-      HB_ASSIGN(const Address server, ServerOf(region));
-      if (asked.insert(server).second) {
-        rpc::RegionLoadResponse reply;
-        HB_TRY(rpc_.Call(server, {"AdminService", "GetRegionLoad"}, request, reply));
-        for (const auto& load : reply.loads()) by_name[load.region().name()] = load;
-      }
-      const auto found = by_name.find(region.name);
-      if (found == by_name.end())
-        return UnavailableError("the region {} is not open on its server", Quote(region.name));
-      const rpc::RegionLoadResponse::Load& load = found->second;
-      loads.push_back({region.name, region.start_key, server.ToString(), load.files(),
-                       load.stored_mb() * kMiB, load.uncompressed_mb() * kMiB,
-                       load.memstore_mb() * kMiB, load.locality(), load.reads(), load.writes()});
-    }
-    return loads;
-  });
+  std::vector<rpc::RegionLoadResponse> replies(servers.size());
+  HB_TRY(ParallelFor(kServersAtOnce, servers.size(), [&](size_t i) {
+    return rpc_.Call(servers[i], {"AdminService", "GetRegionLoad"}, request, replies[i]);
+  }));
+  std::map<std::string, const rpc::RegionLoadResponse::Load*> by_name;
+  for (const rpc::RegionLoadResponse& reply : replies) {
+    for (const auto& load : reply.loads()) by_name[load.region().name()] = &load;
+  }
+  for (const Region& region : state.regions) {
+    const rpc::RegionLoadResponse::Load* const load = by_name[region.name];
+    if (load == nullptr)
+      return UnavailableError("the region {} is not open on its server", Quote(region.name));
+    loads.push_back({region.name, region.start_key, ServerOf(region)->ToString(), load->files(),
+                     load->stored_mb() * kMiB, load->uncompressed_mb() * kMiB,
+                     load->memstore_mb() * kMiB, load->locality(), load->reads(), load->writes()});
+  }
+  return loads;
 }
 
 Result<std::vector<Region>> HBaseClient::CachedRegions(const TableName& table, bool refresh) {

@@ -33,6 +33,11 @@ class HBaseClient final : public Catalog, public BulkLoadApi {
 
   // In the order of the regions. A table that is missing or disabled has none.
   Result<std::vector<RegionLoad>> RegionLoads(const TableName& table);
+  // As RegionLoads, but makes only one attempt.
+  Result<std::vector<RegionLoad>> ReadRegionLoads(const TableName& table);
+
+  // Whether the table exists and is enabled. Unlike State, this does not read all of its regions.
+  Result<bool> IsEnabled(const TableName& table);
 
   // Makes a directory through which the servers pass files, and returns its URI as the token.
   Result<std::string> PrepareBulkLoad(const TableName& table);

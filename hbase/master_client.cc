@@ -1,5 +1,7 @@
 #include "hbase/master_client.h"
 
+#include <algorithm>
+
 #include "base/errors.h"
 #include "base/random_name.h"
 #include "hbase/messages.h"
@@ -122,6 +124,55 @@ Status MasterClient::CopyPermissions(const TableName& from, const TableName& to)
     if (!status.message().contains("superusers's")) HB_TRY(status);
   }
   return {};
+}
+
+Result<std::optional<MasterClient::NamespaceRights>> MasterClient::RightsIn(
+    const std::string& name_space) {
+  constexpr uint32_t kCreate = 3;
+  constexpr uint32_t kAdmin = 4;
+  // Beside another authoriser, such as Ranger, the master would answer from its own empty list.
+  rpc::ClusterStatusRequest which;
+  which.add_options(6);
+  rpc::ClusterStatusResponse cluster;
+  Status status = Call("GetClusterStatus", which, cluster);
+  const auto is_hbases_own = [](const auto& one) { return one.name() == "AccessController"; };
+  if (IsTransient(status)) return status;
+  if (std::ranges::none_of(cluster.status().master_coprocessors(), is_hbases_own))
+    return std::nullopt;
+
+  rpc::HasPermissionsRequest request;
+  for (const uint32_t action : {kCreate, kAdmin}) {
+    rpc::HasPermissionsRequest::Permission& permission = *request.add_permissions();
+    permission.set_scope(2);
+    permission.mutable_on_namespace()->set_name(name_space);
+    permission.mutable_on_namespace()->add_actions(action);
+  }
+  rpc::HasPermissionsResponse reply;
+  status = Call("HasUserPermissions", request, reply);
+  if (IsTransient(status)) return status;
+  if (reply.granted_size() != 2) return std::nullopt;
+  return NamespaceRights{reply.granted(0), reply.granted(1)};
+}
+
+Result<std::vector<MasterClient::SpaceQuota>> MasterClient::SpaceQuotasOf(const TableName& table) {
+  rpc::QuotaStates reply;
+  HB_TRY(Call("GetQuotaStates", rpc::Empty(), reply));
+  std::vector<SpaceQuota> quotas;
+  const auto add = [&](std::string owner, const rpc::QuotaStates::Space& space) {
+    if (space.limit() < 0) return;  // It has not been measured yet.
+    quotas.push_back({std::move(owner), static_cast<uint64_t>(space.used()),
+                      static_cast<uint64_t>(space.limit()), space.status().in_violation()});
+  };
+  rpc::TableRequest wanted;
+  Fill(table, *wanted.mutable_table());
+  for (const rpc::QuotaStates::OfTable& one : reply.tables()) {
+    if (one.table().SerializeAsString() == wanted.table().SerializeAsString())
+      add("the table " + table.ToString(), one.space());
+  }
+  for (const rpc::QuotaStates::OfNamespace& one : reply.namespaces()) {
+    if (one.name() == table.name_space) add("the namespace " + one.name(), one.space());
+  }
+  return quotas;
 }
 
 Result<std::vector<MasterClient::Snapshot>> MasterClient::Snapshots() {

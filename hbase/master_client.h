@@ -1,10 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <span>
-
-#include <chrono>
 #include <vector>
+
 #include "hbase/registry.h"
 #include "store/table/table.h"
 
@@ -29,6 +29,25 @@ class MasterClient {
   // Grants on `to` what users have been granted on `from`. Does nothing on a cluster that does not
   // run HBase's AccessController.
   Status CopyPermissions(const TableName& from, const TableName& to);
+
+  struct NamespaceRights {
+    bool create = false;
+    bool admin = false;
+  };
+
+  // This user's rights. Returns nothing if HBase cannot tell: before 2.2, or where HBase's own
+  // AccessController does not decide them.
+  Result<std::optional<NamespaceRights>> RightsIn(const std::string& name_space);
+
+  struct SpaceQuota {
+    std::string owner;  // "the table T" or "the namespace N".
+    uint64_t used = 0;
+    uint64_t limit = 0;
+    bool is_exceeded = false;
+  };
+
+  // The quotas of the table and of its namespace, as the master last measured them.
+  Result<std::vector<SpaceQuota>> SpaceQuotasOf(const TableName& table);
 
   struct Snapshot {
     std::string name;

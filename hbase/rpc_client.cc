@@ -116,7 +116,8 @@ Status RpcClient::Call(const Address& server, Method method, const Message& requ
     return status;
   // A cluster that has failed to reply this often, and has never answered, is not worth retrying.
   return IoError(
-      "{}{}", status.message(),
+      "{}{}{}", status.message(),
+      config_.registry.empty() ? "" : "; before HBase 2.3, give --zookeeper in place of --master",
       config_.rpc_over_tls
           ? ""
           : "; if the cluster needs TLS, name its site files with --conf, or give --tls");

@@ -28,11 +28,17 @@ using DelegationToken = std::array<std::string, 4>;
 
 // How HDFS is to store a file's blocks. A member that is zero or empty leaves HDFS's default.
 struct Placement {
-  bool operator==(const Placement&) const = default;
+  auto operator<=>(const Placement&) const = default;
 
   uint16_t replicas = 0;
   std::string storage_policy;
   std::string erasure_coding;
+};
+
+// Wishes for one upload. A file system that has no replicas ignores them.
+struct UploadOptions {
+  uint16_t replicas = 0;  // Zero for the default.
+  std::string near_host;  // If this host has a DataNode, it gets a replica.
 };
 
 // A place that holds files. Every error names the file. Thread-safe.
@@ -66,16 +72,12 @@ class FileSystem {
   // Also makes the parents. The directory is as private as it can be while HBase can still use it.
   virtual Status MakeDirectory(const Path& path) const = 0;
 
-  virtual Status Upload(const RandomAccessFile& from, const Path& to) const = 0;
+  virtual Status Upload(const RandomAccessFile& from, const Path& to,
+                        const UploadOptions& options) const = 0;
 
-  // A file gets its policies from its directory, and its number of replicas when it is uploaded. A
-  // file system that has neither ignores them.
+  // Sets the policies that the directory's new files get. A file system without any ignores this.
   virtual Status SetPolicies(const Path& /*directory*/, const Placement& /*placement*/) const {
     return {};
-  }
-  virtual Status UploadReplicas(const RandomAccessFile& from, const Path& to,
-                                uint16_t /*replicas*/) const {
-    return Upload(from, to);
   }
 
   // Safe to repeat: returns whether the file is now at `to`, which is false only if it was in

@@ -45,12 +45,19 @@ Result<const WebHdfs*> FileSystems::hdfs(const std::string& authority, bool name
   if (files != nullptr) return files.get();
   HB_ASSIGN(const ClusterConfig* settings, config());
   HB_TRY(settings->CheckWebHdfsIsPrivateEnough());
-  const bool own_trust = settings->webhdfs_over_https && !settings->webhdfs_trust.path.empty();
-  HB_ASSIGN(const std::string trusted,
-            own_trust ? CertificatesAsPem(settings->webhdfs_trust) : std::string());
+  HB_ASSIGN(
+      const HttpClient::Trust trusted,
+      HttpClient::Trust::Of(settings->webhdfs_over_https ? settings->webhdfs_trust : KeyStore()));
   const std::string name = settings->NameOfHdfs(authority);
   if (!settings->webhdfs.empty()) {
-    auto given = std::make_unique<WebHdfs>(*settings, authority, settings->webhdfs, trusted);
+    ClusterOptions by_site_files = options_;
+    by_site_files.webhdfs.clear();
+    const auto name_nodes = [direct = std::make_shared<FileSystems>(by_site_files), authority] {
+      return direct->hdfs(authority);
+    };
+    auto given = std::make_unique<WebHdfs>(
+        *settings, authority,
+        WebHdfs::Servers{settings->webhdfs, trusted, settings->knox_topology, name_nodes});
     HB_ASSIGN(const bool serves, IsHdfsNamed(*given, name, named_by_hbase, *settings));
     if (serves) return (files = std::move(given)).get();
   }
@@ -62,7 +69,8 @@ Result<const WebHdfs*> FileSystems::hdfs(const std::string& authority, bool name
         name, settings->webhdfs_over_https ? "https" : "http");
   }
   HB_TRY(servers.status());
-  return (files = std::make_unique<WebHdfs>(*settings, authority, *servers, trusted)).get();
+  files = std::make_unique<WebHdfs>(*settings, authority, WebHdfs::Servers{*servers, trusted});
+  return files.get();
 }
 
 Result<const FileSystem*> FileSystems::FileSystemOf(const Path& path) const {

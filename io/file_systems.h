@@ -50,8 +50,9 @@ class FileSystems : public FileSystem {
   Status MakeDirectory(const Path& path) const override {
     return Forward(path, &FileSystem::MakeDirectory, path);
   }
-  Status Upload(const RandomAccessFile& from, const Path& to) const override {
-    return Forward(to, &FileSystem::Upload, from, to);
+  Status Upload(const RandomAccessFile& from, const Path& to,
+                const UploadOptions& options) const override {
+    return Forward(to, &FileSystem::Upload, from, to, options);
   }
   Result<bool> Move(const Path& from, const Path& to) const override {
     return Forward(from, &FileSystem::Move, from, to);

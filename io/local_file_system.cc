@@ -88,7 +88,8 @@ class LocalFileSystem final : public FileSystem {
     return SetMode(path, 0711);
   }
 
-  Status Upload(const RandomAccessFile& from, const Path& to) const override {
+  Status Upload(const RandomAccessFile& from, const Path& to,
+                const UploadOptions& /*options*/) const override {
     HB_ASSIGN(LocalFile file, LocalFile::Open(to, O_WRONLY | O_CREAT | O_EXCL));
     Buffer bytes;
     for (uint64_t offset = 0; offset < from.size(); offset += bytes.size()) {

@@ -59,54 +59,66 @@ Result<std::string> WebHdfs::Attempt(const Address& server, const Path& path,
                                      const Operation& operation, FailedDataNodes& failed) const {
   const std::string_view scheme = config_.webhdfs_over_https ? "https://" : "http://";
   HttpRequest request{.method = operation.method,
-                      .url = StrFormat("{}{}/webhdfs/v1{}?op={}", scheme, server.ToString(),
+                      .url = StrFormat("{}{}{}/webhdfs/v1{}?op={}", scheme, server.ToString(),
+                                       PercentEncode(knox_topology_),
                                        PercentEncode(path.without_root()), operation.query),
                       .max_reply_size = kMaxDescriptionSize + operation.max_reply_size};
   if (!config_.webhdfs_needs_kerberos) {
     request.url += "&user.name=" + PercentEncode(config_.user);
-  } else if (operation.moves_bytes) {
+  } else if (operation.moves_bytes && knox_topology_.empty()) {
     // Without our token, the NameNode would make one for each request, which nobody would cancel.
+    // Knox takes no token in place of a ticket.
     HB_ASSIGN(const std::string token, Token());
     request.url += "&delegation=" + PercentEncode(token);
   } else {
     HB_TRY(config_.kerberos->Use().status());
     request.negotiate = true;
   }
-  if (!failed.hosts.empty())
-    request.url += "&excludedatanodes=" + PercentEncode(Join(failed.hosts, ","));
-  HB_ASSIGN(HttpReply reply, http_.Send(request));
+  const auto ask = [&](const DataNodes& excluded) {
+    HttpRequest steered = request;
+    if (!excluded.empty()) {
+      const std::vector<std::string> list(excluded.begin(), excluded.end());
+      steered.url += "&excludedatanodes=" + PercentEncode(Join(list, ","));
+    }
+    return http_.Send(steered);
+  };
+  HB_ASSIGN(HttpReply reply, data_nodes_.Ask(ask, operation.near_host, failed.hosts));
   const bool redirected = reply.status == kRedirect;
-  if (!redirected && !std::exchange(failed.hosts, {}).empty())
-    return UnavailableError("{}",
-                            ErrorOf(reply, request.negotiate).message());  // None may be left.
+  // With some DataNodes excluded, none may be left.
+  if (!redirected && reply.status / 100 != 2 && !std::exchange(failed.hosts, {}).empty())
+    return UnavailableError("{}", ErrorOf(reply, request.negotiate).message());
   if (operation.wants_redirect) {
     const bool unheard = !redirected && (reply.status == 401 || IsTransient(ErrorOf(reply, false)));
     if (!unheard) return std::move(reply.location);
   } else if (redirected) {
-    // The bytes of a file pass through a DataNode, or through HttpFS again.
     if (config_.webhdfs_over_https && !reply.location.starts_with(scheme)) {
       return IoError("the server redirects from HTTPS to plain HTTP; give its DataNodes HTTPS too");
     }
     request.url = reply.location;
-    request.body = operation.body;
-    request.likely_reply_size = operation.moves_bytes ? operation.max_reply_size : 0;
-    request.limiter = config_.upload_limiter.get();
-    Result<HttpReply> sent = http_.Send(request);
-    const Status status = !sent.ok()                ? sent.status()
-                          : sent->status / 100 == 2 ? Status()
-                                                    : ErrorOf(*sent, request.negotiate);
-    if (status.ok()) return std::move(sent->body);
-    // A DataNode with a full or broken disk answers with a plain IOException.
-    const bool is_refusal = sent.ok() && status.message().ends_with("(IOException)") &&
-                            ++failed.refusals < kMaxDataNodeRefusals;
-    if (!is_refusal && !IsTransient(status)) return status;
-    if (const Result<Address> node = Address::Parse(Path(request.url).authority(), 80); node.ok())
-      failed.hosts.push_back(node->host);
-    return is_refusal ? UnavailableError("{}", status.message()) : status;
+    return Follow(std::move(request), operation, failed);
   }
   if (reply.status / 100 != 2) return ErrorOf(reply, request.negotiate);
   if (operation.body != nullptr) return IoError("the server did not say where to send the file");
   return std::move(reply.body);
+}
+
+// The bytes of a file pass through a DataNode, or through the gateway again.
+Result<std::string> WebHdfs::Follow(HttpRequest request, const Operation& operation,
+                                    FailedDataNodes& failed) const {
+  request.body = operation.body;
+  request.likely_reply_size = operation.moves_bytes ? operation.max_reply_size : 0;
+  request.limiter = config_.upload_limiter.get();
+  Result<HttpReply> sent = http_.Send(request);
+  const Status status = !sent.ok()                ? sent.status()
+                        : sent->status / 100 == 2 ? Status()
+                                                  : ErrorOf(*sent, request.negotiate);
+  if (status.ok()) return std::move(sent->body);
+  // A DataNode with a full or broken disk answers with a plain IOException.
+  const bool is_refusal = sent.ok() && status.message().ends_with("(IOException)") &&
+                          ++failed.refusals < kMaxDataNodeRefusals;
+  if (!is_refusal && !IsTransient(status)) return status;
+  failed.hosts.insert(DataNodeOf(request.url));
+  return is_refusal ? UnavailableError("{}", status.message()) : status;
 }
 
 Result<std::string> WebHdfs::Run(const Path& path, const Operation& operation) const {
@@ -171,8 +183,25 @@ Result<std::string> WebHdfs::Token() const {
   return tokens_.emplace_back(std::move(token));
 }
 
+Result<bool> WebHdfs::IsHttpFs() const {
+  if (!name_nodes_ || !knox_topology_.empty()) return false;
+  const std::lock_guard lock(kind_mutex_);
+  if (!is_http_fs_) {
+    HB_ASSIGN(const std::string name, AskName());
+    is_http_fs_ = name.empty();
+  }
+  return *is_http_fs_;
+}
+
 Result<std::optional<DelegationToken>> WebHdfs::TokenForServers() const {
   if (!config_.webhdfs_needs_kerberos) return std::nullopt;
+  HB_ASSIGN(const bool is_http_fs, IsHttpFs());
+  if (is_http_fs) {
+    // HttpFS signs its tokens itself, so HDFS does not know them.
+    const Result<const WebHdfs*> direct = name_nodes_();
+    return (direct.ok() ? (*direct)->TokenForServers() : direct.status())
+        .Within("region servers need a token that only the NameNode gives, and not HttpFS");
+  }
   HB_ASSIGN(std::string text, Token());
   std::ranges::replace(text, '-', '+');
   std::ranges::replace(text, '_', '/');
@@ -255,16 +284,19 @@ Status WebHdfs::MakeDirectory(const Path& path) const {
   return made ? Status() : IoError("cannot create the directory {}", path);
 }
 
-Status WebHdfs::Upload(const RandomAccessFile& from, const Path& to) const {
-  return UploadReplicas(from, to, 0);
-}
-
-Status WebHdfs::UploadReplicas(const RandomAccessFile& from, const Path& to,
-                               uint16_t replicas) const {
+Status WebHdfs::Upload(const RandomAccessFile& from, const Path& to,
+                       const UploadOptions& options) const {
   // Overwriting lets a second attempt replace what a first one left.
   std::string query = "CREATE&overwrite=true&permission=600";
-  if (replicas > 0) query += StrFormat("&replication={}", replicas);
-  return Run(to, {"upload to", "PUT", query, &from, 0, true}).status();
+  if (options.replicas > 0) query += StrFormat("&replication={}", options.replicas);
+  // The DataNode that takes the bytes keeps the first replica.
+  return Run(to, {.verb = "upload to",
+                  .method = "PUT",
+                  .query = query,
+                  .body = &from,
+                  .moves_bytes = true,
+                  .near_host = options.near_host})
+      .status();
 }
 
 Status WebHdfs::SetPolicies(const Path& directory, const Placement& placement) const {

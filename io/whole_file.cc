@@ -74,7 +74,7 @@ Status WholeFile::Commit() {
 
 Status WholeFile::Upload() {
   HB_ASSIGN(const std::unique_ptr<RandomAccessFile> bytes, OpenLocalFile(PathOfDescriptor(*file_)));
-  return file_system_.Upload(*bytes, hidden_);
+  return file_system_.Upload(*bytes, hidden_, {});
 }
 
 }  // namespace hbulk

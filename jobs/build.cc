@@ -22,25 +22,6 @@
 namespace hbulk {
 namespace {
 
-Result<InputFiles> FindInputs(const FileSystem& file_system, const InputOptions& options) {
-  if (options.sql.connection.empty() != options.sql.query.empty()) {
-    return UsageError("--odbc and --query go together");
-  }
-  if (!options.values.empty() && (!options.paths.empty() || !options.sql.query.empty()))
-    return UsageError("--values takes the place of input files and of --query; give one of them");
-  if (options.values.empty() && options.paths.empty() == options.sql.query.empty()) {
-    return UsageError("name input files, or - for standard input, or else give --odbc and --query");
-  }
-  HB_TRY(Computation::FieldsNamedBy(options.mapping).status());
-  if (options.paths.empty()) return InputFiles();
-  HB_ASSIGN(InputFiles inputs, InputFiles::Find(file_system, options.paths));
-  if (inputs.files.empty()) {
-    return InputError("there are no files in {}; names that start with '_' or '.' do not count",
-                      Join(options.paths, ", "));
-  }
-  return inputs;
-}
-
 // Looks at the first file that has bytes, unless --format names a format of text. The stream is
 // null unless that file is the very first.
 Result<SniffedFile> SniffInput(const FileSystem& file_system, const InputFiles& inputs,
@@ -82,6 +63,25 @@ Status ReadAll(RecordReader& reader, size_t threads, const RecordSink& sink, Rej
 
 }  // namespace
 
+Result<InputFiles> FindInputs(const FileSystem& file_system, const InputOptions& options) {
+  if (options.sql.connection.empty() != options.sql.query.empty()) {
+    return UsageError("--odbc and --query go together");
+  }
+  if (!options.values.empty() && (!options.paths.empty() || !options.sql.query.empty()))
+    return UsageError("--values takes the place of input files and of --query; give one of them");
+  if (options.values.empty() && options.paths.empty() == options.sql.query.empty()) {
+    return UsageError("name input files, or - for standard input, or else give --odbc and --query");
+  }
+  HB_TRY(Computation::FieldsNamedBy(options.mapping).status());
+  if (options.paths.empty()) return InputFiles();
+  HB_ASSIGN(InputFiles inputs, InputFiles::Find(file_system, options.paths));
+  if (inputs.files.empty()) {
+    return InputError("there are no files in {}; names that start with '_' or '.' do not count",
+                      Join(options.paths, ", "));
+  }
+  return inputs;
+}
+
 SourceSettings SettingsOfSource(const BuildOptions& options, const TimestampRule& timestamps,
                                 const MemoryPlan& memory) {
   SourceSettings settings{options.input, timestamps, memory.max_record_size()};
@@ -107,7 +107,8 @@ Result<BuildSummary> Build(const BuildOptions& options) {
     return UsageError("--create goes with --table");
   }
   HB_ASSIGN(const Target target, Target::Resolve(cluster, options.output, options.policy, hints));
-  HB_ASSIGN(BuildSummary summary, BuildFor(target, options, cluster));
+  HB_ASSIGN(const InputFiles inputs, FindInputs(cluster, options.input));
+  HB_ASSIGN(BuildSummary summary, BuildFor(target, options, cluster, inputs));
   if (options.create && !hints.table && !options.output.dry_run) {
     HB_TRY(CreateTable({.table = options.table,
                         .cluster = options.cluster,
@@ -120,11 +121,11 @@ Result<BuildSummary> Build(const BuildOptions& options) {
   return summary;
 }
 
-Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const Cluster& cluster) {
+Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const Cluster& cluster,
+                              const InputFiles& inputs) {
   target.ApplyTo(options.output);
   target.ApplyTo(options.policy);
   const OutputOptions& output = options.output;
-  HB_ASSIGN(const InputFiles inputs, FindInputs(cluster, options.input));
   const std::vector<FileStatus>& files = inputs.files;
   RejectsFile rejects;
   HB_TRY(rejects.Prepare(options.input, output.directory, output.overwrite, files, output.dry_run));

@@ -4,6 +4,7 @@
 #include "hbase/cluster.h"
 #include "hbulk/build.h"
 #include "jobs/target.h"
+#include "records/input_files.h"
 #include "records/record_source.h"
 
 namespace hbulk {
@@ -15,7 +16,11 @@ SourceSettings SettingsOfSource(const BuildOptions& options, const TimestampRule
 // The row key in the words of --key and --salt, for the summary.
 std::string DescribeKey(const MappingOptions& mapping);
 
-// Reads the input, and commits an output that fits `target`.
-Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const Cluster& cluster);
+// Checks that the options name one source of records, and lists its files if it has any.
+Result<InputFiles> FindInputs(const FileSystem& file_system, const InputOptions& options);
+
+// Reads the input, and commits an output that fits `target`. `inputs` is the result of FindInputs.
+Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const Cluster& cluster,
+                              const InputFiles& inputs);
 
 }  // namespace hbulk

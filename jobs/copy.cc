@@ -105,11 +105,9 @@ class Copier {
     HB_ASSIGN(const Resources resources, ResolveResources(wanted));
     const MemoryPlan memory(resources);
     HB_ASSIGN(const ReducedFiles opened, OpenForMerge(source_, snapshot_directory_, memory));
-    for (const auto& [name, family] : table_.families) HB_TRY(CheckRulesAreKnown(table_, name));
+    HB_TRY(CheckRulesAreKnown(table_));
     const auto retention = [this, now = NowMillis()](const StoreFile& file) {
-      const auto family = table_.families.find(file.family());
-      const RetentionRules own =
-          family == table_.families.end() ? RetentionRules() : RulesOf(family->second);
+      const RetentionRules own = RulesOf(table_, file.family());
       return Retention({.min_versions = own.min_versions,
                         .ttl_seconds = own.ttl_seconds,
                         .keep_deleted = own.keep_deleted},
@@ -186,7 +184,8 @@ Result<CopySummary> Copy(const CopyOptions& options) {
     summary.read_seconds = clock.Seconds();
     return made;
   };
-  HB_ASSIGN(ImportSummary imported, MakeAndLoad(cluster, import, replaced, make));
+  HB_ASSIGN(ImportSummary imported,
+            MakeAndLoad(cluster, import, replaced, {.make = make, .new_table = copier.table()}));
   summary.scanned = copier.has_scanned();
   summary.load = std::move(imported.load);
   return summary;

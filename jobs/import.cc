@@ -8,6 +8,7 @@
 #include "jobs/import_job.h"
 #include "jobs/output/prepare_output.h"
 #include "loader/atomic_table.h"
+#include "loader/early_checks.h"
 #include "loader/leftovers.h"
 #include "loader/load_checks.h"
 #include "loader/load_job.h"
@@ -29,6 +30,16 @@ void AbandonEarlierOutput(const Cluster& cluster, const std::string& directory) 
   // If a load stays unfinished, the check of the output directory says so.
   if (const auto journal = Journal::Open(*path); journal.ok())
     (void)AbandonLoads(cluster, **journal);
+}
+
+// Uploads a file that has just been built. `regions` is empty if the table has none yet.
+Status StageNearRegion(Stager& stager, const std::string& path, std::span<const Region> regions) {
+  if (regions.empty()) return stager.Stage(path, nullptr).status();
+  HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, OpenLocalFile(path));
+  HB_ASSIGN(const std::shared_ptr<const OpenHFile> reader, OpenHFile::Open(std::move(file)));
+  const auto after =
+      std::ranges::upper_bound(regions, reader->first_key().row(), {}, &Region::start_key);
+  return stager.Stage(path, &after[-1]).status();
 }
 
 // Adds to the `failure` of a load the command that loads the built files.
@@ -105,7 +116,8 @@ Result<std::optional<TableDescriptor>> OpenDestination(const Cluster& cluster,
   HB_ASSIGN(auto table, CheckDestination(cluster, destination, /*dry_run=*/false));
   if (killed && table && IsCloneOf(*table, killed->temporary())) {
     HB_TRY(killed->CleanUp());
-    if (const uint32_t keep = destination.keep.value_or(1); keep > 0 && keep < UINT32_MAX)
+    if (const uint32_t keep = destination.keep.value_or(Destination::kDefaultKeep);
+        keep > 0 && keep < UINT32_MAX)
       destination.keep = keep + 1;
   }
   return table;
@@ -113,7 +125,7 @@ Result<std::optional<TableDescriptor>> OpenDestination(const Cluster& cluster,
 
 Result<ImportSummary> MakeAndLoad(const Cluster& cluster, const ImportOptions& options,
                                   const std::optional<TableDescriptor>& table,
-                                  const FileMaker& make) {
+                                  const FileMaker& maker) {
   const Destination& destination = options.destination;
   BuildOptions build = options.build;
   OutputOptions& output = build.output;
@@ -137,9 +149,19 @@ Result<ImportSummary> MakeAndLoad(const Cluster& cluster, const ImportOptions& o
     HB_ASSIGN(stager, OpenStaging(cluster, destination, table.has_value(), parent,
                                   {output.dry_run, scratch}));
   }
-  if (stager != nullptr && table) {
+  ImportSummary summary;
+  const std::string& tmp_dir = output.resources.tmp_dir;
+  HB_ASSIGN(summary.checks,
+            CheckBeforeReading(cluster, {destination, table, stager.get(), parent,
+                                         tmp_dir.empty() ? parent : Path(tmp_dir).Resolved().text(),
+                                         maker.input_bytes}));
+  std::vector<Region> regions;  // Those that the files will go to, if they exist yet.
+  if (stager != nullptr) {
     HB_ASSIGN(const ClusterConfig* config, cluster.config());
-    HB_TRY(stager->PlaceFilesOf(*table, config->site));
+    stager->PlaceFilesOf(table.value_or(maker.new_table), config->site);
+    if (table && !destination.replace) {
+      HB_ASSIGN(regions, (*cluster.hbase())->Regions(table->name));
+    }
   }
   if (temporary && !output.dry_run) {
     output.directory = scratch->path() / "out";
@@ -149,12 +171,11 @@ Result<ImportSummary> MakeAndLoad(const Cluster& cluster, const ImportOptions& o
   // A failed upload must not cost the build: the load tries again, and reports it.
   std::atomic<bool> uploading = stager != nullptr;
   output.on_file = [&](const std::string& path) {
-    if (uploading && !stager->Stage(path).ok()) uploading = false;
+    if (uploading && !StageNearRegion(*stager, path, regions).ok()) uploading = false;
     if (options.build.output.on_file) options.build.output.on_file(path);
   };
 
-  ImportSummary summary;
-  HB_ASSIGN(summary.build, make(target, build));
+  HB_ASSIGN(summary.build, maker.make(target, build));
   summary.load = {.table = destination.table,
                   .created = !table,
                   .cells = summary.build.cells,
@@ -186,10 +207,12 @@ Result<ImportSummary> Import(const ImportOptions& options) {
   const Cluster cluster(options.build.cluster);
   ImportOptions opened = options;
   HB_ASSIGN(const std::optional<TableDescriptor> table, OpenDestination(cluster, opened));
-  const auto build = [&](const Target& target, const BuildOptions& settled) {
-    return BuildFor(target, settled, cluster);
-  };
-  HB_ASSIGN(ImportSummary summary, MakeAndLoad(cluster, opened, table, build));
+  HB_ASSIGN(const InputFiles inputs, FindInputs(cluster, options.build.input));
+  FileMaker maker{[&](const Target& target, const BuildOptions& settled) {
+    return BuildFor(target, settled, cluster, inputs);
+  }};
+  for (const FileStatus& file : inputs.files) maker.input_bytes += file.size;
+  HB_ASSIGN(ImportSummary summary, MakeAndLoad(cluster, opened, table, maker));
   if (options.build.output.dry_run && summary.load.replaced) {
     HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
     HB_TRY(CheckShrink(*hbase, *table, options.destination, {.cells = summary.build.cells}));

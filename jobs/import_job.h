@@ -15,14 +15,19 @@ Status CheckOverwrite(const OutputOptions& output);
 Result<std::optional<TableDescriptor>> OpenDestination(const Cluster& cluster,
                                                        ImportOptions& options);
 
-// Commits an output that fits the target, in the directory that `options` name.
-using FileMaker = std::function<Result<BuildSummary>(const Target&, const BuildOptions& options)>;
+// A way to make the files of an import.
+struct FileMaker {
+  // Commits an output that fits the target, in the directory that `options` name.
+  std::function<Result<BuildSummary>(const Target&, const BuildOptions& options)> make;
+  uint64_t input_bytes = 0;   // Zero if it is not known.
+  TableDescriptor new_table;  // The settings that are known already, if the table is to be made.
+};
 
-// Has files made, uploads each one as it is finished, and loads them. `table` is the result of
-// OpenDestination.
+// Makes the early checks, has files made, uploads each one as it is finished, and loads them.
+// `table` is the result of OpenDestination.
 Result<ImportSummary> MakeAndLoad(const Cluster& cluster, const ImportOptions& options,
                                   const std::optional<TableDescriptor>& table,
-                                  const FileMaker& make);
+                                  const FileMaker& maker);
 
 // The regions, family settings and TTL that the destination will have. `table` is the result of
 // CheckDestination.

@@ -92,7 +92,7 @@ Status AtomicTable::Replace(const Destination& destination, LoadSummary& summary
     HB_ASSIGN(summary.pause_seconds, change.Run(destination.warn));
     cloned_ = true;
   }
-  const uint32_t keep = destination.keep.value_or(1);
+  const uint32_t keep = destination.keep.value_or(Destination::kDefaultKeep);
   summary.replaced = true;
   summary.old_snapshot = keep > 0 ? change.old_snapshot() : "";
   return change.KeepOldContents(keep);

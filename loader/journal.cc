@@ -67,12 +67,20 @@ Status ApplyToJob(const std::string& kind, const Json& event, Journal::Job& job)
   if (kind == "workspace") {
     job.tokens.insert(Bytes(event, "token"));
     job.staging_directories.insert(Bytes(event, "staging"));
+    if (event.contains("copy")) {
+      const LoadFile source = FileOf(event.at("copy"));
+      job.copies[FamilyAndName(source.path)] = {source, {Bytes(event.at("copy"), "staged")}};
+    }
   } else if (kind == "call") {
     LoadCall call{event.at("call"), RangeOf(event.at("rows")), Bytes(event, "token")};
     for (const Json& file : event.at("files"))
       call.files.push_back({FileOf(file), Bytes(file, "staged"), Bytes(file, "refuge")});
     if (call.files.empty()) return CorruptError("a call has no files");
     job.moves |= std::ranges::any_of(call.files, &LoadCall::File::is_moved);
+    for (const LoadCall::File& sent : call.files) {
+      if (sent.file.is_source() && !sent.is_moved())
+        job.copies[FamilyAndName(sent.file.path)] = {sent.file, {sent.refuge, sent.staged}};
+    }
     job.last_call = call.id;
     job.open_calls[call.id] = call;
   } else if (kind == "outcome") {
@@ -81,6 +89,7 @@ Status ApplyToJob(const std::string& kind, const Json& event, Journal::Job& job)
   } else if (kind == "tidied") {
     job.tokens.clear();
     job.staging_directories.clear();
+    job.copies.clear();
   } else if (kind == "done") {
     job.done = true;
   } else {
@@ -239,6 +248,17 @@ Status Journal::RecordWorkspace(const std::string& token, const std::string& sta
                  {"job", current_},
                  {"token", Escape(token)},
                  {"staging", Escape(staging_directory)}});
+}
+
+Status Journal::RecordCopy(const std::string& token, const std::string& staging_directory,
+                           const LoadFile& source, const std::string& copy) {
+  Json file = ToJson(source);
+  file["staged"] = Escape(copy);
+  return Record({{"event", "workspace"},
+                 {"job", current_},
+                 {"token", Escape(token)},
+                 {"staging", Escape(staging_directory)},
+                 {"copy", std::move(file)}});
 }
 
 Status Journal::RecordCall(const LoadCall& call) {

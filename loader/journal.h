@@ -53,6 +53,12 @@ struct LoadCall {
 // thread-safe, and what they record is durable after Sync.
 class Journal {
  public:
+  // A whole copy of a source, which an earlier run may have left in a staging directory.
+  struct Copy {
+    LoadFile source;
+    std::vector<std::string> places;  // It is in one of these at most.
+  };
+
   // One load of a set of files into one table, over all the runs that it takes.
   struct Job {
     TableIdentity identity;
@@ -61,6 +67,7 @@ class Journal {
     std::map<uint64_t, LoadCall> open_calls;  // Calls with no outcome yet, by id.
     std::set<std::string> tokens;  // Tokens and staging directories that are yet to be removed.
     std::set<std::string> staging_directories;
+    std::map<std::string, Copy> copies;  // By FamilyAndName.
     uint64_t last_call = 0;
     bool done = false;
     bool moves = false;  // A call has handed over a source itself, and not a copy.
@@ -95,6 +102,8 @@ class Journal {
   const Job& job() const { return jobs_[current_]; }
 
   Status RecordWorkspace(const std::string& token, const std::string& staging_directory);
+  Status RecordCopy(const std::string& token, const std::string& staging_directory,
+                    const LoadFile& source, const std::string& copy);
   Status RecordCall(const LoadCall& call);
   Status RecordOutcome(uint64_t call, std::span<const RowRange> loaded);
   Status RecordTidied();

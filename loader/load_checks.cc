@@ -39,8 +39,8 @@ Status CheckTtl(const TableDescriptor& table, const Destination& destination) {
 
 // A table that a killed --replace left missing must not be made anew, as if it had never been.
 Status RecoverFromReplace(HBaseClient& hbase, const TableName& table, bool may_change) {
-  HB_ASSIGN(const HBaseClient::TableState state, hbase.State(table));
-  if (state.enabled) return {};
+  HB_ASSIGN(const bool is_enabled, hbase.IsEnabled(table));
+  if (is_enabled) return {};
   HB_ASSIGN(std::optional<TableSwitch> unfinished, TableSwitch::FindUnfinished(hbase, table));
   if (!unfinished) return {};
   if (may_change) return unfinished->CleanUp();
@@ -50,28 +50,22 @@ Status RecoverFromReplace(HBaseClient& hbase, const TableName& table, bool may_c
       table.ToString(), unfinished->WayBack(), unfinished->new_snapshot());
 }
 
-// What HBase asks of a staging directory. A home directory has neither, and the directory of a bulk
-// token has both.
-struct StagingNeeds {
-  bool encryption = false;  // No rename leads into the encryption zone that holds HBase's files.
-  bool sizes = false;       // With quotas, a server looks at the files as its own user.
-};
+}  // namespace
 
-Result<StagingNeeds> NeedsOf(const Cluster& cluster, HBaseClient& hbase, const Path& token) {
-  if (token.scheme() == "file") {
-    if (LocalFiles().Stat(token.without_root()).status().code() != Status::Code::kNotFound)
+Result<StagingNeeds> StagingNeeds::Of(const Cluster& cluster, const Path& uri) {
+  if (uri.scheme() == "file") {
+    if (LocalFiles().Stat(uri.without_root()).status().code() != Status::Code::kNotFound)
       return StagingNeeds();
     return UnsupportedError(
         "this HBase keeps its files on the disk of another machine or container; run "
         "hbulk there, or give --method puts with --thrift");
   }
-  HB_ASSIGN(const FileSystem* files, FileSystemOfHBase(cluster, token));
-  HB_ASSIGN(const FileStatus directory, files->Stat(token));
-  HB_ASSIGN(const HBaseClient::TableState quotas, hbase.State({"hbase", "quota"}));
-  return StagingNeeds{directory.is_encrypted, quotas.exists};
+  HB_ASSIGN(const FileSystem* files, FileSystemOfHBase(cluster, uri));
+  HB_ASSIGN(const FileStatus directory, files->Stat(uri));
+  HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
+  HB_ASSIGN(const bool has_quotas, hbase->IsEnabled({"hbase", "quota"}));
+  return StagingNeeds{directory.is_encrypted, has_quotas};
 }
-
-}  // namespace
 
 Status CheckSideEffects(const TableDescriptor& table, const Destination& destination,
                         const SiteConfig& site) {
@@ -160,9 +154,8 @@ Result<std::unique_ptr<Stager>> OpenStaging(const Cluster& cluster, const Destin
   const auto release = [hbase, table, token = *token] {
     return hbase->CleanupBulkLoad(table, token);
   };
-  const Result<StagingNeeds> needs = NeedsOf(cluster, *hbase, uri);
-  const bool is_inside =
-      needs.ok() && destination.staging.empty() && (needs->encryption || needs->sizes);
+  const Result<StagingNeeds> needs = StagingNeeds::Of(cluster, uri);
+  const bool is_inside = needs.ok() && needs->AreMetOnlyInToken(destination);
   if (!is_inside) HB_TRY(release());
   HB_TRY(needs.status());
   setup.shows_sizes = needs->sizes;

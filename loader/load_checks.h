@@ -22,6 +22,20 @@ Status CheckSideEffects(const TableDescriptor& table, const Destination& destina
 Result<TableDescriptor> FamiliesToAdd(const TableDescriptor& table, const Destination& destination,
                                       const FileSettings& files);
 
+// What HBase asks of a staging directory. A home directory has neither, and the directory of a bulk
+// token has both.
+struct StagingNeeds {
+  // `uri` is HBase's root directory, or a directory in it.
+  static Result<StagingNeeds> Of(const Cluster& cluster, const Path& uri);
+
+  bool AreMetOnlyInToken(const Destination& destination) const {
+    return destination.staging.empty() && (encryption || sizes);
+  }
+
+  bool encryption = false;  // No rename leads into the encryption zone that holds HBase's files.
+  bool sizes = false;       // With quotas, a server looks at the files as its own user.
+};
+
 // Makes the staging directory, after checking that the user may bulk load and that hbulk can write
 // to HBase's file system. Returns null if the table does not exist yet and the cluster will not
 // tell this user its file system without a table.

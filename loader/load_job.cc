@@ -46,8 +46,27 @@ Result<LoadSummary> LoadJob::Run() {
                                   : "the sampled cells have expired");
     }
   }
+  summary_.locality = MeasureLocality();
   summary_.seconds = clock.Seconds();
   return summary_;
+}
+
+// The load is complete by now, so a server that does not answer is no reason to wait or to fail.
+std::optional<double> LoadJob::MeasureLocality() const {
+  if (options_.dry_run || stager_ == nullptr || !stager_->files().capabilities().servers_rename)
+    return std::nullopt;
+  const Result<std::vector<RegionLoad>> regions =
+      (*cluster_.hbase())->ReadRegionLoads(*TableName::Parse(summary_.table));
+  if (!regions.ok()) return std::nullopt;
+  double local = 0;
+  double all = 0;
+  for (const RegionLoad& region : *regions) {
+    if (region.files == 0) continue;
+    const auto bytes = static_cast<double>(std::max(region.stored_bytes, kMiB));  // Rounded down.
+    local += region.locality * bytes;
+    all += bytes;
+  }
+  return all > 0 ? std::optional(local / all) : std::nullopt;
 }
 
 Status LoadJob::Execute() {
@@ -135,7 +154,12 @@ Result<bool> LoadJob::TableHoldsJob() const {
   std::vector<Region> regions;
   HB_ASSIGN(const TableIdentity identity, IdentityOf(*hbase, table_, regions));
   if (!journal_->job().identity.Matches(identity)) return false;
-  const Result<bool> lost = HasLostFilesOf(*hbase, *descriptor_, journal_->job());
+  return StillHasFilesOfJob(*descriptor_);
+}
+
+Result<bool> LoadJob::StillHasFilesOfJob(const TableDescriptor& table) const {
+  HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
+  const Result<bool> lost = HasLostFilesOf(*hbase, table, journal_->job());
   // A user may load without the right to read. Then the table's identity has to be enough.
   if (lost.status().code() == Status::Code::kDenied) return true;
   HB_TRY(lost.status());
@@ -241,10 +265,7 @@ Result<bool> LoadJob::CloneHasSources() {
       !HasSourcesOfJob() || !clone)
     return false;
   // A truncated clone still has kTemporaryTableMark, so check that the files are there too.
-  const Result<bool> lost = HasLostFilesOf(*hbase, *clone, journal_->job());
-  if (lost.status().code() == Status::Code::kDenied) return true;
-  HB_TRY(lost.status());
-  return !*lost;
+  return StillHasFilesOfJob(*clone);
 }
 
 Status LoadJob::FillAndPublish() {
@@ -286,7 +307,12 @@ Status LoadJob::LoadInBulk(const Status& resumed) {
   if (status.ok() && !job.done) status = SendFiles(*loader);
   if (status.ok() && !job.done) status = journal_->RecordDone();
   if (status.ok()) status = journal_->Sync();
-  if (const Status tidied = loader->RemoveStaging(); !tidied.ok()) {
+  // An outage passes, and the next run should not have to upload everything again.
+  if (IsTransient(status) && !job.copies.empty()) {
+    status = {status.code(),
+              StrFormat("{}\nWhat is uploaded stays for the next run, in {}", status.message(),
+                        Join(std::vector(std::from_range, job.staging_directories), " and "))};
+  } else if (const Status tidied = loader->RemoveStaging(); !tidied.ok()) {
     summary_.report.notes.insert(
         StrFormat("Temporary files remain until this is run again: {}", tidied.message()));
   }
@@ -354,7 +380,7 @@ Status LoadJob::SendFiles(Loader& loader) {
   HB_TRY(OpenStager());
   HB_ASSIGN(HBaseClient* const hbase, cluster_.hbase());
   HB_ASSIGN(const ClusterConfig* config, cluster_.config());
-  if (descriptor_) HB_TRY(stager_->PlaceFilesOf(*descriptor_, config->site));
+  if (descriptor_) stager_->PlaceFilesOf(*descriptor_, config->site);
   HB_ASSIGN(const std::string token,
             stager_->token().empty() ? hbase->PrepareBulkLoad(table_) : stager_->token());
   std::vector<LoadFile> files = sources_->files;

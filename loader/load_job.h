@@ -33,6 +33,7 @@ class LoadJob {
   std::vector<LoadFile> AllFiles() const;
   bool HasSourcesOfJob() const;
   Result<bool> TableHoldsJob() const;
+  Result<bool> StillHasFilesOfJob(const TableDescriptor& table) const;
   bool CanCheckWhileCopying() const;
   Status CheckForDamage();
   Status OpenStager();
@@ -53,6 +54,7 @@ class LoadJob {
   Result<std::vector<LoadFile>> Cut(std::span<const LoadFile> files,
                                     std::span<const std::string> boundaries);
   Status RemoveSources();
+  std::optional<double> MeasureLocality() const;
   Path LocalParent() const;
 
   LoadOptions options_;

@@ -93,7 +93,7 @@ void DeclareCluster(OptionSet& set, ClusterOptions& cluster) {
   set.Text("--zookeeper", "ADDRESSES", cluster.zookeeper,
            "The quorum, and /PARENT if that is not /hbase");
   set.Text("--master", "ADDRESSES", cluster.master, "The masters, in place of ZooKeeper");
-  set.Text("--webhdfs", "ADDRESSES", cluster.webhdfs, "The NameNodes' web ports, or HttpFS");
+  set.Text("--webhdfs", "ADDRESSES", cluster.webhdfs, "The NameNodes' web ports, HttpFS or Knox");
   set.Text("--thrift", "ADDRESSES", cluster.thrift, "Reach tables through Thrift2 gateways alone");
   set.Flag("--thrift-compact", cluster.thrift_compact, "They use the compact protocol");
   set.Flag("--thrift-framed", cluster.thrift_framed, "They use frames");

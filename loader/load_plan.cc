@@ -63,6 +63,10 @@ class FamilyPlanner {
 
 }  // namespace
 
+std::string FamilyAndName(const Path& file) {
+  return StrFormat("{}/{}", file.Parent().name(), file.name());
+}
+
 LoadPlan LoadPlan::Make(std::span<const LoadFile> files, std::span<const Region> regions,
                         std::span<const RowRange> loaded) {
   const std::vector<std::string> splits = SplitsOf(regions);

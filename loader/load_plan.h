@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/path.h"
 #include "hbase/region.h"
 
 namespace hbulk {
@@ -24,6 +25,9 @@ struct LoadFile {
 
   bool is_source() const { return !fingerprint.empty(); }
 };
+
+// What tells a load's files apart, wherever their directory has been moved to: "FAMILY/NAME".
+std::string FamilyAndName(const Path& file);
 
 // The rows [from, to) of one family, or of all if `family` is empty. An empty `to` is no bound.
 struct RowRange {

@@ -78,6 +78,7 @@ Status Loader::Run(std::vector<LoadFile> files, const std::string& token, Stager
   // From here on only the journal names the directories, so it must survive a power cut.
   HB_TRY(journal_.Sync());
   stager.HandOver();
+  HB_TRY(InheritCopies(files, stager));
   // The timeout runs from the first failure, since an upload or a lost call can outlast it.
   for (std::optional<Backoff> backoff;;) {
     HB_ASSIGN(const std::vector<Region> regions, CurrentRegions());
@@ -101,6 +102,26 @@ Status Loader::Run(std::vector<LoadFile> files, const std::string& token, Stager
   }
 }
 
+// Takes over the copies that earlier runs made of files which are yet to be loaded.
+Status Loader::InheritCopies(std::span<const LoadFile> files, Stager& stager) {
+  const Journal::Job& job = journal_.job();
+  if (job.copies.empty()) return {};
+  HB_ASSIGN(const std::vector<Region> regions, CurrentRegions());
+  std::vector<std::pair<LoadFile, std::vector<std::string>>> kept;
+  for (const LoadPlan::Call& call : LoadPlan::Make(files, regions, job.loaded).calls) {
+    for (const LoadFile& file : call.files) {
+      const auto copy = job.copies.find(FamilyAndName(file.path));
+      if (copy != job.copies.end() && copy->second.source.fingerprint == file.fingerprint &&
+          copy->second.source.modified == file.modified)
+        kept.emplace_back(file, copy->second.places);
+    }
+  }
+  HB_TRY(InParallel(kCallsAtOnce, kept.size(),
+                    [&](size_t i) { return stager.Inherit(kept[i].first, kept[i].second); }));
+  report_.bytes_reused = stager.bytes_inherited();
+  return {};
+}
+
 Result<LoadPlan> Loader::PlanAndCut(std::vector<LoadFile>& files, std::span<const Region> regions) {
   LoadPlan plan = LoadPlan::Make(files, regions, journal_.job().loaded);
   if (plan.to_cut.empty()) return plan;
@@ -121,7 +142,7 @@ Result<std::vector<LoadCall>> Loader::Stage(const LoadPlan& plan, std::span<cons
   const Stopwatch clock;
   std::vector<LoadCall> calls;
   calls.reserve(plan.calls.size());
-  std::vector<LoadCall::File*> to_copy;
+  std::vector<std::pair<LoadCall::File*, const Region*>> to_copy;
   Progress progress{"uploading"};
   for (const LoadPlan::Call& planned : plan.calls) {
     const Region& region = regions[planned.region];
@@ -138,17 +159,20 @@ Result<std::vector<LoadCall>> Loader::Stage(const LoadPlan& plan, std::span<cons
         sent.staged = stager.FreshPath();
         sent.refuge = sent.file.path;
       } else {
-        to_copy.push_back(&sent);
+        to_copy.emplace_back(&sent, &region);
         progress.total_bytes += sent.file.size;
       }
     }
   }
   std::mutex mutex;
   HB_TRY(InParallel(kUploadsAtOnce, to_copy.size(), [&](size_t i) -> Status {
-    HB_ASSIGN(to_copy[i]->staged, stager.Stage(to_copy[i]->file.path));
-    to_copy[i]->refuge = stager.FreshPath();
+    const auto [sent, region] = to_copy[i];
+    HB_ASSIGN(sent->staged, stager.Stage(sent->file.path, region));
+    if (sent->file.is_source())
+      HB_TRY(journal_.RecordCopy(token, stager.directory(), sent->file, sent->staged));
+    sent->refuge = stager.FreshPath();
     const std::lock_guard lock(mutex);
-    progress.done_bytes += to_copy[i]->file.size;
+    progress.done_bytes += sent->file.size;
     ReportProgress(progress);
     return {};
   }));

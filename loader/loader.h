@@ -46,6 +46,7 @@ class Loader {
 
   Result<std::vector<Region>> CurrentRegions();
   Result<LoadPlan> PlanAndCut(std::vector<LoadFile>& files, std::span<const Region> regions);
+  Status InheritCopies(std::span<const LoadFile> files, Stager& stager);
   Result<std::vector<LoadCall>> Stage(const LoadPlan& plan, std::span<const Region> regions,
                                       const std::string& token, Stager& stager);
   Status SendAll(const LoadPlan& plan, std::span<const Region> regions,

@@ -15,9 +15,18 @@ constexpr std::string_view kPrefix = ".hbulk-staging-";
 // Others can reach a file whose random name they know, but can neither list nor read the files.
 constexpr uint32_t kPassableMode = 0711;
 
-std::string KeyOf(const Path& path) {
-  return StrFormat("{}/{}", path.Parent().name(), path.name());
-}
+class OneByte final : public RandomAccessFile {
+ public:
+  const std::string& name() const override { return name_; }
+  uint64_t size() const override { return 1; }
+  Status ReadAt(uint64_t /*offset*/, std::span<char> to) const override {
+    std::ranges::fill(to, '\0');
+    return {};
+  }
+
+ private:
+  std::string name_ = "a trial file";
+};
 
 Result<Path> ChooseParent(const Cluster& cluster, const Path& hbase, const Path& given,
                           const Path& local_parent) {
@@ -103,46 +112,88 @@ void Stager::OwnToken(std::string token, std::function<void()> release) {
   release_token_ = std::move(release);
 }
 
-Status Stager::PlaceFilesOf(const TableDescriptor& table, const SiteConfig& site) {
-  if (!files_.capabilities().servers_rename) return {};  // The server writes the file anew.
-  for (const auto& [name, family] : table.families) {
-    const Placement placement = PlacementOf(table, family, site);
-    if (placement == Placement() || placed_.contains(name)) continue;
-    const Path directory = FreshPath();
-    HB_TRY(files_.MakeDirectory(directory));
-    HB_TRY(files_.SetMode(directory, kPassableMode));
-    // Like HBase, this goes on without a policy that HDFS does not allow.
-    if (const Status set = files_.SetPolicies(directory, placement); !set.ok()) {
-      notes_.insert(
-          StrFormat("The files of the family {} lack its policy until it is compacted: {}",
-                    Quote(name), set.message()));
-    }
-    placed_[name] = {directory, placement.replicas};
+void Stager::PlaceFilesOf(TableDescriptor table, const SiteConfig& site) {
+  if (!files_.capabilities().servers_rename) return;  // The server writes the file anew.
+  table_ = std::move(table);
+  site_ = &site;
+}
+
+Placement Stager::PlacementOfFile(const Path& path) const {
+  if (site_ == nullptr) return {};
+  const auto family = table_.families.find(path.Parent().name());
+  return PlacementOf(table_, family == table_.families.end() ? Attributes() : family->second,
+                     *site_);
+}
+
+Result<Path> Stager::DirectoryFor(const Placement& placement) {
+  if (placement.storage_policy.empty() && placement.erasure_coding.empty()) return directory_;
+  const std::lock_guard lock(mutex_);
+  if (directories_.contains(placement)) return directories_[placement];
+  const Path directory = FreshPath();
+  HB_TRY(files_.MakeDirectory(directory));
+  HB_TRY(files_.SetMode(directory, kPassableMode));
+  // Like HBase, this goes on without a policy that HDFS does not allow.
+  if (const Status set = files_.SetPolicies(directory, placement); !set.ok()) {
+    notes_.insert(
+        StrFormat("Files lack their family's policy until it is compacted: {}", set.message()));
   }
-  return {};
+  return directories_[placement] = directory;
 }
 
 std::string Stager::FreshPath() const { return directory_ / RandomName(); }
 
-Result<std::string> Stager::Stage(const std::string& path) {
+Result<std::string> Stager::Stage(const std::string& path, const Region* region) {
+  const Placement placement = PlacementOfFile(path);
   std::unique_lock lock(mutex_);
-  if (const std::string& copy = copies_[KeyOf(path)]; !copy.empty()) return copy;
+  if (const Copy& made = copies_[FamilyAndName(path)];
+      !made.path.empty() && made.placement == placement)
+    return made.path;
   lock.unlock();
-  const auto placed = placed_.find(Path(path).Parent().name());
-  const auto [directory, replicas] =
-      placed == placed_.end() ? std::pair(directory_, uint16_t{0}) : placed->second;
+  HB_ASSIGN(const Path directory, DirectoryFor(placement));
   const std::string copy = directory / RandomName();
   HB_ASSIGN(std::unique_ptr<RandomAccessFile> file, sources_.Open(path));
   if (checks_) file = std::make_unique<CheckedFile>(std::move(file));
-  HB_TRY(files_.UploadReplicas(*file, copy, replicas));
+  const std::string host = region != nullptr && region->server ? region->server->host : "";
+  HB_TRY(files_.Upload(*file, copy, {placement.replicas, host}));
   lock.lock();
   bytes_uploaded_ += file->size();
-  return copies_[KeyOf(path)] = copy;
+  copies_[FamilyAndName(path)] = {copy, placement};
+  return copy;
+}
+
+Status Stager::Inherit(const LoadFile& file, std::span<const std::string> places) {
+  // On a local disk a copy is cheap, and one from before a crash may not be whole.
+  if (!files_.capabilities().servers_rename) return {};
+  const Placement placement = PlacementOfFile(file.path);
+  for (const std::string& place : places) {
+    const Result<FileStatus> found = files_.Stat(place);
+    if (!found.ok() || found->size != file.size) continue;
+    HB_ASSIGN(const Path directory, DirectoryFor(placement));
+    const std::string copy = directory / RandomName();
+    // The rename fails if --staging now names another encryption zone. Stage then uploads the file.
+    if (const Result<bool> moved = files_.Move(place, copy); !moved.ok() || !*moved) continue;
+    const std::lock_guard lock(mutex_);
+    bytes_inherited_ += file.size;
+    copies_[FamilyAndName(file.path)] = {copy, placement};
+    break;
+  }
+  return {};
+}
+
+Status Stager::CheckCanWrite() const {
+  const Path probe = FreshPath();
+  HB_TRY(files_.Upload(OneByte(), probe, {}));
+  return files_.Remove(probe);
 }
 
 void Stager::Relocate(const std::string& path, const std::string& copy) {
   const std::lock_guard lock(mutex_);
-  copies_[KeyOf(path)] = copy;
+  copies_[FamilyAndName(path)].path = copy;
+}
+
+uint64_t Stager::bytes_inherited() const {
+  const std::lock_guard lock(mutex_);
+  return bytes_inherited_;
 }
 
 uint64_t Stager::bytes_uploaded() const {

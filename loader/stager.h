@@ -1,14 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 
-#include <functional>
-#include <set>
 #include "hbase/cluster.h"
 #include "io/scratch_directory.h"
+#include "loader/load_plan.h"
 
 namespace hbulk {
 
@@ -52,8 +53,9 @@ class Stager {
   void OwnToken(std::string token, std::function<void()> release);
   const std::string& token() const { return token_; }  // Empty unless OwnToken was called.
 
-  // Has the copies of the table's files stored as HBase would store them. Call it before any Stage.
-  Status PlaceFilesOf(const TableDescriptor& table, const SiteConfig& site);
+  // Has copies stored as HBase would store the table's files. A copy that was stored in another way
+  // is made again. Not while a Stage is running; `site` must outlive the stager.
+  void PlaceFilesOf(TableDescriptor table, const SiteConfig& site);
   const std::set<std::string>& notes() const { return notes_; }
 
   bool is_encrypted() const { return is_encrypted_; }
@@ -63,7 +65,15 @@ class Stager {
 
   // Makes sure that there is a copy of the file, and returns its path. Files are told apart by
   // their family and name, so that one can be staged before its directory has its final name.
-  Result<std::string> Stage(const std::string& path);
+  // `region` is the file's, or null if the table has no regions yet.
+  Result<std::string> Stage(const std::string& path, const Region* region);
+
+  // Takes over a whole copy of the file that an earlier run left in one of `places`, if it is still
+  // there. The copy gets a new name, so no call of that run can reach it.
+  Status Inherit(const LoadFile& file, std::span<const std::string> places);
+
+  // Writes one byte, which takes the rights, quota, keys and DataNodes that a copy takes.
+  Status CheckCanWrite() const;
 
   // Makes Stage fail on an HFile that has a damaged block. Call it before any Stage.
   void CheckWhileCopying() { checks_ = true; }
@@ -72,10 +82,19 @@ class Stager {
   void Relocate(const std::string& path, const std::string& copy);
 
   uint64_t bytes_uploaded() const;
+  uint64_t bytes_inherited() const;
 
  private:
+  struct Copy {
+    std::string path;  // Empty if there is none.
+    Placement placement;
+  };
+
   Stager(const FileSystem& sources, const FileSystem& files, Path directory)
       : sources_(sources), files_(files), directory_(std::move(directory)) {}
+
+  Placement PlacementOfFile(const Path& path) const;
+  Result<Path> DirectoryFor(const Placement& placement);
 
   const FileSystem& sources_;
   const FileSystem& files_;
@@ -83,15 +102,17 @@ class Stager {
   std::shared_ptr<const ScratchDirectory> scratch_;
   std::string token_;
   std::function<void()> release_token_;
-  // The directory and the number of replicas, for each family that does not take the defaults.
-  std::map<std::string, std::pair<Path, uint16_t>, std::less<>> placed_;
+  TableDescriptor table_;
+  const SiteConfig* site_ = nullptr;
   std::set<std::string> notes_;
   bool is_encrypted_ = false;
   bool handed_over_ = false;
   bool checks_ = false;
   mutable std::mutex mutex_;
-  std::map<std::string, std::string> copies_;
+  std::map<Placement, Path> directories_;  // For the copies that need a policy.
+  std::map<std::string, Copy> copies_;
   uint64_t bytes_uploaded_ = 0;
+  uint64_t bytes_inherited_ = 0;
 };
 
 // The file system of `hbase_uri`. Fails, naming the scheme, unless it is HDFS or the local disk.

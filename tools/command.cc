@@ -19,10 +19,6 @@ struct GivenValues {
 };
 
 // An option with a short form is declared as in "-o,--output".
-std::string LongName(const OptionSet::Entry& entry) {
-  return entry.name.substr(entry.name.rfind(',') + 1);
-}
-
 // This file alone knows the parsing library, which is slow to compile.
 void AddTo(CLI::App& app, const OptionSet::Entry& entry, std::vector<std::string>& words) {
   if (entry.kind == Kind::kFlag) {
@@ -51,7 +47,7 @@ Status AddJobFile(const std::string& path, const std::string& command, const Opt
   HB_ASSIGN(std::vector<JobSetting> settings, ParseJobFile(text, path));
   std::vector<std::string> keys;
   for (const OptionSet::Entry& entry : options.entries())
-    keys.push_back(entry.name.starts_with('-') ? LongName(entry).substr(2) : ToLower(entry.name));
+    keys.push_back(entry.name.starts_with('-') ? entry.LongName().substr(2) : ToLower(entry.name));
   for (auto& [key, words, place] : settings) {
     const size_t index = std::ranges::find(keys, key) - keys.begin();
     if (index == keys.size()) {
@@ -74,16 +70,8 @@ Status AddJobFile(const std::string& path, const std::string& command, const Opt
 std::vector<std::string> AsCommandLine(const OptionSet& options,
                                        std::span<const GivenValues> given) {
   std::vector<std::string> words;
-  for (const auto& [entry, values] : std::views::zip(options.entries(), given)) {
-    for (const std::string& value : values.words) {
-      if (entry.kind == Kind::kFlag) {
-        words.push_back(LongName(entry) + (value == "true" ? "" : "=false"));
-        continue;
-      }
-      if (entry.name.starts_with('-')) words.push_back(LongName(entry));
-      words.push_back(value);
-    }
-  }
+  for (const auto& [entry, values] : std::views::zip(options.entries(), given))
+    entry.Spell(values.words, words);
   return words;
 }
 

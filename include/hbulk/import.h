@@ -16,6 +16,7 @@ struct ImportOptions {
 struct ImportSummary {
   BuildSummary build;
   LoadSummary load;
+  std::vector<EarlyCheck> checks;
 };
 
 // Checks the table, builds the files and loads them. Finished files are uploaded while later ones

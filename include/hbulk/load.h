@@ -46,12 +46,14 @@ struct Destination {
 
   // The table's content becomes exactly the new cells, after a short pause in its service.
   bool replace = false;
-  // The next three members go with `replace`. `keep` is how many snapshots of earlier contents
-  // stay, by default 1.
+  // The next two members go with `replace`. `keep` is how many snapshots of earlier contents stay.
+  static constexpr uint32_t kDefaultKeep = 1;
   std::optional<uint32_t> keep;
   // The share by which the table may shrink, by default 0.5. Only 1 permits an empty table.
   std::optional<double> max_shrink;
-  // Called before the pause, with the way to bring the table back if the job is killed in it.
+
+  // Gets what cannot wait for the summary: that space may run out, and before the pause of
+  // `replace`, the way to bring the table back if the job is killed in it.
   std::function<void(std::string_view)> warn;
 };
 
@@ -81,6 +83,9 @@ struct LoadSummary {
   uint64_t cells = 0;  // The cells in the source files.
   uint64_t table_regions = 0;
   uint64_t cells_verified = 0;
+  // The share of the table's bytes that lie on their region's own host, as the servers report it
+  // after a bulk load into HDFS.
+  std::optional<double> locality;
   LoadReport report;  // In a dry run, what would be done.
   double seconds = 0;
 

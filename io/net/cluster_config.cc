@@ -72,6 +72,14 @@ Status FindWebHdfs(const ClusterOptions& options, ClusterConfig& config) {
   std::string list = options.webhdfs;
   const std::string prefix = config.webhdfs_over_https ? "https://" : "http://";
   for (size_t at = 0; (at = list.find(prefix)) != std::string::npos;) list.erase(at, prefix.size());
+  if (const size_t slash = list.find('/'); slash != std::string::npos) {
+    const std::string path = list.substr(slash);
+    if (path.contains(',') || path.contains("//"))
+      return UsageError("--webhdfs: write Knox as https://HOST:PORT,HOST:PORT/gateway/TOPOLOGY");
+    config.knox_topology =
+        path.substr(0, std::min(path.rfind("/webhdfs/v1"), path.find_last_not_of('/') + 1));
+    list.resize(slash);
+  }
   HB_ASSIGN(config.webhdfs,
             Address::ParseList(list, config.webhdfs_over_https ? kSecureWebHdfsPort : kWebHdfsPort)
                 .Within("--webhdfs"));
@@ -109,6 +117,17 @@ Status FindSecurity(const ClusterOptions& options, ClusterConfig& config) {
   config.rpc_trust = store(options.tls_ca, "hbase.rpc.tls.truststore");
   config.rpc_identity = store(options.tls_cert, "hbase.rpc.tls.keystore");
   config.webhdfs_trust = store(options.tls_ca, "ssl.client.truststore");
+
+  const std::string keeper = "hbase.zookeeper.property.";
+  config.zookeeper_over_tls = site.GetFlag(keeper + "client.secure");
+  config.zookeeper_trust = store(options.tls_ca, keeper + "ssl.trustStore");
+  config.zookeeper_identity = store(options.tls_cert, keeper + "ssl.keyStore");
+  constexpr const char* kKeeperPrincipal = "hbase.zookeeper.property.server.principal";
+  config.secure_zookeeper = {
+      site.Get(kKeeperPrincipal, site.Get(keeper + "sasl.client.username", "zookeeper") + "/_HOST"),
+      {Protection::kAuthentication},
+      kKeeperPrincipal,
+      "zookeeper.sasl.qop"};
 
   config.kerberos = std::make_shared<Kerberos>(options.keytab, options.principal);
   config.webhdfs_needs_kerberos = SameName(site.Get("hadoop.security.authentication"), "kerberos");

@@ -54,6 +54,7 @@ struct ClusterConfig {
   bool thrift_compact = false;
   bool thrift_framed = false;
   std::vector<Address> webhdfs;  // From --webhdfs. All of them serve one HDFS.
+  std::string knox_topology;     // The path that follows those addresses, such as /gateway/default.
   bool webhdfs_over_https = false;
   bool plain_http_was_chosen = false;  // The user wrote http:// in --webhdfs.
   bool webhdfs_needs_kerberos = false;
@@ -66,6 +67,10 @@ struct ClusterConfig {
   bool rpc_over_tls = false;
   KeyStore rpc_trust;
   KeyStore rpc_identity;
+  SecureService secure_zookeeper;  // Used only if ZooKeeper demands Kerberos.
+  bool zookeeper_over_tls = false;
+  KeyStore zookeeper_trust;
+  KeyStore zookeeper_identity;
 };
 
 // Whether two authorities are one name service, or one NameNode.

@@ -7,6 +7,7 @@
 
 #include "base/bytes.h"
 #include "base/errors.h"
+#include "base/path.h"
 #include "base/shared_library.h"
 #include "io/net/retry.h"
 #include "io/net/tls.h"
@@ -15,7 +16,7 @@ namespace hbulk {
 namespace {
 
 struct Curl : SharedLibrary {
-  Curl() : SharedLibrary("libcurl.so.4", "libcurl4") {
+  Curl() : SharedLibrary("libcurl.so.4", "libcurl4", HB_SPARE("libcurl.so.4")) {
     if (curl_global_init != nullptr) curl_global_init(CURL_GLOBAL_DEFAULT);
   }
 
@@ -59,27 +60,15 @@ struct Transfer {
 };
 
 CURLcode Perform(const Curl& curl, CURL* handle, std::chrono::milliseconds timeout,
-                 std::string& authorities, Transfer& transfer) {
+                 const HttpClient::Trust& trust, Transfer& transfer) {
   const HttpRequest& request = transfer.request;
   const auto set = [&](CURLoption option, auto value) {
     return curl.curl_easy_setopt(handle, option, value);
   };
   set(CURLOPT_URL, request.url.c_str());
   set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
-  set(CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_blob trusted{authorities.data(), authorities.size(), CURL_BLOB_COPY};
-  if (!authorities.empty()) {
-    if (const CURLcode code = set(CURLOPT_CAINFO_BLOB, &trusted); code != CURLE_OK) {
-      transfer.error = UnsupportedError(
-          "this libcurl cannot be told which authorities to trust ({}), and would trust the "
-          "system's; install libcurl 7.77 or later",
-          curl.curl_easy_strerror(code));
-      curl.curl_easy_reset(handle);
-      return code;
-    }
-    set(CURLOPT_CAINFO, nullptr);
-    set(CURLOPT_CAPATH, nullptr);
-  }
+  if (!trust.file.empty()) set(CURLOPT_CAINFO, trust.file.c_str());
+  if (trust.is_exclusive) set(CURLOPT_CAPATH, nullptr);
   if (request.negotiate) {
     set(CURLOPT_HTTPAUTH, CURLAUTH_NEGOTIATE);
     set(CURLOPT_USERPWD, ":");
@@ -121,11 +110,24 @@ CURLcode Perform(const Curl& curl, CURL* handle, std::chrono::milliseconds timeo
 
 }  // namespace
 
+Result<HttpClient::Trust> HttpClient::Trust::Of(const KeyStore& store) {
+  if (store.path.empty()) return Trust{.file = MachineAuthorities()};
+  HB_ASSIGN(const std::string pem, CertificatesAsPem(store));
+  // The libcurl of Red Hat 8 takes authorities only from a file.
+  HB_ASSIGN(LocalFile file, LocalFile::CreateInMemory("the trusted certificates"));
+  HB_TRY(file.WriteAt(0, pem));
+  return Trust{StrFormat("/proc/self/fd/{}", file.descriptor()), /*is_exclusive=*/true,
+               std::make_shared<LocalFile>(std::move(file))};
+}
+
 HttpClient::~HttpClient() {
   for (void* handle : idle_handles_) (*SharedLibrary::Get<Curl>())->curl_easy_cleanup(handle);
 }
 
 Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
+  // A server's redirect must not make libcurl read or write a local file.
+  if (!request.url.starts_with("http://") && !request.url.starts_with("https://"))
+    return IoError("the server redirects to {}://, which is not HTTP", Path(request.url).scheme());
   HB_ASSIGN(const Curl* curl, SharedLibrary::Get<Curl>());
   std::unique_lock lock(mutex_);
   CURL* handle = idle_handles_.empty() ? curl->curl_easy_init() : idle_handles_.back();
@@ -134,7 +136,7 @@ Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
   lock.unlock();
   Transfer transfer{request};
   transfer.reply.body.reserve(request.likely_reply_size);
-  const CURLcode code = Perform(*curl, handle, timeout_, authorities_, transfer);
+  const CURLcode code = Perform(*curl, handle, timeout_, trust_, transfer);
   lock.lock();
   idle_handles_.push_back(handle);
   lock.unlock();

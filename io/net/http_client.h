@@ -6,8 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "base/local_file.h"
 #include "hbulk/file.h"
 #include "io/net/rate_limiter.h"
+#include "io/net/tls.h"
 
 namespace hbulk {
 
@@ -31,10 +33,19 @@ struct HttpReply {
 // Thread-safe.
 class HttpClient {
  public:
+  // The authorities whose certificates are trusted.
+  struct Trust {
+    // An empty store means the machine's authorities.
+    static Result<Trust> Of(const KeyStore& store);
+
+    std::string file;           // In PEM.
+    bool is_exclusive = false;  // The machine's directory of authorities does not count.
+    std::shared_ptr<const LocalFile> holder;
+  };
+
   // A transfer fails once it has made no progress for `timeout`.
-  // `authorities` is PEM, or empty for the system's.
-  HttpClient(std::chrono::milliseconds timeout, std::string authorities)
-      : timeout_(timeout), authorities_(std::move(authorities)) {}
+  HttpClient(std::chrono::milliseconds timeout, Trust trust)
+      : timeout_(timeout), trust_(std::move(trust)) {}
   HttpClient(const HttpClient&) = delete;
   HttpClient& operator=(const HttpClient&) = delete;
   ~HttpClient();
@@ -45,7 +56,7 @@ class HttpClient {
 
  private:
   std::chrono::milliseconds timeout_;
-  std::string authorities_;
+  Trust trust_;
   std::mutex mutex_;
   std::vector<void*> idle_handles_;
 };

@@ -6,6 +6,7 @@
 #include <openssl/ui.h>
 
 #include <array>
+#include <cstdlib>
 #include <vector>
 
 #include "base/buffer.h"
@@ -17,7 +18,7 @@ namespace hbulk {
 namespace {
 
 struct LibSsl : SharedLibrary {
-  LibSsl() : SharedLibrary("libssl.so.3", "libssl3") {}
+  LibSsl() : SharedLibrary("libssl.so.3", "libssl3", HB_SPARE("spare-libssl.so.3")) {}
   HB_IMPORT(BIO_new);
   HB_IMPORT(BIO_s_mem);
   HB_IMPORT(BIO_read);
@@ -40,7 +41,8 @@ struct LibSsl : SharedLibrary {
   HB_IMPORT(SSL_CTX_free);
   HB_IMPORT(SSL_CTX_ctrl);
   HB_IMPORT(SSL_CTX_set_verify);
-  HB_IMPORT(SSL_CTX_set_default_verify_paths);
+  HB_IMPORT(SSL_CTX_set_default_verify_dir);
+  HB_IMPORT(SSL_CTX_load_verify_file);
   HB_IMPORT(SSL_CTX_get_cert_store);
   HB_IMPORT(SSL_CTX_use_certificate);
   HB_IMPORT(SSL_CTX_use_PrivateKey);
@@ -200,7 +202,8 @@ class OpenSslClient final : public TlsClient {
 
   Status Trust(const KeyStore& store) {
     if (store.path.empty()) {
-      ssl_.SSL_CTX_set_default_verify_paths(context_.get());
+      ssl_.SSL_CTX_set_default_verify_dir(context_.get());
+      ssl_.SSL_CTX_load_verify_file(context_.get(), MachineAuthorities().c_str());
       return {};
     }
     HB_ASSIGN(const StoreContent content, ReadStore(ssl_, store));
@@ -250,6 +253,16 @@ Result<std::unique_ptr<TlsClient>> TlsClient::Create(const KeyStore& trust,
   HB_TRY(client->Trust(trust));
   HB_TRY(client->Identify(identity));
   return client;
+}
+
+std::string MachineAuthorities() {
+  if (const char* chosen = std::getenv("SSL_CERT_FILE")) return chosen;
+  // As Debian, Red Hat and SUSE name it.
+  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem"}) {
+    if (LocalFiles().Stat(path).ok()) return path;
+  }
+  return "";
 }
 
 Result<std::string> CertificatesAsPem(const KeyStore& store) {

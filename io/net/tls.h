@@ -25,6 +25,10 @@ class TlsClient {
                                                    Deadline deadline) const = 0;
 };
 
+// The file of the authorities that this machine trusts, or empty if it has none. A library that was
+// built for another distribution would not find it.
+std::string MachineAuthorities();
+
 Result<std::string> CertificatesAsPem(const KeyStore& store);
 Status UntrustedCertificate(std::string_view server, std::string_view reason);
 

@@ -44,7 +44,8 @@ Result<BuildSummary> SortInput(const Cluster& cluster, BuildOptions options, Tar
   }
   options.output = TemporaryOutput(directory, options.output.resources);
   target.regions = {};
-  return BuildFor(target, std::move(options), cluster);
+  HB_ASSIGN(const InputFiles inputs, FindInputs(cluster, options.input));
+  return BuildFor(target, std::move(options), cluster, inputs);
 }
 
 Status ScanToFiles(const Cluster& cluster, const TableDescriptor& table, const Path& directory,
@@ -80,10 +81,8 @@ HB_HOT_LOOP uint64_t PassOverEqualPairs(std::span<const CellMerge::Entry> cells,
 Result<Differences> Compare(std::span<const StoreFile> files, const TableDescriptor& table,
                             const MemoryPlan& memory, ColumnComparer& comparer) {
   const auto retention = [&table, now = NowMillis()](const StoreFile& file) {
-    const auto family = table.families.find(file.family());
-    const RetentionRules rules =
-        family == table.families.end() ? RetentionRules() : RulesOf(family->second);
-    return Retention::ForReading(rules, 1, now, /*shows_markers=*/file.table == kTable);
+    return Retention::ForReading(RulesOf(table, file.family()), 1, now,
+                                 /*shows_markers=*/file.table == kTable);
   };
   Pipeline pipeline(memory.threads(), memory.merge_bytes());
   CellMerge merge(files,

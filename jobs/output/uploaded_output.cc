@@ -60,7 +60,7 @@ class UploadedOutput final : public Output {
     HB_TRY(ParallelFor(kUploadsAtOnce, entries.size(), [&](size_t i) -> Status {
       if (entries[i].is_directory) return {};
       HB_ASSIGN(const std::unique_ptr<RandomAccessFile> file, LocalFiles().Open(entries[i].path));
-      return files_.Upload(*file, hidden_ / entries[i].path.Below(local));
+      return files_.Upload(*file, hidden_ / entries[i].path.Below(local), {});
     }));
     HB_TRY(MoveForeignFiles(files_, foreign, hidden_));
     // If the target exists as a directory, HDFS would move the upload into it.

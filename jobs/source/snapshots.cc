@@ -54,9 +54,7 @@ Result<std::vector<std::string>> PathsToRead(const Cluster& cluster,
 
 Result<std::unique_ptr<OwnSnapshot>> OwnSnapshot::TakeIfAllowed(const Cluster& cluster,
                                                                 const TableDescriptor& table) {
-  for (const auto& [family, attributes] : table.families) {
-    if (!CheckRulesAreKnown(table, family).ok()) return nullptr;
-  }
+  if (!CheckRulesAreKnown(table).ok()) return nullptr;
   const Result<Path> root = RootDirectory(cluster);
   if (!cluster.options().thrift.empty() || !root.ok() ||
       !cluster.List(*root / "data" / table.name.name_space / table.name.qualifier).ok())

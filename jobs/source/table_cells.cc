@@ -10,9 +10,7 @@ namespace hbulk {
 Status ScanAllCells(const Cluster& cluster, const TableDescriptor& table, const CellSink& sink) {
   HB_ASSIGN(Catalog* const catalog, cluster.catalog());
   // Under rules that hbulk lacks, a marker's meaning depends on more than a raw scan shows.
-  const bool raw = std::ranges::all_of(table.families, [&](const auto& family) {
-    return CheckRulesAreKnown(table, family.first).ok();
-  });
+  const bool raw = CheckRulesAreKnown(table).ok();
   Progress progress{"scanning"};
   const auto pass_on = [&](std::span<const Cell> cells) -> Result<bool> {
     for (const Cell& cell : cells) {

@@ -1,4 +1,4 @@
-#include <postgresql/libpq-fe.h>
+#include <libpq-fe.h>
 
 #include <chrono>
 #include <cstdlib>

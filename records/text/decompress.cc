@@ -209,7 +209,7 @@ class HadoopBlockStream final : public InputStream {
 };
 
 struct LibArchive : SharedLibrary {
-  LibArchive() : SharedLibrary("libarchive.so.13", "libarchive13") {}
+  LibArchive() : SharedLibrary("libarchive.so.13", "libarchive13", HB_SPARE("libarchive.so.13")) {}
 
   HB_IMPORT(archive_read_new);
   HB_IMPORT(archive_read_free);

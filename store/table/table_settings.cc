@@ -55,6 +55,11 @@ RetentionRules RulesOf(const Attributes& family) {
   return rules;
 }
 
+RetentionRules RulesOf(const TableDescriptor& table, std::string_view family) {
+  const auto known = table.families.find(family);
+  return known == table.families.end() ? RetentionRules() : RulesOf(known->second);
+}
+
 Placement PlacementOf(const TableDescriptor& table, const Attributes& family,
                       const SiteConfig& site) {
   constexpr const char* kPolicyKey = "hbase.hstore.block.storage.policy";
@@ -77,6 +82,11 @@ Status CheckRulesAreKnown(const TableDescriptor& table, std::string_view family)
       "the family {} of {} has NEW_VERSION_BEHAVIOR set, whose rules hbulk lacks; leave it to "
       "HBase, or look with `scan --raw`",
       Quote(family), table.name.ToString());
+}
+
+Status CheckRulesAreKnown(const TableDescriptor& table) {
+  for (const auto& [name, family] : table.families) HB_TRY(CheckRulesAreKnown(table, name));
+  return {};
 }
 
 void ApplyChoices(const FileChoices& choices, Attributes& family) {

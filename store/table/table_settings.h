@@ -18,6 +18,8 @@ void AdoptFamilies(const TableDescriptor& table, const SiteConfig& site, FileSet
 
 // What the family keeps in a major compaction.
 RetentionRules RulesOf(const Attributes& family);
+// A family that the table lacks keeps everything.
+RetentionRules RulesOf(const TableDescriptor& table, std::string_view family);
 
 // How HBase stores the files that it writes for one of the table's families.
 Placement PlacementOf(const TableDescriptor& table, const Attributes& family,
@@ -28,6 +30,7 @@ bool StoresMobs(const Attributes& family);
 
 // Fails if the table keeps or deletes this family's cells by rules that hbulk lacks.
 Status CheckRulesAreKnown(const TableDescriptor& table, std::string_view family);
+Status CheckRulesAreKnown(const TableDescriptor& table);  // For all of its families.
 
 // Sets the family's attributes for the choices that are made.
 void ApplyChoices(const FileChoices& choices, Attributes& family);

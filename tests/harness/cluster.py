@@ -30,6 +30,16 @@ class Standalone(_HBase):
         super().__init__("Standalone", lifetime)
 
 
+class SpreadCluster(_HBase):
+    """Four DataNodes on hosts of their own, three of which have a region server.
+
+    A block has one replica. `conf_dir` and `addresses` are as a Cluster's.
+    """
+
+    def __init__(self, lifetime: int = LIFETIME) -> None:
+        super().__init__("SpreadCluster", lifetime)
+
+
 class Cluster(_HBase):
     """Two region servers on HDFS. One that is `timed` runs at full speed, and rereads no file.
 

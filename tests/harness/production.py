@@ -22,6 +22,13 @@ from harness.secure import (
 )
 from harness.tools import run
 
+# These measure a table's size for its quota, by default only once in some minutes.
+_QUOTA_CHORES = (
+    "regionserver.quotas.fs.utilization",
+    "regionserver.quotas.region.size.reporting",
+    "master.quotas.observer",
+)
+
 
 @dataclass(frozen=True)
 class StoredFile:
@@ -33,7 +40,7 @@ class StoredFile:
     media: list[str]  # Of each replica of the first block, such as DISK or SSD.
 
 
-def _free_ports(count: int) -> list[int]:
+def free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:
         sockets = [
             stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
@@ -45,6 +52,23 @@ class _HBase(Service):
     def __init__(self, settings: Path, krb5_conf: Path, lifetime: int) -> None:
         super().__init__("ProductionHBase")
         self._start(lifetime, krb5_conf, conf_dir=settings)
+        self.addresses = self._await_addresses()
+
+
+class StrictZooKeeper(Service):
+    """A ZooKeeper that demands Kerberos, with a copy of the znodes that lead to a cluster.
+
+    `addresses` has the keys plain and tls. The latter demands a client certificate too.
+    """
+
+    def __init__(self, cluster: ProductionCluster) -> None:
+        super().__init__("StrictZooKeeper")
+        keytab = cluster.add_principal("zookeeper/localhost")
+        identity = cluster.authority.issue("zookeeper").pkcs12
+        source = cluster.hbase.addresses["zookeeper"]
+        self._start(
+            LIFETIME, source, cluster.krb5_conf, keytab, identity, PASSWORD, cluster.trust_store
+        )
         self.addresses = self._await_addresses()
 
 
@@ -62,7 +86,9 @@ class ProductionCluster(SecureCluster):
         self._numbers = itertools.count()
         own = self.scratch / "servers"
         own.mkdir()
-        kms_port, *ports = _free_ports(5)
+        kms_port, *ports = free_ports(5)
+        self.name_nodes = [f"localhost:{port}" for port in ports[2:]]  # Their HTTPS addresses.
+        self.trust_store = self.scratch / "trust.jks"
         self._settings = (
             KERBEROS
             | self._hdfs_settings(ports)
@@ -80,6 +106,10 @@ class ProductionCluster(SecureCluster):
             "hbase.lease.recovery.first.pause": "100",
             "hbase.lease.recovery.pause": "100",
         }
+        for gateway, what in itertools.product(("httpfs", "knox"), ("users", "hosts")):
+            servers[f"hadoop.proxyuser.{gateway}.{what}"] = "*"
+        for chore, when in itertools.product(_QUOTA_CHORES, ("delay", "period")):
+            servers[f"hbase.{chore}.chore.{when}"] = "1000"
         self._trust_by_jks()
         (own / "core-site.xml").write_text(site_xml(servers | self._settings))
         (own / "ssl-client.xml").write_text(site_xml(self._settings))
@@ -119,7 +149,7 @@ class ProductionCluster(SecureCluster):
         }
 
     def _trust_by_jks(self) -> None:
-        store = self.scratch / "trust.jks"
+        store = self.trust_store
         entry: list[object] = ["-importcert", "-noprompt", "-file", self.authority.pem]
         run("keytool", *entry, "-keystore", store, "-storetype", "jks", "-storepass", PASSWORD)
         self._settings |= {
@@ -137,7 +167,7 @@ class ProductionCluster(SecureCluster):
             "authentication.kerberos.principal": "HTTP/localhost",
             "authentication.kerberos.name.rules": "DEFAULT",
         }
-        for user, what in itertools.product(("hdfs", "hbase"), ("users", "hosts")):
+        for user, what in itertools.product(("hdfs", "hbase", "httpfs"), ("users", "hosts")):
             settings[f"proxyuser.{user}.{what}"] = "*"
         (own / "kms-site.xml").write_text(
             site_xml({f"hadoop.kms.{k}": v for k, v in settings.items()})
@@ -154,6 +184,10 @@ class ProductionCluster(SecureCluster):
     def files_in(self, directory: str) -> list[StoredFile]:
         """Every file below a directory, but for the empty ones."""
         return [StoredFile(**file) for file in self.call("files_in", path=directory)]
+
+    def limit_space(self, table: str, size: int) -> None:
+        """Gives a table a space quota."""
+        self.hbase.call("limit_space", table=table, size=str(size))
 
     def restart_server(self, server: str) -> None:
         """Kills a region server, and starts another."""

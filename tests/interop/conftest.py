@@ -1,4 +1,5 @@
 import itertools
+import os
 
 import pytest
 
@@ -10,7 +11,7 @@ USERS = (f"user{number}" for number in itertools.count())
 
 @pytest.fixture(scope="session")
 def cluster():
-    with Cluster() as cluster:
+    with Cluster(release=os.environ.get("HBULK_HBASE_RELEASE")) as cluster:
         yield cluster
 
 

@@ -47,7 +47,7 @@ def test_a_standalone_hbase_is_loaded_from_the_local_disk(build, tmp_path, monke
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("release", ["2.4.18", "3.0.0-alpha-4"])
+@pytest.mark.parametrize("release", ["2.1.10", "2.4.18", "3.0.0-alpha-4"])
 def test_other_releases_are_loaded(build, tmp_path, monkeypatch, release):
     monkeypatch.chdir(tmp_path)
     with Cluster(release=release) as cluster:
@@ -55,4 +55,7 @@ def test_other_releases_are_loaded(build, tmp_path, monkeypatch, release):
         import_and_load(cluster, build, tmp_path, "--conf", cluster.conf_dir, "--user", user.user)
         assert cluster.leftovers(user) == []
         by_master = ["--master", cluster.addresses["master"], "--table", "shop:t0"]
-        assert scan(*by_master) == RECORDS.cells
+        if release == "2.1.10":
+            assert "give --zookeeper" in hbulk("scan", *by_master, status=1).stderr
+        else:
+            assert scan(*by_master) == RECORDS.cells

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import json
+import os
 import re
 import threading
 from collections import Counter
@@ -402,6 +403,43 @@ def test_an_atomic_load_publishes_only_the_files_of_its_last_run(oracle, prepare
     hbulk(*prepare(table, records=other)[:-1], first[-1], "--create", "--atomic")
     table.assert_holds(other.cells)
     assert oracle.names() - before == {table.name}
+
+
+def test_a_second_run_takes_over_the_copies_of_a_killed_run(table, prepare, proxy):
+    load = prepare(table)
+    late = proxy.kill("BulkLoadHFile", 1, *load, deliver=False)
+    with proxy.before("BulkLoadHFile", 1, late):
+        summary = report(*load, *proxy.options)
+    size = sum(file.stat().st_size for file in load[1].glob("[de]/*"))
+    assert (summary["bytes_uploaded"], summary["bytes_reused"]) == (0, size)
+    table.assert_holds(RECORDS.cells)
+
+
+@pytest.mark.slow
+def test_a_second_run_takes_over_the_copies_from_before_an_outage(table, prepare, proxy):
+    load, has_ended = prepare(table), threading.Event()
+    with proxy.before("CREATE", 4, has_ended.wait):
+        try:
+            printed = hbulk(*load, *proxy.options, "--timeout", 2, status=1)
+        finally:
+            has_ended.set()
+    assert "stays for the next run" in printed.stderr
+    sizes = [file.stat().st_size for file in load[1].glob("[de]/*")]
+    summary = report(*load)
+    assert summary["bytes_uploaded"] in sizes
+    assert summary["bytes_uploaded"] + summary["bytes_reused"] == sum(sizes)
+    table.assert_holds(RECORDS.cells)
+
+
+def test_a_copy_is_not_taken_over_if_it_or_its_source_has_changed(table, prepare, proxy, user):
+    load = prepare(table)
+    proxy.kill("BulkLoadHFile", 1, *load, deliver=False)
+    lines = map(json.loads, load[-1].read_text().splitlines())
+    cut_short, rewritten, *_ = (line["copy"] for line in lines if "copy" in line)
+    user.call("PUT", cut_short["staged"], "CREATE", b"half", overwrite="true")
+    os.utime(rewritten["path"], (1, 1))
+    assert report(*load)["bytes_uploaded"] == cut_short["size"] + rewritten["size"]
+    table.assert_holds(RECORDS.cells)
 
 
 def test_a_second_load_of_the_same_files_is_turned_away(table, prepare, proxy):

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from harness.production import ProductionCluster
-from harness.program import PROGRAM, build, hbulk
+from harness.certificates import PASSWORD
+from harness.gateways import http_fs, knox
+from harness.production import ProductionCluster, StrictZooKeeper
+from harness.program import PROGRAM, build, hbulk, report, scan
 from harness.proxy import wait_until
 from harness.records import Records
 from harness.secure import SecureOracle
@@ -95,6 +97,87 @@ def test_files_are_stored_as_their_family_says(production, java, account):
     coded.drop()
 
 
+def test_a_copy_is_stored_as_its_source_says(production, java, account):
+    source = java.create_table("de", DFS_REPLICATION={"d": 3, "e": 0})
+    source.put(RECORDS.cells)
+    copy = java.table()
+    summary = report("copy", "--from-table", source.name, "--table", copy.name)["load"]
+    assert [len(file.media) for file in stored_files(production, copy, "d")] == [3]
+    assert summary["files_loaded"] == 2
+    copy.assert_holds(RECORDS.cells)
+
+
+def test_a_new_table_gets_the_storage_policy_of_the_site_files(production, java, account):
+    table, policy = java.table(), "hbase.hstore.block.storage.policy=ALL_SSD"
+    hbulk(*importing(table), "--create", "--property", policy)
+    assert [set(file.media) for file in stored_files(production, table, "d")] == [{"SSD"}]
+
+
+@pytest.mark.parametrize("gateway", [http_fs, knox])
+def test_files_are_read_and_loaded_through_a_gateway(production, java, account, gateway):
+    table = java.create_table("de", SPLITS)
+    path, *options = RECORDS.write(Path("in.tsv"))
+    remote = production.put(account, Path(path))
+    with gateway(production) as url:
+        hbulk("import", remote, *options, "--table", table.name, "--webhdfs", url)
+        hbulk("build", remote, *options, "-o", f"{remote}.out", "--webhdfs", url)
+        assert scan(f"{remote}.out", "--webhdfs", url) == RECORDS.cells
+    table.assert_holds(RECORDS.cells)
+
+
+def test_zookeeper_may_demand_kerberos_and_tls(production, java, account, monkeypatch):
+    table = java.create_table("de")
+    settings = {
+        "client.secure": "true",
+        "ssl.trustStore.location": production.trust_store,
+        "ssl.keyStore.location": production.authority.issue("keeper-client").pkcs12,
+        "ssl.keyStore.password": PASSWORD,
+    }
+    tls = production.site({f"hbase.zookeeper.property.{k}": v for k, v in settings.items()})
+    with StrictZooKeeper(production) as keeper:
+        plain, secure = (["--zookeeper", keeper.addresses[port]] for port in ("plain", "tls"))
+        hbulk(*importing(table), *plain)
+        assert scan("--table", table.name, *secure, "--conf", tls) == RECORDS.cells
+
+        reading = ["scan", "--table", table.name]
+        assert "client.secure=true" in hbulk(*reading, *secure, status=1).stderr
+        other = ["--property", "hbase.zookeeper.property.server.principal=hbase/localhost"]
+        assert "property.server.principal" in hbulk(*reading, *plain, *other, status=1).stderr
+        monkeypatch.setenv("KRB5CCNAME", "FILE:none")
+        assert "ZooKeeper" in hbulk(*reading, *plain, status=1).stderr
+
+
+def refusal_before_reading(*options):
+    """The input never ends, so a job that reads it hangs."""
+    command = [PROGRAM, "import", "-", *RECORDS.options, *options]
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(list(map(str, command)), text=True, **pipes) as job:
+        assert job.wait(60) == 1
+        return job.stderr.read()
+
+
+def test_a_missing_right_is_found_before_the_input_is_read(production, java, account):
+    old, new = java.create_table("de"), java.table()
+    production.grant(account, "C", "@default")
+    assert "grant 'R'" in refusal_before_reading("--table", old.name, "--verify")
+    assert "grant 'A'" in refusal_before_reading("--table", new.name, "--create", "--atomic")
+    production.grant(account, "RW", "@default")
+    assert "grant 'C'" in refusal_before_reading("--table", old.name)
+    assert "grant 'C'" in refusal_before_reading("--table", "other:t", "--create")
+
+
+def test_a_full_quota_is_found_before_the_input_is_read(production, java, account):
+    table = java.create_table("de")
+    production.limit_space(table.name, 10_000)
+    checks = [*importing(table), "--dry-run"]
+    wait_until(lambda: "may be too little" in hbulk(*checks).stderr)
+    assert report(*checks)["checks"]["user"].startswith(account.principal)
+
+    table.put(RECORDS.cells)
+    wait_until(lambda: subprocess.run([PROGRAM, *map(str, checks)], check=False).returncode)
+    assert "set_quota" in refusal_before_reading("--table", table.name)
+
+
 def test_a_table_with_a_quota_is_loaded_but_not_replaced(production, java, account):
     table, other = java.create_table("de"), java.create_table("de")
     table.throttle()
@@ -113,7 +196,7 @@ def test_an_import_survives_a_failover_a_dead_data_node_and_a_restarted_server(
     table = java.create_table("de", SPLITS)
     words = [PROGRAM, *importing(table, BULKY), "--max-rate", "100K"]
     with subprocess.Popen(list(map(str, words)), stderr=subprocess.PIPE, text=True) as job:
-        wait_until(lambda: production.files_in("/hbase/staging") or job.poll() is not None)
+        wait_until(lambda: len(production.files_in("/hbase/staging")) > 1 or job.poll() is not None)
         with production.without_name_node():
             time.sleep(6)
         with production.without_data_node():

@@ -339,11 +339,13 @@ class TestKerberos:
         assert new.imports("--create", "--regions", 3) == {("auth-conf", "")}
 
     @pytest.mark.slow
-    def test_an_atomic_import_is_finished_once_its_grant_has_come(self, job, java, cache):
+    def test_an_atomic_load_is_finished_once_its_grant_has_come(self, job, java, cache):
         new = Job(job.cluster, job.user, java.table())
         cache.unlink()
         job.cluster.grant(job.user, "C", "@default")
-        message = new.run("--create", "--atomic", *job.user.options, status=3).stderr
+        atomically = new.target("--create", "--atomic", *job.user.options)
+        files = build(Path("out"), *RECORDS.write(Path("in.tsv"))).path
+        message = hbulk("load", files, *atomically, status=3).stderr
         assert grant_named(message) == "A" and not new.table.exists()
         job.cluster.grant(job.user, "CA", "@default")
         hbulk(*shlex.split(message.splitlines()[-1])[1:])
@@ -356,11 +358,11 @@ class TestKerberos:
         job.cluster.grant(job.user, "RCA", job.table.name)
         job.cluster.grant(job.user, "C", "@default")
         before = job.table.permissions()
-        message = job.run("--replace", status=3).stderr
+        message = job.run("--replace", status=1).stderr
         assert grant_named(message) == "A" and job.table.scan() == BULKY.cells[:2]
 
         job.cluster.grant(job.user, "CA", "@default")
-        hbulk(*shlex.split(message.splitlines()[-1])[1:])
+        job.run("--replace")
         job.table.assert_holds(RECORDS.cells)
         others = {grant for grant in before if reader.name in grant}
         assert len(others) == 1 and others <= job.table.permissions()

@@ -98,7 +98,8 @@ Status MemoryFileSystem::MakeDirectory(const Path& path) const {
   return {};
 }
 
-Status MemoryFileSystem::Upload(const RandomAccessFile& from, const Path& to) const {
+Status MemoryFileSystem::Upload(const RandomAccessFile& from, const Path& to,
+                                const UploadOptions& /*options*/) const {
   std::string bytes(from.size(), '\0');
   HB_TRY(from.ReadAt(0, bytes));
   HB_ASSIGN(const Lock lock, Enter());

@@ -36,7 +36,8 @@ class MemoryFileSystem final : public FileSystem {
     return {.atomic_rename = true, .servers_rename = true};
   }
   Status MakeDirectory(const Path& path) const override;
-  Status Upload(const RandomAccessFile& from, const Path& to) const override;
+  Status Upload(const RandomAccessFile& from, const Path& to,
+                const UploadOptions& options) const override;
   Result<bool> Move(const Path& from, const Path& to) const override;
   Status SetMode(const Path& path, uint32_t mode) const override;
   Status Remove(const Path& path) const override;

@@ -42,8 +42,10 @@ Without -o, the files go to a temporary directory that is kept only after a fail
     if (json_) {
       Json json = BuildAsJson(summary.build);
       json["load"] = LoadAsJson(summary.load);
+      json["checks"] = ChecksAsJson(summary.checks);
       return PrintJson(json);
     }
+    if (output.dry_run) PrintNote(DescribeChecks(summary.checks));
     PrintNote(DescribeBuild(summary.build, output) +
               DescribeLoad(summary.load, options_.destination.method, output.dry_run));
     return {};

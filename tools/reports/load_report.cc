@@ -6,6 +6,11 @@
 #include "base/text.h"
 
 namespace hbulk {
+namespace {
+
+constexpr double kGoodLocality = 0.9;
+
+}  // namespace
 
 std::string DescribeLoad(const LoadSummary& summary, LoadMethod method, bool dry_run) {
   const LoadReport& report = summary.report;
@@ -35,6 +40,13 @@ std::string DescribeLoad(const LoadSummary& summary, LoadMethod method, bool dry
       line("files",
            StrFormat("{}, into {}", FormatCount(report.files), CountOf(report.regions, "region")));
     if (report.bytes_uploaded > 0) line("uploaded", FormatSize(report.bytes_uploaded));
+    if (report.bytes_reused > 0)
+      line("reused", FormatSize(report.bytes_reused) + " that an earlier run had uploaded");
+    if (summary.locality) {
+      line("locality",
+           StrFormat("{:.0f}% of the table is on its servers' own hosts{}", *summary.locality * 100,
+                     *summary.locality < kGoodLocality ? "; major_compact raises that" : ""));
+    }
     if (report.retries > 0) line("retried", CountOf(report.retries, "call"));
     if (!dry_run) {
       line("time", StrFormat("{:.2f} s: cut {:.2f}, upload {:.2f}, commit {:.2f}", summary.seconds,
@@ -54,6 +66,18 @@ std::string DescribeLoad(const LoadSummary& summary, LoadMethod method, bool dry
   return text;
 }
 
+std::string DescribeChecks(std::span<const EarlyCheck> checks) {
+  std::string text = "Checked before reading\n";
+  for (const EarlyCheck& check : checks) text += SummaryLine(check.subject, check.finding);
+  return text;
+}
+
+Json ChecksAsJson(std::span<const EarlyCheck> checks) {
+  Json json = Json::object();
+  for (const EarlyCheck& check : checks) json[check.subject] = check.finding;
+  return json;
+}
+
 Json LoadAsJson(const LoadSummary& summary) {
   const LoadReport& report = summary.report;
   return {{"table", summary.table},
@@ -69,6 +93,8 @@ Json LoadAsJson(const LoadSummary& summary) {
           {"files_loaded", report.files},
           {"regions_loaded", report.regions},
           {"bytes_uploaded", report.bytes_uploaded},
+          {"bytes_reused", report.bytes_reused},
+          {"locality", summary.locality ? Json(*summary.locality) : Json()},
           {"retries", report.retries},
           {"cells_verified", summary.cells_verified},
           {"notes", report.notes},

@@ -9,6 +9,8 @@
 namespace hbulk {
 
 std::string DescribeLoad(const LoadSummary& summary, LoadMethod method, bool dry_run);
+std::string DescribeChecks(std::span<const EarlyCheck> checks);
+Json ChecksAsJson(std::span<const EarlyCheck> checks);
 Json LoadAsJson(const LoadSummary& summary);
 
 }  // namespace hbulk

@@ -8,7 +8,6 @@ import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
 import org.apache.hadoop.hbase.ServerName;
-import org.apache.hadoop.hbase.StartMiniClusterOption;
 import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.io.hfile.HFile;
 import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
@@ -36,7 +35,13 @@ public final class Cluster {
   private Cluster(String dataDir, Path confDir) throws Exception {
     System.setProperty(HBaseTestingUtility.BASE_TEST_DIRECTORY_KEY, dataDir);
     util = new HBaseTestingUtility();
-    Configuration conf = util.getConfiguration();
+    tune(util.getConfiguration());
+    util.startMiniCluster(1, 2, 1); // One master, two region servers and one DataNode.
+    util.getAdmin().balancerSwitch(false, false); // A region moves only when a test moves it.
+    addresses = describe(util, confDir);
+  }
+
+  static void tune(Configuration conf) {
     Loopback.settings().forEach(conf::set);
     conf.set("hbase.wal.provider", "filesystem");
     conf.setBoolean("hbase.hstore.bulkload.verify", !Boolean.getBoolean("hbulk.timed"));
@@ -57,10 +62,6 @@ public final class Cluster {
       conf.set(Compression.ZSTD_CODEC_CLASS_KEY, ZSTD); // Needs no libhadoop.
       Compression.Algorithm.ZSTD.reload(conf);
     }
-    util.startMiniCluster(
-        StartMiniClusterOption.builder().numRegionServers(2).numDataNodes(1).build());
-    util.getAdmin().balancerSwitch(false, false); // A region moves only when a test moves it.
-    addresses = describe(confDir);
   }
 
   private Object handle(String op, JsonObject request) throws Exception {
@@ -87,7 +88,8 @@ public final class Cluster {
     }
   }
 
-  private Map<String, String> describe(Path confDir) throws Exception {
+  /** Writes the site files for clients, and returns the addresses. */
+  static Map<String, String> describe(HBaseTestingUtility util, Path confDir) throws Exception {
     Configuration conf = util.getConfiguration();
     String zookeeperPort = Integer.toString(util.getZkCluster().getClientPort());
     String hdfs = util.getDFSCluster().getURI().toString();

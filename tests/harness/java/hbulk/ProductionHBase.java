@@ -7,8 +7,11 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
 import org.apache.hadoop.hbase.MiniHBaseCluster;
 import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.io.hfile.HFile;
+import org.apache.hadoop.hbase.quotas.QuotaSettingsFactory;
 import org.apache.hadoop.hbase.quotas.QuotaUtil;
+import org.apache.hadoop.hbase.quotas.SpaceViolationPolicy;
 import org.apache.hadoop.hbase.security.access.PermissionStorage;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
@@ -55,6 +58,13 @@ public final class ProductionHBase {
         return HFile.getChecksumFailuresCount();
       case "grant":
         return Accounts.grant(util, text);
+      case "limit_space":
+        TableName table = TableName.valueOf(text.apply("table"));
+        long size = Long.parseLong(text.apply("size"));
+        util.getAdmin()
+            .setQuota(
+                QuotaSettingsFactory.limitTableSpace(table, size, SpaceViolationPolicy.NO_INSERTS));
+        return null;
       case "restart_server":
         ServerName server = ServerName.valueOf(text.apply("server"));
         cluster.killRegionServer(server);
