@@ -1,8 +1,11 @@
 #include "tools/commands.h"
 
+#include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "tools/console.h"
+#include "tools/reports/failure_report.h"
 
 namespace hbulk {
 namespace {
@@ -28,6 +31,36 @@ std::string Overview() {
          "prints the version.\n";
 }
 
+// Whether --json was given, on the command line or in a job file.
+bool WantsJson(Command& command) {
+  OptionSet set;
+  command.Declare(set);
+  const auto flag = std::ranges::find(set.entries(), "--json", &OptionSet::Entry::name);
+  return flag != set.entries().end() && std::ranges::contains(flag->print(), "true");
+}
+
+// Every command's options, from which the Python package gets its keywords.
+Json OptionsAsJson() {
+  constexpr std::array kKinds = {"argument", "arguments", "flag", "value", "repeated"};
+  Json commands = Json::object();
+  for (const auto make : kCommands) {
+    const std::unique_ptr<Command> command = make();
+    OptionSet set;
+    command->Declare(set);
+    Json options = Json::array();
+    for (const OptionSet::Entry& entry : set.entries()) {
+      options.push_back({{"name", entry.LongName()},
+                         {"kind", kKinds.at(std::to_underlying(entry.kind))},
+                         {"placeholder", entry.placeholder},
+                         {"optional_value", entry.implicit.has_value()},
+                         {"help", entry.help}});
+    }
+    commands[command->help().name] = {{"summary", command->help().summary},
+                                      {"options", std::move(options)}};
+  }
+  return commands;
+}
+
 }  // namespace
 
 std::unique_ptr<Command> MakeCommand(std::string_view name) {
@@ -45,6 +78,7 @@ Status RunCommandLine(std::span<const std::string> words) {
     return words.size() == 1 ? PrintData(Overview())
                              : RunCommandLine(std::array<std::string, 2>{words[1], "--help"});
   }
+  if (name == "--options") return PrintJson(OptionsAsJson());
   if (name == "sqoop-import") {
     std::vector<std::string> respelt = {"sqoop", "import"};
     respelt.append_range(words.subspan(1));
@@ -53,8 +87,13 @@ Status RunCommandLine(std::span<const std::string> words) {
   const std::unique_ptr<Command> command = MakeCommand(name);
   if (command == nullptr)
     return UsageError("there is no command {}\nSee `hbulk --help`.", Quote(name));
-  HB_ASSIGN(const bool ready, ParseOptions(*command, words.subspan(1)));
-  return ready ? command->Run() : Status();
+  const Result<bool> ready = ParseOptions(*command, words.subspan(1));
+  Status status = ready.ok() && *ready ? command->Run() : ready.status();
+  // `verify` and `diff` fail after they have printed their findings, which then stand alone.
+  if (!status.ok() && !HasPrintedJson() &&
+      (ready.ok() ? WantsJson(*command) : std::ranges::contains(words, "--json")))
+    (void)PrintJson(FailureAsJson(status));
+  return status;
 }
 
 }  // namespace hbulk

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "base/errors.h"
@@ -16,11 +17,18 @@ namespace {
 
 constexpr const char* kWipeLine = "\r\x1B[K";
 
+bool has_printed_json = false;
+
 std::string FormatDuration(double seconds) {
   const auto whole = static_cast<uint64_t>(std::ceil(seconds));
   if (whole < 120) return StrFormat("{} s", whole);
   if (whole < 7200) return StrFormat("{} min", whole / 60);
   return StrFormat("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+std::string AsLine(const Json& json) {
+  // Only a path can fail to be UTF-8: the bytes of keys are escaped.
+  return json.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace
@@ -38,11 +46,26 @@ Status DataOutput::Write(std::string_view bytes) {
 }
 
 Status PrintJson(const Json& json) {
-  // Only a path can fail to be UTF-8: the bytes of keys are escaped.
-  return PrintData(json.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n");
+  has_printed_json = true;
+  return PrintData(AsLine(json));
 }
 
-void PrintNote(std::string_view text) { std::fputs(Printable(text).c_str(), stderr); }
+bool HasPrintedJson() { return has_printed_json; }
+
+bool PrintsEvents() {
+  const char* format = std::getenv("HBULK_EVENTS");
+  return format != nullptr && std::string_view(format) == "json";
+}
+
+void PrintEvent(const Json& event) { std::fputs(AsLine(event).c_str(), stderr); }
+
+void PrintNote(std::string_view text) {
+  if (PrintsEvents()) {
+    PrintEvent({{"note", Printable(text)}});
+  } else {
+    std::fputs(Printable(text).c_str(), stderr);
+  }
+}
 
 void PrintWarning(std::string_view text) {
   if (isatty(STDERR_FILENO) != 0) std::fputs(kWipeLine, stderr);
@@ -82,7 +105,7 @@ ProgressBar::~ProgressBar() {
 }
 
 ProgressCallback ProgressBar::callback() {
-  if (isatty(STDERR_FILENO) == 0) return {};
+  if (isatty(STDERR_FILENO) == 0 && !PrintsEvents()) return {};
   return [this](const Progress& progress) { Update(progress); };
 }
 
@@ -93,8 +116,13 @@ void ProgressBar::Update(const Progress& progress) {
   }
   if (since_drawn_.Seconds() < 0.1) return;
   since_drawn_.Lap();
-  drawn_ = true;
-  std::fputs((kWipeLine + DescribeProgress(progress, in_phase_.Seconds())).c_str(), stderr);
+  const std::string line = DescribeProgress(progress, in_phase_.Seconds());
+  drawn_ = !PrintsEvents();
+  if (drawn_) {
+    std::fputs((kWipeLine + line).c_str(), stderr);
+  } else {
+    PrintEvent({{"progress", line}});
+  }
 }
 
 }  // namespace hbulk

@@ -23,6 +23,13 @@ class DataOutput final : public OutputStream {
 };
 
 Status PrintJson(const Json& json);
+bool HasPrintedJson();
+
+// Whether $HBULK_EVENTS is json. Standard error then has one JSON object on each line, for a
+// program that runs hbulk: {"note": TEXT}, {"progress": TEXT}, or what --json prints for a failure.
+bool PrintsEvents();
+void PrintEvent(const Json& event);
+
 void PrintNote(std::string_view text);
 // As PrintNote, on a line of its own, even while a progress bar shows.
 void PrintWarning(std::string_view text);
@@ -50,7 +57,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  // Returns an empty callback if there is no terminal. The bar must outlive the callback.
+  // Returns an empty callback if nobody would see it. The bar must outlive the callback.
   ProgressCallback callback();
 
  private:

@@ -40,8 +40,10 @@ void DeclareTimeUnit(OptionSet& set, const std::string& name, TimeUnit& unit, bo
 }
 
 // Parses --timestamp. If the records have their own timestamps, --timestamp-unit applies to those,
-// and --timestamp is in milliseconds. Otherwise the unit applies to --timestamp.
+// and --timestamp is in milliseconds. Otherwise the unit applies to --timestamp. A time in ISO 8601
+// needs no unit.
 Result<int64_t> ParseJobTimestamp(const std::string& word, const MappingOptions& mapping) {
+  if (word.contains(':')) return ParseTimestamp(word, TimeUnit::kIso);
   const auto is_timestamp = [](std::string_view text) {
     const Result<ColumnEntry> entry = ColumnEntry::Parse(Trim(text));
     return entry.ok() && entry->use == ColumnEntry::Use::kTimestamp;

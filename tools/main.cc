@@ -2,10 +2,10 @@
 #include <sys/resource.h>
 
 #include <csignal>
-#include <cstdio>
 
 #include "hbulk/interrupt.h"
 #include "tools/commands.h"
+#include "tools/reports/failure_report.h"
 
 namespace hbulk {
 namespace {
@@ -54,10 +54,9 @@ Status Run(int argc, char** argv) {
 int main(int argc, char** argv) {
   const hbulk::Status status = hbulk::Run(argc, argv);
   if (status.ok()) return 0;
-  if (status.code() == hbulk::Status::Code::kDifferent) return 4;
-  std::fprintf(stderr, "hbulk: %s\n", hbulk::Printable(status.message()).c_str());
-  if (status.code() == hbulk::Status::Code::kPartial) return 3;
+  if (status.code() != hbulk::Status::Code::kDifferent) hbulk::PrintFailure(status);
   // Ending by the signal tells a calling shell to stop too.
-  if (hbulk::received_signal != 0) std::raise(hbulk::received_signal);
-  return status.code() == hbulk::Status::Code::kUsage ? 2 : 1;
+  const int exit_status = hbulk::ExitStatusOf(status);
+  if (hbulk::received_signal != 0 && exit_status <= 2) std::raise(hbulk::received_signal);
+  return exit_status;
 }
