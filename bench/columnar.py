@@ -28,6 +28,13 @@ def as_input(names: dict[str, str], bench: Bench) -> Iterator[Figure]:
         yield per_cell(bench, name, build(bench, name, file, file), 1.3)
 
 
+def from_python(bench: Bench) -> Iterator[Figure]:
+    words = [_converted(bench, ".arrows"), bench.scratch / "python", bench.repeats]
+    printed = subprocess.check_output([sys.executable, "-m", "bench.from_python", *map(str, words)])
+    file, table = map(float, printed.split())
+    yield Figure("time for a table in memory, against its Arrow file", table / file, at_most=1.15)
+
+
 def small_memory(bench: Bench) -> Iterator[Figure]:
     """The same file ten times stands for ten times the input, with a folder's field in each key."""
     file, folder = _converted(bench, ".parquet"), bench.scratch / "tenfold"
@@ -69,6 +76,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     ),
     "input-orc": functools.partial(as_input, {".orc": "ORC"}),
     "input-arrow": functools.partial(as_input, {".arrows": "an Arrow stream"}),
+    "python": from_python,
     "parquet-memory": small_memory,
     "export": export,
 }

@@ -10,7 +10,9 @@ module feeds a batch at a time. `hbulk spark` runs it as a script.
 from __future__ import annotations
 
 import argparse
+import atexit
 import contextlib
+import functools
 import itertools
 import json
 import logging
@@ -21,6 +23,7 @@ import signal
 import struct
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 import urllib.parse
@@ -80,6 +83,8 @@ class _Steps:
     def run(self, step: str, frames: Iterable[Any], *options: object) -> Iterator[bytes]:
         """Gives the frames to one step, and yields those that it gives back."""
         program = SparkFiles.get(self.program) if self.shipped else self.program
+        if self.shipped and not os.access(program, os.X_OK):
+            os.chmod(program, 0o755)  # Spark unpacks an archive without its modes.
         command = [program, "spark-step", "--step", step, *map(str, options), *self.options]
         pipe = subprocess.PIPE
         with contextlib.ExitStack() as stack:
@@ -277,16 +282,37 @@ def _parse(options: Sequence[str], *names: str) -> tuple[argparse.Namespace, lis
     return found, rest
 
 
+@functools.cache
+def _pack(tree: Path) -> Path:
+    """Returns an archive of an installed tree's program and libraries, which lasts until exit."""
+    directory = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, directory, ignore_errors=True)
+    path = Path(directory, "hbulk-program.tar")
+    with tarfile.open(path, "w") as archive:
+        for part in "bin/hbulk", "lib/hbulk":
+            archive.add(tree / part, part)
+    return path
+
+
+def _ship(spark: SparkSession, program: Path) -> str:
+    """Sends the program to the executors, and returns its name among their SparkFiles."""
+    tree = program.parent.parent
+    if not (tree / "lib/hbulk/spare").is_dir():
+        spark.sparkContext.addFile(str(program))
+        return program.name
+    # The portable build needs the libraries that it comes with.
+    spark.sparkContext.addArchive(str(_pack(tree)))
+    return f"{_pack(tree).name}/bin/hbulk"
+
+
 def _steps(spark: SparkSession, options: Sequence[str], program: str) -> tuple[_Steps, _Steps]:
     """Returns a runner for the driver's steps, and one for the executors' steps."""
     own, options = _parse(options, "--executor-program")
     # These options name files that only the driver has. Executors get their effect from the plan.
     portable = _parse(options, "--splits", "--conf")[1]
-    if not own.executor_program:
-        spark.sparkContext.addFile(program)
     if __name__ != "__main__":
         cloudpickle.register_pickle_by_value(sys.modules[__name__])
-    there = own.executor_program or os.path.basename(program)
+    there = own.executor_program or _ship(spark, Path(program).resolve())
     return _Steps(program, options), _Steps(there, portable, not own.executor_program)
 
 
@@ -582,7 +608,8 @@ def write(frame: DataFrame, options: Sequence[str], program: str = "hbulk") -> d
 
     `options` are that command's words, but for --sql and those for spark-submit.
     """
-    path = shutil.which(program)
+    beside = Path(__file__).parent / "hbulk/program/bin/hbulk"  # As the wheel has it.
+    path = str(beside) if program == "hbulk" and beside.exists() else shutil.which(program)
     if path is None:
         raise HbulkError(2, f"{program} is not on the PATH; give its path as `program`")
     with _explained():
