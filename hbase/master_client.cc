@@ -151,7 +151,10 @@ Result<std::optional<MasterClient::NamespaceRights>> MasterClient::RightsIn(
   status = Call("HasUserPermissions", request, reply);
   if (IsTransient(status)) return status;
   if (reply.granted_size() != 2) return std::nullopt;
-  return NamespaceRights{reply.granted(0), reply.granted(1)};
+  rpc::Namespaces all;
+  const bool is_missing = Call("ListNamespaces", rpc::Empty(), all).ok() &&
+                          !std::ranges::contains(all.names(), name_space);
+  return NamespaceRights{reply.granted(0), reply.granted(1), is_missing};
 }
 
 Result<std::vector<MasterClient::SpaceQuota>> MasterClient::SpaceQuotasOf(const TableName& table) {

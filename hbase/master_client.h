@@ -33,6 +33,7 @@ class MasterClient {
   struct NamespaceRights {
     bool create = false;
     bool admin = false;
+    bool is_missing = false;  // The namespace is known not to exist.
   };
 
   // This user's rights. Returns nothing if HBase cannot tell: before 2.2, or where HBase's own

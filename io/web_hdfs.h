@@ -61,6 +61,7 @@ class WebHdfs final : public FileSystem {
   Result<Path> HomeDirectory() const;
 
   const std::vector<Address>& servers() const { return servers_; }
+  const std::string& knox_topology() const { return knox_topology_; }
 
   // What the NameNode calls its HDFS: a name service, or HOST:PORT. Empty if the server does not
   // say, as a gateway does not.

@@ -46,6 +46,12 @@ class EarlyChecker {
     }
     HB_ASSIGN(const auto rights, hbase->master().RightsIn(name_.name_space));
     if (!rights) return "HBase does not tell them in advance, or has no access control";
+    if (rights->is_missing && !rights->admin) {
+      return Status(Status::Code::kDenied,
+                    StrFormat("the namespace {} is missing, and you may not make it; have it made, "
+                              "or ask an administrator for the global grant 'A'",
+                              name_.name_space));
+    }
     const bool clones = destination.atomic || destination.replace;
     const std::string_view action = clones ? "make and clone tables" : "make tables";
     if (rights->admin || (rights->create && !clones))

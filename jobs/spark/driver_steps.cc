@@ -81,6 +81,7 @@ Status CopyHdfsConfig(const Cluster& cluster, Plan& plan) {
     plan.webhdfs +=
         StrFormat("{}://{},", config->webhdfs_over_https ? "https" : "http", server.ToString());
   }
+  plan.webhdfs += hdfs->knox_topology();
   if (!config->webhdfs_needs_kerberos) plan.user = config->user;
   for (const char* key : {"hadoop.security.authentication", "ssl.client.truststore.location"}) {
     plan.properties[key] = config->site.Get(key);

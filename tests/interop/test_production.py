@@ -163,7 +163,8 @@ def test_a_missing_right_is_found_before_the_input_is_read(production, java, acc
     assert "grant 'A'" in refusal_before_reading("--table", new.name, "--create", "--atomic")
     production.grant(account, "RW", "@default")
     assert "grant 'C'" in refusal_before_reading("--table", old.name)
-    assert "grant 'C'" in refusal_before_reading("--table", "other:t", "--create")
+    assert "grant 'C'" in refusal_before_reading("--table", new.name, "--create")
+    assert "global grant 'A'" in refusal_before_reading("--table", "absent:t", "--create")
 
 
 def test_a_full_quota_is_found_before_the_input_is_read(production, java, account):

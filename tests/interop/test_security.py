@@ -303,7 +303,10 @@ class TestKerberos:
     @pytest.mark.slow
     def test_reading_back_needs_its_own_grant(self, job):
         job.cluster.grant(job.user, "C", job.table.name)
-        printed = job.run("--verify", "-o", "out", status=1)
+        assert grant_named(job.run("--verify", status=1).stderr) == "R"
+        assert job.table.scan() == []
+        files = build(Path("out"), *RECORDS.write(Path("in.tsv"))).path
+        printed = hbulk("load", files, *job.target("--verify"), status=1)
         assert grant_named(printed.stderr) == "R"
         job.assert_no_secret(printed)
         assert grant_named(failure("scan", *job.target())) == "R"

@@ -103,6 +103,8 @@ public final class SpreadCluster {
       setHost(hbase.getConfiguration(), host);
       hbase.startRegionServerAndWait(60_000);
     }
+    var servers = hbase.getMaster().getServerManager();
+    util.waitFor(60_000, () -> servers.createDestinationServersList().size() == HOSTS.size());
     util.getAdmin().balancerSwitch(false, false);
     return Cluster.describe(util, confDir);
   }
