@@ -97,7 +97,13 @@ def test_files_are_stored_as_their_family_says(production, java, account):
     coded.drop()
 
 
-def test_a_copy_is_stored_as_its_source_says(production, java, account):
+@pytest.fixture
+def uploads_early(production, account):
+    """Only a user who may load hbase:meta can stage files before the table exists."""
+    production.grant(account, "C", "@hbase")
+
+
+def test_a_copy_is_stored_as_its_source_says(production, java, uploads_early):
     source = java.create_table("de", DFS_REPLICATION={"d": 3, "e": 0})
     source.put(RECORDS.cells)
     copy = java.table()
@@ -107,7 +113,7 @@ def test_a_copy_is_stored_as_its_source_says(production, java, account):
     copy.assert_holds(RECORDS.cells)
 
 
-def test_a_new_table_gets_the_storage_policy_of_the_site_files(production, java, account):
+def test_a_new_table_gets_the_storage_policy_of_the_site_files(production, java, uploads_early):
     table, policy = java.table(), "hbase.hstore.block.storage.policy=ALL_SSD"
     hbulk(*importing(table), "--create", "--property", policy)
     assert [set(file.media) for file in stored_files(production, table, "d")] == [{"SSD"}]
