@@ -26,6 +26,8 @@ class Command {
   // returns true.
   virtual bool TakeWords(std::span<const std::string> /*words*/) { return false; }
   virtual bool takes_job_file() const { return true; }
+  // Whether --json makes a failure go to standard output too.
+  virtual bool can_fail_in_json() const { return true; }
   // Called after parsing, with arguments that mean the same without any --job.
   virtual void NoteWords(std::span<const std::string> /*words*/) {}
   virtual Status Run() = 0;

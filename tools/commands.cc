@@ -90,7 +90,7 @@ Status RunCommandLine(std::span<const std::string> words) {
   const Result<bool> ready = ParseOptions(*command, words.subspan(1));
   Status status = ready.ok() && *ready ? command->Run() : ready.status();
   // `verify` and `diff` fail after they have printed their findings, which then stand alone.
-  if (!status.ok() && !HasPrintedJson() &&
+  if (!status.ok() && command->can_fail_in_json() && !HasPrintedJson() &&
       (ready.ok() ? WantsJson(*command) : std::ranges::contains(words, "--json")))
     (void)PrintJson(FailureAsJson(status));
   return status;

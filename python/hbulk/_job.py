@@ -76,7 +76,12 @@ class Job:
             fcntl.fcntl(self.input or self.output, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
         self._failure: dict[str, Any] | None = None
         self._listener = threading.Thread(target=self._listen, daemon=True)
-        self._listener.start()
+        try:
+            self._listener.start()
+        except BaseException:  # Such as Ctrl-C, before any `with` block could stop the job.
+            self._process.terminate()
+            self._process.wait()
+            raise
 
     def _listen(self) -> None:
         assert self._process.stderr

@@ -29,3 +29,7 @@ def test_wrong_usage_is_json_too():
 
 def test_without_the_option_a_failure_prints_no_data():
     assert hbulk("build", "missing", "-o", "out", status=1).stdout == ""
+
+
+def test_a_step_for_spark_keeps_its_output_for_frames():
+    assert hbulk("spark-step", "--step", "route", "--json", status=1).stdout == ""

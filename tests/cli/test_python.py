@@ -18,6 +18,7 @@ import pyarrow as pa
 import pytest
 
 from harness.program import hbulk, scan
+from harness.proxy import wait_until
 
 ROWS = {"id": ["b", "a", "c"], "n": [2, 1, None], "city": ["Oslo", "Åre", "x" * 40]}
 TEXT = "id,n,city\nb,2,Oslo\na,1,Åre\nc,," + "x" * 40 + "\n"
@@ -150,6 +151,7 @@ def test_ctrl_c_cancels_a_job_that_reads_a_file(package):
         subprocess.Popen(command, env=site, stderr=subprocess.PIPE, text=True) as caller,
         open("pipe", "wb", buffering=0) as pipe,
     ):
+        wait_until(lambda: "sleeping" in Path(f"/proc/{caller.pid}/status").read_text())
         caller.send_signal(signal.SIGINT)
         assert "KeyboardInterrupt" in caller.communicate(timeout=60)[1]
         with pytest.raises(BrokenPipeError):
@@ -161,10 +163,13 @@ def test_no_option_shows_among_the_processes(package):
     lines, before = [], children()
 
     def look(number):
-        lines.extend(Path(f"/proc/{pid}/cmdline").read_bytes() for pid in children() - before)
+        if number == 200:  # That is more than the pipe holds, so the program is running.
+            lines.extend(Path(f"/proc/{pid}/cmdline").read_bytes() for pid in children() - before)
+            raise ZeroDivisionError
 
-    package.build(endless(look), output="out", limit=1, property={"some.password": 'sec"\nret'})
-    assert b"--job" in lines[0] and b"password" not in b"".join(lines)
+    with pytest.raises(ZeroDivisionError):
+        package.build(endless(look), output="out", property={"some.password": 'sec"\nret'})
+    assert b"--job" in lines[0] and b"password" not in lines[0]
 
 
 @pytest.mark.parametrize("place", ["terminal", "notebook", "log"])

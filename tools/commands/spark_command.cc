@@ -145,6 +145,9 @@ class SparkStepCommand final : public Command {
     return {"spark-step", "", "This is run by the Spark driver, and may change in any release."};
   }
 
+  // Its standard output carries frames, whatever the job's options say.
+  bool can_fail_in_json() const override { return false; }
+
   void Declare(OptionSet& set) override {
     set.Text("--step", "NAME", name_, "");
     set.Value("--partition", "N", partition_, ParseCount<size_t>, "");
