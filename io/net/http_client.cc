@@ -67,7 +67,15 @@ CURLcode Perform(const Curl& curl, CURL* handle, std::chrono::milliseconds timeo
   };
   set(CURLOPT_URL, request.url.c_str());
   set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
-  if (!trust.file.empty()) set(CURLOPT_CAINFO, trust.file.c_str());
+  const CURLcode told = trust.file.empty() ? CURLE_OK : set(CURLOPT_CAINFO, trust.file.c_str());
+  if (told != CURLE_OK && trust.is_exclusive) {
+    transfer.error = UnsupportedError(
+        "this libcurl cannot be told which authorities to trust ({}), and would trust the "
+        "system's; install one that is built with OpenSSL",
+        curl.curl_easy_strerror(told));
+    curl.curl_easy_reset(handle);
+    return told;
+  }
   if (trust.is_exclusive) set(CURLOPT_CAPATH, nullptr);
   if (request.negotiate) {
     set(CURLOPT_HTTPAUTH, CURLAUTH_NEGOTIATE);
