@@ -18,9 +18,12 @@ class _HBase(Service):
         super().__init__(name)
         self.conf_dir = self.scratch / "conf"
         self.conf_dir.mkdir()
+        self._launch(lifetime, release, timed)
+        self.addresses = self._await_addresses()
+
+    def _launch(self, lifetime: int, release: str | None, timed: bool) -> None:
         args = self.scratch / "data", self.conf_dir
         self._start(lifetime, *args, conf_dir=self.conf_dir, release=release, timed=timed)
-        self.addresses = self._await_addresses()
 
 
 class Standalone(_HBase):

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -99,6 +100,26 @@ def _pig_classpath() -> str:
     return os.pathsep.join([classpath(), jars("pig.xml")])
 
 
+@functools.cache
+def _s3a_jars() -> str:
+    return jars("s3a.xml")
+
+
+@functools.cache
+def _s3a_guards() -> list[str]:
+    """Flags that keep AWS's SDK from an instance's metadata service, and from any other host."""
+    name = socket.gethostname()  # Java looks the machine's own name up.
+    hosts = BUILD / f"hosts-{name}"
+    if not hosts.exists():
+        hosts.write_text(f"127.0.0.1 localhost {name}\n")
+    return ["-Dcom.amazonaws.sdk.disableEc2Metadata=true", f"-Djdk.net.hosts.file={hosts}"]
+
+
+def _names_s3a(conf_dir: Path) -> bool:
+    core_site = conf_dir / "core-site.xml"
+    return core_site.exists() and "<name>fs.s3a." in core_site.read_text()
+
+
 def site_xml(settings: Mapping[str, str], extra: str = "") -> str:
     """The text of a site file. `extra` is XML that follows the settings."""
     properties = "".join(
@@ -128,12 +149,17 @@ def java_command(
 ) -> list[str]:
     """The command that runs a class. Settings in `conf_dir` come first on its classpath.
 
-    Of another `release` it gets the file reader alone, or else the `servers` too.
+    Of another `release` it gets the file reader alone, or else the `servers` too. It gets S3A, and
+    never without its guards, if the core-site.xml of `conf_dir` has settings for that.
     """
     other = _server_classpath if servers else _reader_classpath
     classes = other(release) if release else _pig_classpath() if pig else classpath()
     path = f"{conf_dir}{os.pathsep}{classes}" if conf_dir else classes
-    return [hbase_java(), *FLAGS, *flags, "-cp", path, main, *map(str, args)]
+    java = [hbase_java(), *FLAGS]
+    if conf_dir and _names_s3a(conf_dir):
+        path += os.pathsep + _s3a_jars()
+        java = ["env", "AWS_EC2_METADATA_DISABLED=true", *java, *_s3a_guards()]
+    return [*java, *flags, "-cp", path, main, *map(str, args)]
 
 
 class Service:

@@ -126,23 +126,36 @@ def table_job(conf_dir: Path, tool: str, scratch: Path, *args: object) -> list[s
     )
 
 
+def _uri(place: Path | str) -> str:
+    return place.resolve().as_uri() if isinstance(place, Path) else place
+
+
 def import_tsv_args(
-    table: str, source: Path, output: Path, scratch: Path, *options: str
+    table: str, source: Path | str, output: Path | str, scratch: Path, *options: str
 ) -> list[str]:
     """ImportTsv's arguments for a local job. The cluster gives it only the table's layout."""
     return [
         *_local_job(scratch),
-        f"-Dimporttsv.bulk.output={output.resolve().as_uri()}",
+        f"-Dimporttsv.bulk.output={_uri(output)}",
         *options,
         table,
-        source.resolve().as_uri(),
+        _uri(source),
     ]
 
 
 def tuned_import_tsv(
-    conf_dir: Path, table: str, source: Path, output: Path, scratch: Path, *options: str
+    conf_dir: Path,
+    table: str,
+    source: Path,
+    output: Path | str,
+    scratch: Path,
+    *options: str,
+    copy: str = "",
 ) -> list[str]:
-    """ImportTsv with the mapper that shuffles lines, a task on every core and no spills."""
+    """ImportTsv with the mapper that shuffles lines, a task on every core and no spills.
+
+    `output` may be a URL. Given the URL of a `copy` of the source, it reads that instead.
+    """
     cores = len(os.sched_getaffinity(0))
     tuning = [
         "-Dimporttsv.mapper.class=org.apache.hadoop.hbase.mapreduce.TsvImporterTextMapper",
@@ -153,7 +166,7 @@ def tuned_import_tsv(
     ]
     return java_command(
         IMPORT_TSV,
-        *import_tsv_args(table, source, output, scratch, *tuning, *options),
+        *import_tsv_args(table, copy or source, output, scratch, *tuning, *options),
         flags=["-XX:+UseParallelGC", "-XX:+UseTransparentHugePages", "-Xms5g", "-Xmx5g"],
         conf_dir=conf_dir,
     )

@@ -14,6 +14,17 @@ from harness.jvm import ROOT
 
 PROGRAM = Path(os.environ.get("HBULK", ROOT / "build" / "hbulk")).resolve()
 
+# No run may ask an instance's metadata service, or find the developer's own account. Tests start
+# the program in many ways, so this process's environment is changed for all of them to inherit.
+AWS_GUARDS = {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+}
+for _name in [name for name in os.environ if name.startswith("AWS_")]:
+    del os.environ[_name]
+os.environ.update(AWS_GUARDS)
+
 
 @dataclass(frozen=True)
 class Printed:

@@ -7,6 +7,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
+import org.apache.hadoop.hbase.MiniHBaseCluster;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.io.hfile.HFile;
@@ -15,7 +16,8 @@ import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
 /**
  * HBase with two region servers on HDFS, in one JVM and on loopback alone.
  *
- * <p>Arguments: LIFETIME_SECONDS DATA_DIR CONF_DIR. Clients' settings are written to CONF_DIR.
+ * <p>Arguments: LIFETIME_SECONDS DATA_DIR CONF_DIR [S3A_ROOT]. Clients' settings are written to
+ * CONF_DIR. With S3A_ROOT the tables live there, and only the logs on HDFS.
  */
 public final class Cluster {
   private static final String ZSTD = "org.apache.hadoop.hbase.io.compress.zstd.ZstdCodec";
@@ -29,16 +31,40 @@ public final class Cluster {
   private final Map<String, String> addresses;
 
   public static void main(String[] args) {
-    Service.serve(Long.parseLong(args[0]), () -> new Cluster(args[1], Path.of(args[2]))::handle);
+    String s3aRoot = args.length > 3 ? args[3] : null;
+    Service.serve(
+        Long.parseLong(args[0]), () -> new Cluster(args[1], Path.of(args[2]), s3aRoot)::handle);
   }
 
-  private Cluster(String dataDir, Path confDir) throws Exception {
+  private Cluster(String dataDir, Path confDir, String s3aRoot) throws Exception {
     System.setProperty(HBaseTestingUtility.BASE_TEST_DIRECTORY_KEY, dataDir);
     util = new HBaseTestingUtility();
     tune(util.getConfiguration());
-    util.startMiniCluster(1, 2, 1); // One master, two region servers and one DataNode.
+    if (s3aRoot == null) {
+      util.startMiniCluster(1, 2, 1); // One master, two region servers and one DataNode.
+    } else {
+      startOnS3(s3aRoot);
+    }
     util.getAdmin().balancerSwitch(false, false); // A region moves only when a test moves it.
     addresses = describe(util, confDir);
+  }
+
+  /** The testing utility's own start would put the root on HDFS. */
+  private void startOnS3(String root) throws Exception {
+    String hdfs = util.startMiniDFSCluster(1).getURI().toString();
+    util.startMiniZKCluster();
+    Configuration conf = util.getConfiguration();
+    conf.set("hbase.rootdir", root);
+    conf.set("hbase.wal.dir", hdfs + "/wal"); // S3 cannot make part of a file durable.
+    conf.set("hbase.fs.tmp.dir", hdfs + "/tmp");
+    conf.set("hbase.store.file-tracker.impl", "FILE");
+    conf.setInt("hbase.master.wait.on.regionservers.mintostart", 2);
+    conf.setInt("hbase.master.wait.on.regionservers.maxtostart", 2);
+    var hbase = new MiniHBaseCluster(conf, 1, 2);
+    util.setHBaseCluster(hbase);
+    if (!hbase.waitForActiveAndReadyMaster(180_000)) {
+      throw new IllegalStateException("The master did not start");
+    }
   }
 
   static void tune(Configuration conf) {
