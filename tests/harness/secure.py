@@ -58,7 +58,13 @@ TUNING = {
     "dfs.client.block.write.locateFollowingBlock.initial.delay.ms": "2",
     "dfs.client.block.write.locateFollowingBlock.retries": "13",
 }
-_SITE_FILES = {"fs": "core-site", "hadoop": "core-site", "dfs": "hdfs-site", "ssl": "ssl-client"}
+_SITE_FILES = {
+    "fs": "core-site",
+    "hadoop": "core-site",
+    "dfs": "hdfs-site",
+    "ssl": "ssl-client",
+    "yarn": "yarn-site",
+}
 
 
 @dataclass(frozen=True)
