@@ -19,6 +19,14 @@ inline Result<bool> ReadFrame(InputStream& in, Buffer& frame) {
   return true;
 }
 
+// Reads a frame that must be there.
+inline Result<std::string> ReadText(InputStream& in) {
+  Buffer frame;
+  HB_ASSIGN(const bool is_there, ReadFrame(in, frame));
+  if (!is_there) return CorruptError("a message on the pipe is missing");
+  return std::string(frame.view());
+}
+
 inline Status WriteFrame(OutputStream& out, std::string_view bytes) {
   const uint64_t size = bytes.size();
   HB_TRY(out.Write({reinterpret_cast<const char*>(&size), sizeof(size)}));

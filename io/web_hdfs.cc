@@ -65,6 +65,8 @@ Result<std::string> WebHdfs::Attempt(const Address& server, const Path& path,
                       .max_reply_size = kMaxDescriptionSize + operation.max_reply_size};
   if (!config_.webhdfs_needs_kerberos) {
     request.url += "&user.name=" + PercentEncode(config_.user);
+  } else if (!config_.webhdfs_token.empty()) {
+    request.url += "&delegation=" + PercentEncode(config_.webhdfs_token);
   } else if (operation.moves_bytes && knox_topology_.empty()) {
     // Without our token, the NameNode would make one for each request, which nobody would cancel.
     // Knox takes no token in place of a ticket.
@@ -154,20 +156,19 @@ Result<T> WebHdfs::RunForJson(const Path& path, const Operation& operation,
 }
 
 WebHdfs::~WebHdfs() {
-  // A token that cannot be cancelled expires by itself, within a day by default.
+  for (const std::string& token : tokens_) CancelToken(token);
+}
+
+void WebHdfs::CancelToken(const std::string& token) const {
   FailedDataNodes none;
-  for (const std::string& token : tokens_) {
-    // There may have been a failover since the last call.
-    for (size_t i = 0; i < servers_.size(); ++i) {
-      const Operation cancel{"", "PUT", "CANCELDELEGATIONTOKEN&token=" + PercentEncode(token)};
-      if (Attempt(servers_[(active_ + i) % servers_.size()], UriOf("/"), cancel, none).ok()) break;
-    }
+  // There may have been a failover since the last call.
+  for (size_t i = 0; i < servers_.size(); ++i) {
+    const Operation cancel{"", "PUT", "CANCELDELEGATIONTOKEN&token=" + PercentEncode(token)};
+    if (Attempt(servers_[(active_ + i) % servers_.size()], UriOf("/"), cancel, none).ok()) break;
   }
 }
 
-Result<std::string> WebHdfs::Token() const {
-  const std::lock_guard lock(tokens_mutex_);
-  if (!tokens_.empty() && TimeLeft(token_stale_at_).count() > 0) return tokens_.back();
+Result<std::string> WebHdfs::NewToken() const {
   HB_ASSIGN(std::string token,
             RunForJson(
                 UriOf("/"), {"get a delegation token for", "GET", "GETDELEGATIONTOKEN"},
@@ -179,6 +180,13 @@ Result<std::string> WebHdfs::Token() const {
   if (token.empty())
     return IoError(
         "the site files ask for Kerberos, but HDFS has none; check that --conf is this cluster's");
+  return token;
+}
+
+Result<std::string> WebHdfs::Token() const {
+  const std::lock_guard lock(tokens_mutex_);
+  if (!tokens_.empty() && TimeLeft(token_stale_at_).count() > 0) return tokens_.back();
+  HB_ASSIGN(std::string token, NewToken());
   token_stale_at_ = After(std::chrono::hours(1));
   return tokens_.emplace_back(std::move(token));
 }

@@ -58,6 +58,11 @@ class WebHdfs final : public FileSystem {
 
   Result<std::optional<DelegationToken>> TokenForServers() const override;
 
+  // A delegation token, in the form that URLs take, which outlasts this object. One that is not
+  // cancelled, or cannot be, expires by itself, within a day by default.
+  Result<std::string> NewToken() const;
+  void CancelToken(const std::string& token) const;
+
   Result<Path> HomeDirectory() const;
 
   const std::vector<Address>& servers() const { return servers_; }
@@ -88,7 +93,7 @@ class WebHdfs final : public FileSystem {
     size_t refusals = 0;
   };
 
-  // A delegation token, in the form that URLs take. A new one is fetched once it is an hour old.
+  // This object's own delegation token. A new one is fetched once it is an hour old.
   Result<std::string> Token() const;
   Result<std::string> Attempt(const Address& server, const Path& path, const Operation& operation,
                               FailedDataNodes& failed) const;

@@ -1,4 +1,6 @@
 #include "base/errors.h"
+#include "hbase/cluster.h"
+#include "hbulk/cell.h"
 #include "hbulk/load.h"
 #include "hbulk/tables.h"
 #include "store/table/table_mapping.h"

@@ -3,8 +3,12 @@
     import hbulk_spark
     summary = hbulk_spark.write(frame, ["--table", "users", "--create", "--regions", "256"])
 
-Spark reads, queries and shuffles. Everything else is done by steps of the hbulk program, which this
-module feeds a batch at a time. `hbulk spark` runs it as a script.
+Spark runs the query and shuffles. Everything else is done by steps of the hbulk program, which this
+module feeds a frame at a time. `hbulk spark` runs it as a script.
+
+It runs on the Python of a user's cluster, so it keeps to Python 3.8, which Spark 3.5 allows, and to
+the standard library. For that, it passes bytes to and from Spark's JVM without looking into them,
+by the calls that PySpark itself makes in Spark 3.5 and 4.
 """
 
 from __future__ import annotations
@@ -20,7 +24,6 @@ import os
 import re
 import shutil
 import signal
-import struct
 import subprocess
 import sys
 import tarfile
@@ -28,19 +31,23 @@ import tempfile
 import time
 import urllib.parse
 import uuid
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
-import pyarrow
-from pyspark import AccumulatorParam, SparkConf, SparkContext, SparkFiles, TaskContext, cloudpickle
+from pyspark import (
+    RDD,
+    AccumulatorParam,
+    SparkConf,
+    SparkContext,
+    SparkFiles,
+    cloudpickle,
+)
+from pyspark.serializers import NoOpSerializer, pack_long
 from pyspark.sql import Column, DataFrame, SparkSession, functions, types
-from pyspark.sql.pandas.types import to_arrow_type
 
-_SEPARATORS = "\x02\x03\x04\x05\x06\x07\x08"
 _FAILURE = re.compile(r"<hbulk (\d+)>(.*?)</hbulk>", re.DOTALL)
 _DEFAULTS = {
     "spark.log.level": "ERROR",
@@ -59,6 +66,9 @@ _HARMLESS = re.compile(
     r"|(SET|RESET|USE|ADD|LIST|DECLARE|CACHE|UNCACHE|SHOW|DESC|DESCRIBE|EXPLAIN)\b"
     r"|(CREATE|DROP) (OR REPLACE )?(GLOBAL )?TEMP(ORARY)? "
 )
+_BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch"
+_PARQUET = "org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat"
+_TASK_BYTES = 128 << 20  # Of Parquet, as for Spark's own tasks.
 _METASTORE_URL = "javax.jdo.option.ConnectionURL"
 
 
@@ -80,7 +90,7 @@ class _Steps:
     options: Sequence[str]
     shipped: bool = False
 
-    def run(self, step: str, frames: Iterable[Any], *options: object) -> Iterator[bytes]:
+    def run(self, step: str, frames: Iterable[bytes], *options: object) -> Iterator[bytes]:
         """Gives the frames to one step, and yields those that it gives back."""
         program = SparkFiles.get(self.program) if self.shipped else self.program
         if self.shipped and not os.access(program, os.X_OK):
@@ -107,14 +117,27 @@ class _Steps:
             feeding.result()
             errors.seek(0)
             if status != 0:
-                text = errors.read().decode(errors="replace").strip().removeprefix("hbulk: ")
+                text = re.sub("^hbulk: ", "", errors.read().decode(errors="replace").strip())
                 raise HbulkError(max(status, 1), text or f"{program} ended with signal {-status}")
 
+    def tidy(self, step: str, frame: bytes) -> None:
+        """Runs a step whose failure must not hide how the job ended."""
+        try:
+            list(self.run(step, [frame]))
+        except HbulkError as error:
+            print(f"hbulk: cannot clean up: {error.message}", file=sys.stderr)
 
-def _feed(process: subprocess.Popen[bytes], pipe: IO[bytes], frames: Iterable[Any]) -> None:
+    def grant(self, path: bytes, until: contextlib.ExitStack) -> bytes:
+        """Returns what an executor needs to reach the file system of `path`."""
+        [access] = self.run("grant", [path])
+        until.callback(self.tidy, "release", access)
+        return access
+
+
+def _feed(process: subprocess.Popen[bytes], pipe: IO[bytes], frames: Iterable[bytes]) -> None:
     try:
         for frame in frames:
-            pipe.write(memoryview(frame).nbytes.to_bytes(8, "little"))
+            pipe.write(len(frame).to_bytes(8, "little"))
             pipe.write(frame)
     except BrokenPipeError:
         pass  # The step has failed, and says why.
@@ -126,131 +149,153 @@ def _feed(process: subprocess.Popen[bytes], pipe: IO[bytes], frames: Iterable[An
             pipe.close()
 
 
+def _portable(kind: types.DataType) -> types.DataType:
+    """Returns the type with a string in place of each type that Hive lacks."""
+    if isinstance(kind, types.ArrayType):
+        return types.ArrayType(_portable(kind.elementType))
+    if isinstance(kind, types.MapType):
+        return types.MapType(_portable(kind.keyType), _portable(kind.valueType))
+    if isinstance(kind, types.StructType):
+        return types.StructType([types.StructField(f.name, _portable(f.dataType)) for f in kind])
+    times = types.DateType, types.TimestampType, types.TimestampNTZType
+    is_known = isinstance(kind, (types.NumericType, types.BinaryType, types.BooleanType, *times))
+    return kind if is_known else types.StringType()
+
+
 def _type_name(kind: types.DataType) -> str:
-    """Returns the type's name for --schema. A type that Hive lacks travels as a string."""
+    """Returns the name of a portable type, for --schema."""
     if isinstance(kind, types.ArrayType):
         return f"array<{_type_name(kind.elementType)}>"
     if isinstance(kind, types.MapType):
         return f"map<{_type_name(kind.keyType)},{_type_name(kind.valueType)}>"
     if isinstance(kind, types.StructType):
         return f"struct<{_schema(kind)}>"
-    known = (types.NumericType, types.BinaryType, types.BooleanType, types.DateType)
-    if isinstance(kind, types.TimestampType | types.TimestampNTZType):
-        return "timestamp"
-    return kind.simpleString() if isinstance(kind, known) else "string"
+    return "timestamp" if isinstance(kind, types.TimestampNTZType) else kind.simpleString()
 
 
 def _schema(fields: types.StructType) -> str:
-    return ",".join(f"`{f.name.replace('`', '')}` {_type_name(f.dataType)}" for f in fields)
+    named = ((f.name.replace("`", ""), _portable(f.dataType)) for f in fields)
+    return ",".join(f"`{name}` {_type_name(kind)}" for name, kind in named)
 
 
-def _separator(level: int) -> str:
-    if level >= len(_SEPARATORS):
-        raise HbulkError(2, "a column is nested too deeply; wrap it in to_json()")
-    return _SEPARATORS[level]
+def _fields(ddl: str) -> types.StructType:
+    fields = types._parse_datatype_string(ddl)
+    assert isinstance(fields, types.StructType)
+    return fields
 
 
-def _as_text(value: Column, kind: types.DataType, level: int = 0) -> Column:
-    """Casts to text. A collection's members are escaped, and each level has its own separator."""
-
-    def member(item: Column, its_kind: types.DataType, depth: int) -> Column:
-        return functions.coalesce(_as_text(item, its_kind, level + depth), functions.lit("\\N"))
-
-    def joined(items: Column) -> Column:
-        return functions.when(value.isNotNull(), functions.array_join(items, _separator(level)))
-
-    if isinstance(kind, types.ArrayType):
-        return joined(functions.transform(value, lambda item: member(item, kind.elementType, 1)))
-    if isinstance(kind, types.StructType):
-        return joined(functions.array(*(member(value[f.name], f.dataType, 1) for f in kind)))
-    if isinstance(kind, types.MapType):
-
-        def entry(pair: Column) -> Column:
-            key, item = member(pair.key, kind.keyType, 2), member(pair.value, kind.valueType, 2)
-            return functions.concat(key, functions.lit(_separator(level + 1)), item)
-
-        return joined(functions.transform(functions.map_entries(value), entry))
-    text = value.cast("string")  # The cast keeps a binary value's bytes, and so does `replace`.
-    for special in "\\" + _SEPARATORS if level and _type_name(kind) in ("string", "binary") else "":
-        text = functions.replace(text, functions.lit(special), functions.lit("\\" + special))
-    return text
+def _numbered(frame: DataFrame) -> DataFrame:
+    """Gives the columns names that are distinct and need no quotes."""
+    return frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
 
 
-def _in_row(value: Column, kind: types.DataType) -> Column:
-    """Encodes a value in the form that records/batch_source.h describes."""
-    text = _as_text(value, kind)
-    if not isinstance(kind, types.NumericType | types.BooleanType | types.DateType):
-        text = functions.replace(text, functions.lit("\x01"), functions.lit("\x01E"))
-    return functions.ifnull(text, functions.lit("\x01N"))
+def _items(sequence: Any) -> list[Any]:
+    """The items of a sequence in Scala."""
+    return [sequence.apply(i) for i in range(sequence.size())]
 
 
-def _packed_rows(frame: DataFrame, order_by: str | None) -> DataFrame:
-    """Packs each row into one column, as Spark hands many over slowly. --order-by adds another."""
-    plain = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
-    values = (_in_row(plain[f.name], f.dataType) for f in plain.schema)
-    columns = [functions.concat_ws("\x01,", *values, functions.lit("")).cast("binary").alias("row")]
-    if order_by is not None:
-        found = [
-            f
-            for f, name in zip(plain.schema, frame.columns, strict=True)
-            if name.lower() == order_by.lower()
-        ]
-        if len(found) != 1:
-            raise HbulkError(2, f"--order-by must name one of {', '.join(frame.columns)}")
-        order = plain[found[0].name]
-        if _type_name(found[0].dataType) in ("timestamp", "date"):
-            order = functions.unix_micros(order.cast("timestamp"))
-        elif not isinstance(found[0].dataType, types.IntegralType):
-            raise HbulkError(2, "--order-by must name a whole number, a date or a timestamp")
-        columns.append(order.cast("long").alias("order"))
-    return plain.select(*columns)
+def _unpickled(rdd: Any) -> Any:
+    """Returns the JVM's RDD of the bytes that `rdd` yields, which Python would otherwise pickle."""
+    rdd._bypass_serializer = True
+    return rdd._jrdd
 
 
-def _row_frames(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[Any]:
-    for batch in batches:
-        if batch.num_rows == 0:
-            continue
-        rows, *orders = batch.columns
-        yield rows.buffers()[2][: rows.total_values_length]
-        for order in orders:
-            if order.null_count:
-                raise HbulkError(1, "the column of --order-by is null in some row")
-            yield order.buffers()[1][: 8 * batch.num_rows]
+def _request(columns: Sequence[str] = (), paths: Sequence[str] = ()) -> bytes:
+    """The frame that tells a step which Parquet files to read."""
+    return json.dumps({"columns": columns, "paths": paths}).encode()
 
 
-def _as_row(data: bytes) -> pyarrow.RecordBatch:
-    """Makes a row of a step's frame and its region, without copying the frame."""
-    region = int.from_bytes(data[:4], "little") % 2**31
-    numbers = pyarrow.py_buffer(struct.pack("<3i", 0, len(data), region))
-    columns = [
-        pyarrow.Array.from_buffers(pyarrow.int32(), 1, [None, numbers[8:]]),
-        pyarrow.Array.from_buffers(pyarrow.binary(), 1, [None, numbers, pyarrow.py_buffer(data)]),
-    ]
-    return pyarrow.RecordBatch.from_arrays(columns, ["region", "data"])
+def _batches(frame: DataFrame) -> RDD[bytes]:
+    """Spark runs the query. Each partition is a request for no files, then Arrow's batches."""
+    spark, plain = frame.sparkSession, _numbered(frame)
+    # Spark limits a batch only by its rows, and a task must hold it whole.
+    rows = min(int(str(spark.conf.get(_BATCH_ROWS))), 1000)
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_setting(spark, _BATCH_ROWS, str(rows if rows > 0 else 1000)))
+        stack.enter_context(_setting(spark, "spark.sql.execution.arrow.useLargeVarTypes", "false"))
+        stack.enter_context(_setting(spark, "spark.sql.session.timeZone", "UTC"))
+        typed: Any = plain.select([plain[f.name].cast(_portable(f.dataType)) for f in plain.schema])
+        batches = RDD(
+            typed._jdf.toArrowBatchRdd().toJavaRDD(), spark.sparkContext, NoOpSerializer()
+        )
+    return batches.mapPartitions(functools.partial(itertools.chain, [_request()]))
 
 
-def _map_partitions(
-    frame: DataFrame, steps: _Steps, step: str, plan: bytes, count: int
-) -> DataFrame:
-    """Runs a step on each partition. Each frame that it gives becomes a row."""
+def _parquet_columns(frame: DataFrame) -> list[str] | None:
+    """If the query only picks and renames columns of Parquet files, returns their names there."""
+    plan: Any = frame._jdf.queryExecution().optimizedPlan()
+    picks = _items(plan.output())
+    if plan.nodeName() == "Project":
+        picks = [e.child() if e.nodeName() == "Alias" else e for e in _items(plan.projectList())]
+        plan = plan.child()
+    if plan.nodeName() != "LogicalRelation":
+        return None
+    if any(pick.nodeName() != "AttributeReference" for pick in picks):
+        return None
+    # A table format such as Delta has classes of its own, and rules for which rows count.
+    relation = plan.relation()
+    if relation.getClass().getSimpleName() != "HadoopFsRelation" or (
+        relation.fileFormat().getClass().getName() != _PARQUET
+        or relation.location().getClass().getSimpleName() != "InMemoryFileIndex"
+    ):
+        return None
+    # Metadata can tie a column to a field's id in place of its name.
+    stored = json.loads(relation.dataSchema().json())["fields"]
+    known = {f["name"] for f in stored if "parquet.field.id" not in json.dumps(f)}
+    known -= set(relation.partitionSchema().fieldNames())
+    names = {column.exprId().id(): column.name() for column in _items(plan.output())}
+    columns = [names[pick.exprId().id()] for pick in picks]
+    return columns if known.issuperset(columns) else None
 
-    def task(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
-        context = TaskContext.get()
-        assert context
-        frames: Iterable[Any] = _row_frames(batches)
-        if step == "build":
-            frames = (parcel.as_buffer() for batch in batches for parcel in batch.column("data"))
-        partition = context.partitionId()
-        options = ("--partition", partition, "--partitions", max(count, partition + 1))
-        yield from map(_as_row, steps.run(step, itertools.chain([plan], frames), *options))
 
-    return frame.mapInArrow(task, "region int, data binary")
+def _own_reading(
+    frame: DataFrame, driver: _Steps, plan: bytes, until: contextlib.ExitStack
+) -> tuple[RDD[bytes], bytes] | None:
+    """Shares out the query's Parquet files, if hbulk can read them as Spark would.
+
+    Each partition is one request for files. Also returns the access to those files.
+    """
+    context, columns = frame.sparkSession.sparkContext, _parquet_columns(frame)
+    uris = [urllib.parse.urlsplit(uri) for uri in frame.inputFiles()] if columns else []
+    if not columns or len({uri[:2] for uri in uris}) != 1 or uris[0].scheme not in ("file", "hdfs"):
+        return None
+    root = "" if uris[0].scheme == "file" else f"hdfs://{uris[0].netloc}"
+    paths = sorted(root + urllib.parse.unquote(uri.path) for uri in uris)
+    try:
+        sizes = [int(size) for size in driver.run("check", [plan, _request(columns, paths)])]
+        share = sum(sizes) // context.defaultParallelism + 1
+        # One task reads a whole file, whereas Spark would divide a large one.
+        if max(sizes) > max(2 * share, _TASK_BYTES):
+            return None
+        access = driver.grant(os.fsencode(paths[0]), until)
+    except HbulkError:
+        return None  # Spark reads the files, and reports what is wrong with any.
+    tasks: dict[int, list[str]] = {}
+    for path, size, end in zip(paths, sizes, itertools.accumulate(sizes)):
+        tasks.setdefault((end - size // 2) // min(share, _TASK_BYTES), []).append(path)
+    requests = [_request(columns, files) for files in tasks.values()]
+    return context.parallelize(requests, len(requests)), access
 
 
-def _by_region(parcels: DataFrame, regions: int) -> DataFrame:
-    if hasattr(DataFrame, "repartitionById"):
-        return parcels.repartitionById(regions, "region")
-    return parcels.repartition(4 * regions, "region")  # Hashing then seldom pairs two regions.
+def _run_everywhere(
+    frames: RDD[bytes], steps: _Steps, step: str, start: list[bytes], count: int
+) -> RDD[bytes]:
+    """Runs a step on `start` and each partition. `count` is the number of the query's partitions."""
+
+    def task(partition: int, own: Iterable[bytes]) -> Iterator[bytes]:
+        options = "--partition", partition, "--partitions", max(count, partition + 1)
+        return steps.run(step, itertools.chain(start, own), *options)
+
+    return frames.mapPartitionsWithIndex(task)
+
+
+def _by_region(parcels: RDD[bytes], regions: int) -> RDD[bytes]:
+    """Shuffles as RDD.partitionBy does, but neither pickles nor holds back the parcels."""
+    jvm: Any = parcels.context._jvm
+    keyed = parcels.flatMap(lambda data: (pack_long(int.from_bytes(data[:4], "little")), data))
+    pairs = jvm.PairwiseRDD(_unpickled(keyed).rdd()).asJavaPairRDD()
+    shuffled = jvm.PythonRDD.valueOfPair(pairs.partitionBy(jvm.PythonPartitioner(regions, 0)))
+    return RDD(shuffled, parcels.context, NoOpSerializer())
 
 
 @contextlib.contextmanager
@@ -265,7 +310,7 @@ def _setting(spark: SparkSession, key: str, value: str) -> Iterator[None]:
 
 def _every(options: Sequence[str], name: str) -> list[str]:
     """The values of an option that may be repeated."""
-    apart = [value for word, value in itertools.pairwise(options) if word == name]
+    apart = [value for word, value in zip(options, options[1:]) if word == name]
     return apart + [word[len(name) + 1 :] for word in options if word.startswith(f"{name}=")]
 
 
@@ -282,27 +327,24 @@ def _parse(options: Sequence[str], *names: str) -> tuple[argparse.Namespace, lis
     return found, rest
 
 
-@functools.cache
-def _pack(tree: Path) -> Path:
-    """Returns an archive of an installed tree's program and libraries, which lasts until exit."""
+@functools.lru_cache
+def _pack(program: Path) -> Path:
+    """Returns an archive of the program and its own libraries, which lasts until exit."""
     directory = tempfile.mkdtemp()
     atexit.register(shutil.rmtree, directory, ignore_errors=True)
     path = Path(directory, "hbulk-program.tar")
     with tarfile.open(path, "w") as archive:
-        for part in "bin/hbulk", "lib/hbulk":
-            archive.add(tree / part, part)
+        archive.add(program, "bin/hbulk")
+        # An installed tree has the first, and a build directory has the second.
+        for part in "lib/hbulk", "bin/libhbulk_arrow.so":
+            source = program.parent / os.path.relpath(part, "bin")
+            if source.exists():
+                archive.add(source, part)
     return path
 
 
-def _ship(spark: SparkSession, program: Path) -> str:
-    """Sends the program to the executors, and returns its name among their SparkFiles."""
-    tree = program.parent.parent
-    if not (tree / "lib/hbulk/spare").is_dir():
-        spark.sparkContext.addFile(str(program))
-        return program.name
-    # The portable build needs the libraries that it comes with.
-    spark.sparkContext.addArchive(str(_pack(tree)))
-    return f"{_pack(tree).name}/bin/hbulk"
+def _is_one_machine(spark: SparkSession) -> bool:
+    return bool(re.fullmatch(r"local(\[.*\])?", str(spark.sparkContext.master)))
 
 
 def _steps(spark: SparkSession, options: Sequence[str], program: str) -> tuple[_Steps, _Steps]:
@@ -312,8 +354,12 @@ def _steps(spark: SparkSession, options: Sequence[str], program: str) -> tuple[_
     portable = _parse(options, "--splits", "--conf")[1]
     if __name__ != "__main__":
         cloudpickle.register_pickle_by_value(sys.modules[__name__])
-    there = own.executor_program or _ship(spark, Path(program).resolve())
-    return _Steps(program, options), _Steps(there, portable, not own.executor_program)
+    driver = _Steps(program, options)
+    if own.executor_program or _is_one_machine(spark):
+        return driver, _Steps(own.executor_program or program, portable)
+    archive = _pack(Path(program).resolve())
+    spark.sparkContext.addArchive(str(archive))
+    return driver, _Steps(f"{archive.name}/bin/hbulk", portable, shipped=True)
 
 
 @contextlib.contextmanager
@@ -327,38 +373,33 @@ def _explained() -> Iterator[None]:
         raise
 
 
-def _arrow_type(kind: types.DataType) -> pyarrow.DataType:
-    """Like to_arrow_type, whose way of taking a time zone differs between Spark's releases."""
+def _pickled_type(kind: types.DataType) -> types.DataType:
+    """The type in which a value arrives; see records/spark/pickled_table.h."""
     if isinstance(kind, types.ArrayType):
-        return pyarrow.list_(_arrow_type(kind.elementType))
+        return types.ArrayType(_pickled_type(kind.elementType))
     if isinstance(kind, types.MapType):
-        return pyarrow.map_(_arrow_type(kind.keyType), _arrow_type(kind.valueType))
+        pair = types.StructType().add("key", kind.keyType).add("value", kind.valueType)
+        return types.ArrayType(_pickled_type(pair))
     if isinstance(kind, types.StructType):
-        return pyarrow.struct([(field.name, _arrow_type(field.dataType)) for field in kind])
-    is_time = isinstance(kind, types.TimestampType)
-    return pyarrow.timestamp("us", "UTC") if is_time else to_arrow_type(kind)
+        members = (_pickled_type(field.dataType) for field in kind)
+        return types.StructType([types.StructField(f"c{i}", m) for i, m in enumerate(members)])
+    return types.BinaryType()
 
 
-def _column(frames: Iterator[bytes], kind: pyarrow.DataType) -> pyarrow.Array:
-    """Takes one column of a batch, in the form that records/column_batches.h describes."""
-    present, ends, data = (pyarrow.py_buffer(next(frames)) for _ in range(3))
-    count = present.size
-    valid = pyarrow.Array.from_buffers(pyarrow.uint8(), count, [None, present]).cast("bool")
-    buffers = [valid.buffers()[1], ends]
-    if pyarrow.types.is_struct(kind):
-        members = [_column(frames, field.type) for field in kind]
-        return pyarrow.Array.from_buffers(kind, count, buffers[:1], children=members)
-    if pyarrow.types.is_map(kind):
-        pair = [_column(frames, kind.key_type), _column(frames, kind.item_type)]
-        entries = pyarrow.StructArray.from_arrays(pair, fields=[kind.key_field, kind.item_field])
-        return pyarrow.Array.from_buffers(kind, count, buffers, children=[entries])
-    if pyarrow.types.is_list(kind):
-        items = _column(frames, kind.value_type)
-        return pyarrow.Array.from_buffers(kind, count, buffers, children=[items])
-    text = pyarrow.Array.from_buffers(pyarrow.string(), count, [*buffers, data])
-    if pyarrow.types.is_timestamp(kind):  # Without a zone, it is taken for UTC.
-        text = text.cast(pyarrow.timestamp(kind.unit))
-    return text.cast(kind)
+def _typed(value: Column, kind: types.DataType) -> Column:
+    """Converts a value from its _pickled_type."""
+    if isinstance(kind, types.ArrayType):
+        return functions.transform(value, lambda item: _typed(item, kind.elementType))
+    if isinstance(kind, types.MapType):
+        pair = types.StructType().add("key", kind.keyType).add("value", kind.valueType)
+        return functions.map_from_entries(_typed(value, types.ArrayType(pair)))
+    if isinstance(kind, types.StructType):
+        return functions.when(value.isNotNull(), functions.struct(*_typed_fields(value, kind)))
+    return value.cast("string").cast(kind)  # A cast to a string keeps any bytes.
+
+
+def _typed_fields(row: Column | DataFrame, fields: types.StructType) -> list[Column]:
+    return [_typed(row[f"c{i}"], f.dataType).alias(f.name) for i, f in enumerate(fields)]
 
 
 class _ByFile(AccumulatorParam):  # type: ignore[misc]
@@ -377,20 +418,26 @@ class _Sources:
     """Makes a temporary view for each --source, which reads the files where they lie.
 
     A source is what HiveScript::AddSource writes. `reports` gets what hbulk has to say of each text
-    file that a query has read.
+    file that a query has read. The views can be read until `until` closes.
     """
 
-    def __init__(self, spark: SparkSession, steps: tuple[_Steps, _Steps], scratch: Path) -> None:
-        self.spark, self.scratch = spark, scratch
+    def __init__(
+        self,
+        spark: SparkSession,
+        steps: tuple[_Steps, _Steps],
+        scratch: Path,
+        until: contextlib.ExitStack,
+    ) -> None:
+        self.spark, self.scratch, self.until = spark, scratch, until
         self.driver, self.executor = steps
         self.reports = spark.sparkContext.accumulator({}, _ByFile())
 
     def add(self, source: dict[str, Any]) -> None:
         partitions: dict[tuple[str | None, ...], list[Any]] = {}
         for root in source["paths"]:
-            for path, plan in self._files(source, root):
+            for path, access in self._files(source, root):
                 values = _partition_of(source, path, root)
-                partitions.setdefault(values, []).append((path, plan))
+                partitions.setdefault(values, []).append((path, access))
         if not partitions and source["paths"]:
             paths = ", ".join(source["paths"])
             raise HbulkError(
@@ -401,17 +448,18 @@ class _Sources:
             for values, files in (partitions or {(None,) * len(source["partition"]): []}).items():
                 constants = (
                     functions.lit(value).cast(kind).alias(name)
-                    for (name, kind, _), value in zip(source["partition"], values, strict=True)
+                    for (name, kind, _), value in zip(source["partition"], values)
                 )
                 # As constants, they let Spark leave out the partitions that a WHERE excludes.
                 frames.append(self._read(source, files).select("*", *constants))
         _union(frames).createOrReplaceTempView(source["view"])
 
     def _files(self, source: dict[str, Any], root: str) -> Iterator[tuple[str, bytes]]:
-        """Yields each file's path, and for a text file the plan that says how to reach it."""
+        """Yields each file's path, and for a text file what an executor needs to reach it."""
         if "text" in source:
-            frames = list(self.driver.run("list", [os.fsencode(root)]))
-            yield from zip(map(os.fsdecode, frames[::3]), frames[1::3], strict=True)
+            paths = list(self.driver.run("list", [os.fsencode(root)]))
+            access = self.driver.grant(os.fsencode(root), self.until)
+            yield from ((os.fsdecode(path), access) for path in paths)
             return
         context: Any = self.spark.sparkContext
         start = context._jvm.org.apache.hadoop.fs.Path(_as_uri(root))
@@ -441,10 +489,9 @@ class _Sources:
 
     def _read_text(self, source: dict[str, Any], files: list[tuple[str, bytes]]) -> DataFrame:
         context = self.spark.sparkContext
-        is_here = re.fullmatch(r"local(\[.*\])?", str(context.master))
         requests = []
-        for name, plan in files:
-            shipped = "://" not in name and not is_here
+        for name, access in files:
+            shipped = "://" not in name and not _is_one_machine(self.spark)
             path = name if "://" in name else os.path.abspath(name)
             if shipped:  # Spark knows a file by its last name alone.
                 suffix = re.sub(r"[^\w.]", "", Path(name).suffix)
@@ -452,25 +499,27 @@ class _Sources:
                 link.symlink_to(path)
                 context.addFile(link.as_uri())
                 path = link.name
-            requests.append((plan, name, path, shipped))
-        schema = types.StructType.fromDDL(source["columns"])
-        assert isinstance(schema, types.StructType)
-        layout, reports = pyarrow.schema(_arrow_type(schema)), self.reports
+            requests.append((access, name, path, shipped))
+        fields, reports = _fields(source["columns"]), self.reports
         steps = replace(self.executor, options=[*self.executor.options, *source["text"]])
 
-        def task(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
-            for number in (n for batch in batches for n in batch.column(0).to_pylist()):
-                plan, name, path, shipped = requests[number]
-                path = SparkFiles.get(path) if shipped else path
-                frames = steps.run("read", [plan, os.fsencode(name), os.fsencode(path)])
-                while next(frames) == b"rows":
-                    columns = [_column(frames, field.type) for field in layout]
-                    yield pyarrow.RecordBatch.from_arrays(columns, schema=layout)
-                [report] = frames
-                reports.add({(source["table"], source["fill"], name): report})
+        def task(request: tuple[bytes, str, str, bool]) -> Iterator[bytes]:
+            access, name, path, shipped = request
+            path = SparkFiles.get(path) if shipped else path
+            frames = steps.run("read", [access, os.fsencode(name), os.fsencode(path)])
+            while next(frames) == b"rows":
+                yield next(frames)
+            [report] = frames
+            reports.add({(source["table"], source["fill"], name): report})
 
         count = min(len(files), 4 * context.defaultParallelism)
-        return self.spark.range(0, len(files), 1, count).mapInArrow(task, schema)
+        pickles = _unpickled(context.parallelize(requests, count).flatMap(task))
+        jvm: Any = context._jvm
+        rows = jvm.SerDeUtil.toJavaArray(jvm.SerDeUtil.pythonToJava(pickles, True)).rdd()
+        session: Any = self.spark._jsparkSession
+        layout = _pickled_type(fields).json()
+        frame = DataFrame(session.applySchemaToPythonRDD(rows, layout), self.spark)
+        return frame.select(_typed_fields(frame, fields))
 
     def _read_with_serde(self, source: dict[str, Any], path: str) -> DataFrame:
         """Reads a file through a table in the job's own metastore, with the file as LOCATION."""
@@ -528,9 +577,8 @@ def _refuse_misread_tables(frame: DataFrame) -> None:
     pending: list[Any] = [frame._jdf.queryExecution().analyzed()]
     while pending:
         plan = pending.pop()
-        nested, leaves = plan.subqueriesAll(), plan.collectLeaves()
-        pending += (nested.apply(i) for i in range(nested.size()))
-        for leaf in (leaves.apply(i) for i in range(leaves.size())):
+        pending += _items(plan.subqueriesAll())
+        for leaf in _items(plan.collectLeaves()):
             if leaf.nodeName() != "HiveTableRelation":
                 continue
             table = leaf.tableMeta()
@@ -548,11 +596,10 @@ def _refuse_misread_tables(frame: DataFrame) -> None:
 
 def _cast_as_hive(frame: DataFrame, schema: str) -> DataFrame:
     """Makes those casts of an INSERT that cannot be made from a value's text."""
-    targets = types.StructType.fromDDL(re.sub(r"\b(var)?char\(\d+\)", "string", schema))
-    assert isinstance(targets, types.StructType)
+    targets = _fields(re.sub(r"\b(var)?char\(\d+\)", "string", schema))
     apart = (types.BooleanType, types.DateType, types.TimestampType)
     columns = []
-    for field, target in zip(frame.schema, targets, strict=True):
+    for field, target in zip(frame.schema, targets):
         kinds = field.dataType, target.dataType
         column = frame[f"`{field.name}`"]
         is_text = any(isinstance(kind, types.StringType) for kind in kinds)
@@ -564,43 +611,30 @@ def _cast_as_hive(frame: DataFrame, schema: str) -> DataFrame:
 
 def _run(
     frame: DataFrame, steps: tuple[_Steps, _Steps], sources: _Sources | None = None
-) -> tuple[str, str]:
-    """Returns the summary as JSON and as text."""
-    spark, started = frame.sparkSession, int(time.time() * 1000)
+) -> tuple[dict[str, Any], str]:
+    """Returns the summary as --json gives it, and as text."""
+    started = int(time.time() * 1000)
     driver, executor = steps
-    order_by = _parse(driver.options, "--order-by")[0].order_by
     _refuse_misread_tables(frame)
-    with (
-        _setting(spark, "spark.sql.session.timeZone", "UTC"),  # As hbulk reads a time.
-        _setting(spark, "spark.sql.ansi.enabled", "true"),  # A decimal then has no exponent.
-    ):
-        rows = _packed_rows(frame, order_by)
-    plan, regions = driver.run("prepare", [_schema(frame.schema).encode()])
-    # An adaptive plan would run its shuffles to answer, and an estimate will do.
-    with _setting(spark, "spark.sql.adaptive.enabled", "false"):
-        count = rows.select("*").rdd.getNumPartitions()
-
-    def run_everywhere(step: str, source: DataFrame) -> DataFrame:
-        return _map_partitions(source, executor, step, plan, count)
-
-    try:
-        # A parcel is a large row, and a batch that stays in the cache costs the JVM least.
-        with _setting(spark, "spark.sql.execution.arrow.maxBytesPerBatch", str(256 << 10)):
-            if int(regions) == 0:
-                samples = [row.data for row in run_everywhere("sample", rows).collect()]
-                plan, regions = driver.run("choose", [plan, *samples])
-            parcels = _by_region(run_everywhere("route", rows), int(regions))
-            reports = [row.data for row in run_everywhere("build", parcels).collect()]
+    plan, regions, workspace = driver.run("prepare", [_schema(frame.schema).encode()])
+    with contextlib.ExitStack() as stack:
+        stack.callback(driver.tidy, "clean", plan)
+        to_output = driver.grant(workspace, stack)
+        own = _own_reading(frame, driver, plan, stack)
+        rows, to_input = own or (_batches(frame), to_output)
+        count = rows.getNumPartitions()
+        if int(regions) == 0:
+            samples = _run_everywhere(rows, executor, "sample", [plan, to_input], count).collect()
+            plan, regions, _ = driver.run("choose", [plan, *samples])
+        parcels = _run_everywhere(rows, executor, "route", [plan, to_input], count)
+        parcels = _by_region(parcels, int(regions))
+        reports = _run_everywhere(parcels, executor, "build", [plan, to_output], count).collect()
         if sources is not None:
             reports = [report for _, report in sorted(sources.reports.value.items())] + reports
         counts = "--started", started, "--partitions", max(len(reports), 1)
         as_json, as_text = driver.run("finish", [plan, *reports], *counts)
-        return as_json.decode(), as_text.decode(errors="replace")
-    finally:
-        try:
-            list(driver.run("clean", [plan]))
-        except HbulkError as error:  # A failed clean-up must not hide how the job ended.
-            print(f"hbulk: temporary files remain: {error.message}", file=sys.stderr)
+    summary = {**json.loads(as_json), "reader": "hbulk" if own else "spark"}
+    return summary, as_text.decode(errors="replace")
 
 
 def write(frame: DataFrame, options: Sequence[str], program: str = "hbulk") -> dict[str, Any]:
@@ -614,7 +648,7 @@ def write(frame: DataFrame, options: Sequence[str], program: str = "hbulk") -> d
         raise HbulkError(2, f"{program} is not on the PATH; give its path as `program`")
     with _explained():
         steps = _steps(frame.sparkSession, options, os.path.abspath(path))
-        return dict(json.loads(_run(frame, steps)[0]))
+        return _run(frame, steps)[0]
 
 
 def _keywords(statement: str) -> str:
@@ -649,7 +683,7 @@ def _statements(words: Sequence[str]) -> list[str]:
 
 
 def _print(frame: DataFrame, path: Path) -> None:
-    plain = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
+    plain = _numbered(frame)
     texts = [
         functions.ifnull(plain[c].cast("string"), functions.lit("NULL")) for c in plain.columns
     ]
@@ -660,12 +694,23 @@ def _print(frame: DataFrame, path: Path) -> None:
 
 @_explained()
 def _command(spark: SparkSession, results: Path, program: str, words: Sequence[str]) -> None:
+    with contextlib.ExitStack() as stack:
+        _run_statements(spark, results, program, words, stack)
+
+
+def _run_statements(
+    spark: SparkSession,
+    results: Path,
+    program: str,
+    words: Sequence[str],
+    until: contextlib.ExitStack,
+) -> None:
     """spark-submit mixes our output with its own, so what is to be shown goes to files."""
     statements = _statements(words)
     options = _parse(words, "--sql", "--source", "--spark-master", "--spark-conf")[1]
     given = _parse(options, "--like", "--schema")[0]
     steps = _steps(spark, [word for word in options if word != "--print"], program)
-    sources = _Sources(spark, steps, results)
+    sources = _Sources(spark, steps, results, until)
     for source in _every(words, "--source"):
         sources.add(json.loads(source))
     frame = spark.range(0).select()
@@ -684,7 +729,8 @@ def _command(spark: SparkSession, results: Path, program: str, words: Sequence[s
         # `hbulk hive` gives the query's columns the target's names, and their types in --schema.
         if given.like == "hive" and given.schema and ") AS inserted(" in statements[-1]:
             frame = _cast_as_hive(frame, given.schema)
-        as_json, as_text = _run(frame, steps, sources)
+        summary, as_text = _run(frame, steps, sources)
+        as_json = json.dumps(summary, separators=(",", ":"))
         name, text = ("data", as_json + "\n") if "--json" in options else ("note", as_text)
         (results / name).write_text(text, "utf-8")
 
@@ -731,7 +777,6 @@ def _start(scratch: Path, words: Sequence[str]) -> SparkSession:
 def _main(results: Path, program: str, words: Sequence[str]) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     logging.disable(logging.ERROR)  # PySpark would log each error in a query, with its stack.
-    warnings.filterwarnings("ignore", ".*pandas", FutureWarning)  # hbulk makes no use of pandas.
     try:
         _statements(words)  # A refusal need not wait for Spark.
         with _start(results.absolute(), words) as spark:

@@ -30,7 +30,7 @@ struct Habits {
   bool always_fraction = false;       // A time is stored as 09:30:00.0, and not as 09:30:00.
   bool allow_non_base64 = false;      // A binary value that is not base64 is taken as it is.
   bool bytes_as_hex = false;          // As text, bytes are stored as 01 ab, and not in base64.
-  bool any_bytes_in_strings = false;  // Strings from Spark and in an export need not be UTF-8.
+  bool any_bytes_in_strings = false;  // Strings in an export need not be UTF-8.
   char true_byte = '\x01';            // The binary form of true.
 
   // Collections.

@@ -28,6 +28,8 @@ struct ClusterOptions {
   // Used if the site files ask for Kerberos. Without a keytab, the tickets from kinit are used.
   std::string keytab;
   std::string principal;
+  // A delegation token, as WebHDFS's URLs take it. With it, HDFS needs no ticket.
+  std::string hdfs_token;
   bool tls = false;  // Uses TLS for HBase's RPC, even if the site files do not ask for it.
   // The trusted authorities, and the client's certificate and key. They override the trust store
   // and key store of the site files. Each is a PEM or PKCS#12 file; any password comes from

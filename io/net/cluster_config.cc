@@ -130,6 +130,7 @@ Status FindSecurity(const ClusterOptions& options, ClusterConfig& config) {
       "zookeeper.sasl.qop"};
 
   config.kerberos = std::make_shared<Kerberos>(options.keytab, options.principal);
+  config.webhdfs_token = options.hdfs_token;
   config.webhdfs_needs_kerberos = SameName(site.Get("hadoop.security.authentication"), "kerberos");
   if (SameName(site.Get("hbase.security.authentication"), "kerberos")) {
     for (const auto& [service, key] :

@@ -58,6 +58,7 @@ struct ClusterConfig {
   bool webhdfs_over_https = false;
   bool plain_http_was_chosen = false;  // The user wrote http:// in --webhdfs.
   bool webhdfs_needs_kerberos = false;
+  std::string webhdfs_token;  // If set, it stands in for a ticket.
   KeyStore webhdfs_trust;
 
   std::shared_ptr<Kerberos> kerberos;

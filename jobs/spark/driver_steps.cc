@@ -5,7 +5,6 @@
 #include "builder/payload/fixed_column_payload.h"
 #include "builder/rejects_file.h"
 #include "hbulk/import.h"
-#include "io/web_hdfs.h"
 #include "jobs/build_job.h"
 #include "jobs/gates.h"
 #include "jobs/import_job.h"
@@ -13,7 +12,6 @@
 #include "jobs/remembered_mapping.h"
 #include "jobs/spark/messages.h"
 #include "loader/load_checks.h"
-#include "records/batch_source.h"
 #include "records/input_files.h"
 #include "store/write/splits.h"
 
@@ -23,12 +21,12 @@ namespace {
 // Checks the mapping, the file settings and the output as a job on one machine would. Returns a
 // summary that has only the families and the mapping.
 Result<BuildSummary> CheckBuild(const Cluster& cluster, BuildOptions options,
-                                const std::string& schema) {
+                                const SparkQuery& query) {
   options.output.dry_run = true;
   HB_ASSIGN(const auto builder, StartBuilder(cluster, options.output, options.policy, {}));
-  HB_ASSIGN(const Mapping mapping,
-            MappingOfBatches(SettingsOfSource(options, builder->timestamps(), builder->memory()),
-                             schema));
+  HB_ASSIGN(
+      const Mapping mapping,
+      MappingOfQuery(SettingsOfSource(options, builder->timestamps(), builder->memory()), query));
   HB_ASSIGN(const auto codec, FixedColumnPayload::Create(mapping, builder->timestamps()));
   HB_TRY(builder->CheckFamilies(codec->families(), true));
   return BuildSummary{.families = mapping.families,
@@ -71,24 +69,6 @@ Result<std::string> NameDirectoryOfImport(const Cluster& cluster, const ImportOp
   return NameImportDirectory(parent);
 }
 
-// Puts into `plan` what an executor needs to reach the HDFS of `plan.workspace`.
-Status CopyHdfsConfig(const Cluster& cluster, Plan& plan) {
-  HB_ASSIGN(const ClusterConfig* config, cluster.config());
-  const std::string authority = Path(plan.workspace).authority();
-  HB_ASSIGN(const WebHdfs* hdfs, cluster.hdfs(authority));
-  plan.properties["fs.defaultFS"] = "hdfs://" + authority;
-  for (const Address& server : hdfs->servers()) {
-    plan.webhdfs +=
-        StrFormat("{}://{},", config->webhdfs_over_https ? "https" : "http", server.ToString());
-  }
-  plan.webhdfs += hdfs->knox_topology();
-  if (!config->webhdfs_needs_kerberos) plan.user = config->user;
-  for (const char* key : {"hadoop.security.authentication", "ssl.client.truststore.location"}) {
-    plan.properties[key] = config->site.Get(key);
-  }
-  return {};
-}
-
 Status Commit(const Cluster& cluster, const Plan& plan, BuildOptions options, const Report& report,
               Manifest& manifest) {
   std::vector<Output::ForeignFile> foreign;
@@ -118,25 +98,38 @@ Status CheckHasTarget(const ImportOptions& options) {
   return UsageError("name a table with --table, or an output directory with -o");
 }
 
+Status Grant(const Step& step) {
+  HB_ASSIGN(const std::string path, ReadText(step.in));
+  HB_ASSIGN(const Access access, Access::To(Cluster(step.options.build.cluster), path));
+  return WriteAccess(access, step.out);
+}
+
+Status Release(const Step& step) {
+  HB_ASSIGN(const Access access, ReadAccess(step.in));
+  return access.Release(Cluster(step.options.build.cluster));
+}
+
 Status ListFiles(const Step& step) {
-  const Cluster cluster(step.options.build.cluster);
-  for (Buffer frame;;) {
-    HB_ASSIGN(const bool more, ReadFrame(step.in, frame));
-    if (!more) return {};
-    Plan plan;
-    plan.workspace = frame.view();
-    if (!Path(plan.workspace).is_local()) HB_TRY(CopyHdfsConfig(cluster, plan));
-    HB_ASSIGN(const InputFiles inputs, InputFiles::Find(cluster, std::vector{plan.workspace}));
-    for (const FileStatus& file : inputs.files) {
-      HB_TRY(WriteFrame(step.out, file.path.text()));
-      HB_TRY(plan.Write(step.out));
-    }
-  }
+  HB_ASSIGN(const std::string root, ReadText(step.in));
+  HB_ASSIGN(const InputFiles inputs,
+            InputFiles::Find(Cluster(step.options.build.cluster), std::vector{root}));
+  for (const FileStatus& file : inputs.files) HB_TRY(WriteFrame(step.out, file.path.text()));
+  return {};
+}
+
+Status CheckFiles(const Step& step) {
+  HB_ASSIGN(const Plan plan, Plan::Read(step.in));
+  HB_ASSIGN(const QueryFiles files, ReadQueryFiles(step.in));
+  HB_ASSIGN(const std::vector<uint64_t> sizes,
+            CheckQueryFiles({.schema = plan.schema, .memory = 512 * kMiB},
+                            Cluster(step.options.build.cluster), files));
+  for (const uint64_t size : sizes) HB_TRY(WriteFrame(step.out, std::to_string(size)));
+  return {};
 }
 
 Status Prepare(const Step& step) {
   BuildOptions build = step.options.build;
-  HB_TRY(CheckOrder(build, step.ordered));
+  HB_TRY(CheckOrder(build, step.ordered()));
   HB_TRY(CheckHasTarget(step.options));
   const Cluster cluster(build.cluster);
   std::string& directory = build.output.directory;
@@ -159,14 +152,11 @@ Status Prepare(const Step& step) {
   plan.target.ApplyTo(build.output);
   plan.target.ApplyTo(build.policy);
 
-  Buffer schema;
-  HB_TRY(ReadFrame(step.in, schema).status());
-  plan.schema = schema.view();
-  HB_ASSIGN(const BuildSummary checked, CheckBuild(cluster, build, plan.schema));
+  HB_ASSIGN(plan.schema, ReadText(step.in));
+  HB_ASSIGN(const BuildSummary checked, CheckBuild(cluster, build, {plan.schema, step.order_by}));
   HB_TRY(plan.target.CheckMapping(checked.mapping));
   plan.directory = directory;
   plan.workspace = Path(directory).Sibling(".hbulk-spark-" + RandomName());
-  if (!Path(directory).is_local()) HB_TRY(CopyHdfsConfig(cluster, plan));
   return plan.Write(step.out);
 }
 
@@ -217,7 +207,7 @@ Result<ImportSummary> Finish(const Step& step) {
 
   const Cluster cluster(build.cluster);
   ImportSummary summary;
-  HB_ASSIGN(summary.build, CheckBuild(cluster, build, plan.schema));
+  HB_ASSIGN(summary.build, CheckBuild(cluster, build, {plan.schema, step.order_by}));
   BuildSummary& built = summary.build;
   built.records = {
       .read = report.read,

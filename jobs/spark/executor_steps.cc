@@ -7,7 +7,6 @@
 #include "jobs/build_job.h"
 #include "jobs/output/prepare_output.h"
 #include "jobs/spark/messages.h"
-#include "records/batch_source.h"
 #include "store/write/splits.h"
 
 namespace hbulk::spark {
@@ -17,16 +16,6 @@ namespace {
 // record is wrapped in another record, whose key is the value of the --order-by column.
 enum class Parcel : uint8_t { kRecords, kOrderedRecords, kReport };
 constexpr size_t kParcelHead = 5;
-
-ClusterOptions WayToHdfs(const Plan& plan, const ClusterOptions& given) {
-  return {.properties = plan.properties,
-          .webhdfs = plan.webhdfs,
-          .user = plan.user,
-          .keytab = given.keytab,
-          .principal = given.principal,
-          .tls_ca = given.tls_ca,
-          .timeout = given.timeout};
-}
 
 Result<Resources> ResourcesOfTask(Resources resources) {
   if (resources.memory == 0) resources.memory = 512 * kMiB;
@@ -42,6 +31,8 @@ class Task {
   Status Start() {
     HB_ASSIGN(plan_, Plan::Read(step_.in));
     plan_.ApplyTo(options_);
+    HB_ASSIGN(const Access access, ReadAccess(step_.in));
+    cluster_.emplace(access.Options(options_.cluster));
     Resources& resources = options_.output.resources;
     HB_ASSIGN(resources, ResourcesOfTask(resources));
     HB_ASSIGN(timestamps_, MakeTimestampRule(options_.policy));
@@ -87,12 +78,11 @@ class Task {
 
   Status BuildRegions() {
     const std::string attempt = plan_.workspace + "/" + RandomName();
-    const Cluster cluster(WayToHdfs(plan_, options_.cluster));
     options_.output.directory = attempt;
     Resources& resources = options_.output.resources;
-    if (step_.ordered) resources.memory = std::max(resources.memory / 2, 32 * kMiB);
-    HB_ASSIGN(const auto builder, StartBuilder(cluster, options_.output, options_.policy, {}));
-    HB_ASSIGN(const Mapping mapping, MappingOfBatches(Settings(), plan_.schema));
+    if (step_.ordered()) resources.memory = std::max(resources.memory / 2, 32 * kMiB);
+    HB_ASSIGN(const auto builder, StartBuilder(*cluster_, options_.output, options_.policy, {}));
+    HB_ASSIGN(const Mapping mapping, MappingOfQuery(Settings(), {plan_.schema}));
     HB_ASSIGN(const auto codec, FixedColumnPayload::Create(mapping, timestamps_));
     Report report;
     HB_TRY(ReceiveParcels(mapping.key, *codec, *builder, report));
@@ -119,8 +109,12 @@ class Task {
   }
 
   Result<std::unique_ptr<RecordSource>> OpenRows() {
-    return OpenBatchSource(Settings(), plan_.schema, StrFormat("partition {}", step_.partition),
-                           step_.in, step_.ordered ? &order_ : nullptr);
+    const SparkQuery query{plan_.schema, step_.order_by, options_.output.resources.memory / 2};
+    HB_ASSIGN(QueryFiles files, ReadQueryFiles(step_.in));
+    if (!files.paths.empty())
+      return OpenQueryFiles(Settings(), query, *cluster_, std::move(files), order_);
+    return OpenQueryBatches(Settings(), query, StrFormat("partition {}", step_.partition), step_.in,
+                            order_);
   }
 
   // A position has the partition's number in its high bits, and the row's number in the low
@@ -139,13 +133,10 @@ class Task {
         return UnsupportedError("a partition has too many rows; repartition the query's result");
       RecordBuffer& parcel = parcels_[RegionOf(plan_.splits(), record.key())];
       const uint64_t position = FirstPosition() + record.position();
-      if (step_.ordered) {
+      if (step_.ordered()) {
         std::array<char, sizeof(uint64_t)> place{};
-        PutBig<uint64_t>(
-            place.data(),
-            LoadUnaligned<int64_t>(
-                &order_.bytes[(record.position() - order_.first_row) * sizeof(int64_t)]) ^
-                INT64_MIN);
+        PutBig<uint64_t>(place.data(),
+                         order_.places[record.position() - order_.first_row] ^ INT64_MIN);
         parcel.Add({place.data(), place.size()}, record.bytes(), position, record.size());
       } else {
         parcel.Add(record.key(), record.payload(), position, record.weight());
@@ -161,7 +152,7 @@ class Task {
   Status SendParcels() {
     for (size_t region = 0; region < parcels_.size(); ++region) {
       if (parcels_[region].empty()) continue;
-      HB_TRY(Send(region, step_.ordered ? Parcel::kOrderedRecords : Parcel::kRecords,
+      HB_TRY(Send(region, step_.ordered() ? Parcel::kOrderedRecords : Parcel::kRecords,
                   parcels_[region].bytes()));
       parcels_[region].Clear(options_.output.resources.memory / 2 / parcels_.size());
     }
@@ -194,7 +185,7 @@ class Task {
       HB_TRY(AddRecords(content, records));
       HB_TRY(kind == Parcel::kRecords ? builder.Add(records, 0, codec) : by_order.Add(records));
     }
-    if (!step_.ordered) return {};
+    if (!step_.ordered()) return {};
     HB_ASSIGN(const std::unique_ptr<SortedReader> reader, by_order.Read());
     for (uint64_t position = 0;; records.Clear()) {
       HB_ASSIGN(const SortedReader::Batch batch, reader->Next(256 * kKiB));
@@ -210,7 +201,8 @@ class Task {
   const Step& step_;
   BuildOptions options_;
   Plan plan_;
-  BatchExtra order_;
+  std::optional<Cluster> cluster_;
+  RowOrder order_;
   TimestampRule timestamps_;
   std::vector<RecordBuffer> parcels_;  // By region.
   size_t held_bytes_ = 0;
@@ -226,13 +218,12 @@ Status RunTask(const Step& step, Status (Task::*work)()) {
 }  // namespace
 
 Status ReadFile(const Step& step) {
-  HB_ASSIGN(const Plan plan, Plan::Read(step.in));
-  Buffer name;
-  Buffer path;
-  for (Buffer* frame : {&name, &path}) HB_TRY(ReadFrame(step.in, *frame).status());
+  HB_ASSIGN(const Access access, ReadAccess(step.in));
+  HB_ASSIGN(const std::string name, ReadText(step.in));
+  HB_ASSIGN(const std::string path, ReadText(step.in));
   const BuildOptions& options = step.options.build;
-  const Cluster cluster(WayToHdfs(plan, options.cluster));
-  HB_ASSIGN(const FileStatus file, cluster.Stat(std::string(path.view())));
+  const Cluster cluster(access.Options(options.cluster));
+  HB_ASSIGN(const FileStatus file, cluster.Stat(path));
   HB_ASSIGN(Resources resources, ResourcesOfTask(options.output.resources));
   Report report;
   const auto reject = [&](std::string_view record, std::string_view reason) {
@@ -240,8 +231,8 @@ Status ReadFile(const Step& step) {
     return Status();
   };
   HB_ASSIGN(const ReadCounts counts,
-            WriteColumnBatches(SettingsOfSource(options, {}, MemoryPlan(resources)), step.table,
-                               cluster, file, std::string(name.view()), reject, step.out));
+            WritePickledTable(SettingsOfSource(options, {}, MemoryPlan(resources)), step.table,
+                              cluster, file, name, reject, step.out));
   // The other records are counted if the query passes them on.
   std::tie(report.read, report.altered) = std::tie(counts.rejected, counts.altered);
   HB_TRY(WriteFrame(step.out, "end"));

@@ -10,6 +10,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, family, hash, region, first_row, 
                                    size, versions)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RegionOptions, count, bytes_each, splits, max_file_size)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(QueryFiles, columns, paths)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Bloom, kind, prefix_size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FileOptions, compression, encoding, bloom, block_size)
 
@@ -34,8 +35,8 @@ void from_json(const nlohmann::json& json, Target& target) {
 
 namespace spark {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, schema, target, directory, workspace, webhdfs, user,
-                                   properties)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, schema, target, directory, workspace)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Access, authority, webhdfs, user, token, properties)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, read, without_cells, altered, input_bytes, rejects,
                                    key_shapes, merged, cells, deletes, spilled_bytes, files)
 
@@ -60,17 +61,34 @@ Result<T> Decode(std::string_view bytes) try {
   return Garbled();
 }
 
-}  // namespace
-
-Result<Plan> Plan::Read(InputStream& in) {
+template <typename T>
+Result<T> ReadMessage(InputStream& in) {
   Buffer frame;
   HB_TRY(ReadFrame(in, frame).status());
-  return Decode<Plan>(frame.view());
+  return Decode<T>(frame.view());
 }
+
+}  // namespace
+
+Result<Access> ReadAccess(InputStream& in) { return ReadMessage<Access>(in); }
+Status WriteAccess(const Access& access, OutputStream& out) {
+  return WriteFrame(out, Encode(access));
+}
+
+Result<QueryFiles> ReadQueryFiles(InputStream& in) try {
+  Buffer frame;
+  HB_TRY(ReadFrame(in, frame).status());
+  return nlohmann::json::parse(frame.view()).get<QueryFiles>();
+} catch (const nlohmann::json::exception&) {
+  return Garbled();
+}
+
+Result<Plan> Plan::Read(InputStream& in) { return ReadMessage<Plan>(in); }
 
 Status Plan::Write(OutputStream& out) const {
   HB_TRY(WriteFrame(out, Encode(*this)));
-  return WriteFrame(out, std::to_string(needs_sample() ? 0 : splits().size() + 1));
+  HB_TRY(WriteFrame(out, std::to_string(needs_sample() ? 0 : splits().size() + 1)));
+  return WriteFrame(out, workspace);
 }
 
 void Plan::ApplyTo(BuildOptions& options) const {

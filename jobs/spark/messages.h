@@ -1,13 +1,14 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
 #include "base/buffer.h"
+#include "jobs/spark/access.h"
 #include "jobs/spark/steps.h"
 #include "jobs/target.h"
 #include "records/mapping/row_key.h"
+#include "records/spark/query_source.h"
 #include "sort/record.h"
 
 namespace hbulk::spark {
@@ -15,6 +16,8 @@ namespace hbulk::spark {
 // What the driver has settled, so that executors need neither HBase nor the site files.
 struct Plan {
   static Result<Plan> Read(InputStream& in);
+  // Writes three frames: the plan; the number of regions, which is 0 if the keys must be sampled
+  // first; and the workspace.
   Status Write(OutputStream& out) const;
   // Gives a task's options the target, whose regions the driver has settled or is still sampling.
   void ApplyTo(BuildOptions& options) const;
@@ -26,11 +29,13 @@ struct Plan {
   Target target;
   std::string directory;
   std::string workspace;  // Holds a directory for each attempt.
-  // If `workspace` is on HDFS, `webhdfs`, `user` and `properties` say how to reach it.
-  std::string webhdfs;
-  std::string user;
-  std::map<std::string, std::string> properties;
 };
+
+Result<Access> ReadAccess(InputStream& in);
+Status WriteAccess(const Access& access, OutputStream& out);
+
+// Reads a frame of JSON that the driver has made. There are no paths if Spark reads the rows.
+Result<QueryFiles> ReadQueryFiles(InputStream& in);
 
 // The counts and files of one or more tasks. A task that reads rows sends its report through the
 // shuffle, so that it is counted once, however often Spark runs the task.

@@ -58,6 +58,7 @@ class ColumnarFile {
 
   virtual const std::vector<ColumnInfo>& columns() const = 0;
   virtual uint64_t rows() const = 0;  // Zero if unknown.
+  virtual bool is_from_spark() const { return false; }
 
   // Call once, before Next. `chosen` is ascending and not empty, and numbers the batches' columns.
   // Arrow's own formats keep the batches that they were written with.

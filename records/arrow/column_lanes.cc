@@ -13,6 +13,12 @@ constexpr size_t kMaxReadyBytes = 2 * kMiB;
 
 }  // namespace
 
+size_t RowsInBatch(uint64_t bytes, uint64_t rows, size_t columns, const ArrowBudget& budget) {
+  // A decoded value takes some bytes however well it was encoded.
+  const size_t bytes_a_row = bytes / std::max<uint64_t>(rows, 1) + 8 * columns + 1;
+  return std::clamp<size_t>(std::min(kMiB, budget.limit / 32) / bytes_a_row, 1, 8192);
+}
+
 bool ColumnLanes::ReadAhead() {
   Lock lock(mutex_);
   return Advance(lock);

@@ -9,6 +9,9 @@
 
 namespace hbulk {
 
+// The rows to decode at once, of `columns` that take `bytes` in all of a file's `rows`.
+size_t RowsInBatch(uint64_t bytes, uint64_t rows, size_t columns, const ArrowBudget& budget);
+
 // Reads one file's rows in order, on several threads. The columns are divided among lanes, each
 // with a reader of its own that may run a few batches ahead. So even a file of one row group is
 // decoded in parallel, and the memory does not grow with the size of a row group. Thread-safe.

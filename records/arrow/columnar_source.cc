@@ -248,11 +248,7 @@ class ColumnarSource final : public RecordSource {
           inputs_.FolderValue(inputs_.files[part], folder_names_[i]);
       if (field && text) fields->folders.emplace_back(*field).text.Assign(*text);
     }
-    // A decoded value takes some bytes however well it was encoded.
-    const size_t bytes_a_row =
-        bytes / std::max<uint64_t>(file.rows, 1) + 8 * fields->columns.size() + 1;
-    const size_t batch_rows =
-        std::clamp<size_t>(std::min(kMiB, budget_.limit / 32) / bytes_a_row, 1, 8192);
+    const size_t batch_rows = RowsInBatch(bytes, file.rows, fields->columns.size(), budget_);
     const auto open = [this, part, lanes,
                        batch_rows](size_t lane) -> Result<std::unique_ptr<ColumnarFile>> {
       std::unique_ptr<ColumnarFile> reader;

@@ -29,6 +29,12 @@ bool IsPrintedAsPigDoes(const Type& type) {
 
 }  // namespace
 
+Status CheckCanReadAs(const Type& stored, std::string_view place, const Type& wanted) {
+  if (CanReadAs(stored, wanted)) return {};
+  return UsageError("the column {} is {} in {}, and cannot be read as {}; correct --schema",
+                    Quote(stored.name), stored.ToString(), place, wanted.ToString());
+}
+
 std::vector<size_t> InputColumns::AddFile(const std::string& file,
                                           std::span<const ColumnInfo> columns) {
   if (!names_) names_.emplace(fields_, NameOfField);
@@ -131,11 +137,7 @@ Result<std::vector<bool>> InputColumns::CheckAgainst(const Mapping& mapping) con
     const Field& field = fields_[i];
     if (!used[i]) continue;
     HB_TRY(field.problem);
-    if (field.has_type && !CanReadAs(field.type, mapping.inputs()[i])) {
-      return UsageError("the column {} is {} in {}, and cannot be read as {}; correct --schema",
-                        Quote(field.type.name), field.type.ToString(), field.file,
-                        mapping.inputs()[i].ToString());
-    }
+    if (field.has_type) HB_TRY(CheckCanReadAs(field.type, field.file, mapping.inputs()[i]));
     if (mapping.habits.like_pig_loaders && !IsPrintedAsPigDoes(field.type)) {
       return UnsupportedError(
           "the column {} is {}, which Pig stores in a form of its own; leave it out, or give the "

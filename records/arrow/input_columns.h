@@ -9,6 +9,9 @@
 
 namespace hbulk {
 
+// `place` names where the column `stored` is, for the message.
+Status CheckCanReadAs(const Type& stored, std::string_view place, const Type& wanted);
+
 // The columns of all of a job's files, matched by name, and the fields that they become. A file may
 // lack a column, or have its columns in any order.
 class InputColumns {

@@ -33,7 +33,7 @@ struct Nesting {
     return nesting;
   }
 
-  // A nesting with an escape, so that members can hold any text. Spark sends its rows in it.
+  // A nesting with an escape, so that members can hold any text.
   static Nesting Escaped() { return With("", '\\'); }
 
   // Removes and returns the text before the level's next separator, and drops that separator.

@@ -182,19 +182,6 @@ TEST(Habits, ToolsDifferInMaps) {
   });
 }
 
-TEST(Habits, SqoopReprintsAQuerysValuesExceptExactNumbers) {
-  ExpectHabit("sqoop", {}, "r/d:f=1e7 r/d:n=1.5", "r/d:f=1.0E7 r/d:n=1.5",
-              [](const MappingOptions& options) {
-                return LoadedFrames(options, "k,f double,n decimal(5,2)", {"r^,1e7^,1.5^,"});
-              });
-}
-
-TEST(Habits, HiveTakesAnyBytesInAString) {
-  ExpectHabit("hive", {}, "bad: UTF-8", R"(r/d:v=\xFF)", [](const MappingOptions& options) {
-    return LoadedFrames(options, "k,v", {"r^,\xFF^,"});
-  });
-}
-
 // The switch takes effect in the databases' clients, which need a server.
 TEST(Habits, OnlySqoopReadsLikeJdbc) {
   ExpectHabit("sqoop", {}, "native", "JDBC", [](const MappingOptions& options) {

@@ -8,12 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "base/frames.h"
 #include "base/local_file.h"
 #include "base/text.h"
 #include "builder/record_reader.h"
 #include "hbulk/cell.h"
-#include "records/batch_source.h"
 #include "records/text/text_source.h"
 #include "tests/support/testing.h"
 
@@ -89,24 +87,6 @@ inline std::string LoadedCells(const MappingOptions& mapping, std::string_view t
   return ShowLoad([&](const LoadedCellSink& take) {
     return LoadText({.text = format, .mapping = mapping}, text, take, file_name);
   });
-}
-
-// Loads frames as Spark sends them. Here '^' stands for the byte 1.
-inline std::string LoadedFrames(const MappingOptions& mapping, const std::string& schema,
-                                std::initializer_list<std::string_view> frames,
-                                BatchExtra* extra = nullptr) {
-  StringOutput framed;
-  for (const std::string_view frame : frames) {
-    std::string bytes(frame);
-    std::ranges::replace(bytes, '^', '\x01');
-    Ok(WriteFrame(framed, bytes));
-  }
-  const TempDir dir;
-  const auto in = Ok(LocalFiles().OpenStream(dir.Write("in", framed.text)));
-  const InputOptions options{.mapping = mapping};
-  const auto source = Ok(
-      OpenBatchSource({options, {.job_timestamp = kLoadTime}, kMiB}, schema, "rows", *in, extra));
-  return ShowLoad([&](const LoadedCellSink& take) { return LoadSource(*source, take); });
 }
 
 // An expected error, such as "bad: is null", need give only a part of the message.

@@ -25,7 +25,8 @@ class OneRowSource final : public RecordSource {
     Result<bool> Fetch() override {
       if (source_.value_.is_null()) return false;
       rows_.AddText("r");
-      rows_.AddNumber(std::exchange(source_.value_, {}));
+      const Value value = std::exchange(source_.value_, {});
+      value.is_text() ? rows_.AddText(value.text()) : rows_.AddNumber(value);
       return true;
     }
 
@@ -49,6 +50,13 @@ TEST(QueryBatch, PrintsANumberWhoseFieldNeedsText) {
   EXPECT_EQ(LoadedNumber({.schema = "v double"}, "float", Value::Real(0.1F)), "r/d:v=0.1");
   EXPECT_EQ(LoadedNumber({.delete_field = "v"}, "boolean", Value::Boolean(true)),
             "r/d:(DeleteFamily)");
+}
+
+TEST(Habits, SqoopReprintsAQuerysValuesExceptExactNumbers) {
+  const MappingOptions sqoop{.manner = Manner::kSqoop};
+  EXPECT_EQ(LoadedNumber({}, "double", Value::Text("1e7")), "r/d:v=1e7");
+  EXPECT_EQ(LoadedNumber(sqoop, "double", Value::Text("1e7")), "r/d:v=1.0E7");
+  EXPECT_EQ(LoadedNumber(sqoop, "decimal(5,2)", Value::Text("1.5")), "r/d:v=1.5");
 }
 
 TEST(QueryBatch, StoresANumberInItsColumnsForm) {

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -59,7 +60,7 @@ Result<int> RunProgram(std::vector<std::string> words) {
   if (error != 0) {
     return UnsupportedError(
         "{}\nThis needs Apache Spark: put its spark-submit on the PATH, or set $SPARK_HOME. `pip "
-        "install 'pyspark[sql]'` gives one that runs on this machine. Or run the query elsewhere, "
+        "install pyspark` gives one that runs on this machine. Or run the query elsewhere, "
         "and pipe its result to `hbulk import -`.",
         SystemError("run", words[0], error).message());
   }
@@ -165,14 +166,18 @@ class SparkStepCommand final : public Command {
 
   Status Run() override {
     prctl(PR_SET_PDEATHSIG, SIGTERM);  // A dead executor's step must not go on writing.
+    // Larger pipes save switches between this process and Spark's.
+    for (const int pipe : {STDIN_FILENO, STDOUT_FILENO}) fcntl(pipe, F_SETPIPE_SZ, kMiB);
     HB_ASSIGN(LocalFile in, LocalFile::StandardInput());
     HB_ASSIGN(LocalFile out, LocalFile::StandardOutput());
-    const spark::Step step{options_, partition_, partitions_, !order_by_.empty(), in, out, table_};
+    const spark::Step step{options_, partition_, partitions_, order_by_, in, out, table_};
     const std::map<std::string, Status (*)(const spark::Step&)> steps = {
         {"prepare", spark::Prepare},     {"sample", spark::Sample},
         {"choose", spark::ChooseSplits}, {"route", spark::Route},
         {"build", spark::BuildRegions},  {"clean", spark::CleanUp},
-        {"list", spark::ListFiles},      {"read", spark::ReadFile}};
+        {"list", spark::ListFiles},      {"read", spark::ReadFile},
+        {"grant", spark::Grant},         {"release", spark::Release},
+        {"check", spark::CheckFiles}};
     if (steps.contains(name_)) return steps.at(name_)(step);
     if (name_ != "finish") return UsageError("there is no step {}", Quote(name_));
     const double elapsed = static_cast<double>(NowMillis() - started_) / 1000;

@@ -61,6 +61,8 @@ class ParquetReader final : public ArrowReader {
         memory_(memory),
         file_(AdaptFile(std::move(file), *context_)) {}
 
+  bool is_from_spark() const override { return WriterMarks(*footer_).is_from_spark(); }
+
  private:
   arrow::Status ReadSchema() override {
     ARROW_RETURN_NOT_OK(MakeReader(arrow::TimeUnit::MICRO, 1));

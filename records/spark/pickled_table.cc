@@ -1,4 +1,4 @@
-#include "records/column_batches.h"
+#include "records/spark/pickled_table.h"
 
 #include "base/frames.h"
 #include "records/text/text_source.h"
@@ -6,48 +6,47 @@
 namespace hbulk {
 namespace {
 
-// The values of one field or member in a batch.
-class BatchColumn {
+// The opcodes of pickle's protocol 3 that a batch uses.
+constexpr std::string_view kPickleStart = "\x80\x03";
+constexpr char kMark = '(';
+constexpr char kList = 'l';   // Of all that follows the last mark.
+constexpr char kTuple = 't';  // Of all that follows the last mark.
+constexpr char kNone = 'N';
+constexpr char kBytes = 'B';  // A little-endian u32 gives their number.
+constexpr char kStop = '.';
+
+// Pickles the values of one field or member.
+class Pickler {
  public:
-  BatchColumn(const Type& type, const ValueConverter& converter)
+  // `type` and `bytes` must outlive the pickler.
+  Pickler(const Type& type, const ValueConverter& converter, Buffer& bytes)
       : type_(type),
         encoder_(converter.EncoderFor(
-            type, type.kind == Type::Kind::kBinary ? StoredForm::kHBaseBytes : StoredForm::kText)) {
-    for (const Type& member : type.members) members_.emplace_back(member, converter);
-    offsets_.Push(0);
+            type, type.kind == Type::Kind::kBinary ? StoredForm::kHBaseBytes : StoredForm::kText)),
+        bytes_(bytes) {
+    for (const Type& member : type.members) members_.emplace_back(member, converter, bytes);
   }
 
   // `level` is that of the first separator which the value's text may hold.
   Status Add(Value value, size_t level, ValueConverter& converter) {
-    bool present = !converter.IsNull(value);
-    if (type_.is_collection()) {
-      HB_TRY(AddMembers(present ? value : Value(), level, converter));
-    } else if (present) {
-      HB_ASSIGN(present, AddScalar(value, converter));
+    const size_t start = bytes_.size();
+    if (!converter.IsNull(value)) {
+      if (type_.is_collection()) {
+        bytes_.Push(kMark);
+        HB_TRY(AddMembers(value, level, converter));
+        bytes_.Push(type_.kind == Type::Kind::kStruct ? kTuple : kList);
+        return {};
+      }
+      constexpr size_t kHead = 1 + sizeof(uint32_t);
+      bytes_.Resize(start + kHead);
+      HB_ASSIGN(const bool present, AddScalar(value, converter));
+      Put(Put(&bytes_[start], kBytes), static_cast<uint32_t>(bytes_.size() - start - kHead));
+      if (present) return {};
     }
-    present_.Push(present ? 1 : 0);
-    offsets_.Push(static_cast<int32_t>(members_.empty() ? bytes_.size() : members_[0].size()));
+    bytes_.Resize(start);
+    bytes_.Push(kNone);
     return {};
   }
-
-  // Keeps only the first `count` values.
-  void Cut(size_t count) {
-    present_.Resize(count);
-    offsets_.Resize(count + 1);
-    if (members_.empty()) bytes_.Resize(offsets_[count]);
-    for (BatchColumn& member : members_) member.Cut(offsets_[count]);
-  }
-
-  Status Write(OutputStream& out) const {
-    HB_TRY(WriteFrame(out, present_.view()));
-    HB_TRY(WriteFrame(
-        out, {reinterpret_cast<const char*>(offsets_.data()), offsets_.size() * sizeof(int32_t)}));
-    HB_TRY(WriteFrame(out, bytes_.view()));
-    for (const BatchColumn& member : members_) HB_TRY(member.Write(out));
-    return {};
-  }
-
-  size_t size() const { return present_.size(); }
 
  private:
   Result<bool> AddScalar(Value given, ValueConverter& converter) {
@@ -72,8 +71,11 @@ class BatchColumn {
     if (type_.kind == Type::Kind::kMap) {
       return converter.ForEachHiveEntry(encoder_, collection, level,
                                         [&](auto key, auto value) -> Status {
+                                          bytes_.Push(kMark);
                                           HB_TRY(members_[0].Add(key, level + 2, converter));
-                                          return members_[1].Add(value, level + 2, converter);
+                                          HB_TRY(members_[1].Add(value, level + 2, converter));
+                                          bytes_.Push(kTuple);
+                                          return {};
                                         });
     }
     MemberCursor member(type_, converter.nesting(), collection, level);
@@ -84,13 +86,11 @@ class BatchColumn {
 
   const Type& type_;
   ColumnEncoder encoder_;
-  Buffer present_;
-  Array<int32_t> offsets_;
-  Buffer bytes_;
-  std::vector<BatchColumn> members_;
+  Buffer& bytes_;
+  std::vector<Pickler> members_;
 };
 
-// Reads one file of a Hive table into a BatchColumn for each field.
+// Reads one file of a Hive table into batches.
 class TableFileReader {
  public:
   TableFileReader(const SourceSettings& settings, const TableText& table, std::vector<Type> fields)
@@ -105,7 +105,7 @@ class TableFileReader {
         syntax_{Nesting::Of(AsHive(options_.text))},
         converter_(options_.mapping, syntax_) {
     for (const Type& field : fields_) {
-      columns_.emplace_back(field, converter_);
+      picklers_.emplace_back(field, converter_, batch_);
       nested_.push_back(field.is_collection());
     }
   }
@@ -133,23 +133,27 @@ class TableFileReader {
 
   // Returns whether the record was altered. A bad one adds nothing to the batch.
   Result<bool> Add(TextPiece& piece) {
-    const Status status = AddFields(piece);
-    const bool altered = converter_.TakeAltered();
-    if (status.ok()) {
-      ++rows_;
-      return altered;
+    const size_t start = batch_.size();
+    if (start == 0) {
+      batch_.Append(kPickleStart);
+      batch_.Push(kMark);
     }
-    for (BatchColumn& column : columns_) column.Cut(rows_);
+    batch_.Push(kMark);
+    const Status status = AddFields(piece);
+    batch_.Push(kTuple);
+    const bool altered = converter_.TakeAltered();
+    if (status.ok()) return altered;
+    batch_.Resize(start);
     return status;
   }
 
   Status Flush(OutputStream& out) {
-    if (std::exchange(rows_, 0) == 0) return {};
+    if (batch_.empty()) return {};
+    batch_.Push(kList);
+    batch_.Push(kStop);
     HB_TRY(WriteFrame(out, "rows"));
-    for (BatchColumn& column : columns_) {
-      HB_TRY(column.Write(out));
-      column.Cut(0);
-    }
+    HB_TRY(WriteFrame(out, batch_.view()));
+    batch_.Clear();
     return {};
   }
 
@@ -180,7 +184,7 @@ class TableFileReader {
         }
         text = rest_.view();
       }
-      if (const Status status = columns_[i].Add(Value::Text(text), 0, converter_); !status.ok())
+      if (const Status status = picklers_[i].Add(Value::Text(text), 0, converter_); !status.ok())
         return status.Within("field " + Quote(fields_[i].name));
     }
     return {};
@@ -192,18 +196,18 @@ class TableFileReader {
   std::vector<Type> fields_;
   ValueSyntax syntax_;
   ValueConverter converter_;
-  std::vector<BatchColumn> columns_;
+  Buffer batch_;
+  std::vector<Pickler> picklers_;
   std::vector<bool> nested_;
-  size_t rows_ = 0;
   Buffer rest_;
 };
 
 }  // namespace
 
-Result<ReadCounts> WriteColumnBatches(const SourceSettings& settings, const TableText& table,
-                                      const FileSystem& file_system, const FileStatus& file,
-                                      const std::string& name, const RejectSink& rejects,
-                                      OutputStream& out) {
+Result<ReadCounts> WritePickledTable(const SourceSettings& settings, const TableText& table,
+                                     const FileSystem& file_system, const FileStatus& file,
+                                     const std::string& name, const RejectSink& rejects,
+                                     OutputStream& out) {
   HB_ASSIGN(std::vector<Type> fields, ParseSchema(table.fields));
   TableFileReader reader(settings, table, std::move(fields));
   uint64_t last_line = UINT64_MAX;
