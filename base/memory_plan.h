@@ -63,6 +63,9 @@ class MemoryPlan {
     return share;
   }
 
+  // For the input that is fetched ahead from a server.
+  size_t prefetch_bytes() const { return std::min(all_.memory / 8, 128 * kMiB); }
+
   // For Arrow's buffers while a job reads, or for a row group while it exports.
   size_t decoder_bytes() const { return all_.memory / 4; }
 

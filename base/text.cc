@@ -157,6 +157,33 @@ std::string Join(std::span<const std::string> parts, std::string_view separator)
   return parts | std::views::join_with(separator) | std::ranges::to<std::string>();
 }
 
+std::string PercentEncode(std::string_view text, bool keeps_slashes) {
+  std::string encoded;
+  for (const char c : text) {
+    const auto byte = static_cast<uint8_t>(c);
+    if (std::isalnum(byte) != 0 || std::string_view("-._~").contains(c) ||
+        (keeps_slashes && c == '/')) {
+      encoded += c;
+    } else {
+      encoded += StrFormat("%{:02X}", byte);
+    }
+  }
+  return encoded;
+}
+
+std::string PercentDecode(std::string_view text) {
+  std::string decoded;
+  for (size_t at = 0; at < text.size(); ++at) {
+    uint8_t byte = 0;
+    const char* const digits = &text[at] + 1;
+    const bool encoded = text[at] == '%' && at + 2 < text.size() &&
+                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+    decoded += encoded ? static_cast<char>(byte) : text[at];
+    if (encoded) at += 2;
+  }
+  return decoded;
+}
+
 std::string_view Trim(std::string_view text) {
   constexpr std::string_view kSpace = " \t\r\n";
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(kSpace)));

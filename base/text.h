@@ -57,6 +57,12 @@ std::string FormatSize(uint64_t bytes);                      // "1.5 MiB"
 std::string FormatCount(uint64_t count);                     // "1,234,567"
 std::string CountOf(uint64_t count, std::string_view noun);  // "1 file", "2 files"
 
+// For a URL's path or a value in its query: all but letters, digits, "-._~" and perhaps the slash
+// become %HH.
+std::string PercentEncode(std::string_view text, bool keeps_slashes = true);
+// A % that two hex digits do not follow stands for itself.
+std::string PercentDecode(std::string_view text);
+
 std::vector<std::string_view> Split(std::string_view text, char separator);
 std::string Join(std::span<const std::string> parts, std::string_view separator);
 std::string_view Trim(std::string_view text);

@@ -21,14 +21,20 @@ Step = tuple[str, Path, Sequence[object]]
 class Arena(contextlib.ExitStack):
     """A cluster in which every run gets a new, pre-split table, outside the timing."""
 
-    def __init__(self, bench: Bench, workload: Workload, regions: int = REGIONS) -> None:
+    def __init__(
+        self,
+        bench: Bench,
+        workload: Workload,
+        regions: int = REGIONS,
+        start: Callable[[], Cluster] = lambda: Cluster(timed=True),
+    ) -> None:
         super().__init__()
         self.bench, self.workload = bench, bench.sized(workload)
         self.source = self.workload.file()
         self.files = bench.scratch / "files"
         self.callback(shutil.rmtree, self.files, ignore_errors=True)
         self.splits = self.workload.splits(regions)
-        self.cluster = self.enter_context(Cluster(timed=True))
+        self.cluster = self.enter_context(start())
         self.conf = self.cluster.conf_dir
         self.oracle = self.enter_context(Oracle(self.conf))
         self.cluster.add_user(self.cluster.hdfs.user)

@@ -13,6 +13,7 @@ from bench import (
     front_ends,
     inputs,
     loading,
+    s3,
     security,
     shapes,
     spark,
@@ -150,6 +151,7 @@ CASES: dict[str, Callable[[Bench], Iterator[Figure]]] = {
     **expressions.CASES,
     **front_ends.CASES,
     **security.CASES,
+    **s3.CASES,
     **spark.CASES,
     **{
         w.shape: functools.partial(

@@ -1,5 +1,6 @@
-# The module libhbulk_arrow.so, which holds all code that calls Apache Arrow. The program loads it on
-# first use, since Arrow's libraries would add 10 ms and 30 MB to every other job.
+# The two modules that call Apache Arrow: libhbulk_arrow.so for its formats, and libhbulk_aws.so for
+# AWS's credential chain. The program loads each on first use, since Arrow's libraries would add
+# 10 ms and 30 MB to every other job.
 #
 # Debian 12 has no Arrow. Its makers' wheel holds the C++ headers and libraries, and needs no Python
 # at run time.
@@ -19,22 +20,31 @@ if(NOT EXISTS ${wheel}/${release}.dist-info)
                           --target ${wheel} -r ${requirements}
                   COMMAND_ERROR_IS_FATAL ANY)
 endif()
-file(GLOB hbulk_arrow_libraries ${wheel}/pyarrow/libarrow.so.* ${wheel}/pyarrow/libparquet.so.*)
+file(GLOB core ${wheel}/pyarrow/libarrow.so.*)
+file(GLOB parquet ${wheel}/pyarrow/libparquet.so.*)
+file(GLOB s3 ${wheel}/pyarrow/libarrow_s3.so.*)
+set(hbulk_arrow_libraries ${core} ${parquet} ${s3})
 set(hbulk_arrow_licences ${wheel}/${release}.dist-info/licenses)
 
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/records/arrow/module/*.cc)
 add_library(hbulk_arrow MODULE ${sources} records/value/exact_text.cc)
-target_include_directories(hbulk_arrow SYSTEM PRIVATE ${wheel}/pyarrow/include)
-target_link_libraries(hbulk_arrow PRIVATE hbulk_base ${hbulk_arrow_libraries})
-target_compile_options(hbulk_arrow PRIVATE $<$<CONFIG:Release>:-O2>)
-target_link_options(hbulk_arrow PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
-set_target_properties(hbulk_arrow PROPERTIES UNITY_BUILD_BATCH_SIZE 0 CXX_VISIBILITY_PRESET hidden
-                      VISIBILITY_INLINES_HIDDEN ON INSTALL_RPATH $ORIGIN
-                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-if(NOT HBULK_SANITIZE)
-  target_link_options(hbulk_arrow PRIVATE -static-libstdc++)  # As in the program.
-endif()
-add_dependencies(hbulk hbulk_arrow)
+target_link_libraries(hbulk_arrow PRIVATE ${parquet})
+add_library(hbulk_aws MODULE io/s3/module/default_chain.cc)
+target_link_libraries(hbulk_aws PRIVATE ${s3})
+set(hbulk_modules hbulk_arrow hbulk_aws)
+foreach(module ${hbulk_modules})
+  target_include_directories(${module} SYSTEM PRIVATE ${wheel}/pyarrow/include)
+  target_link_libraries(${module} PRIVATE hbulk_base ${core})
+  target_compile_options(${module} PRIVATE $<$<CONFIG:Release>:-O2>)
+  target_link_options(${module} PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  set_target_properties(${module} PROPERTIES UNITY_BUILD_BATCH_SIZE 0 CXX_VISIBILITY_PRESET hidden
+                        VISIBILITY_INLINES_HIDDEN ON INSTALL_RPATH $ORIGIN
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  if(NOT HBULK_SANITIZE)
+    target_link_options(${module} PRIVATE -static-libstdc++)  # As in the program.
+  endif()
+endforeach()
+add_dependencies(hbulk ${hbulk_modules})
 
 # A program finds the module by its RPATH. The sanitizers' dlopen would not heed a RUNPATH.
 set(hbulk_module_dir lib/hbulk)

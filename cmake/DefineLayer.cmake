@@ -13,7 +13,7 @@ function(hbulk_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${folder}/*.h)
   set(files ${sources} ${headers} ${public})
-  list(FILTER sources EXCLUDE REGEX "/main\\.cc$|/arrow/module/[^/]*$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cc$|/module/[^/]*$")
 
   add_library(hbulk_${name} STATIC ${sources})
   target_sources(hbulk_${name} PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include

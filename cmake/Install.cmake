@@ -5,12 +5,12 @@ add_library(hbulk_library INTERFACE)
 add_library(hbulk::hbulk ALIAS hbulk_library)
 set_target_properties(hbulk_library PROPERTIES EXPORT_NAME hbulk)
 target_link_libraries(hbulk_library INTERFACE hbulk_jobs)
-add_dependencies(hbulk_library hbulk_arrow)
+add_dependencies(hbulk_library ${hbulk_modules})
 target_compile_features(hbulk_library INTERFACE cxx_std_23)
 
 # The component `program` is what the packages hold.
 install(TARGETS hbulk COMPONENT program)
-install(TARGETS hbulk_arrow DESTINATION ${hbulk_module_dir} COMPONENT program)
+install(TARGETS ${hbulk_modules} DESTINATION ${hbulk_module_dir} COMPONENT program)
 install(FILES ${hbulk_arrow_libraries} DESTINATION ${hbulk_module_dir} COMPONENT program)
 install(DIRECTORY ${hbulk_arrow_licences}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences/arrow
         COMPONENT program)

@@ -16,7 +16,7 @@ hbulk_layer(base
             LINKS PkgConfig::hbulk_hashes)
 hbulk_layer(io USES base
             HEADERS cluster_options.h
-            LINKS PkgConfig::hbulk_network ${CMAKE_DL_LIBS} ${json})
+            LINKS PkgConfig::hbulk_network PkgConfig::hbulk_hashes ${CMAKE_DL_LIBS} ${json})
 hbulk_layer(hfile USES base
             HEADERS cell.h file_options.h hfile_reader.h hfile_writer.h
             LINKS PkgConfig::hbulk_formats PkgConfig::hbulk_lz4 PkgConfig::hbulk_highway)

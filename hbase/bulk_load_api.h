@@ -25,7 +25,8 @@ class BulkLoadApi {
 
   struct FamilyFile {
     std::string family;
-    std::string uri;  // As region servers can open it.
+    std::string uri;             // As region servers can open it.
+    uint64_t bytes_to_copy = 0;  // The call gets more time for what the server must copy.
   };
 
   virtual ~BulkLoadApi() = default;
@@ -40,6 +41,7 @@ class BulkLoadApi {
 
   // Makes one attempt, with the errors of RpcClient::Call. False means that the server failed
   // somewhere between checking the files and opening the last one; FenceCall finds out where.
+  // The token may be empty.
   virtual Result<bool> BulkLoad(const Region& region, std::span<const FamilyFile> files,
                                 const std::string& token,
                                 const std::optional<DelegationToken>& delegation,

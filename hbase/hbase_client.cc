@@ -248,13 +248,17 @@ Result<bool> HBaseClient::BulkLoad(const Region& region, std::span<const FamilyF
   HB_ASSIGN(const Address server, ServerOf(region));
   rpc::BulkLoadRequest request;
   Fill(region, *request.mutable_region());
+  // A server may copy the bytes twice, and its link to the store is shared by several calls.
+  constexpr uint64_t kBytesCopiedEachSecond = 2 * kMiB;
+  uint64_t bytes_to_copy = 0;
   for (const FamilyFile& file : files) {
+    bytes_to_copy += file.bytes_to_copy;
     rpc::BulkLoadRequest::File& entry = *request.add_files();
     entry.set_family(file.family);
     entry.set_path(file.uri);
   }
   request.set_assign_sequence_id(true);
-  request.set_token(token);
+  if (!token.empty()) request.set_token(token);
   request.set_replicate(replicate);
   if (delegation) {
     const auto& [identifier, password, kind, service] = *delegation;
@@ -265,7 +269,8 @@ Result<bool> HBaseClient::BulkLoad(const Region& region, std::span<const FamilyF
     message.set_service(service);
   }
   rpc::BulkLoadResponse reply;
-  HB_TRY(rpc_.Call(server, {"ClientService", "BulkLoadHFile"}, request, reply));
+  const std::chrono::seconds copying(bytes_to_copy / kBytesCopiedEachSecond);
+  HB_TRY(rpc_.Call(server, {"ClientService", "BulkLoadHFile", copying}, request, reply));
   return reply.loaded();
 }
 

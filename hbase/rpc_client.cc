@@ -110,7 +110,7 @@ Result<std::unique_ptr<Channel>> RpcClient::Connect(const Endpoint& endpoint) {
 Status RpcClient::Call(const Address& server, Method method, const Message& request,
                        Message& response, std::string* cell_block) {
   constexpr size_t kMaxHangUps = 8;
-  Status status = Exchange({server, method.service, cell_block != nullptr}, method.name, request,
+  Status status = Exchange({server, method.service, cell_block != nullptr}, method, request,
                            response, cell_block);
   if (status.code() != Status::Code::kNoReply || has_answered_ || ++hang_ups_ < kMaxHangUps)
     return status;
@@ -123,18 +123,19 @@ Status RpcClient::Call(const Address& server, Method method, const Message& requ
           : "; if the cluster needs TLS, name its site files with --conf, or give --tls");
 }
 
-Status RpcClient::Exchange(const Endpoint& endpoint, std::string_view method,
-                           const Message& request, Message& response, std::string* cell_block) {
+Status RpcClient::Exchange(const Endpoint& endpoint, const Method& method, const Message& request,
+                           Message& response, std::string* cell_block) {
   static std::atomic<uint32_t> calls{0};
   const Address& server = std::get<Address>(endpoint);
   HB_ASSIGN(std::unique_ptr<Channel> channel, TakeConnection(endpoint));
-  const Deadline deadline = After(config_.timeout);
+  const std::chrono::milliseconds timeout = config_.timeout + method.extra_time;
+  const Deadline deadline = After(timeout);
 
   rpc::RequestHeader header;
   header.set_call_id(calls++ % INT32_MAX);
-  header.set_method(std::string(method));
+  header.set_method(std::string(method.name));
   header.set_has_body(true);
-  header.set_timeout_ms(std::min<int64_t>(config_.timeout.count(), INT32_MAX));
+  header.set_timeout_ms(std::min<int64_t>(timeout.count(), INT32_MAX));
   Buffer frame;
   frame.Extend(4);
   AppendDelimited(header, frame);

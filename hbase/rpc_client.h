@@ -30,6 +30,7 @@ class RpcClient {
   struct Method {
     std::string_view service;
     std::string_view name;
+    std::chrono::milliseconds extra_time{};  // Beyond the limit for any call.
   };
 
   // `config` must outlive the client.
@@ -49,7 +50,7 @@ class RpcClient {
 
   Result<std::unique_ptr<Channel>> TakeConnection(const Endpoint& endpoint);
   Result<std::unique_ptr<Channel>> Connect(const Endpoint& endpoint);
-  Status Exchange(const Endpoint& endpoint, std::string_view method, const Message& request,
+  Status Exchange(const Endpoint& endpoint, const Method& method, const Message& request,
                   Message& response, std::string* cell_block);
 
   const ClusterConfig& config_;

@@ -4,30 +4,54 @@
 
 #include "base/bytes.h"
 #include "base/errors.h"
+#include "base/pipeline.h"
 #include "base/text.h"
 
 namespace hbulk {
 namespace {
 
-Status Collect(const FileSystem& files, FileStatus entry, std::vector<FileStatus>& found,
-               std::vector<Path>* hidden) {
-  if (!entry.is_directory) {
-    found.push_back(std::move(entry));
-    return {};
-  }
-  HB_ASSIGN(std::vector<FileStatus> children, files.List(entry.path));
-  std::ranges::sort(children, {}, &FileStatus::path);
-  for (FileStatus& child : children) {
-    if (!child.path.is_hidden()) {
-      HB_TRY(Collect(files, std::move(child), found, hidden));
-    } else if (hidden != nullptr) {
-      hidden->push_back(std::move(child.path));
+constexpr size_t kListingsAtOnce = 32;
+
+struct TreeEntry {
+  FileStatus status;
+  std::vector<TreeEntry> children;
+};
+
+// Lists all the directories of one depth at once, since on a server each listing is a round trip.
+Status ListTree(const FileSystem& files, TreeEntry& top) {
+  const size_t threads = top.status.path.is_local() ? 1 : kListingsAtOnce;
+  for (std::vector<TreeEntry*> level = {&top}; !level.empty();) {
+    HB_TRY(ParallelFor(threads, level.size(), [&](size_t i) -> Status {
+      HB_ASSIGN(std::vector<FileStatus> children, files.List(level[i]->status.path));
+      std::ranges::sort(children, {}, &FileStatus::path);
+      for (FileStatus& child : children) level[i]->children.push_back({std::move(child)});
+      return {};
+    }));
+    for (TreeEntry* directory : std::exchange(level, {})) {
+      for (TreeEntry& child : directory->children) {
+        if (child.status.is_directory && !child.status.path.is_hidden()) level.push_back(&child);
+      }
     }
   }
   return {};
 }
 
+void Collect(TreeEntry& entry, std::vector<FileStatus>& found, std::vector<Path>* hidden) {
+  if (!entry.status.is_directory) found.push_back(std::move(entry.status));
+  for (TreeEntry& child : entry.children) {
+    if (!child.status.path.is_hidden()) {
+      Collect(child, found, hidden);
+    } else if (hidden != nullptr) {
+      hidden->push_back(std::move(child.status.path));
+    }
+  }
+}
+
 }  // namespace
+
+Result<Path> FileSystem::HomeDirectory() const {
+  return UnsupportedError("this file system has no home directories");
+}
 
 Result<bool> FileSystem::Exists(const Path& path) const {
   const Status status = Stat(path).status();
@@ -47,8 +71,10 @@ Result<Path> FileSystem::NearestExisting(Path path) const {
 Result<std::vector<FileStatus>> FindFiles(const FileSystem& files, const Path& path,
                                           std::vector<Path>* hidden) {
   std::vector<FileStatus> found;
-  HB_ASSIGN(FileStatus entry, files.Stat(path));
-  HB_TRY(Collect(files, std::move(entry), found, hidden));
+  TreeEntry top;
+  HB_ASSIGN(top.status, files.Stat(path));
+  if (top.status.is_directory) HB_TRY(ListTree(files, top));
+  Collect(top, found, hidden);
   return found;
 }
 

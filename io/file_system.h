@@ -19,6 +19,7 @@ struct FileStatus {
   uint32_t mode = 0;
   int64_t modified = 0;       // In milliseconds.
   bool is_encrypted = false;  // It lies in one of HDFS's encryption zones.
+  std::string version;        // An object's ETag, which changes with its bytes.
 
   std::string_view name() const { return path.name(); }
 };
@@ -39,6 +40,8 @@ struct Placement {
 struct UploadOptions {
   uint16_t replicas = 0;  // Zero for the default.
   std::string near_host;  // If this host has a DataNode, it gets a replica.
+  // Fails with kExists if a file is there. It needs the capability atomic_upload.
+  bool only_if_absent = false;
 };
 
 // A place that holds files. Every error names the file. Thread-safe.
@@ -53,11 +56,19 @@ class FileSystem {
     // A region server takes a staged file by renaming it, so the file's place shows whether it was
     // loaded. From a local disk a server copies instead.
     bool servers_rename = false;
+    // An uploaded file appears whole or not at all, and the upload can depend on the file's
+    // absence.
+    bool atomic_upload = false;
+    // A region server copies a staged file during the call, and leaves it where it is.
+    bool servers_copy = false;
   };
 
   virtual ~FileSystem() = default;
 
   virtual Capabilities capabilities() const { return {}; }
+
+  // The file system that holds `path`, if this one only passes its calls on.
+  virtual Result<const FileSystem*> FileSystemOf(const Path& /*path*/) const { return this; }
 
   virtual Result<FileStatus> Stat(const Path& path) const = 0;
   virtual Result<std::vector<FileStatus>> List(const Path& directory) const = 0;
@@ -74,6 +85,9 @@ class FileSystem {
 
   virtual Status Upload(const RandomAccessFile& from, const Path& to,
                         const UploadOptions& options) const = 0;
+
+  // Frees what killed uploads below the directory still hold, though no listing shows it.
+  virtual Status AbandonUploads(const Path& /*directory*/) const { return {}; }
 
   // Sets the policies that the directory's new files get. A file system without any ignores this.
   virtual Status SetPolicies(const Path& /*directory*/, const Placement& /*placement*/) const {
@@ -92,6 +106,9 @@ class FileSystem {
   // The URI by which HBase's servers know `path`, and the path of a URI that a server gave.
   virtual Path UriOf(const Path& path) const { return path; }
   virtual Path PathOf(const Path& uri) const { return UriOf(uri); }
+
+  // Where the user's files are on a server.
+  virtual Result<Path> HomeDirectory() const;
 
   // What region servers need in order to take files from here, if anything.
   virtual Result<std::optional<DelegationToken>> TokenForServers() const { return std::nullopt; }

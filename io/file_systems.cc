@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "base/text.h"
+#include "io/s3/s3_bucket.h"
 #include "io/web_hdfs.h"
 
 namespace hbulk {
@@ -73,11 +74,26 @@ Result<const WebHdfs*> FileSystems::hdfs(const std::string& authority, bool name
   return files.get();
 }
 
+Result<const S3Bucket*> FileSystems::bucket(const Path& uri) const {
+  const std::lock_guard lock(mutex_);
+  std::unique_ptr<S3Bucket>& files = buckets_[{uri.scheme(), uri.authority()}];
+  if (files == nullptr) {
+    HB_ASSIGN(const ClusterConfig* settings, config());
+    HB_ASSIGN(files, S3Bucket::Connect(*settings, uri));
+  }
+  return files.get();
+}
+
 Result<const FileSystem*> FileSystems::FileSystemOf(const Path& path) const {
   if (path.is_local()) return &LocalFiles();
+  if (IsS3Scheme(path.scheme())) {
+    HB_ASSIGN(const FileSystem* const files, bucket(path));
+    return files;
+  }
   if (path.scheme() != "hdfs") {
-    return UnsupportedError("{} is on {}://, and hbulk takes only plain local paths and hdfs://",
-                            path, path.scheme());
+    return UnsupportedError(
+        "{} is on {}://, and hbulk takes only plain local paths, hdfs:// and s3://", path,
+        path.scheme());
   }
   HB_ASSIGN(const FileSystem* const files, hdfs(path.authority()));
   return files;

@@ -11,6 +11,7 @@
 
 namespace hbulk {
 
+class S3Bucket;
 class WebHdfs;
 
 // All the file systems that a job can reach. As a FileSystem it passes each call to the one that
@@ -24,10 +25,10 @@ class FileSystems : public FileSystem {
   const ClusterOptions& options() const { return options_; }
   Result<const ClusterConfig*> config() const;
 
-  // The file system that holds `path`.
-  Result<const FileSystem*> FileSystemOf(const Path& path) const;
+  Result<const FileSystem*> FileSystemOf(const Path& path) const override;
   // `named_by_hbase` says that the authority comes from a server, and not from the user.
   Result<const WebHdfs*> hdfs(const std::string& authority, bool named_by_hbase = false) const;
+  Result<const S3Bucket*> bucket(const Path& uri) const;
 
   // Whether two paths lead to one file system, whatever they call it.
   Result<bool> AreOnOneFileSystem(const Path& a, const Path& b) const;
@@ -76,6 +77,7 @@ class FileSystems : public FileSystem {
   mutable std::recursive_mutex mutex_;
   mutable std::optional<ClusterConfig> config_;
   mutable std::map<std::string, std::unique_ptr<WebHdfs>> hdfs_;
+  mutable std::map<std::pair<std::string, std::string>, std::unique_ptr<S3Bucket>> buckets_;
 };
 
 }  // namespace hbulk

@@ -63,7 +63,7 @@ class WebHdfs final : public FileSystem {
   Result<std::string> NewToken() const;
   void CancelToken(const std::string& token) const;
 
-  Result<Path> HomeDirectory() const;
+  Result<Path> HomeDirectory() const override;
 
   const std::vector<Address>& servers() const { return servers_; }
   const std::string& knox_topology() const { return knox_topology_; }

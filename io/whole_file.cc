@@ -55,7 +55,14 @@ Status WholeFile::CheckPlace() const {
 }
 
 Status WholeFile::Commit() {
-  HB_TRY(path_.is_local() ? file_->Sync() : Upload());
+  HB_ASSIGN(const FileSystem* place, file_system_.FileSystemOf(path_));
+  if (place->capabilities().atomic_upload) {
+    const Status status = Upload(path_, {.only_if_absent = !overwrite_});
+    file_.reset();
+    if (status.code() == Status::Code::kExists) HB_TRY(CheckPlace());
+    return status;
+  }
+  HB_TRY(path_.is_local() ? file_->Sync() : Upload(hidden_, {}));
   HB_TRY(CheckPlace());
   if (path_.is_local()) {
     HB_TRY(Rename(hidden_, path_));
@@ -72,9 +79,9 @@ Status WholeFile::Commit() {
                  moved.status().message());
 }
 
-Status WholeFile::Upload() {
+Status WholeFile::Upload(const Path& to, const UploadOptions& options) {
   HB_ASSIGN(const std::unique_ptr<RandomAccessFile> bytes, OpenLocalFile(PathOfDescriptor(*file_)));
-  return file_system_.Upload(*bytes, hidden_, {});
+  return file_system_.Upload(*bytes, to, options);
 }
 
 }  // namespace hbulk

@@ -24,7 +24,7 @@ class WholeFile final : public OutputStream {
  private:
   WholeFile(const FileSystem& file_system, const Path& path, bool overwrite);
   Status CheckPlace() const;
-  Status Upload();
+  Status Upload(const Path& to, const UploadOptions& options);
 
   const FileSystem& file_system_;
   Path path_;

@@ -8,6 +8,7 @@
 #include "builder/rejects_file.h"
 #include "hbase/find_table.h"
 #include "hbulk/tables.h"
+#include "io/prefetching_files.h"
 #include "jobs/build_job.h"
 #include "jobs/gates.h"
 #include "jobs/output/prepare_output.h"
@@ -131,8 +132,10 @@ Result<BuildSummary> BuildFor(const Target& target, BuildOptions options, const 
   HB_TRY(rejects.Prepare(options.input, output.directory, output.overwrite, files, output.dry_run));
   HB_ASSIGN(const auto builder, StartBuilder(cluster, output, options.policy, files));
   const MemoryPlan& memory = builder->memory();
-  HB_ASSIGN(const auto source, OpenSource(options, builder->timestamps(), memory, cluster, inputs));
-  builder->LeaveMemory(source->memory());
+  const PrefetchingFiles prefetching(cluster, inputs.files, memory.prefetch_bytes());
+  HB_ASSIGN(const auto source,
+            OpenSource(options, builder->timestamps(), memory, prefetching, inputs));
+  builder->LeaveMemory(source->memory() + prefetching.memory());
   RecordReader reader(*source);
   const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
     // A mistake in the families or the mapping should not cost a pass over the input.
@@ -177,9 +180,10 @@ Result<SampledSplits> SampleSplits(const BuildOptions& options) {
   HB_ASSIGN(const TimestampRule timestamps, MakeTimestampRule(options.policy));
   HB_ASSIGN(Resources resources, ResolveResources(options.output.resources));
   const MemoryPlan memory(resources);
-  HB_ASSIGN(const auto source, OpenSource(options, timestamps, memory, file_system, inputs));
+  const PrefetchingFiles prefetching(file_system, inputs.files, memory.prefetch_bytes());
+  HB_ASSIGN(const auto source, OpenSource(options, timestamps, memory, prefetching, inputs));
   RecordReader reader(*source);
-  KeySampler sampler(regions, memory.main_sorter(source->memory()));
+  KeySampler sampler(regions, memory.main_sorter(source->memory() + prefetching.memory()));
   const auto sink = [&](const RecordBuffer& records, uint64_t first_number) -> Status {
     if (records.empty()) return {};
     return sampler.AddRepeating(records, first_number, reader.codec().Identify(records));

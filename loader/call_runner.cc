@@ -7,6 +7,12 @@
 #include "loader/reclaim.h"
 
 namespace hbulk {
+namespace {
+
+constexpr const char* kSentAgain =
+    "What became of a call could not be proved, so identical cells were sent again.";
+
+}  // namespace
 
 Status CallRunner::MoveSources(const LoadCall& call, const FileSystem& files) {
   for (const LoadCall::File& file : call.files) {
@@ -28,10 +34,14 @@ Result<bool> CallRunner::Ask(const LoadCall& call, const Region& region,
                              const FileSystem& files) const {
   std::vector<BulkLoadApi::FamilyFile> request;
   request.reserve(call.files.size());
+  const bool copies = files.capabilities().servers_copy;
   for (const LoadCall::File& file : call.files)
-    request.push_back({file.file.family, files.UriOf(file.staged)});
+    request.push_back({file.file.family, files.UriOf(file.staged), copies ? file.file.size : 0});
   HB_ASSIGN(const std::optional<DelegationToken> delegation, files.TokenForServers());
-  return environment_.hbase.BulkLoad(region, request, call.token, delegation, target_.replicate);
+  // With a token, a server that copies would copy once more, and might leave that copy in the
+  // store.
+  return environment_.hbase.BulkLoad(region, request, copies ? "" : call.token, delegation,
+                                     target_.replicate);
 }
 
 Result<bool> CallRunner::Send(const LoadCall& call, const Region& region, Stager& stager) {
@@ -77,9 +87,26 @@ Result<bool> CallRunner::WasCommitted(const LoadCall& call, const LoadCall::File
   return std::move(stored).Within("cannot tell whether " + sent.file.path + " was loaded");
 }
 
+// A server that copies leaves no trace of what it did, so the whole call is sent again. The staged
+// files can serve again, and the end of the load removes them, which stops a call that is late.
+Status CallRunner::SettleWithoutProof(const LoadCall& call, bool may_be_running,
+                                      const FileSystem& files, Stager* stager) {
+  for (const LoadCall::File& sent : call.files) {
+    if (stager == nullptr) break;
+    HB_ASSIGN(const bool remains, files.Exists(sent.staged));
+    if (!remains) stager->Relocate(sent.file.path, "");
+  }
+  if (may_be_running) Note(kSentAgain);
+  return journal_.RecordOutcome(call.id, {});
+}
+
 Result<bool> CallRunner::Settle(const LoadCall& call, const Result<bool>& reply, Stager* stager) {
   const bool may_be_running = reply.status().code() == Status::Code::kNoReply;
   HB_ASSIGN(const FileSystem* files, environment_.file_system_of(call.token));
+  if (files->capabilities().servers_copy) {
+    HB_TRY(SettleWithoutProof(call, may_be_running, *files, stager));
+    return false;
+  }
   const auto patience = may_be_running ? std::min(environment_.hbase.timeout(), kConnectTimeout)
                                        : std::chrono::milliseconds(0);
   HB_ASSIGN(const std::vector<bool> returned,
@@ -119,7 +146,7 @@ Result<bool> CallRunner::Settle(const LoadCall& call, const Result<bool>& reply,
   if (!loaded.empty())
     Note("A server failed partway through a region, whose families were then loaded in two steps.");
   if (proven_count < taken || (may_be_running && !renames_prove)) {
-    Note("What became of a call could not be proved, so identical cells were sent again.");
+    Note(kSentAgain);
   }
   HB_TRY(journal_.RecordOutcome(call.id, loaded));
   return false;

@@ -38,6 +38,8 @@ class CallRunner {
   Result<bool> Ask(const LoadCall& call, const Region& region, const FileSystem& files) const;
   Result<bool> WasCommitted(const LoadCall& call, const LoadCall::File& sent,
                             const FileSystem& files, bool in_this_run) const;
+  Status SettleWithoutProof(const LoadCall& call, bool may_be_running, const FileSystem& files,
+                            Stager* stager);
   Status RecordLoaded(const LoadCall& call);
   void Note(std::string text);
 

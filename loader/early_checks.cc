@@ -66,8 +66,9 @@ class EarlyChecker {
     if (import_.stager != nullptr) return TryWriting(*import_.stager);
     // HBase names its file system only to a user who may load some table. The site files may too.
     const Path root = config_.site.Get("hbase.rootdir");
-    const Result<StagingNeeds> needs =
-        root.scheme() == "hdfs" ? StagingNeeds::Of(cluster_, root) : UsageError("no HDFS is named");
+    const Result<StagingNeeds> needs = root.is_local() || root.scheme() == "file"
+                                           ? UsageError("no server is named")
+                                           : StagingNeeds::Of(cluster_, root);
     if (!needs.ok() || needs->AreMetOnlyInToken(import_.destination))
       return "it can be tried only once the table exists";
     HB_ASSIGN(const std::unique_ptr<Stager> trial,

@@ -61,6 +61,7 @@ Result<StagingNeeds> StagingNeeds::Of(const Cluster& cluster, const Path& uri) {
         "hbulk there, or give --method puts with --thrift");
   }
   HB_ASSIGN(const FileSystem* files, FileSystemOfHBase(cluster, uri));
+  if (files->capabilities().servers_copy) return StagingNeeds();  // A server reads as itself.
   HB_ASSIGN(const FileStatus directory, files->Stat(uri));
   HB_ASSIGN(HBaseClient* const hbase, cluster.hbase());
   HB_ASSIGN(const bool has_quotas, hbase->IsEnabled({"hbase", "quota"}));

@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "base/hash.h"
 #include "hbase/cluster.h"
+#include "io/s3/s3_bucket.h"
 #include "store/write/manifest.h"
 
 namespace hbulk {
@@ -22,8 +23,10 @@ Result<std::string> DefaultJournal(const Path& directory) {
       state != nullptr ? StrFormat("{}/hbulk", state) : StrFormat("{}/.local/state/hbulk", home);
   HB_TRY(CreateDirectories(folder));
   chmod(folder.c_str(), S_IRWXU);  // The journals in it are private in any case.
-  // Only the path is hashed, since one HDFS goes by several names. Each job records its cluster.
-  return StrFormat("{}/{:016x}.journal", folder, Hash(directory.without_root()));
+  // Of an HDFS only the path is hashed, since it goes by several names. Each job records its
+  // cluster.
+  const std::string bucket = IsS3Scheme(directory.scheme()) ? directory.authority() : "";
+  return StrFormat("{}/{:016x}.journal", folder, Hash(bucket + directory.without_root()));
 }
 
 bool SourcesMatchJournal(const Journal::Job& job, std::span<const LoadFile> present, bool apart) {

@@ -122,8 +122,12 @@ Status CheckManifest(const LoadSources& sources) {
 
 Result<LoadSources> LoadSources::Read(const FileSystem& file_system, const Path& directory,
                                       bool complete) {
+  // This listing comes first, so that no file is missed if the output is finished meanwhile.
+  HB_ASSIGN(const std::vector<FileStatus> top, file_system.List(directory));
+  HB_TRY(Manifest::CheckIsNotUnfinished(directory, top));
+  const bool has_manifest = std::ranges::contains(top, Manifest::kFileName, &FileStatus::name);
   HB_ASSIGN(const std::vector<FileStatus> found, FindFiles(file_system, directory));
-  if (complete && found.empty() && !Manifest::IsIn(file_system, directory)) {
+  if (complete && found.empty() && !has_manifest) {
     return InputError("there are no files in {}", directory);
   }
   std::vector<Examined> examined(found.size());
@@ -149,7 +153,7 @@ Result<LoadSources> LoadSources::Read(const FileSystem& file_system, const Path&
     sources.uncompressed_bytes += one.uncompressed_bytes;
     sources.files.push_back(std::move(one.file));
   }
-  if (Manifest::IsIn(file_system, directory)) {
+  if (has_manifest) {
     HB_ASSIGN(sources.manifest, Manifest::Read(file_system, directory));
     HB_TRY(sources.manifest.CheckListsAll(directory, found));
     if (complete) HB_TRY(CheckManifest(sources));

@@ -5,6 +5,8 @@
 #include "base/random_name.h"
 #include "base/text.h"
 #include "hfile/verifier.h"
+#include "io/bytes_file.h"
+#include "io/s3/s3_bucket.h"
 #include "io/web_hdfs.h"
 #include "store/table/table_settings.h"
 
@@ -15,32 +17,19 @@ constexpr std::string_view kPrefix = ".hbulk-staging-";
 // Others can reach a file whose random name they know, but can neither list nor read the files.
 constexpr uint32_t kPassableMode = 0711;
 
-class OneByte final : public RandomAccessFile {
- public:
-  const std::string& name() const override { return name_; }
-  uint64_t size() const override { return 1; }
-  Status ReadAt(uint64_t /*offset*/, std::span<char> to) const override {
-    std::ranges::fill(to, '\0');
-    return {};
-  }
-
- private:
-  std::string name_ = "a trial file";
-};
-
-Result<Path> ChooseParent(const Cluster& cluster, const Path& hbase, const Path& given,
+Result<Path> ChooseParent(const FileSystem& files, const Path& hbase, const Path& given,
                           const Path& local_parent) {
+  const bool is_alike = given.scheme() == hbase.scheme() ||
+                        (IsS3Scheme(given.scheme()) && IsS3Scheme(hbase.scheme()));
   if (!given.is_local() &&
-      (given.scheme() != hbase.scheme() ||
-       (!given.authority().empty() && given.authority() != hbase.authority()))) {
+      (!is_alike || (!given.authority().empty() && given.authority() != hbase.authority()))) {
     return UsageError("--staging must be on HBase's own file system, {}://{}", hbase.scheme(),
                       hbase.authority());
   }
   const std::string path = given.without_root();
   if (hbase.scheme() == "file") return (given.empty() ? local_parent : Path(path)).Resolved();
-  HB_ASSIGN(const WebHdfs* hdfs, cluster.hdfs(hbase.authority()));
-  if (path.starts_with('/')) return hdfs->UriOf(path);
-  HB_ASSIGN(const Path home, hdfs->HomeDirectory());
+  if (path.starts_with('/')) return files.UriOf(path);
+  HB_ASSIGN(const Path home, files.HomeDirectory());
   return home / path;
 }
 
@@ -54,10 +43,12 @@ Result<const FileSystem*> FileSystemOfHBase(const Cluster& cluster, const Path& 
               cluster.hdfs(hbase_uri.authority(), /*named_by_hbase=*/true));
     return files;
   }
+  if (IsS3Scheme(scheme)) return cluster.FileSystemOf(hbase_uri);
   return UnsupportedError(
-      "this HBase keeps its files on {}, and hbulk loads only through HDFS or the local disk; run "
+      "this HBase keeps its files on {}://, and hbulk loads only through HDFS, S3 or the local "
+      "disk; run "
       "`hbulk build --table`, copy the result there, and load it with HBase's completebulkload",
-      scheme.starts_with("s3") ? "S3 (" + scheme + "://)" : scheme + "://");
+      scheme);
 }
 
 bool IsStagingDirectory(const Path& path) { return path.name().starts_with(kPrefix); }
@@ -68,7 +59,7 @@ Result<std::unique_ptr<Stager>> Stager::Create(const Cluster& cluster, const std
                                                StagingSetup setup) {
   HB_ASSIGN(const FileSystem* files, FileSystemOfHBase(cluster, hbase_uri));
   HB_TRY(files->TokenForServers().status());
-  HB_ASSIGN(Path chosen, ChooseParent(cluster, hbase_uri, parent, local_parent));
+  HB_ASSIGN(Path chosen, ChooseParent(*files, hbase_uri, parent, local_parent));
   HB_ASSIGN(std::unique_ptr<Stager> stager,
             CreateIn(*files, std::move(chosen), cluster, std::move(setup)));
   HB_ASSIGN(const FileStatus made, files->Stat(stager->directory_));
@@ -163,15 +154,20 @@ Result<std::string> Stager::Stage(const std::string& path, const Region* region)
 
 Status Stager::Inherit(const LoadFile& file, std::span<const std::string> places) {
   // On a local disk a copy is cheap, and one from before a crash may not be whole.
-  if (!files_.capabilities().servers_rename) return {};
+  const FileSystem::Capabilities can = files_.capabilities();
+  if (!can.servers_rename && !can.servers_copy) return {};
   const Placement placement = PlacementOfFile(file.path);
   for (const std::string& place : places) {
     const Result<FileStatus> found = files_.Stat(place);
     if (!found.ok() || found->size != file.size) continue;
-    HB_ASSIGN(const Path directory, DirectoryFor(placement));
-    const std::string copy = directory / RandomName();
-    // The rename fails if --staging now names another encryption zone. Stage then uploads the file.
-    if (const Result<bool> moved = files_.Move(place, copy); !moved.ok() || !*moved) continue;
+    std::string copy = place;
+    if (can.servers_rename) {
+      HB_ASSIGN(const Path directory, DirectoryFor(placement));
+      copy = directory / RandomName();
+      // The rename fails if --staging now names another encryption zone. Stage then uploads the
+      // file.
+      if (const Result<bool> moved = files_.Move(place, copy); !moved.ok() || !*moved) continue;
+    }
     const std::lock_guard lock(mutex_);
     bytes_inherited_ += file.size;
     copies_[FamilyAndName(file.path)] = {copy, placement};
@@ -182,7 +178,7 @@ Status Stager::Inherit(const LoadFile& file, std::span<const std::string> places
 
 Status Stager::CheckCanWrite() const {
   const Path probe = FreshPath();
-  HB_TRY(files_.Upload(OneByte(), probe, {}));
+  HB_TRY(files_.Upload(BytesFile("?", "a trial file"), probe, {}));
   return files_.Remove(probe);
 }
 

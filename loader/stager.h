@@ -29,7 +29,8 @@ struct StagingSetup {
 class Stager {
  public:
   // `hbase_uri` is any URI on HBase's file system. The directory is made under `parent`. If that is
-  // empty, it is made in the user's home on HDFS, or in `local_parent` for an HBase on local disk.
+  // empty, it is made in the user's home on HDFS or S3, or in `local_parent` for an HBase on local
+  // disk.
   static Result<std::unique_ptr<Stager>> Create(const Cluster& cluster,
                                                 const std::string& hbase_uri,
                                                 const std::string& parent,
@@ -69,7 +70,8 @@ class Stager {
   Result<std::string> Stage(const std::string& path, const Region* region);
 
   // Takes over a whole copy of the file that an earlier run left in one of `places`, if it is still
-  // there. The copy gets a new name, so no call of that run can reach it.
+  // there. If servers take files by renaming them, the copy gets a new name, so that no call of
+  // that run can take it.
   Status Inherit(const LoadFile& file, std::span<const std::string> places);
 
   // Writes one byte, which takes the rights, quota, keys and DataNodes that a copy takes.
@@ -115,7 +117,8 @@ class Stager {
   uint64_t bytes_inherited_ = 0;
 };
 
-// The file system of `hbase_uri`. Fails, naming the scheme, unless it is HDFS or the local disk.
+// The file system of `hbase_uri`. Fails, naming the scheme, unless it is HDFS, S3 or the local
+// disk.
 Result<const FileSystem*> FileSystemOfHBase(const Cluster& cluster, const Path& hbase_uri);
 
 // Whether a journal's `path` is one that a Stager made, and so may be removed.

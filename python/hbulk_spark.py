@@ -335,8 +335,8 @@ def _pack(program: Path) -> Path:
     path = Path(directory, "hbulk-program.tar")
     with tarfile.open(path, "w") as archive:
         archive.add(program, "bin/hbulk")
-        # An installed tree has the first, and a build directory has the second.
-        for part in "lib/hbulk", "bin/libhbulk_arrow.so":
+        # An installed tree has the first, and a build directory has the others.
+        for part in "lib/hbulk", "bin/libhbulk_arrow.so", "bin/libhbulk_aws.so":
             source = program.parent / os.path.relpath(part, "bin")
             if source.exists():
                 archive.add(source, part)

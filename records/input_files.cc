@@ -33,26 +33,14 @@ std::vector<std::pair<std::string, std::string>> FoldersBetween(const std::strin
   for (size_t i = 0; i + 1 < folders.size(); ++i) {
     const size_t equals = folders[i].find('=');
     if (equals == 0 || equals == std::string_view::npos) continue;
-    pairs.emplace_back(DecodeFolderText(folders[i].substr(0, equals)),
-                       DecodeFolderText(folders[i].substr(equals + 1)));
+    // Hive and Spark write a special character in a folder's name as %HH.
+    pairs.emplace_back(PercentDecode(folders[i].substr(0, equals)),
+                       PercentDecode(folders[i].substr(equals + 1)));
   }
   return pairs;
 }
 
 }  // namespace
-
-std::string DecodeFolderText(std::string_view text) {
-  std::string decoded;
-  for (size_t at = 0; at < text.size(); ++at) {
-    uint8_t byte = 0;
-    const char* const digits = &text[at] + 1;
-    const bool encoded = text[at] == '%' && at + 2 < text.size() &&
-                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += encoded ? static_cast<char>(byte) : text[at];
-    if (encoded) at += 2;
-  }
-  return decoded;
-}
 
 Result<InputFiles> InputFiles::Find(const FileSystem& file_system,
                                     std::span<const std::string> paths) {

@@ -17,9 +17,6 @@ struct FolderValue {
   Buffer text;  // Null unless it has been assigned.
 };
 
-// Hive and Spark write a special character in a folder's name as %HH.
-std::string DecodeFolderText(std::string_view text);
-
 // The files that a job's INPUTs stand for.
 struct InputFiles {
   // Takes files as FindFiles does, and refuses one that is still being written, or may be dead.

@@ -38,7 +38,7 @@ struct ClusterOptions {
   std::string tls_cert;
   // Limits one call, and also how long hbulk keeps retrying while a server is unavailable.
   std::chrono::milliseconds timeout = std::chrono::minutes(2);
-  uint64_t max_rate = 0;  // Bytes a second for all of a job's uploads to HDFS. Zero is no limit.
+  uint64_t max_rate = 0;  // Bytes a second for all of a job's uploads. Zero is no limit.
 };
 
 // Whether a property holds a password or a key, so that its value must never be printed.

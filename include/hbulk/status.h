@@ -25,7 +25,7 @@ class [[nodiscard]] Status {
     kInterrupted,  // RequestInterrupt() was called, or the job's stop token fired.
     kNotFound,     // There is no such file or table.
     kExists,       // The file or table exists already.
-    kDenied,       // HBase does not allow this user to do it.
+    kDenied,       // HBase or S3 does not allow this user to do it.
     kUnavailable,  // A server cannot do it now, and did nothing.
     kNoReply,      // A server was asked, and may or may not have done it.
     kPartial,      // A load has put some cells in the table, but not all.

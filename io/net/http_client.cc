@@ -3,7 +3,6 @@
 #include <curl/curl.h>
 
 #include <array>
-#include <cctype>
 
 #include "base/bytes.h"
 #include "base/errors.h"
@@ -52,6 +51,15 @@ struct Transfer {
     return size;
   }
 
+  static size_t NoteHeader(const char* bytes, size_t /*unit*/, size_t size, Transfer* self) {
+    constexpr size_t kMaxHeaders = 256;
+    const std::string_view line(bytes, size);
+    if (const size_t colon = line.find(':');
+        colon != line.npos && self->reply.headers.size() < kMaxHeaders)
+      self->reply.headers[ToLower(line.substr(0, colon))] = Trim(line.substr(colon + 1));
+    return size;
+  }
+
   const HttpRequest& request;
   uint64_t sent = 0;
   HttpReply reply;
@@ -91,14 +99,20 @@ CURLcode Perform(const Curl& curl, CURL* handle, std::chrono::milliseconds timeo
   set(CURLOPT_BUFFERSIZE, static_cast<long>(256 * kKiB));
   set(CURLOPT_WRITEFUNCTION, &Transfer::Collect);
   set(CURLOPT_WRITEDATA, &transfer);
+  set(CURLOPT_HEADERFUNCTION, &Transfer::NoteHeader);
+  set(CURLOPT_HEADERDATA, &transfer);
+  if (request.method == "HEAD") set(CURLOPT_NOBODY, 1L);
+  const bool sends_body = request.method == "PUT" || request.method == "POST";
+  std::vector<std::string> lines;
   // HttpFS demands the type. Waiting for "100 Continue" would only cost a round trip.
-  std::string type = "Content-Type: application/octet-stream";
-  std::string no_expect = "Expect:";
-  curl_slist last_header{no_expect.data(), nullptr};
-  curl_slist headers{type.data(), &last_header};
-  if (request.method == "PUT") {
+  if (sends_body) lines = {"Content-Type: application/octet-stream", "Expect:"};
+  for (const auto& [name, value] : request.headers) lines.push_back(name + ": " + value);
+  std::vector<curl_slist> headers(lines.size());
+  for (size_t i = 0; i < lines.size(); ++i)
+    headers[i] = {lines[i].data(), i + 1 < lines.size() ? &headers[i + 1] : nullptr};
+  if (!headers.empty()) set(CURLOPT_HTTPHEADER, headers.data());
+  if (sends_body) {
     set(CURLOPT_UPLOAD, 1L);
-    set(CURLOPT_HTTPHEADER, &headers);
     set(CURLOPT_INFILESIZE_LARGE,
         static_cast<curl_off_t>(request.body == nullptr ? 0 : request.body->size()));
     set(CURLOPT_UPLOAD_BUFFERSIZE, static_cast<long>(request.body == nullptr ? 16 * kKiB : kMiB));
@@ -136,6 +150,10 @@ Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
   // A server's redirect must not make libcurl read or write a local file.
   if (!request.url.starts_with("http://") && !request.url.starts_with("https://"))
     return IoError("the server redirects to {}://, which is not HTTP", Path(request.url).scheme());
+  for (const auto& [name, value] : request.headers) {
+    if (value.find_first_of("\r\n") != value.npos)
+      return UsageError("the setting for the header {} has a line break; remove it", name);
+  }
   HB_ASSIGN(const Curl* curl, SharedLibrary::Get<Curl>());
   std::unique_lock lock(mutex_);
   CURL* handle = idle_handles_.empty() ? curl->curl_easy_init() : idle_handles_.back();
@@ -153,8 +171,11 @@ Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
   // A server that refuses an upload may say why and hang up before all of it is sent.
   if (code == CURLE_OK || transfer.reply.status >= 400) return std::move(transfer.reply);
   const std::string_view server = std::string_view(request.url).substr(0, request.url.find('/', 8));
-  if (code == CURLE_PEER_FAILED_VERIFICATION)
-    return UntrustedCertificate(server, transfer.detail.data());
+  if (code == CURLE_PEER_FAILED_VERIFICATION) {
+    if (trust_.cure.empty()) return UntrustedCertificate(server, transfer.detail.data());
+    return IoError("the certificate of {} cannot be trusted: {}; {}", server,
+                   transfer.detail.data(), trust_.cure);
+  }
   if (code == CURLE_UNSUPPORTED_PROTOCOL && request.url.starts_with("http:")) {
     return IoError(
         "{} does not answer in HTTP; if it needs HTTPS, give --webhdfs https://HOST:PORT, or "
@@ -164,19 +185,6 @@ Result<HttpReply> HttpClient::Send(const HttpRequest& request) {
   const bool unsent = code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST;
   return Status(unsent ? Status::Code::kUnavailable : Status::Code::kNoReply,
                 StrFormat("{}: {}", server, curl->curl_easy_strerror(code)));
-}
-
-std::string PercentEncode(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<uint8_t>(c);
-    if (std::isalnum(byte) != 0 || std::string_view("-._~/").contains(c)) {
-      encoded += c;
-    } else {
-      encoded += StrFormat("%{:02X}", byte);
-    }
-  }
-  return encoded;
 }
 
 }  // namespace hbulk

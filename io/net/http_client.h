@@ -1,12 +1,14 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "base/local_file.h"
+#include "base/text.h"
 #include "hbulk/file.h"
 #include "io/net/rate_limiter.h"
 #include "io/net/tls.h"
@@ -16,6 +18,7 @@ namespace hbulk {
 struct HttpRequest {
   std::string method;
   std::string url;
+  std::map<std::string, std::string> headers;
   const RandomAccessFile* body = nullptr;
   size_t max_reply_size = 0;
   size_t likely_reply_size = 0;
@@ -24,8 +27,15 @@ struct HttpRequest {
 };
 
 struct HttpReply {
+  // Requires a name in lower case. Returns an empty text if there is no such header.
+  std::string Header(const std::string& name) const {
+    const auto found = headers.find(name);
+    return found == headers.end() ? "" : found->second;
+  }
+
   int status = 0;
   std::string location;
+  std::map<std::string, std::string> headers;
   std::string body;
 };
 
@@ -41,6 +51,7 @@ class HttpClient {
     std::string file;           // In PEM.
     bool is_exclusive = false;  // The machine's directory of authorities does not count.
     std::shared_ptr<const LocalFile> holder;
+    std::string_view cure;  // For an untrusted certificate, if --tls-ca is not the cure.
   };
 
   // A transfer fails once it has made no progress for `timeout`.
@@ -60,8 +71,5 @@ class HttpClient {
   std::mutex mutex_;
   std::vector<void*> idle_handles_;
 };
-
-// For a URL's path or a value in its query: all but letters, digits and "-._~/" become %HH.
-std::string PercentEncode(std::string_view text);
 
 }  // namespace hbulk

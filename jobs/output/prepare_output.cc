@@ -4,6 +4,7 @@
 #include "base/local_file.h"
 #include "base/text.h"
 #include "hbase/cluster.h"
+#include "jobs/output/object_output.h"
 #include "jobs/output/uploaded_output.h"
 #include "loader/journal.h"
 #include "store/write/output_directory.h"
@@ -47,10 +48,19 @@ Result<std::unique_ptr<Output>> PrepareOutput(const Cluster& cluster, OutputOpti
 
   HB_ASSIGN(const FileSystem* files, cluster.FileSystemOf(options.directory));
   const bool in_place = files->capabilities().system_calls;
+  const auto prepare_remote =
+      files->capabilities().atomic_upload ? PrepareObjectOutput : PrepareUploadedOutput;
   HB_ASSIGN(std::unique_ptr<Output> output,
             in_place ? PrepareLocalOutput(options, inputs)
-                     : PrepareUploadedOutput(cluster, options.directory,
-                                             options.resources.TmpDirOrHere(), options.dry_run));
+                     : prepare_remote(cluster, options.directory, options.resources.TmpDirOrHere(),
+                                      options.dry_run));
+  if (output != nullptr) {
+    options.on_file = [noted = output.get(),
+                       also = std::move(options.on_file)](const std::string& file) {
+      noted->NoteFinished(file);
+      if (also) also(file);
+    };
+  }
   std::string& tmp_dir = options.resources.tmp_dir;
   if (tmp_dir.empty()) {
     tmp_dir =

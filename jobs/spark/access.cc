@@ -1,5 +1,6 @@
 #include "jobs/spark/access.h"
 
+#include "io/s3/s3_bucket.h"
 #include "io/web_hdfs.h"
 
 namespace hbulk::spark {
@@ -7,6 +8,10 @@ namespace hbulk::spark {
 Result<Access> Access::To(const FileSystems& files, const Path& path) {
   HB_TRY(files.FileSystemOf(path).status());
   if (path.is_local()) return Access();
+  if (IsS3Scheme(path.scheme())) {
+    HB_ASSIGN(const S3Bucket* bucket, files.bucket(path));
+    return Access{.properties = bucket->settings().AsProperties()};
+  }
   Access access{.authority = path.authority()};
   HB_ASSIGN(const ClusterConfig* config, files.config());
   HB_ASSIGN(const WebHdfs* hdfs, files.hdfs(access.authority));

@@ -50,7 +50,7 @@ Result<std::string> NameDirectoryOfImport(const Cluster& cluster, const ImportOp
     const Path root = is_in_token ? stager->token() : config->site.Get("hbase.rootdir");
     if (stager != nullptr && !is_in_token) {
       parent = stager->directory().Parent();
-    } else if (root.scheme() == "hdfs") {
+    } else if (!root.is_local() && root.scheme() != "file") {
       // A bulk token's directory does not outlast this step.
       HB_ASSIGN(const std::unique_ptr<Stager> guess,
                 Stager::Create(cluster, root, destination.staging, ".",

@@ -4,6 +4,7 @@
 #include "base/random_name.h"
 #include "builder/directory_builder.h"
 #include "builder/record_reader.h"
+#include "hfile/codec.h"
 #include "jobs/build_job.h"
 #include "jobs/output/prepare_output.h"
 #include "jobs/spark/messages.h"
@@ -12,10 +13,13 @@
 namespace hbulk::spark {
 namespace {
 
-// A parcel is one row of Spark's shuffle: u32 region | u8 kind | content. With --order-by, each
+// A parcel is one row of Spark's shuffle: u32 region | u8 kind | u32 size | the content of that
+// size in LZ4, so that Python and the JVM have less to copy. With --order-by, each
 // record is wrapped in another record, whose key is the value of the --order-by column.
 enum class Parcel : uint8_t { kRecords, kOrderedRecords, kReport };
-constexpr size_t kParcelHead = 5;
+constexpr size_t kKindAt = 4;
+constexpr size_t kSizeAt = 5;
+constexpr size_t kParcelHead = 9;
 
 Result<Resources> ResourcesOfTask(Resources resources) {
   if (resources.memory == 0) resources.memory = 512 * kMiB;
@@ -161,9 +165,11 @@ class Task {
   }
 
   Status Send(size_t region, Parcel kind, std::string_view content) {
-    PutBytes(
-        Put(Put(frame_.Resize(kParcelHead + content.size()), static_cast<uint32_t>(region)), kind),
-        content);
+    const std::string_view packed = codec_.Compress(Compression::kLz4, {}, content, content_);
+    char* const head = frame_.Resize(kParcelHead + packed.size());
+    PutBytes(Put(Put(Put(head, static_cast<uint32_t>(region)), kind),
+                 static_cast<uint32_t>(content.size())),
+             packed);
     return WriteFrame(step_.out, frame_.view());
   }
 
@@ -173,9 +179,12 @@ class Task {
     RecordBuffer records;
     for (;; records.Clear()) {
       HB_ASSIGN(const bool more, ReadFrame(step_.in, frame_));
-      if (!more || frame_.size() < kParcelHead) break;
-      const auto kind = LoadUnaligned<Parcel>(&frame_[kParcelHead - 1]);
-      const std::string_view content = frame_.view().substr(kParcelHead);
+      if (!more) break;
+      if (frame_.size() < kParcelHead) return CorruptError("a parcel of the shuffle is damaged");
+      const auto kind = LoadUnaligned<Parcel>(&frame_[kKindAt]);
+      HB_TRY(codec_.Decompress(Compression::kLz4, frame_.view().substr(kParcelHead),
+                               LoadUnaligned<uint32_t>(&frame_[kSizeAt]), content_));
+      const std::string_view content = content_.view();
       if (kind == Parcel::kReport) {
         HB_ASSIGN(Report part, Report::Parse(content));
         HB_TRY(key.AddShapes(part.key_shapes));
@@ -206,7 +215,9 @@ class Task {
   TimestampRule timestamps_;
   std::vector<RecordBuffer> parcels_;  // By region.
   size_t held_bytes_ = 0;
+  Codec codec_;
   Buffer frame_;
+  Buffer content_;
 };
 
 Status RunTask(const Step& step, Status (Task::*work)()) {

@@ -105,6 +105,7 @@ class Finder {
     const auto has = [&](std::string_view name) {
       return std::ranges::contains(listing, name, &FileStatus::name);
     };
+    HB_TRY(Manifest::CheckIsNotUnfinished(path, listing));
     if (has(".snapshotinfo")) return AddSnapshot(path);
     if (has(".filelist") || has("recovered.hfiles")) return AddStore(path);
     if (has(".tabledesc")) HB_TRY(AdoptDescriptor(path));

@@ -98,6 +98,21 @@ uint32_t VersionsNeeded(std::span<const OutputFile> files) {
   return static_cast<uint32_t>(std::min<uint64_t>(most, INT32_MAX));
 }
 
+bool Manifest::IsUnfinished(std::span<const FileStatus> entries) {
+  const auto is_claim = [](const FileStatus& entry) {
+    return entry.name().starts_with(kClaimPrefix);
+  };
+  return std::ranges::any_of(entries, is_claim) &&
+         !std::ranges::contains(entries, kFileName, &FileStatus::name);
+}
+
+Status Manifest::CheckIsNotUnfinished(const Path& directory, std::span<const FileStatus> entries) {
+  if (!IsUnfinished(entries)) return {};
+  return InputError(
+      "{} is an unfinished output; wait for the job that writes it, or run that job again",
+      directory);
+}
+
 bool Manifest::IsIn(const FileSystem& files, const Path& directory) {
   return files.Stat(directory / kFileName).ok();
 }

@@ -20,8 +20,14 @@ uint32_t VersionsNeeded(std::span<const OutputFile> files);
 // What an output directory holds. docs/output.md gives the format, which every later release reads.
 struct Manifest {
   static constexpr std::string_view kFileName = "_manifest.json";
+  // How the name starts of the file that claims an output directory on S3 until it is whole.
+  static constexpr std::string_view kClaimPrefix = "_unfinished-";
   static constexpr std::string_view kSplitsFileName = "_splits";
   static constexpr std::string_view kJournalFileName = "_journal";
+
+  // Whether a directory's entries have a claim but no manifest.
+  static bool IsUnfinished(std::span<const FileStatus> entries);
+  static Status CheckIsNotUnfinished(const Path& directory, std::span<const FileStatus> entries);
 
   static bool IsIn(const FileSystem& files, const Path& directory);
 

@@ -23,6 +23,9 @@ class Output {
   // The local directory where the files are written until Commit.
   virtual std::string staging() const = 0;
 
+  // Says that a file in staging() is finished, so that it can be uploaded early. Thread-safe.
+  virtual void NoteFinished(const std::string& /*file*/) {}
+
   // Requires that each of the manifest's files is in staging() and synced, or is one of `foreign`,
   // which are moved in.
   virtual Status Commit(const Manifest& manifest, std::span<const std::string> splits,

@@ -141,6 +141,7 @@ Status MoveForeignFiles(const FileSystem& files, std::span<const Output::Foreign
   std::set<Path> families;
   for (const auto& [path, name] : foreign) families.insert((directory / name).Parent());
   for (const Path& family : families) {
+    if (files.capabilities().atomic_upload) break;  // An object needs no directory.
     HB_TRY(files.capabilities().system_calls ? CreateDirectories(family)
                                              : files.MakeDirectory(family));
   }
@@ -148,7 +149,8 @@ Status MoveForeignFiles(const FileSystem& files, std::span<const Output::Foreign
     HB_ASSIGN(const bool moved, files.Move(foreign[i].path, directory / foreign[i].name));
     if (moved) return {};
     return IoError(
-        "{} is not there; the output must be on HDFS, or on a file system that all the machines "
+        "{} is not there; the output must be on HDFS or S3, or on a file system that all the "
+        "machines "
         "share",
         foreign[i].path);
   });

@@ -10,6 +10,7 @@
 #include "hfile/verifier.h"
 #include "io/net/java_key_store.h"
 #include "io/net/remote_error.h"
+#include "io/s3/s3_replies.h"
 #include "jobs/remembered_mapping.h"
 #include "loader/journal.h"
 #include "records/mapping/written_key.h"
@@ -201,6 +202,8 @@ void FuzzReply(std::string_view bytes) {
   (void)Reference::ParseRows(bytes);
   (void)Reference::FromName(bytes);
   (void)Link::FromName(bytes);
+  (void)ParseS3Error(bytes);
+  (void)ParseS3Page(bytes);
 }
 
 void FuzzBookkeeping(std::string_view bytes) {

@@ -145,10 +145,10 @@ def test_a_dead_address_is_named_long_before_the_timeout(build, oracle, cluster,
     assert time.monotonic() - start < 30
 
 
-def test_a_cluster_on_s3_is_refused_by_name(build, cluster):
-    settings = {"hbase.rootdir": "s3a://bucket/hbase", "hbase.masters": cluster.addresses["master"]}
+def test_a_cluster_on_another_store_is_refused_by_name(build, cluster):
+    settings = {"hbase.rootdir": "abfs://store/hbase", "hbase.masters": cluster.addresses["master"]}
     printed = hbulk("load", build(RECORDS).path, "--table", "t", "--conf", site(settings), status=1)
-    assert "S3 (s3a://)" in printed.stderr
+    assert "abfs://" in printed.stderr
 
 
 def test_a_table_is_made_once_though_the_masters_reply_is_lost(oracle, proxy, tmp_path):

@@ -184,9 +184,43 @@ def test_the_files_are_those_of_a_build_on_one_machine(spark, built, serve, tmp_
     assert ours.manifest == alone.manifest
     assert list(map(Path.read_bytes, ours.files)) == list(map(Path.read_bytes, alone.files))
     assert counts(ours.summary) == counts(alone.summary)
+    assert ours.summary["reader"] == "hbulk"
     serve(ours).assert_holds(RECORDS.cells)
     # The driver has a block manager too.
     assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3
+
+
+def test_every_type_gives_the_same_cells_whoever_reads_the_parquet(spark, built, tmp_path):
+    directory = tmp_path / "in a+b"
+    spark.sql(
+        """select string(id) k, tinyint(id) tiny, id / 3 real, float(id / 7) small, id > 1 yes,
+        cast(id / 3 as decimal(30, 9)) exact, date'1500-03-01' + int(id) day, x'00ff' bytes,
+        timestamp_micros(id * 1001) at, array(id, null) list, map('a', array(1.5d)) pairs,
+        if(id = 1, null, named_struct('a', 'x', 'b', 1e21d)) nested from range(0, 4, 1, 2)"""
+    ).write.parquet(str(directory))
+    frame = spark.read.parquet(str(directory))
+    alone = build(tmp_path / "alone", directory, "--timestamp", TIMESTAMP).scan()
+    for reader, query in ("hbulk", frame), ("spark", frame.where("k != 'x'")):
+        output = built(query)
+        assert (output.summary["reader"], output.scan()) == (reader, alone)
+
+    renamed = built(frame.selectExpr("tiny as key", "k as v", "k as again"))
+    assert renamed.summary["reader"] == "hbulk"
+    assert shown(renamed.scan()) == {
+        f"{n} d:{c}": b"%d" % n for n in range(4) for c in ("v", "again")
+    }
+
+
+def test_spark_reads_the_files_whose_columns_it_would_change(spark, built, tmp_path):
+    spark.sql("select 'r' k, 7 v").write.parquet(str(tmp_path / "in" / "p=007"))
+    wider = spark.read.schema("k string, v bigint").parquet(str(tmp_path / "in" / "p=007"))
+    partitioned = spark.read.parquet(str(tmp_path / "in")).select("k", "p")
+    for frame in wider, partitioned:
+        output = built(frame)
+        assert (output.summary["reader"], [cell.value for cell in output.scan()]) == (
+            "spark",
+            [b"7"],
+        )
 
 
 def test_nulls_binary_values_and_any_text_arrive_intact(spark, built):

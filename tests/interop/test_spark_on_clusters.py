@@ -106,6 +106,7 @@ class TestOnYarn:
         summary = report(
             *("spark", "--spark-master", "yarn", *NO_METASTORE, "--sql", query),
             *(*result.options, "--table", table.name, "--create", "--regions", 4),
+            *("--webhdfs", "http://" + secure.addresses["http"]),
         )
 
         table.assert_holds(result.cells)

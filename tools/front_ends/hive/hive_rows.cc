@@ -35,7 +35,7 @@ Result<std::map<std::string, std::string>> PartitionOf(const HiveTable& table, P
     if (!folder.name().starts_with(column.name + "="))
       return UnsupportedError("{} is not a folder for the partition column {}", folder,
                               column.name);
-    partition[column.name] = DecodeFolderText(folder.name().substr(column.name.size() + 1));
+    partition[column.name] = PercentDecode(folder.name().substr(column.name.size() + 1));
     folder = folder.Parent();
   }
   return partition;

@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
+#include "io/s3/s3_bucket.h"
 #include "records/mapping/column_entry.h"
 #include "tools/front_ends/projection.h"
 #include "tools/front_ends/settings.h"
@@ -116,7 +117,7 @@ Result<std::vector<Type>> ColumnsIn(const Syntax& list) {
 // Whether hbulk itself can read the file system that holds the table.
 bool IsInReach(const HiveTable& table) {
   const std::string scheme = Path(table.location.value_or("")).scheme();
-  return scheme.empty() || scheme == "file" || scheme.ends_with("hdfs");
+  return scheme.empty() || scheme == "file" || scheme.ends_with("hdfs") || IsS3Scheme(scheme);
 }
 
 // Sets the kind and the format of a table that is not in HBase.

@@ -31,12 +31,11 @@ constexpr auto kProducts = std::to_array<Product>({
     {"", "", "Server", '"'},
 });
 
-std::string PercentDecode(std::string_view text) {
-  std::string escaped = Escape(text);
-  for (size_t at = 0; (at = escaped.find('%', at)) != std::string::npos;)
-    escaped.replace(at, 1, "\\x");
-  const Result<std::string> decoded = Unescape(escaped);
-  return decoded.ok() ? *decoded : std::string(text);
+// A text that is not well encoded stands for itself.
+std::string DecodedIfEncoded(std::string_view text) {
+  static const std::regex kStrayPercent("%(?![0-9A-Fa-f]{2})");
+  return std::regex_search(text.begin(), text.end(), kStrayPercent) ? std::string(text)
+                                                                    : PercentDecode(text);
 }
 
 // By name in lower case.
@@ -206,7 +205,7 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
       OdbcAttribute(product.host_key, host + (port_in_host ? "," + parts[2].str() : ""));
   if (parts[2].matched && !port_in_host) url.connection += OdbcAttribute("Port", parts[2].str());
   if (parts[3].length() > 0)
-    url.connection += OdbcAttribute("Database", PercentDecode(parts[3].str()));
+    url.connection += OdbcAttribute("Database", DecodedIfEncoded(parts[3].str()));
   const std::string parameters = parts[4];
   const char separator = rest.contains('?') ? '&' : scheme == "teradata" ? ',' : ';';
   JdbcParameters known;
@@ -214,7 +213,7 @@ Result<JdbcUrl> JdbcUrl::Parse(const std::string& text, const std::string& drive
     if (parameter.empty()) continue;
     const std::string_view name = parameter.substr(0, parameter.find('='));
     std::string value(parameter.substr(std::min(name.size() + 1, parameter.size())));
-    if (separator == '&') value = PercentDecode(value);
+    if (separator == '&') value = DecodedIfEncoded(value);
     if (SameName(name, "user")) {
       url.user = value;
     } else if (SameName(name, "password")) {
