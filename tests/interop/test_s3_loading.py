@@ -82,14 +82,15 @@ def test_a_source_named_like_a_store_file_does_not_destroy_it(table, s3_cluster,
 
 
 def test_outputs_of_one_name_in_two_buckets_have_a_journal_each(minio, s3_oracle, source):
-    table, journals = s3_oracle.create_table("de", SPLITS), set()
+    table = s3_oracle.create_table("de", SPLITS)
     for url in minio.bucket().url("out"), minio.bucket().url("out"):
         hbulk("build", *source, "-o", url)
-        journals.add(report("load", url, "--table", table.name)["journal"])
+        assert not report("load", url, "--table", table.name)["already_loaded"]
         assert report("load", url, "--table", table.name)["already_loaded"]
+    journals = list(Path("state").rglob("*.journal"))
     assert len(journals) == 2
     assert table.scan() == RECORDS.cells
-    assert not [path for path in journals if "made-up" in Path(path).read_text()]
+    assert not [path for path in journals if "made-up" in path.read_text()]
 
 
 def test_an_unfinished_output_is_not_loaded(s3_oracle, bucket, source):
@@ -125,4 +126,4 @@ def test_an_import_that_is_killed_half_way_is_finished_by_the_printed_command(
     command = note.partition("finish that with `")[2].partition("`")[0]
     hbulk(*shlex.split(command)[1:])
     assert table.scan() == RECORDS.cells
-    Path(shlex.split(command)[2]).rename("finished")
+    Path(shlex.split(command)[2]).rename("finished")  # Like any load, it keeps its source.

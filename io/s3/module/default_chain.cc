@@ -2,6 +2,7 @@
 #include <arrow/filesystem/s3fs.h>
 
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "io/s3/credentials.h"
@@ -9,29 +10,35 @@
 namespace hbulk {
 namespace {
 
-// Returns null if the SDK cannot start.
-const arrow::fs::S3Options* StartChain() {
-  if (!arrow::fs::EnsureS3Initialized().ok()) return nullptr;
-  // The SDK must end after its last provider, and before its own static objects.
-  static const struct Sdk {
-    ~Sdk() { (void)arrow::fs::EnsureS3Finalized(); }
-  } kSdk;
-  static const arrow::fs::S3Options kOptions = arrow::fs::S3Options::Defaults();
-  return &kOptions;
-}
+// The SDK must end after its providers. It must also end before Arrow's static objects, some of
+// which are made only by its first use, so the constructor has to make that use.
+struct DefaultChain {
+  DefaultChain() {
+    if (arrow::fs::EnsureS3Initialized().ok()) options = arrow::fs::S3Options::Defaults();
+  }
+  DefaultChain(const DefaultChain&) = delete;
+  DefaultChain& operator=(const DefaultChain&) = delete;
+  ~DefaultChain() {
+    options.reset();
+    (void)arrow::fs::EnsureS3Finalized();
+  }
+
+  std::optional<arrow::fs::S3Options> options;
+};
 
 }  // namespace
 
 bool HbulkAwsKeys(AwsKeys* keys) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  static const arrow::fs::S3Options* const kChain = StartChain();
-  if (kChain == nullptr) return false;
+  static const DefaultChain kChain;
+  const std::optional<arrow::fs::S3Options>& chain = kChain.options;
+  if (!chain) return false;
   // Each call asks the chain anew, so the keys may be renewed between two of them.
-  for (keys->access = kChain->GetAccessKey(); !keys->access.empty();) {
-    keys->secret = kChain->GetSecretKey();
-    keys->session_token = kChain->GetSessionToken();
-    const std::string before = std::exchange(keys->access, kChain->GetAccessKey());
+  for (keys->access = chain->GetAccessKey(); !keys->access.empty();) {
+    keys->secret = chain->GetSecretKey();
+    keys->session_token = chain->GetSessionToken();
+    const std::string before = std::exchange(keys->access, chain->GetAccessKey());
     if (before == keys->access) return true;
   }
   return false;
