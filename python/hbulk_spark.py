@@ -191,7 +191,8 @@ def _numbered(frame: DataFrame) -> DataFrame:
 
 def _items(sequence: Any) -> list[Any]:
     """The items of a sequence in Scala."""
-    return [sequence.apply(i) for i in range(sequence.size())]
+    indexed = sequence.toIndexedSeq()
+    return [indexed.apply(i) for i in range(indexed.size())]
 
 
 def _unpickled(rdd: Any) -> Any:
@@ -221,8 +222,8 @@ def _batches(frame: DataFrame) -> RDD[bytes]:
     return batches.mapPartitions(functools.partial(itertools.chain, [_request()]))
 
 
-def _parquet_columns(frame: DataFrame) -> list[str] | None:
-    """If the query only picks and renames columns of Parquet files, returns their names there."""
+def _parquet_scan(frame: DataFrame) -> tuple[list[str], list[str]] | None:
+    """If the query only picks columns of Parquet files, returns their names there and the URIs."""
     plan: Any = frame._jdf.queryExecution().optimizedPlan()
     picks = _items(plan.output())
     if plan.nodeName() == "Project":
@@ -245,7 +246,15 @@ def _parquet_columns(frame: DataFrame) -> list[str] | None:
     known -= set(relation.partitionSchema().fieldNames())
     names = {column.exprId().id(): column.name() for column in _items(plan.output())}
     columns = [names[pick.exprId().id()] for pick in picks]
-    return columns if known.issuperset(columns) else None
+    if not columns or not known.issuperset(columns):
+        return None
+    # DataFrame.inputFiles would also name files that Spark passes over, such as Parquet's
+    # summaries, or a file beside the folders of partitions.
+    jvm: Any = frame.sparkSession.sparkContext._jvm
+    no_filters = jvm.PythonUtils.toSeq([])
+    folders = _items(relation.location().listFiles(no_filters, no_filters))
+    files = (file for folder in folders for file in _items(folder.files()))
+    return columns, [file.getPath().toUri().toString() for file in files]
 
 
 def _own_reading(
@@ -255,9 +264,10 @@ def _own_reading(
 
     Each partition is one request for files. Also returns the access to those files.
     """
-    context, columns = frame.sparkSession.sparkContext, _parquet_columns(frame)
-    uris = [urllib.parse.urlsplit(uri) for uri in frame.inputFiles()] if columns else []
-    if not columns or len({uri[:2] for uri in uris}) != 1 or uris[0].scheme not in ("file", "hdfs"):
+    context = frame.sparkSession.sparkContext
+    columns, found = _parquet_scan(frame) or ([], [])
+    uris = [urllib.parse.urlsplit(uri) for uri in found]
+    if len({uri[:2] for uri in uris}) != 1 or uris[0].scheme not in ("file", "hdfs"):
         return None
     root = "" if uris[0].scheme == "file" else f"hdfs://{uris[0].netloc}"
     paths = sorted(root + urllib.parse.unquote(uri.path) for uri in uris)
@@ -280,7 +290,7 @@ def _own_reading(
 def _run_everywhere(
     frames: RDD[bytes], steps: _Steps, step: str, start: list[bytes], count: int
 ) -> RDD[bytes]:
-    """Runs a step on `start` and each partition. `count` is the number of the query's partitions."""
+    """Runs a step on `start` and each partition. The query has `count` partitions."""
 
     def task(partition: int, own: Iterable[bytes]) -> Iterator[bytes]:
         options = "--partition", partition, "--partitions", max(count, partition + 1)
@@ -350,8 +360,9 @@ def _is_one_machine(spark: SparkSession) -> bool:
 def _steps(spark: SparkSession, options: Sequence[str], program: str) -> tuple[_Steps, _Steps]:
     """Returns a runner for the driver's steps, and one for the executors' steps."""
     own, options = _parse(options, "--executor-program")
-    # These options name files that only the driver has. Executors get their effect from the plan.
-    portable = _parse(options, "--splits", "--conf")[1]
+    # These options name files that only the driver has, or may hold secrets. Executors get their
+    # effect from the driver's frames.
+    portable = _parse(options, "--splits", "--conf", "--property")[1]
     if __name__ != "__main__":
         cloudpickle.register_pickle_by_value(sys.modules[__name__])
     driver = _Steps(program, options)

@@ -44,7 +44,8 @@ struct ClusterOptions {
 // Whether a property holds a password or a key, so that its value must never be printed.
 inline bool IsSecretProperty(std::string_view key) {
   return key.contains("assword") || key.contains("ecret") || key.contains(".account.key") ||
-         key.ends_with("session.token") || key.ends_with("encryption.key");
+         key.ends_with("access.key") || key.ends_with("session.token") ||
+         key.ends_with("encryption.key");
 }
 
 }  // namespace hbulk

@@ -104,6 +104,8 @@ Result<FileStatus> S3Bucket::Stat(const Path& path) const {
   HB_TRY(page.status().Within(Cannot("open", path)));
   if (is_root || !page->entries.empty() || !page->next.empty())
     return FileStatus{.path = path, .is_directory = true, .mode = 0700};
+  // The listing may have corrected the region.
+  if (object.status().code() == Status::Code::kIo) object = StatObject(path);
   return std::move(object).Within(Cannot("open", path));
 }
 
@@ -199,6 +201,9 @@ Status S3Bucket::RemoveAll(const Path& path) const {
   HB_ASSIGN(const std::vector<S3Page::Entry> entries,
             client_.ListAll({{"list-type", "2"}, {"prefix", FolderPrefix(path)}}));
   if (entries.empty()) return remove(ObjectKey(path));
+  // As for Stat, a file outranks a folder of its name.
+  if (const Result<FileStatus> file = StatObject(path); file.ok() && file->size > 0)
+    return remove(ObjectKey(path));
   // The uploads go first, since after a kill only an object shows that there is work left.
   HB_TRY(AbandonUploads(path));
   return ParallelFor(kDeletesAtOnce, entries.size(), [&](size_t i) -> Status {

@@ -132,11 +132,11 @@ Status CopyS3Object(S3Client& client, const std::string& from, uint64_t size,
   return MakeObject(client, {key, size, kCopyPartSize, kPartsAtOnce, false, send});
 }
 
-Status AbortS3Uploads(S3Client& client, const std::string& prefix) {
+Status AbortS3Uploads(S3Client& client, const std::string& key) {
   // MinIO takes a prefix for a whole key, so this asks for all uploads.
   HB_ASSIGN(const std::vector<S3Page::Entry> uploads, client.ListAll({{"uploads", ""}}));
   for (const S3Page::Entry& upload : uploads) {
-    if (!upload.key.starts_with(prefix)) continue;
+    if (key.ends_with('/') ? !upload.key.starts_with(key) : upload.key != key) continue;
     const Status status = client.Send({"DELETE", upload.key, {{"uploadId", upload.id}}}).status();
     if (status.code() != Status::Code::kNotFound) HB_TRY(status);
   }

@@ -15,7 +15,8 @@ Status PutS3Object(S3Client& client, const RandomAccessFile& from, const std::st
 Status CopyS3Object(S3Client& client, const std::string& from, uint64_t size,
                     const std::string& key);
 
-// Aborts the unfinished uploads whose keys start with `prefix`.
-Status AbortS3Uploads(S3Client& client, const std::string& prefix);
+// Aborts the unfinished uploads of one key or, if it ends in a slash, of all keys that start with
+// it.
+Status AbortS3Uploads(S3Client& client, const std::string& key);
 
 }  // namespace hbulk

@@ -9,6 +9,7 @@
 #include "base/thread.h"
 #include "hbulk/interrupt.h"
 #include "io/bytes_file.h"
+#include "io/net/retry.h"
 #include "loader/leftovers.h"
 #include "store/write/output_directory.h"
 #include "store/write/splits.h"
@@ -18,6 +19,32 @@ namespace {
 
 constexpr size_t kFilesAtOnce = 8;
 
+// Fails unless hbulk can have written each of an unfinished output's entries, so that they may go.
+Status CheckHoldsOnlyOutput(const FileSystem& files, std::span<const FileStatus> entries) {
+  const auto foreign = [](const FileStatus& entry) {
+    return UsageError(
+        "{} lies in an unfinished output, but is no part of it; move it away, or name another "
+        "directory",
+        entry.path);
+  };
+  for (const FileStatus& entry : entries) {
+    if (!entry.is_directory) {
+      if (entry.name() == Manifest::kSplitsFileName ||
+          entry.name().starts_with(Manifest::kClaimPrefix))
+        continue;
+      return foreign(entry);
+    }
+    HB_ASSIGN(const std::vector<FileStatus> family, files.List(entry.path));
+    for (const FileStatus& file : family) {
+      // An HFile is named by its hash.
+      if (file.is_directory || file.name().size() != 16 ||
+          file.name().find_first_not_of("0123456789abcdef") != std::string_view::npos)
+        return foreign(file);
+    }
+  }
+  return {};
+}
+
 // Returns the directory's entries, unless they are something other than an unfinished output.
 Result<std::vector<FileStatus>> ListUnlessTaken(const FileSystem& files, const Path& path,
                                                 const Path& own_claim) {
@@ -25,8 +52,10 @@ Result<std::vector<FileStatus>> ListUnlessTaken(const FileSystem& files, const P
   if (entries.status().code() == Status::Code::kNotFound) return std::vector<FileStatus>();
   HB_TRY(entries.status());
   std::erase_if(*entries, [&](const FileStatus& entry) { return entry.path == own_claim; });
-  if (entries->empty() || Manifest::IsUnfinished(*entries)) return entries;
-  return UsageError("{} is not empty; remove it, or name another directory", path);
+  if (!entries->empty() && !Manifest::IsUnfinished(*entries))
+    return UsageError("{} is not empty; remove it, or name another directory", path);
+  HB_TRY(CheckHoldsOnlyOutput(files, *entries));
+  return entries;
 }
 
 class ObjectOutput final : public Output {
@@ -90,8 +119,10 @@ class ObjectOutput final : public Output {
 
     const InterruptShield shield;
     const Path manifest_path = path_ / Manifest::kFileName;
-    state_ = State::kInDoubt;
-    HB_TRY(files_.Upload(BytesFile(manifest.ToJson()), manifest_path, {.only_if_absent = true}));
+    const Status written =
+        files_.Upload(BytesFile(manifest.ToJson()), manifest_path, {.only_if_absent = true});
+    if (written.ok() || IsTransient(written)) state_ = State::kInDoubt;
+    HB_TRY(written);
     // A job that takes over removes the claim and then looks for a manifest. So either that job
     // sees this manifest and stops, or this check fails.
     HB_ASSIGN(const bool is_owner, files_.Exists(claim_));
@@ -100,7 +131,7 @@ class ObjectOutput final : public Output {
       return TakenOver();
     }
     state_ = State::kDone;
-    return files_.Remove(claim_);
+    return {};
   }
 
  private:
@@ -133,6 +164,7 @@ class ObjectOutput final : public Output {
     if (!Manifest::IsUnfinished(entries) ||
         !std::ranges::contains(entries, claim_, &FileStatus::path))
       return TakenOver();
+    HB_TRY(CheckHoldsOnlyOutput(files_, entries));
     HB_TRY(files_.AbandonUploads(path_));
     for (const FileStatus& entry : entries) {
       if (!entry.name().starts_with(Manifest::kClaimPrefix)) HB_TRY(files_.Remove(entry.path));
@@ -159,9 +191,11 @@ Result<std::unique_ptr<Output>> PrepareObjectOutput(const Cluster& cluster, Path
                                                     const std::string& local_parent, bool dry_run) {
   HB_ASSIGN(const FileSystem* files, cluster.FileSystemOf(path));
   const Result<FileStatus> found = files->Stat(path);
+  if (found.ok() && !found->is_directory)
+    return UsageError("{} is a file; name a new directory", path);
+  // A role may have rights below the directory, and none on its bare name.
   if (found.status().code() != Status::Code::kNotFound) {
-    HB_TRY(found.status());
-    if (!found->is_directory) return UsageError("{} is a file; name a new directory", path);
+    if (found.status().code() != Status::Code::kDenied) HB_TRY(found.status());
     HB_TRY(ListUnlessTaken(*files, path, {}).status());
   }
   if (dry_run) return nullptr;

@@ -268,9 +268,9 @@ Result<Mapping> MappingOfQuery(const SourceSettings& settings, const SparkQuery&
   return mapping;
 }
 
-Result<std::unique_ptr<RecordSource>> OpenQueryBatches(SourceSettings settings, SparkQuery query,
-                                                       std::string name, InputStream& in,
-                                                       RowOrder& order) {
+Result<std::unique_ptr<RecordSource>> OpenQueryBatches(SourceSettings settings,
+                                                       const SparkQuery& query, std::string name,
+                                                       InputStream& in, RowOrder& order) {
   const auto open = [&in, name](size_t, std::span<const Type> types,
                                 ArrowBudget& budget) -> Result<QueryPart> {
     HB_ASSIGN(const ArrowModule* arrow, LoadArrowModule());
@@ -299,7 +299,8 @@ Result<std::vector<uint64_t>> CheckQueryFiles(const SparkQuery& query,
   return sizes;
 }
 
-Result<std::unique_ptr<RecordSource>> OpenQueryFiles(SourceSettings settings, SparkQuery query,
+Result<std::unique_ptr<RecordSource>> OpenQueryFiles(SourceSettings settings,
+                                                     const SparkQuery& query,
                                                      const FileSystem& file_system,
                                                      QueryFiles files, RowOrder& order) {
   const auto open = [&file_system, files](size_t part, std::span<const Type> types,

@@ -30,9 +30,9 @@ Result<Mapping> MappingOfQuery(const SourceSettings& settings, const SparkQuery&
 
 // Reads frames that each hold one record batch, as a message of Arrow's stream format. `name`
 // stands for the stream in messages. `in` and `order` must outlive the source.
-Result<std::unique_ptr<RecordSource>> OpenQueryBatches(SourceSettings settings, SparkQuery query,
-                                                       std::string name, InputStream& in,
-                                                       RowOrder& order);
+Result<std::unique_ptr<RecordSource>> OpenQueryBatches(SourceSettings settings,
+                                                       const SparkQuery& query, std::string name,
+                                                       InputStream& in, RowOrder& order);
 
 // Returns the size of each file. Fails unless hbulk would read from every file the values that
 // Spark reads.
@@ -41,7 +41,8 @@ Result<std::vector<uint64_t>> CheckQueryFiles(const SparkQuery& query,
                                               const QueryFiles& files);
 
 // `file_system` and `order` must outlive the source.
-Result<std::unique_ptr<RecordSource>> OpenQueryFiles(SourceSettings settings, SparkQuery query,
+Result<std::unique_ptr<RecordSource>> OpenQueryFiles(SourceSettings settings,
+                                                     const SparkQuery& query,
                                                      const FileSystem& file_system,
                                                      QueryFiles files, RowOrder& order);
 

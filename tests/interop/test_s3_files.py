@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import s3, spark as sparks
+from harness import s3
+from harness import spark as sparks
 from harness.jvm import site_xml
 from harness.program import PROGRAM, build, hbulk, report, scan
 from harness.proxy import wait_until
@@ -149,10 +150,10 @@ def test_what_a_killed_job_left_is_refused_and_then_cleared(
     bucket, s3_proxy, large, source, operation
 ):
     url = bucket.url("out")
-    with s3_proxy.holding(operation, key="/d/|_manifest", deliver=False) as held:
-        with subprocess.Popen([PROGRAM, "build", *large, "-o", url]) as process:
-            wait_until(lambda: held)
-            process.kill()
+    holding = s3_proxy.holding(operation, key="/d/|_manifest", deliver=False)
+    with holding as held, subprocess.Popen([PROGRAM, "build", *large, "-o", url]) as process:
+        wait_until(lambda: held)
+        process.kill()
     assert bool(bucket.uploads()) == (operation == "UploadPart")
     for command in "scan", "verify", "inspect":
         assert "unfinished output" in hbulk(command, url, status=1).stderr
@@ -160,6 +161,26 @@ def test_what_a_killed_job_left_is_refused_and_then_cleared(
     hbulk("build", *source, "-o", url)
     assert bucket.contents("out") == build(Path("local"), *source).contents()
     assert (bucket.uploads(), list(Path().glob(".hbulk*"))) == ([], [])
+
+
+@pytest.mark.parametrize("key", ["out/notes", "out/day1/_manifest.json", "out/d/in.tsv"])
+def test_an_unfinished_output_that_holds_anything_else_is_not_cleared(bucket, source, key):
+    for name in "out/_unfinished-1", key:
+        bucket.put(b"mine", name)
+    assert key in hbulk("build", *source, "-o", bucket.url("out"), status=2).stderr
+    assert bucket.keys() == ["out/_unfinished-1", key]
+
+
+def test_a_refused_manifest_leaves_nothing(bucket, s3_proxy, source):
+    with s3_proxy.at("PutObject", refuse(501, "NotImplemented"), key="_manifest"):
+        hbulk("build", *source, "-o", bucket.url("out"), status=1)
+    assert bucket.keys() == []
+
+
+def test_rights_below_the_output_are_enough(bucket, s3_proxy, source):
+    with s3_proxy.at("HeadObject", refuse(403, "AccessDenied"), key="^out$", times=None):
+        hbulk("build", *source, "-o", bucket.url("out"))
+        assert scan(bucket.url("out")) == RECORDS.cells
 
 
 def test_of_two_jobs_on_one_output_the_later_wins_whole(bucket, s3_proxy, source):
@@ -186,7 +207,9 @@ def test_the_site_files_give_the_way_and_the_encryption(
     settings = {f"{own}.encryption.algorithm": algorithm, "fs.s3a.encryption.key": s3.KMS_KEY}
     options = conf(minio.site() | settings)
     hbulk("build", *large, "-o", bucket.url("out"), *options)
-    assert {bucket.head(key)["x-amz-server-side-encryption"] for key in bucket.keys()} == {stored}
+    assert {bucket.head(key)["x-amz-server-side-encryption"] for key in bucket.keys("out/")} == {
+        stored
+    }
     hbulk("verify", bucket.url("out"), *options)
 
 

@@ -23,7 +23,7 @@ def user(s3_cluster, bucket, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("HBASE_CONF_DIR", str(s3_cluster.conf_dir))
     yield
-    assert [key for key in s3_cluster.bucket.keys() if not key.startswith("root/")] == []
+    assert s3_cluster.bucket.keys() == s3_cluster.bucket.keys("root/")
     assert s3_cluster.bucket.keys("root/staging/") in ([], ["root/staging/"])
     assert s3_cluster.bucket.uploads() == []
     assert [name for name in os.listdir() if "hbulk" in name] == []

@@ -223,6 +223,15 @@ def test_spark_reads_the_files_whose_columns_it_would_change(spark, built, tmp_p
         )
 
 
+def test_a_file_that_spark_passes_over_is_not_loaded(spark, built, tmp_path):
+    spark.sql("select 'old' k, 1 v").write.parquet(str(tmp_path / "in"))
+    spark.sql("select 'new' k, 2 v").write.parquet(str(tmp_path / "in" / "day=1"))
+    frame = spark.read.parquet(str(tmp_path / "in")).select("k", "v")
+    output = built(frame)
+    assert output.summary["reader"] == "hbulk"
+    assert shown(output.scan()) == {f"{row.k} d:v": b"%d" % row.v for row in frame.collect()}
+
+
 def test_nulls_binary_values_and_any_text_arrive_intact(spark, built):
     every_byte, text = bytes(range(256)), 'a\tb\nc\r\n\\n\\N\x00\x01\x02"é\U0001f600'
     rows = [

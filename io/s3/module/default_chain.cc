@@ -31,8 +31,8 @@ struct DefaultChain {
 bool HbulkAwsKeys(AwsKeys* keys) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  static const DefaultChain kChain;
-  const std::optional<arrow::fs::S3Options>& chain = kChain.options;
+  static const DefaultChain loaded;
+  const std::optional<arrow::fs::S3Options>& chain = loaded.options;
   if (!chain) return false;
   // Each call asks the chain anew, so the keys may be renewed between two of them.
   for (keys->access = chain->GetAccessKey(); !keys->access.empty();) {

@@ -7,12 +7,12 @@ namespace {
 
 // The request, the made-up keys and the signature are the example of a GET in S3's documentation.
 TEST(Signature, MatchesTheExampleOfAws) {
-  using namespace std::chrono;
   S3Fields headers = {
       {"host", "examplebucket.s3.amazonaws.com"},
       {"range", "bytes=0-9"},
       {"x-amz-content-sha256", "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}};
-  Sign({"GET", "/test.txt", "", "us-east-1", sys_days(2013y / May / 24)},
+  Sign({"GET", "/test.txt", "", "us-east-1",
+        std::chrono::sys_days(std::chrono::year(2013) / 5 / 24)},
        {"AKIAIOSFODNN7EXAMPLE", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY"}, headers);
   EXPECT_THAT(
       headers["authorization"],

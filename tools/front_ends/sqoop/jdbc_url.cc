@@ -33,8 +33,8 @@ constexpr auto kProducts = std::to_array<Product>({
 
 // A text that is not well encoded stands for itself.
 std::string DecodedIfEncoded(std::string_view text) {
-  static const std::regex kStrayPercent("%(?![0-9A-Fa-f]{2})");
-  return std::regex_search(text.begin(), text.end(), kStrayPercent) ? std::string(text)
+  static const std::regex stray_percent("%(?![0-9A-Fa-f]{2})");
+  return std::regex_search(text.begin(), text.end(), stray_percent) ? std::string(text)
                                                                     : PercentDecode(text);
 }
 
