@@ -15,7 +15,7 @@ from harness.program import PROGRAM, hbulk
 _ARROW_FILES = [sys.executable, "-m", "bench.arrow_files"]
 
 
-def _converted(bench: Bench, suffix: str) -> Path:
+def converted(bench: Bench, suffix: str) -> Path:
     """The orders with typed columns, in the one file that `suffix` describes."""
     source = orders(bench)
     command = [*_ARROW_FILES, "convert", str(source), suffix]
@@ -24,12 +24,12 @@ def _converted(bench: Bench, suffix: str) -> Path:
 
 def as_input(names: dict[str, str], bench: Bench) -> Iterator[Figure]:
     for suffix, name in names.items():
-        file = _converted(bench, suffix)
+        file = converted(bench, suffix)
         yield per_cell(bench, name, build(bench, name, file, file), 1.3)
 
 
 def from_python(bench: Bench) -> Iterator[Figure]:
-    words = [_converted(bench, ".arrows"), bench.scratch / "python", bench.repeats]
+    words = [converted(bench, ".arrows"), bench.scratch / "python", bench.repeats]
     printed = subprocess.check_output([sys.executable, "-m", "bench.from_python", *map(str, words)])
     file, table = map(float, printed.split())
     yield Figure("time for a table in memory, against its Arrow file", table / file, at_most=1.15)
@@ -37,7 +37,7 @@ def from_python(bench: Bench) -> Iterator[Figure]:
 
 def small_memory(bench: Bench) -> Iterator[Figure]:
     """The same file ten times stands for ten times the input, with a folder's field in each key."""
-    file, folder = _converted(bench, ".parquet"), bench.scratch / "tenfold"
+    file, folder = converted(bench, ".parquet"), bench.scratch / "tenfold"
     for number in range(10):
         (folder / f"copy={number}").mkdir(parents=True)
         (folder / f"copy={number}" / file.name).hardlink_to(file)

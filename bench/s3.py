@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from bench.columnar import converted
 from bench.loading import Arena, Step
 from bench.measure import ORDERS, SNAPPY, Bench, Figure
 from harness import peers
@@ -31,6 +32,11 @@ def latency(bench: Bench) -> Iterator[Figure]:
         jobs = {
             "reading one text file": [bucket.put(source, "in.tsv"), "-o", bench.output],
             f"reading {FILES:,} text files": [bucket.put(parts, "parts"), "-o", bench.output],
+            "reading one Parquet file": [
+                bucket.put(converted(bench, ".parquet"), "in.parquet"),
+                "-o",
+                bench.output,
+            ],
             "writing": [source, "-o", bucket.url("out")],
         }
         for name, words in jobs.items():
