@@ -266,3 +266,29 @@ def test_sparks_executors_write_to_s3_and_leave_no_attempt(minio, bucket, tmp_pa
     )
     assert len(scan(bucket.url("out"), *options)) == summary["cells"] == 1000
     assert len(bucket.keys()) == len(bucket.keys("out/")) == 4
+
+
+def test_a_large_file_of_sparks_is_copied_into_the_output_in_parts(
+    bucket, s3_proxy, tmp_path, monkeypatch
+):
+    for name, value in sparks.environment(tmp_path / "spark", metastore=False).items():
+        monkeypatch.setenv(name, value)
+    query = "select id, repeat(md5(string(id)), 300) v from range(30000)"
+    hbulk(
+        *("spark", "--spark-master", "local[1]", "--sql", query, "-o", bucket.url("out")),
+        *("--spark-conf", "spark.sql.catalogImplementation=in-memory", "--compression", "none"),
+    )
+    assert len(s3_proxy.named("UploadPartCopy")) == 2
+    hbulk("verify", bucket.url("out"))
+
+
+def test_a_scripts_glob_picks_its_objects(bucket):
+    for name in "a/1.tsv", "b/2.tsv", "b/3.txt":
+        bucket.put(f"{name}\tv\n".encode(), f"in/{name}")
+    script = f"""A = LOAD '{bucket.url("in/*/*.tsv")}' AS (k, v);
+        STORE A INTO 'hbase://t' USING org.apache.pig.backend.hadoop.hbase.HBaseStorage('d:v');"""
+    plan = hbulk("pig", "-e", script, "--explain").stdout
+    assert [word for word in plan.split() if word.startswith("s3:")] == [
+        bucket.url("in/a/1.tsv"),
+        bucket.url("in/b/2.tsv"),
+    ]
