@@ -87,8 +87,15 @@ class ObjectOutput final : public Output {
       took_over_ = true;
       HB_TRY(files_.Remove(entry.path));
     }
-    state_ = State::kOwner;
-    return took_over_ ? Clear() : Status();
+    const Status cleared = took_over_ ? Clear() : Status();
+    if (cleared.ok()) {
+      state_ = State::kOwner;
+    } else {
+      // Two jobs that take over at once remove each other's claims, and the files must stay marked.
+      const InterruptShield shield;
+      (void)files_.Upload(BytesFile(""), claim_, {});
+    }
+    return cleared;
   }
 
   std::string staging() const override { return scratch_.path() / "out"; }

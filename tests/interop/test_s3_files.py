@@ -171,6 +171,23 @@ def test_an_unfinished_output_that_holds_anything_else_is_not_cleared(bucket, so
     assert bucket.keys() == ["out/_unfinished-1", key]
 
 
+def test_files_stay_marked_when_two_jobs_remove_each_others_claims(bucket, s3_proxy, source):
+    url = bucket.url("out")
+    hbulk("build", *source, "-o", url)
+    bucket.delete("out/_manifest.json")
+    bucket.put(b"", "out/_unfinished-rival")
+
+    def rival_takes_over():
+        for key in bucket.keys("out/_unfinished-"):
+            bucket.delete(key)
+
+    with s3_proxy.at("DeleteObject", after(rival_takes_over), key="rival"):
+        assert "taken over" in hbulk("build", *source, "-o", url, status=1).stderr
+    assert "unfinished output" in hbulk("scan", url, status=1).stderr
+    hbulk("build", *source, "-o", url)
+    assert bucket.contents("out") == build(Path("local"), *source).contents()
+
+
 def test_a_refused_manifest_leaves_nothing(bucket, s3_proxy, source):
     with s3_proxy.at("PutObject", refuse(501, "NotImplemented"), key="_manifest"):
         hbulk("build", *source, "-o", bucket.url("out"), status=1)
